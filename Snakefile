@@ -7,6 +7,7 @@ min_version("9.20")
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/datasets.smk"
+include: "workflow/rules/shards.smk"
 include: "workflow/rules/compare.smk"
 include: "workflow/rules/kim_park.smk"
 include: "workflow/rules/foley.smk"
@@ -18,7 +19,6 @@ report: "workflow/report/workflow.rst"
 
 rule all:
     """The papers and the data sets that the config names."""
-    default_target: True
     input:
         plan.targets(),
 
@@ -37,6 +37,7 @@ rule example:
 onstart:
     events.forget_last_run()
     logger.addHandler(recorder)
+    previous.clear_partial_files()
     previous.set_aside()
 
 

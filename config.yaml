@@ -9,6 +9,10 @@ datasets:
   #   preset: microarray              # or bulk, single-cell, mixtures, signatures, text
   #   ranks: "2:6"
   #   compare: true                   # the papers' table and consensus figures, for this matrix
+  # atlas:
+  #   matrix: data/cells/*.h5         # or a list, or a sample sheet with a column of paths
+  #   preset: single-cell
+  #   adjust: [file]
   # articles:
   #   matrix: data/articles
   #   preset: text

@@ -3,5 +3,6 @@
 set -euo pipefail
 python="$CONDA_PREFIX/bin/python"
 "$python" -m pip install --quiet --requirement "$SPARSENMF_ROOT/envs/requirements.txt"
-# A link, so that jobs run the very source whose digest decides what is rerun.
-ln -s "$SPARSENMF_PACKAGE" "$("$python" -c 'import site; print(site.getsitepackages()[0])')/sparsenmf"
+# Clones may share this environment, so each job finds the package of the workflow that started it.
+echo 'import os, sys; sys.path += filter(None, [os.environ.get("SPARSENMF_PARENT")])' \
+  > "$("$python" -c 'import site; print(site.getsitepackages()[0])')/sparsenmf.pth"

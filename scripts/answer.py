@@ -1,5 +1,6 @@
 """Write a data set's answer."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,14 @@ with running(snakemake):
     params = snakemake.params
     fitting = Fitting(**params.fitting)
     survey = Survey(**params.survey)
-    store = Store.beside(snakemake.input.data, snakemake.input.annotations, snakemake.threads)
+    store = Store.beside(
+        snakemake.input.data, snakemake.input.annotations, snakemake.threads, is_whole=True
+    )
     store.drop_other_data()
     surveyed = survey_ranks(store, fitting, survey)
     answering = Answering(**params.answering)
     result = conclude(store, surveyed, fitting, survey, answering, Sheets(**params.sheets))
+    result = replace(result, settings_digest=params.digest)
     folder = Path(snakemake.output.summary).parent
+    dataset_files.drop_outdated(folder)
     run_all(dataset_files.writers(folder, result), snakemake.threads)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sparsenmf.pipeline import rounds
-from sparsenmf.pipeline.job import running
+from sparsenmf.pipeline.job import running, share_of
 from sparsenmf.runs.experiment import tasks_of
 from sparsenmf.runs.store import Store
 from sparsenmf.storage import read_json
@@ -16,5 +16,4 @@ with running(snakemake):
     for path in snakemake.input.awaited:
         found |= read_json(path)
     tasks = tasks_of(rounds.experiments_of(snakemake.params.recipe, found))
-    share = slice(int(snakemake.wildcards.part) - 1, None, int(snakemake.wildcards.parts))
-    store.make(tasks[share])
+    store.make(tasks[share_of(snakemake)])

@@ -1,24 +1,32 @@
 """Read and prepare one matrix."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sparsenmf.data import inputs
-from sparsenmf.pipeline.job import running
-from sparsenmf.runs.preparing import prepare_and_adjust
-from sparsenmf.settings.stages import Reading, Sheets, Steps
+from sparsenmf.data.labelled import LabelledMatrix
+from sparsenmf.data.prepared import Prepared
+from sparsenmf.fingerprints import content_digest
+from sparsenmf.pipeline.job import given_matrix, running
+from sparsenmf.runs.passes import FIRST_SAMPLE, SCOUT, Shards
+from sparsenmf.runs.preparing import Preparing
 
 snakemake: Any
-
 with running(snakemake) as log:
-    settings = snakemake.params.settings
-    # In a module with a prefix, the input's path is not the config's. See also Plan.inputs.
-    path = next((p for p in snakemake.input if p.endswith(settings["matrix"])), settings["matrix"])
-    matrix, digest = inputs.read(path, Reading(**settings["reading"]))
-    if settings["classes"]:
-        matrix = matrix.with_samples(np.isin(matrix.sample_columns["label"], settings["classes"]))
-    steps = Steps(**settings["steps"])
-    data = prepare_and_adjust(matrix, steps, Sheets(**settings["sheets"]), settings["seed"], digest)
+    preparing = Preparing.from_plain(snakemake.params.settings)
+    given = given_matrix(snakemake)
+    folder = Path(snakemake.output[0]).parent
+    if classes := snakemake.params.settings["classes"]:
+        matrix = LabelledMatrix.load(given[0])
+        matrix = matrix.with_samples(np.isin(matrix.sample_columns["label"], classes))
+        data = preparing.whole(matrix, content_digest(Path(given[0])))
+    elif snakemake.input.gathered and (folder / SCOUT).exists():
+        from sparsenmf.runs.covering import Scout
+
+        shards = Shards.kept_in(folder, Prepared.load(folder / FIRST_SAMPLE))
+        data = preparing.covering(shards, Scout.load(folder / SCOUT))
+    else:
+        data = preparing.prepared(given, folder)
     log.info("\n".join(data.notes))
     data.save(snakemake.output[0])

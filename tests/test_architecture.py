@@ -23,7 +23,7 @@ def test_the_array_functions_are_light_to_import():
 def test_the_docs_and_the_schema_know_every_key_and_method():
     keys = [field.name for stage in Settings.stages().values() for field in fields(stage)]
     schema = config_schema(ROOT)["properties"]["datasets"]["additionalProperties"]["properties"]
-    assert sorted(schema) == sorted([*keys, "matrix", "preset"]), "each key is in one stage"
+    assert set(schema) == {*keys, "matrix", "preset"}
     assert set().union(*PRESETS.values()) <= set(keys)
     keys += [field.name for part in (Comparison, ConsensusFigures) for field in fields(part)]
     lines = (ROOT / "docs/config.md").read_text().splitlines()

@@ -58,5 +58,6 @@ def test_a_users_key_beats_the_preset():
 def test_the_commented_example_is_valid():
     lines = (ROOT / "config.yaml").read_text().splitlines()
     config = yaml.safe_load("\n".join(re.sub("^  # ", "  ", line) for line in lines))
-    assert all(each.comparing.comparison for each in load(config)["datasets"].values())
-    assert len(config["datasets"]) == 2
+    datasets = load(config)["datasets"]
+    compared = {name: bool(each.comparing.comparison) for name, each in datasets.items()}
+    assert compared == {"leukaemia": True, "atlas": False, "articles": True}

@@ -9,8 +9,20 @@ cluster-generic-submit-cmd: >-
   qsub -terse -cwd -V -j y -o logs -pe smp {threads}
   -l h_vmem=$(({resources.mem_mb} / {threads}))M -l h_rt=$(({resources.runtime} * 60))
 cluster-generic-cancel-cmd: qdel
+# It gets the job's id. Without it, a job that the scheduler kills would be awaited for ever.
+# Where the accounts have no record of a job that has ended, its outputs decide.
+cluster-generic-status-cmd: >-
+  sh -c 'queue=$(qstat) || exec echo running;
+  echo "$queue" | grep -q "^ *$0 " && exec echo running;
+  qacct -j "$0" 2>/dev/null | grep -Eq "^(failed|exit_status) +[1-9]" && exec echo failed;
+  echo success'
 
 # PBS Pro and OpenPBS:
 # cluster-generic-submit-cmd: >-
 #   qsub -V -j oe -o logs -l select=1:ncpus={threads}:mem={resources.mem_mb}mb
 #   -l walltime=$(({resources.runtime} * 60))
+# cluster-generic-status-cmd: >-
+#   sh -c 'job=$(qstat -xf "$0") || exec echo running;
+#   echo "$job" | grep -q "job_state = F" || exec echo running;
+#   echo "$job" | grep -q "Exit_status = 0$" && exec echo success;
+#   echo failed'

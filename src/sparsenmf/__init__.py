@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sparsenmf.analysis import analyze
+    from sparsenmf.assigning import assign
     from sparsenmf.data.readers.registry import read_matrix
     from sparsenmf.errors import InputError
     from sparsenmf.estimator import SparseNMF
@@ -17,6 +18,7 @@ __all__ = [
     "InputError",
     "SparseNMF",
     "analyze",
+    "assign",
     "consensus",
     "factorize",
     "pareto_front",
@@ -28,6 +30,7 @@ _HOMES = {
     "InputError": "errors",
     "SparseNMF": "estimator",
     "analyze": "analysis",
+    "assign": "assigning",
     "consensus": "runs.consensus",
     "factorize": "solvers.loop",
     "pareto_front": "pareto.front",

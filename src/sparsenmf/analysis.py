@@ -1,7 +1,9 @@
 """`analyze`: read → check → prepare → survey the ranks → answer → render."""
 
 import os
+import tempfile
 import warnings
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -23,11 +25,12 @@ from sparsenmf.render import comparison, dataset_figures, dataset_files, drawing
 from sparsenmf.render.dataset_report import write_report
 from sparsenmf.render.explorer import explorer_front
 from sparsenmf.render.files import name_for
+from sparsenmf.render.names import leading_markers
 from sparsenmf.render.summary import summary_of
 from sparsenmf.render.tsv import write_tables
 from sparsenmf.results.result import Result, conclude
 from sparsenmf.results.solution import Solution
-from sparsenmf.runs.preparing import prepare_and_adjust
+from sparsenmf.runs.preparing import Preparing
 from sparsenmf.runs.store import Store
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.solvers.parallel import usable_cores
@@ -110,13 +113,14 @@ class Answer:
             return _answer(self._name, settings, self._store, self._surveyed, solution)
 
     def plot(self, figure: str = "groups") -> drawing.Figure:
-        """A figure of the report: "groups", "heatmap", "components", "rank_survey", "consensus".
+        """A figure of the report by its file's name, such as "heatmap", "components" or "map".
 
         It is a matplotlib Figure, which shows itself as the last line of a notebook's cell.
         """
-        if figure not in dataset_figures.FIGURES:
-            raise unknown("figure", figure, dataset_figures.FIGURES)
-        return dataset_figures.FIGURES[figure](self._result)
+        figures = dataset_figures.figures_of(self._result)
+        if figure not in figures:
+            raise unknown("figure", figure, figures)
+        return figures[figure](self._result)
 
     def annotate(self, adata: Any) -> None:
         """Write the answer into an AnnData, in place, matching by name.
@@ -137,6 +141,7 @@ class Answer:
         if folder.exists() and not is_ours and (not folder.is_dir() or any(folder.iterdir())):
             raise InputError(f"{folder} exists, and holds no answer. Give a new or empty folder.")
         with _same_bits_as_a_job():
+            dataset_files.drop_outdated(folder)
             for write in dataset_files.writers(folder, self._result):
                 write()
             explored = []
@@ -152,7 +157,9 @@ class Answer:
 
     def __repr__(self) -> str:
         summary = self.summary
-        markers = self._result.tables["markers"].groupby("component").head(_MARKERS_IN_A_REPR)
+        markers = leading_markers(
+            self._result.tables["markers"], summary["kind"], _MARKERS_IN_A_REPR
+        )
         lines = [
             f"Answer for {summary['features']:,} features × {summary['samples']:,} samples: "
             f"k = {self.k}, {summary['groups']} groups",
@@ -181,9 +188,10 @@ def _answer(
     result = conclude(
         store, surveyed, fitting, settings.survey, settings.answering, settings.sheets, solution
     )
+    result = replace(result, settings_digest=settings.digest)
     for problem in result.warnings:
         warnings.warn(problem, RuntimeWarning, stacklevel=3)
-    front = Front.of_answer(store, fitting, result.k) if settings.tracing.points else None
+    front = Front.of_answer(store, fitting, result.model) if settings.tracing.points else None
     compared = None
     if design := Design.for_answer(settings.comparing, fitting, summary_of(result)):
         store.make_all(design.experiments)
@@ -198,8 +206,9 @@ def analyze(data: Any, *, threads: int | None = None, progress: bool = True, **k
 
     Parameters
     ----------
-    data : path, AnnData, DataFrame, array, sparse matrix, or what `read_matrix` returns
-        Features × samples, except for an AnnData. It is not changed.
+    data : path, list of paths, AnnData, DataFrame, array, or what `read_matrix` returns
+        Features × samples, except for an AnnData. It is not changed. A path may be a pattern, or a
+        sample sheet with a column of paths. Shards go to the system's temporary folder.
     threads : int, optional
         Every core by default. The answer is the same with any number.
     progress : bool
@@ -228,14 +237,17 @@ def analyze(data: Any, *, threads: int | None = None, progress: bool = True, **k
     """
     if "matrix" in keys:
         raise InputError("Give the matrix as the first argument, without `matrix=`.")
-    settings = checked_settings(keys)
+    is_path = inputs.are_paths(data)
+    settings = checked_settings(keys | {"matrix": data} if is_path else keys)
     threads = usable_cores() if threads is None else whole_number("threads", threads, 1)
-    name = name_for(Path(data)) if isinstance(data, str | os.PathLike) else "matrix"
+    name = name_for(data) if is_path else "matrix"
     with _same_bits_as_a_job():
-        matrix, digest = inputs.read(data, settings.reading)
-        seed = settings.fitting.seed
-        prepared = prepare_and_adjust(matrix, settings.steps, settings.sheets, seed, digest)
-        prepared = replace(prepared, **annotations(prepared, settings.sheets))
+        scratch = tempfile.TemporaryDirectory(prefix="sparsenmf-")
+        preparing = Preparing.from_plain(settings.preparing)
+        prepared = preparing.prepared(data, Path(scratch.name), threads)
         store = Store(prepared, threads=threads, progress=progress)
+        weakref.finalize(store, scratch.cleanup)  # the shards last as long as some answer does
+        store.open_shards(Path(scratch.name))
+        store.annotate(annotations(store.names, settings.sheets))
         surveyed = survey_ranks(store, settings.fitting, settings.survey)
         return _answer(name, settings, store, surveyed)

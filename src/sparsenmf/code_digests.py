@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -9,6 +10,10 @@ from pathlib import Path
 from sparsenmf.solvers.registry import method_named, module_of
 
 PACKAGE = Path(__file__).resolve().parent
+# Parsing these alone takes a twentieth of the time, which every job would pay.
+_OWN_IMPORT = re.compile(
+    rb"^ *(import sparsenmf.*|from (?:sparsenmf|\.)[\w.]* import (?:\([^)]*\)|.*))", re.MULTILINE
+)
 # What a job takes from these tables is among its settings. Their other entries must not rerun it.
 _TABLES = {
     PACKAGE / "__init__.py",
@@ -36,19 +41,12 @@ def _absolute(node: ast.ImportFrom, source: Path) -> str:
     return ".".join([*package, *filter(None, [node.module])])
 
 
-def _statements(node: ast.AST) -> Iterator[ast.AST]:
-    """An import is a statement, so expressions need no visit."""
-    for child in ast.iter_child_nodes(node):
-        if not isinstance(child, ast.expr):
-            yield child
-            yield from _statements(child)
-
-
 @cache
 def imports_of(source: Path) -> frozenset[Path]:
     """The package's files that a file imports, at its top or later."""
     modules = []
-    for node in _statements(ast.parse(source.read_bytes())):
+    statements = _OWN_IMPORT.findall(source.read_bytes())
+    for node in ast.parse(b"\n".join(statements)).body:
         if isinstance(node, ast.Import):
             modules += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):

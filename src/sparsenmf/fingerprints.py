@@ -1,25 +1,90 @@
-"""Digests of files and folders."""
+"""The files that make up an input, and their digests. This is light to import."""
 
 import hashlib
+import re
 from pathlib import Path
+
+_PACKED = re.compile(r"\.(gz|bgz|bz2|xz|zst)$", re.IGNORECASE)
+_TOOLS_ENDING = re.compile(
+    r"[._-]?(ReadsPerGene\.out|abundance|quant|genes|(filtered|raw)_(feature|gene)_bc_matri\w+|"
+    r"matrix|cells_x_genes|htseq([._-]counts?)?)$"
+)
+_HASHED_UP_TO = 32e6  # bytes
+
+
+def bare_name(path: Path) -> str:
+    return _PACKED.sub("", path.name)
+
+
+def ending(path: Path) -> str:
+    return Path(bare_name(path)).suffix.lower()
+
+
+def sample_name(path: Path) -> str:
+    """What a file is called, less what its tool calls every such file; or else its folder."""
+    for each in (path.absolute(), *path.absolute().parents):
+        stem = each.name if each.is_dir() else Path(bare_name(each)).stem
+        if (name := _TOOLS_ENDING.sub("", stem)) not in ("", "outs"):
+            return name
+    return "sample"
+
+
+def matrices_in(folder: Path) -> list[Path]:
+    """Its Matrix Market files, at any depth. One that is there packed and unpacked counts once."""
+    found = (path for path in _files(folder) if ending(path) == ".mtx")
+    visible = (path for path in found if not path.name.startswith("."))
+    return list({path.with_name(bare_name(path)): path for path in visible}.values())
+
+
+def companions(matrix: Path) -> dict[str, Path]:
+    """The files of names beside a Matrix Market file, by what they hold."""
+    stem = Path(bare_name(matrix)).stem
+    before, found, after = stem.rpartition("matrix")
+    names = {role: [f"{stem}.{role}"] for role in ("terms", "docs", "classes")}
+    names["genes"] = [f"{stem}.genes.txt"]
+    names["barcodes"] = [f"{stem}.barcodes.txt"]
+    names["symbols"] = [f"{stem}.genes.names.txt"]
+    for start in (before, "") if found else ():
+        names["genes"] += [f"{start}{each}{after}.tsv" for each in ("features", "genes")]
+        names["barcodes"].append(f"{start}barcodes{after}.tsv")
+    paths = {
+        role: [
+            matrix.parent / (name + end) for name in choices for end in ("", ".gz", ".bz2", ".xz")
+        ]
+        for role, choices in names.items()
+    }
+    present = {role: next(filter(Path.is_file, choices), None) for role, choices in paths.items()}
+    return {role: path for role, path in present.items() if path and path != matrix}
 
 
 def _files(path: Path) -> list[Path]:
-    return sorted(each for each in path.rglob("*") if each.is_file()) if path.is_dir() else [path]
-
-
-def content_digest(path: Path) -> str:
-    """A file's SHA-256, or that of a folder's names and digests."""
     if path.is_dir():
-        lines = (f"{each.relative_to(path)} {content_digest(each)}\n" for each in _files(path))
-        return hashlib.sha256("".join(lines).encode(errors="replace")).hexdigest()
+        return sorted(each for each in path.rglob("*") if each.is_file())
+    return [path, *companions(path).values()] if path.exists() else []
+
+
+def _file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _digest(lines: list[str]) -> str:
+    return hashlib.sha256("".join(lines).encode(errors="replace")).hexdigest()
+
+
+def content_digest(path: Path) -> str:
+    """A file's SHA-256; or for a folder, or a file with companions, that of names and digests."""
+    files = _files(path)
+    if files == [path]:
+        return _file_digest(path)
+    folder = path if path.is_dir() else path.parent
+    return _digest([f"{each.relative_to(folder)} {_file_digest(each)}\n" for each in files])
+
+
 def stamp(path: Path) -> str:
-    """Changes with any size or date, an earlier date included, and reads no file."""
-    beside = [path.with_suffix(s) for s in (".terms", ".docs", ".classes")] if path.name else []
-    files = [each for each in (*_files(path), *beside) if each.exists()]
-    lines = (f"{each.name} {each.stat().st_size} {each.stat().st_mtime_ns}\n" for each in files)
-    return hashlib.sha256("".join(lines).encode(errors="replace")).hexdigest()[:16]
+    """Changes with the content; for a large input, which is not read, with any size or date."""
+    facts = {each: each.stat() for each in _files(path)}
+    if sum(fact.st_size for fact in facts.values()) <= _HASHED_UP_TO:
+        return content_digest(path)[:16]
+    lines = [f"{each.name} {fact.st_size} {fact.st_mtime_ns}\n" for each, fact in facts.items()]
+    return _digest(lines)[:16]

@@ -1,11 +1,10 @@
 """Files that are whole or absent, and our one stored format: a versioned .npz without pickles."""
 
-import io
+import hashlib
 import json
 import os
-import struct
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -15,9 +14,6 @@ import numpy as np
 from sparsenmf.errors import InputError
 
 HEADER = "sparsenmf.json"
-_MAP_FROM_BYTES = 1 << 24
-_LOCAL_HEADER_BYTES, _ZIP64_BYTES, _ALIGNMENT = 30, 20, 64
-
 PathLike = str | os.PathLike[str]
 
 
@@ -56,6 +52,18 @@ def _plain(value: Any) -> Any:
     return value.tolist()
 
 
+def digest(values: Any) -> str:
+    """A short name for plain values and arrays, the same before and after they are stored."""
+
+    def of_array(array: Any) -> Any:
+        if not array.ndim:
+            return array.item()
+        return [array.shape, hashlib.sha256(np.ascontiguousarray(array).data).hexdigest()]
+
+    text = json.dumps(values, sort_keys=True, default=of_array)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
 def save(
     path: PathLike, kind: str, fields: Mapping[str, Any], version: int = 1, durable: bool = True
 ) -> None:
@@ -72,19 +80,10 @@ def save(
         else:
             plain[name] = value
     header = {"kind": kind, "version": version, "sparse": shapes, "fields": plain}
-    with (
-        atomic(path, durable) as partial,
-        partial.open("wb") as raw,
-        zipfile.ZipFile(raw, "w") as archive,
-    ):
+    with atomic(path, durable) as partial, zipfile.ZipFile(partial, "w") as archive:
         archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(header, default=_plain))
         for name, array in arrays.items():
-            member = zipfile.ZipInfo(f"{name}.npy")
-            # Pad, so that the array can be mapped from the disk at an aligned address.
-            used = raw.tell() + _LOCAL_HEADER_BYTES + len(member.filename) + _ZIP64_BYTES + 4
-            padding = -used % _ALIGNMENT
-            member.extra = struct.pack("<HH", 0xD935, padding) + bytes(padding)
-            with archive.open(member, "w", force_zip64=True) as out:
+            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as out:
                 np.lib.format.write_array(out, array, version=(1, 0), allow_pickle=False)
 
 
@@ -111,39 +110,26 @@ def _opened(
     raise InputError(f"{path}: format {version} is from a later sparsenmf. Upgrade sparsenmf.")
 
 
-def _read_array(path: PathLike, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:
-    if member.file_size < _MAP_FROM_BYTES or member.compress_type != zipfile.ZIP_STORED:
-        return np.load(io.BytesIO(archive.read(member)), allow_pickle=False)
-    with archive.open(member) as stream:
-        while stream.read(1 << 22):  # zipfile checks the CRC at the end
-            pass
-    with Path(path).open("rb") as raw:
-        raw.seek(member.header_offset + _LOCAL_HEADER_BYTES - 4)
-        raw.seek(sum(struct.unpack("<HH", raw.read(4))), os.SEEK_CUR)
-        np.lib.format.read_magic(raw)
-        shape, fortran, dtype = np.lib.format.read_array_header_1_0(raw)
-        if dtype.hasobject:
-            raise InputError("it holds Python objects")
-        return np.asarray(np.memmap(path, dtype, "c", raw.tell(), shape, "F" if fortran else "C"))
-
-
-def _load(path: PathLike, kind: str, latest: int) -> tuple[dict[str, Any], int]:
+def _load(
+    path: PathLike, kind: str, latest: int, without: Collection[str] = ()
+) -> tuple[dict[str, Any], int]:
     with _opened(path, kind, latest) as (archive, header):
-        fields = header["fields"]
-        for member in archive.infolist():
-            name = member.filename.removesuffix(".npy")
-            if member.filename != HEADER:
-                fields[name] = _read_array(path, archive, member)
-        for name, shape in header["sparse"].items():
+        fields = header["fields"] | dict.fromkeys(without)
+        for member in archive.namelist():
+            if member != HEADER and member.partition(".")[0] not in without:
+                with archive.open(member) as stream:
+                    fields[member.removesuffix(".npy")] = np.lib.format.read_array(stream)
+                    stream.read()  # zipfile checks the CRC at the end
+        for name in header["sparse"].keys() - without:
             from scipy.sparse import csc_array
 
             parts = tuple(fields.pop(f"{name}.{p}") for p in ("data", "indices", "indptr"))
-            fields[name] = csc_array(parts, shape=tuple(shape))
+            fields[name] = csc_array(parts, shape=tuple(header["sparse"][name]))
         return fields, header["version"]
 
 
 def load(path: PathLike, kind: str) -> dict[str, Any]:
-    """The fields given to `save`. Large arrays are mapped."""
+    """The fields given to `save`."""
     return _load(path, kind, latest=1)[0]
 
 
@@ -171,6 +157,7 @@ class Stored:
         raise InputError(f"A {cls.KIND} file is from an earlier sparsenmf. Delete results/work.")
 
     @classmethod
-    def load(cls, path: PathLike) -> Self:
-        fields, version = _load(path, cls.KIND, cls.VERSION)
+    def load(cls, path: PathLike, without: Collection[str] = ()) -> Self:
+        """The fields `without` are not read, and are None."""
+        fields, version = _load(path, cls.KIND, cls.VERSION, without)
         return cls(**fields if version == cls.VERSION else cls.migrate(fields, version))

@@ -96,9 +96,9 @@ def test_batches_depth_and_single_samples_are_flagged(three_groups, rng):
         "age": list(map(str, rng.random(40))),
     }
     data = replace(data, sample_columns=columns, totals=found.H[1] / found.H.sum(axis=0))
-    table = associations.of_components(data, found, ["plate"])
+    table = associations.of_components(data, found, ["plate"], [])
     assert table.query("column == 'age'").r2.max() < 0.2
-    flags = associations.flags(data, found, table, ["plate"])
+    flags = associations.flags(data, found, table, ["plate", associations.DEPTH])
     assert "batch column plate" in flags[0] and "the depth" in flags[1] and not flags[2]
     assert not associations.flags(data, found, table, [])[0]
     lopsided = replace(found, H=found.H + 1e7 * (np.arange(40) == 4))

@@ -96,9 +96,8 @@ def test_compare_on_real_data(name, preset, least_purity, tmp_path):
     path = shared(f"real/{name}")
     labels = str(path.with_name("samples.tsv"))
     fewer = {"consensus": {"ranks": [2, 3], "runs": 4}, "fronts": ["budget"], "nmf_runs": 2}
-    fewer["stopping"] = {"max_iter": 60}
-    compare = True if preset == "microarray" else fewer | {"runs": 2}
-    answer = compared(compare, path, preset=preset, labels=labels)
+    fewer |= {"stopping": {"max_iter": 60}, "runs": 2}
+    answer = compared(fewer, path, preset=preset, labels=labels)
     answer.save(tmp_path)
     # Each cell's best run: a start can end in a poor optimum, and drag down a mean of two.
     purities = answer.tables["compare/table"].query("measure == 'purity'")["max"]

@@ -108,6 +108,12 @@ def test_a_shared_baseline_hides_no_group():
     assert ari(answer.groups, np.arange(len(answer.groups)) % 3) > 0.95
 
 
+@pytest.mark.parametrize("seed", [0, 5])
+def test_the_baseline_leaves_no_component_of_its_own(seed):
+    case = cases.bulk(2, seed)
+    assert analysed(case.values, ranks="2:4", resamples=20, **case.entry).k == 2
+
+
 def share_error(answer, truth):
     shares = answer.H.div(answer.H.sum(axis=1), axis=0).to_numpy()
     errors = ((shares[:, :, None] - truth[:, None, :]) ** 2).mean(axis=0)

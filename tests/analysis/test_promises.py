@@ -148,6 +148,8 @@ def test_dead_components_and_empty_clusters_are_told():
         answer = analysed(faint, ranks=[3], method="hals", cluster_scaling="sum", restarts=1)
     assert answer.tables["components"]["flags"].str.contains("empty").any()
     assert any("empty" in problem for problem in answer.summary["problems"])
+    chosen = analysed(faint, ranks=[3, 4], method="hals", cluster_scaling="sum", restarts=1).summary
+    assert "empty" in " ".join(chosen["cautions"]) and not chosen["warnings"]
 
 
 def test_the_estimator_refuses_masks_and_takes_no_rank():

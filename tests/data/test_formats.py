@@ -82,13 +82,13 @@ def test_a_folder_of_texts(tmp_path):
         ["café", "goal"],
         [[2, 1], [0, 1]],
     )
-    assert matrix.sample_columns == {"label": ["a", "b"]}
+    assert matrix.sample_columns["label"] == ["a", "b"]
 
 
 @pytest.mark.parametrize("labels", ["1 0 1", "2 1 2", "AML ALL AML"])
 def test_cls(tmp_path, labels):
     (tmp_path / "l.cls").write_text(f"3 2 1\n# ALL AML\n{labels}\n")
-    assert read_cls(tmp_path / "l.cls") == ["AML", "ALL", "AML"]
+    assert read_cls(tmp_path / "l.cls", "number") == ["AML", "ALL", "AML"]
 
 
 @pytest.mark.parametrize(

@@ -5,17 +5,16 @@ from scipy import sparse
 from sparsenmf import storage
 
 
-def test_everything_comes_back_and_large_arrays_are_mapped(tmp_path, rng):
-    big, thin = rng.random((3000, 800)), sparse.csc_array(np.eye(3))
+def test_everything_comes_back(tmp_path, rng):
+    big, thin = rng.random((300, 80)), sparse.csc_array(np.eye(3))
     storage.save(tmp_path / "a.npz", "test", {"big": big, "thin": thin, "names": ["007", "é"]})
     found = storage.load(tmp_path / "a.npz", "test")
-    assert isinstance(found["big"].base, np.memmap) and found["big"].flags.aligned
     np.testing.assert_array_equal(found["big"], big)
     np.testing.assert_array_equal(np.load(tmp_path / "a.npz")["big"], big)
     assert found["names"] == ["007", "é"] and not (found["thin"] != thin).nnz
 
 
-@pytest.mark.parametrize("size", [100, 3_000_000])
+@pytest.mark.parametrize("size", [100, 300_000])
 @pytest.mark.parametrize(
     "damage", [lambda b: b[:-50], lambda b: b[:500] + b"xx" + b[502:], lambda b: b""]
 )

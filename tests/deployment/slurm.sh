@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The reproduction through a one-node Slurm of its own, against the same run made locally.
+# A study of many files and the reproduction through a one-node Slurm of its own, against the same
+# runs made locally. `study` or `papers` as an argument runs only that.
 # It needs Debian's slurm-wlm and munge, or conda-forge's builds. It touches no system service.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
@@ -9,9 +10,10 @@ for program in munged mungekey slurmctld slurmd; do
 done
 
 # Slurm's daemons and srun cannot be bound to one address, so give them a network with loopback alone.
+# They find a job's processes by searching /proc, so let them see only their own.
 if [ -z "${INSIDE_OWN_NETWORK:-}" ]; then
   [ "$(id -u)" = 0 ] || { echo "Run this as root: slurmd needs it." >&2; exit 1; }
-  INSIDE_OWN_NETWORK=1 exec unshare --net "$0"
+  INSIDE_OWN_NETWORK=1 exec unshare --net --pid --fork --kill-child --mount-proc "$0" "$@"
 fi
 ip link set lo up
 ip address add 127.0.0.2/8 dev lo # with 127.0.0.1 alone, getaddrinfo takes IPv4 to be off
@@ -67,11 +69,29 @@ daemons+=($!)
 timeout 60 srun true
 
 cd "$root"
-snakemake papers --cores 2 --quiet all
 cp -r profiles/slurm "$state/profile"
 printf '%s\n' 'slurm-status-command: squeue' 'slurm-no-account: true' \
   'slurm-init-seconds-before-status-checks: 2' >> "$state/profile/config.yaml"
 sed -i 's/^retries: 2/retries: 0/' "$state/profile/config.yaml" # or a retry could hide a fault
-sparsenmf reproduce --profile "$state/profile" --out "$state/out"
-echo "Submissions: $(($(squeue --noheader --states all | wc -l) - 1))"
-python tests/deployment/same_tables.py results "$state/out/results"
+
+# The fits of one job run in series, on one core.
+check_requests() {
+  squeue --noheader --states all --format '%k %C %l %m' | awk '
+    /rule_(fit|gather|sweep)/ { seen++; if ($2 != 1 || $3 == "UNLIMITED") { print "Wrong request:", $0; wrong++ } }
+    END { print seen, "jobs asked for one core and a limited time."; exit wrong || !seen }'
+}
+
+if [ "${1:-}" != papers ]; then
+  python -m benchmarks.study "$state/study" 6000 4 3000
+  study=(run "$state/study/donor*" --preset single-cell --ranks 7:9 --set 'adjust=[file]')
+  study+=(--set shards_from=1000 --set survey_samples=1000)
+  sparsenmf "${study[@]}" --out "$state/local"
+  sparsenmf "${study[@]}" --out "$state/spread" --profile "$state/profile"
+  python tests/deployment/same_tables.py "$state/local/results" "$state/spread/results"
+fi
+if [ "${1:-}" != study ]; then
+  snakemake papers --cores 2 --quiet all
+  sparsenmf reproduce --profile "$state/profile" --out "$state/out"
+  python tests/deployment/same_tables.py results "$state/out/results"
+fi
+check_requests

@@ -43,9 +43,11 @@ def opened(request):
 
         def open_page(path):
             page.goto(path.as_uri())
-            page.wait_for_selector("#explorer-front .point")
+            if page.locator("#explorer-front").count():
+                page.wait_for_selector("#explorer-front .point")
             return page
 
         yield open_page
-        assert page.evaluate("document.documentElement.scrollWidth") <= request.param
+        # Plots follow a resized window only after a delay.
+        page.wait_for_function(f"document.documentElement.scrollWidth <= {request.param}")
         assert not problems

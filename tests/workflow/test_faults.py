@@ -1,3 +1,4 @@
+import logging
 import random
 import subprocess
 import time
@@ -16,6 +17,8 @@ from workflow_helpers import (
     snakemake,
     tables,
 )
+
+from sparsenmf.pipeline.events import Recorder
 
 
 def start(folder):
@@ -41,14 +44,24 @@ def wait_for_job(run, number):
     return seen[-1]
 
 
+def stopped(job):
+    """So that it cannot end between the look and the kill."""
+    with suppress(psutil.NoSuchProcess):
+        job.suspend()
+        time.sleep(0.05)
+        return job.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 @pytest.mark.parametrize("victim", ["job", "workflow"])
-@pytest.mark.parametrize("trial", range(3))
+@pytest.mark.parametrize("trial", range(2))
 def test_after_sigkill_the_same_command_gives_the_same_results(fresh, reference, victim, trial):
     chance, run = random.Random(f"{victim} {trial}"), start(fresh)
-    job = wait_for_job(run, chance.randint(1, 6))
-    time.sleep(chance.uniform(0, 1.2))
+    job = wait_for_job(run, chance.randint(1, 5))
+    time.sleep(chance.uniform(0, 0.6))
     if victim == "job":
-        job = job if job.is_running() else wait_for_job(run, 1)
+        while not stopped(job):
+            job = wait_for_job(run, 1)
         victims = [*job.children(recursive=True), job]
     else:
         run.suspend()
@@ -56,7 +69,7 @@ def test_after_sigkill_the_same_command_gives_the_same_results(fresh, reference,
     for process in victims:
         with suppress(psutil.NoSuchProcess):
             process.kill()
-    run.wait()
+    assert run.wait() != 0, "the kill did not land"
     if victim == "workflow":
         assert "--unlock" in snakemake(fresh, "--cores=2", ok=False)
         snakemake(fresh, "--unlock")
@@ -109,15 +122,7 @@ def test_a_failed_job_keeps_the_earlier_answer(finished, reference):
     assert tables(finished) == tables(reference) and not (finished / "results/previous").exists()
 
 
-@pytest.mark.parametrize(
-    ("fault", "message", "repair"),
-    [
-        ("size=$(($(du -sk out | cut -f1) + 150))k", "No space left", "size=50m"),
-        ("ro", "Read-only file system", "rw"),
-    ],
-    ids=["full", "read-only"],
-)
-def test_a_failing_disk_harms_nothing(fresh, fault, message, repair):
+def test_a_failing_disk_harms_nothing(fresh):
     """On a small file system of the test's own, which no other process sees."""
     private = [program("unshare"), "--map-root-user", "--mount"]
     if subprocess.run([*private, "true"]).returncode:
@@ -125,11 +130,24 @@ def test_a_failing_disk_harms_nothing(fresh, fault, message, repair):
     run = "sparsenmf run tiny.csv --out out " + " ".join(f"'{flag}'" for flag in TINY_FLAGS)
     script = f"""set -e; mkdir out; mount -t tmpfs -o size=50m none out
         {run}; sha256sum tiny.csv out/{ANSWER}/*.tsv > before
-        mount -o remount,{fault} out
-        if {run} --name second 2> said; then exit 1; fi
+        mount -o remount,ro out
+        if {run} --name second 2> read-only; then exit 1; fi
+        mount -o remount,rw,size=$(($(du -sk out | cut -f1) + 150))k out
+        if {run} --name second 2> full; then exit 1; fi
         sha256sum --check --quiet before
-        mount -o remount,{repair} out
+        mount -o remount,size=50m out
         {run} --name second; cmp out/{ANSWER}/W.tsv out/results/datasets/second/W.tsv"""
     execute(*private, "bash", "-c", script, cwd=fresh)
-    said = (fresh / "said").read_text()
-    assert message in said and "run the same command again" in said and "Traceback" not in said
+    for fault, message in (("read-only", "Read-only file system"), ("full", "No space left")):
+        said = (fresh / fault).read_text()
+        assert message in said and "run the same command again" in said and "Traceback" not in said
+
+
+@pytest.mark.parametrize(("status", "limit"), [("OUT_OF_MEMORY", "memory"), ("TIMEOUT", "time")])
+def test_a_job_that_slurm_killed_says_why(tmp_path, monkeypatch, capsys, status, limit):
+    monkeypatch.chdir(tmp_path)
+    facts = {"event": "job_error", "jobid": 1, "rule_name": "fit", "log": ["fit.log"]}
+    recorder = Recorder()
+    recorder.emit(logging.makeLogRecord(facts | {"rule_msg": f"SLURM status is: '{status}'."}))
+    recorder.explain_failures()
+    assert f"killed at its limit of {limit}" in capsys.readouterr().err

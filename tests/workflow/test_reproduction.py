@@ -121,7 +121,8 @@ def test_allaml_as_a_users_file_yields_table_1(papers, tmp_path):
     )
     labels = pd.Series(matrix.sample_columns["label"], matrix.samples)
     quick = {"ranks": [2], "restarts": 1, "resamples": 5, "progress": False}
-    ours = analyze(tmp_path / "a.csv", labels=labels, compare=True, **quick).tables["compare/table"]
+    answer = analyze(tmp_path / "a.csv", labels=labels, compare={"consensus": None}, **quick)
+    ours = answer.tables["compare/table"]
     papers_own = table(papers / "results/kim_park/table1.tsv")
     assert list(ours) == list(papers_own.drop(columns="published"))
     untimed = ours.measure != "seconds"
@@ -278,7 +279,6 @@ def test_row_names_stay_in_view_and_a4_loses_no_column(papers, opened):
     assert max(edges) <= 718
     page.emulate_media(media="screen")
     page.set_viewport_size(size)
-    page.wait_for_timeout(500)
 
 
 def test_missing_data_holds_up_only_what_needs_it(tmp_path):

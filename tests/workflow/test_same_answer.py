@@ -21,13 +21,8 @@ from sparsenmf import analyze
 LAST_STEPS = {"answer": 1, "dataset_report": 1}
 
 
-def test_two_cores(fresh, reference):
-    snakemake(fresh, "--cores=2")
-    assert tables(fresh) == tables(reference)
-
-
 @pytest.mark.parametrize("runs_per_job", [None, 3])
-def test_other_shares_of_the_runs(fresh, reference, runs_per_job):
+def test_two_cores_and_other_shares_of_the_runs(fresh, reference, runs_per_job):
     configure(fresh, runs_per_job=runs_per_job)
     assert pending(fresh).get("fit") == (4 if runs_per_job else None)
     snakemake(fresh, "--cores=2")
@@ -61,11 +56,18 @@ def test_the_three_ways_in_give_the_same_bytes(fresh, changes):
 
 
 def test_the_generic_profile(tmp_path, fresh, reference):
-    """The profile's own command runs, with a qsub that starts the job here."""
-    (tmp_path / "qsub").write_text(
-        '#!/bin/bash\necho "$@" >> submitted\nbash "${@: -1}" >> jobs.log 2>&1 &\necho $!\n'
-    )
-    (tmp_path / "qsub").chmod(0o755)
+    """The profile's own commands run, with a scheduler that kills the first job, for its memory."""
+    scheduler = {
+        "qsub": """echo "$@" >> submitted; job=$(wc -l < submitted); echo " $job " > "$job.queued"
+            (if [ $job = 1 ]; then status=137; else bash "${@: -1}"; status=$?; fi
+            echo "exit_status  $status" > $job.ended; rm $job.queued) >> jobs.log 2>&1 &
+            echo $job""",
+        "qstat": "cat *.queued 2>/dev/null; true",
+        "qacct": "cat $2.ended",
+    }
+    for name, script in scheduler.items():
+        (tmp_path / name).write_text(f"#!/bin/bash\n{script}\n")
+        (tmp_path / name).chmod(0o755)
     folder = fresh.rename(tmp_path / "cluster")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
@@ -73,18 +75,33 @@ def test_the_generic_profile(tmp_path, fresh, reference):
             folder, "--profile", ROOT / "profiles/generic", "--seconds-between-status-checks=1"
         )
     submitted = (folder / "submitted").read_text().splitlines()
-    assert len(submitted) == 5  # prepare, three shares of the fits, and the answer
-    assert "-pe smp 1" in submitted[1] and "h_rt=600" in submitted[0]
+    assert len(submitted) == 6  # prepare twice, three shares of the fits, and the answer
+    assert "h_rt=600" in submitted[0] and "h_rt=1200" in submitted[1]
+    assert "-pe smp 1" in submitted[2]
     assert tables(folder) == tables(reference)
 
 
 def test_as_a_module(fresh, reference):
-    (fresh / "Snakefile").write_text(
-        f'configfile: "mine.yaml"\nmodule nmf:\n    snakefile: {str(ROOT / "Snakefile")!r}\n    '
-        "config: config\n"
-        "use rule * from nmf as nmf_*\n"
-    )
-    execute("snakemake", "--cores=2", "nmf_all", cwd=fresh)
+    """The host has keys, a default target and handlers of its own, and makes the matrix."""
+    (fresh / "tiny.csv").rename(fresh / "raw.csv")
+    (fresh / "Snakefile").write_text(f"""
+configfile: "mine.yaml"
+config["genome"] = "hg38"
+rule all:
+    input: "{ANSWER}/report.html"
+    output: touch("host.done")
+rule count:
+    output: "tiny.csv"
+    shell: "cp raw.csv tiny.csv"
+onsuccess:
+    shell("touch host.ended")
+module nmf:
+    snakefile: {str(ROOT / "Snakefile")!r}
+    config: config
+use rule * from nmf as nmf_*
+""")
+    execute("snakemake", "--cores=2", cwd=fresh)
+    assert (fresh / "host.done").exists() and (fresh / "host.ended").exists()
     assert tables(fresh) == tables(reference)
 
 

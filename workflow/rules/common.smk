@@ -10,26 +10,33 @@ if (ROOT / "src").is_dir():
     sys.path.insert(0, str(ROOT / "src"))
 
 from sparsenmf.code_digests import PACKAGE, code_digest
-from sparsenmf.config import load
+from sparsenmf.config import config_schema, load
 from sparsenmf.errors import InputError
-from sparsenmf.pipeline import events, previous, resources, rounds
+from sparsenmf.pipeline import events, hosting, previous, resources, rounds
 from sparsenmf.pipeline.job import ERROR_MARK
-from sparsenmf.pipeline.plan import Plan, data_path, download_path
+from sparsenmf.pipeline.plan import Plan, data_path, download_path, witness_path
 from sparsenmf.render import files
 
 # For envs/environment.post-deploy.sh, which Snakemake copies away from its folder.
-os.environ.update(SPARSENMF_ROOT=str(ROOT), SPARSENMF_PACKAGE=str(PACKAGE))
+os.environ.update(SPARSENMF_ROOT=str(ROOT), SPARSENMF_PARENT=str(PACKAGE.parent))
+sys.executable = hosting.shell_safe_interpreter()
 
 ENVIRONMENT = str(ROOT / "envs" / "environment.yaml")
 ANNOTATED = {
     "data": "results/work/datasets/{name}/data.npz",
     "annotations": "results/work/datasets/{name}/annotations.npz",
 }
-ANSWERED = ANNOTATED | {"summary": "results/datasets/{name}/summary.json"}
+ANSWERED = ANNOTATED | {
+    "summary": "results/datasets/{name}/summary.json",
+    "model": "results/datasets/{name}/model.npz",
+}
 FOLEY_FIGURES = [*(f"figure{number}" for number in range(1, 8)), "comparison"]
 
+IS_HOSTED = Path(str(workflow.main_snakefile)).resolve() != ROOT / "Snakefile"
+PREFIXER = workflow.modifier.path_modifier
+
 try:
-    settings = load(config, ROOT)
+    settings = load(hosting.own_keys(config, config_schema(ROOT)) if IS_HOSTED else config, ROOT)
 except InputError as error:
     sys.exit(f"{ERROR_MARK}{error}")
 plan = Plan(settings)
@@ -53,6 +60,19 @@ def dataset_of(wildcards):
     return wildcards.get("dataset") or f"datasets/{wildcards.name}"
 
 
+def made_by_a_rule(wildcards, *keys):
+    """Snakemake reads {} and <> in an input's path, so it gets only those that it has to make.
+
+    Jobs get users' paths as params, and stamps watch the files.
+    """
+
+    def is_made(path):
+        in_host = PREFIXER.replace_prefix(path, "input")
+        return in_host != path or any(rule.is_producer(path) for rule in workflow.rules)
+
+    return list(filter(is_made, plan.files(dataset_of(wildcards), *keys)))
+
+
 def stages(*names):
     """Params that hold these stages' settings, each under its name."""
     return {name: lambda w, name=name: plan.stage(dataset_of(w), name) for name in names}
@@ -68,16 +88,16 @@ def figure(name, category):
     return [shown(f"results/{name}.png", name, category), f"results/{name}.pdf"]
 
 
-def needs(copies, passes, factors=0):
+def needs(copies, passes, factors=0, size=plan.size):
     """A job's memory and time, which double with every attempt. `factors` is for each component."""
 
     def memory(wildcards, attempt):
         dataset = dataset_of(wildcards)
         vectors = factors and 100 + factors * plan.largest_rank(dataset)
-        return plan.size(dataset).memory_mb(attempt, copies, vectors)
+        return size(dataset).memory_mb(attempt, copies, vectors)
 
     def minutes(wildcards, attempt):
-        return plan.size(dataset_of(wildcards)).minutes(attempt, passes)
+        return size(dataset_of(wildcards)).minutes(attempt, passes)
 
     return {"mem_mb": memory, "runtime": minutes}
 
@@ -89,7 +109,7 @@ def fit_needs(wildcards):
 
 
 def fit_memory(wildcards, attempt):
-    """The whole matrix is mapped, and the surveyed part is copied a few times."""
+    """The fitted matrix is read, and the surveyed part is copied a few times."""
     experiments, whole, surveyed = fit_needs(wildcards)
     vectors = max(each.k * (500 if each.kind == "fronts" else 30) for each in experiments)
     return int(whole.matrix_mb) + surveyed.memory_mb(attempt, 6, vectors)

@@ -8,7 +8,7 @@ rule download:
     conda:
         ENVIRONMENT
     params:
-        code=code("download", "data/readers/table.py", "data/readers/matrix_market.py"),
+        code=code("download", "data/readers/table.py", "data/readers/named_mtx.py"),
     script:
         "../../scripts/download.py"
 
@@ -31,15 +31,18 @@ rule generate_example:
 rule prepare:
     """Read a matrix and prepare it, a paper's or a user's alike."""
     input:
-        lambda w: plan.inputs(w.dataset, *plan.read_to_prepare(w.dataset)),
+        matrix=lambda w: made_by_a_rule(w, "matrix"),
+        lists=lambda w: made_by_a_rule(w, *plan.read_to_prepare(w.dataset)[1:]),
+        gathered=lambda w: plan.steps(w.dataset, "search"),
     output:
         "results/work/{dataset}/data.npz",
+        touch(witness_path("{dataset}")),
     log:
         "logs/{dataset}/prepare.log",
     conda:
         ENVIRONMENT
     resources:
-        **needs(copies=4, passes=200),
+        **needs(copies=4, passes=200, size=plan.size_to_read),
     params:
         settings=lambda w: plan.preparation(w.dataset),
         stamps=lambda w: plan.stamps(w.dataset, *plan.read_to_prepare(w.dataset)),

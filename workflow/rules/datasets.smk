@@ -2,7 +2,7 @@ rule annotate:
     """Match the labels and the sample sheet to the samples."""
     input:
         data="results/work/datasets/{name}/data.npz",
-        sheets=lambda w: plan.inputs(dataset_of(w), "labels", "sample_sheet"),
+        sheets=lambda w: made_by_a_rule(w, "labels", "sample_sheet"),
     output:
         "results/work/datasets/{name}/annotations.npz",
     log:
@@ -43,7 +43,8 @@ rule answer:
     input:
         **ANNOTATED,
         fits=lambda w: plan.survey_fits(dataset_of(w)),
-        reference=lambda w: plan.inputs(dataset_of(w), "reference"),
+        scored=lambda w: plan.steps(dataset_of(w), "score"),
+        reference=lambda w: made_by_a_rule(w, "reference"),
     output:
         expand("results/datasets/{{name}}/{file}", file=files.BESIDE_THE_SUMMARY),
         summary="results/datasets/{name}/summary.json",
@@ -57,6 +58,7 @@ rule answer:
     params:
         **stages("fitting", "survey", "answering", "sheets"),
         stamps=lambda w: plan.stamps(dataset_of(w), "reference"),
+        digest=lambda w: plan.datasets[w.name].digest,
         code=code("answer", "solvers/methods/*.py"),
     script:
         "../../scripts/answer.py"

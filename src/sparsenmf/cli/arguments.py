@@ -62,7 +62,12 @@ def parser() -> argparse.ArgumentParser:
         "counts.csv --preset bulk --labels types.csv",
     )
     run.add_argument(
-        "matrix", type=Path, metavar="MATRIX", help=f"{_FORMATS}; features in rows, except in h5ad"
+        "matrix",
+        type=Path,
+        nargs="+",
+        metavar="MATRIX",
+        help=f"{_FORMATS}; features in rows, except in h5ad. Several files, a pattern, "
+        "or a sample sheet with a column of paths are joined",
     )
     run.add_argument("--preset", choices=list(PRESETS), help="a field's usual preparation and loss")
     run.add_argument(
@@ -101,6 +106,29 @@ def parser() -> argparse.ArgumentParser:
         "--out", type=Path, metavar="FILE", help="a new file for the table (default: print it)"
     )
     _add_settings(project, "orientation=samples_in_rows or missing=zero")
+
+    assign = command(
+        "assign",
+        "Say which of a reference's signatures are in each sample, with intervals.",
+        "catalogue.tsv --reference cosmic.txt --out exposures",
+    )
+    assign.add_argument("matrix", type=Path, metavar="MATRIX", help="channels or features in rows")
+    assign.add_argument(
+        "--reference",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="features × components, or a model.npz",
+    )
+    assign.add_argument(
+        "--out",
+        type=Path,
+        default=Path("sparsenmf-assigned"),
+        metavar="DIR",
+        help="a new or empty folder (default: %(default)s)",
+    )
+    assign.add_argument("--cores", type=_cores, default="all", metavar="N", help="default: all")
+    _add_settings(assign, "intervals=false or loss=frobenius")
 
     reproduce = command(
         "reproduce", "Reproduce both papers, and say which results hold.", "--out papers --cores 2"

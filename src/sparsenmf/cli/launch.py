@@ -1,5 +1,6 @@
 """Running the workflow in an output folder."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from sparsenmf.storage import write_text
 
 def _executor(cores: int, profile: str | None) -> list[str]:
     if not profile:
-        return ["--cores", str(cores)]
+        return ["--profile", "none", "--cores", str(cores)]  # or $SNAKEMAKE_PROFILE would apply
     folder = Path(profile) if Path(profile).is_dir() else workflow_root() / "profiles" / profile
     return ["--profile", str(folder.resolve()), "--local-cores", str(cores)]
 
@@ -25,7 +26,9 @@ def launch(
     cores: int,
     profile: str | None,
     keep_going: bool,
+    before: Callable[[], list[str]] = list,
 ) -> None:
+    """`before` is called once the folder is ours, and returns the files to make again."""
     out = out.resolve()
     config_file = out / MARKER / "config.yaml"
     arguments = [*targets, "--snakefile", str(workflow_root() / "Snakefile")]
@@ -48,4 +51,6 @@ def launch(
 
     with claimed(out, planned):
         write_config()
+        if stale := before():
+            arguments += ["--forcerun", *stale]
         run_snakemake(arguments, out, out / MARKER / "snakemake.log")

@@ -1,26 +1,29 @@
-"""`sparsenmf run`, `project` and `reproduce`."""
+"""`sparsenmf run`, `project`, `assign` and `reproduce`."""
 
 import csv
 import json
 import sys
+import warnings
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from sparsenmf import sources
 from sparsenmf.cli.arguments import parser
 from sparsenmf.cli.launch import launch
+from sparsenmf.cli.origins import digests_in, make_room
 from sparsenmf.config import checked_settings, holds_names, load, merged
 from sparsenmf.errors import InputError
 from sparsenmf.papers.headline import headline
 from sparsenmf.pipeline.job import USERS_TO_MEND, plain_words
-from sparsenmf.pipeline.plan import Plan
+from sparsenmf.pipeline.plan import Plan, data_path
 from sparsenmf.render.files import name_for
 
-_FILE_KEYS = ("matrix", "labels", "sample_sheet", "reference")
+_FILE_KEYS = ("labels", "sample_sheet", "reference")
 _LIST_OR_FILE_KEYS = ("include_features", "exclude_features", "stop_words")
-_FLAGS = ("matrix", "preset", "labels", "ranks", "k", "front")
+_FLAGS = ("preset", "labels", "ranks", "k", "front")
 
 
 def _value(key: str, text: str) -> Any:
@@ -60,27 +63,47 @@ def _entry(arguments: Namespace) -> dict[str, Any]:
         if not Path(str(entry[key])).exists():
             raise InputError(f"{entry[key]}: there is no such file or folder.")
         entry[key] = str(Path(entry[key]).absolute())
-    return entry
+    paths = [str(path.absolute()) for path in sources.expanded(arguments.matrix)]
+    for path in (path for path in paths if not Path(path).exists()):
+        raise InputError(f"{path}: there is no such file or folder.")
+    return entry | {"matrix": paths if len(paths) > 1 else paths[0]}
 
 
 def _run(arguments: Namespace) -> None:
     entry = _entry(arguments)
-    if arguments.out.resolve().is_relative_to(arguments.matrix.resolve()):
-        raise InputError(
-            f"{arguments.out} is inside {arguments.matrix}, and would be read as data. Give "
-            "another --out."
-        )
-    name = arguments.name or name_for(arguments.matrix)
+    for path in sources.watched(entry["matrix"]):
+        if arguments.out.resolve().is_relative_to(path.resolve()):
+            raise InputError(
+                f"{arguments.out} is inside {path}, and would be read as data. Give another --out."
+            )
+    name = arguments.name or name_for(entry["matrix"])
     config = {"papers": [], "datasets": {name: entry}}
-    targets = Plan(load(config)).dataset_targets(name)
-    launch(config, targets, arguments.out, arguments.cores, arguments.profile, keep_going=False)
+    plan = Plan(load(config))
+    targets = plan.dataset_targets(name)
     report = arguments.out / targets[0]
+    digests = sources.input_digest(entry["matrix"]), plan.datasets[name].digest
+
+    def before() -> list[str]:
+        if said := make_room(arguments.out, name, entry["matrix"], digests[0]):
+            print(said, file=sys.stderr)
+        is_of_other_data = digests_in(report.parent)[0] not in (None, digests[0])
+        return [data_path(f"datasets/{name}")] if is_of_other_data else []
+
+    launch(config, targets, arguments.out, arguments.cores, arguments.profile, False, before)
+    if digests_in(report.parent) != digests:
+        raise InputError(
+            f"{report.parent} is not of this input and these settings. Did the input "
+            "change meanwhile? Run the same command again."
+        )
     summary = json.loads(report.with_name("summary.json").read_bytes())
-    print(*summary["notes"], *summary["problems"], sep="\n")
+    lesser = [each for each in summary["problems"] if each not in summary["warnings"]]
+    print(*summary["notes"], *lesser, sep="\n")
     print()
+    for warning in summary["warnings"]:
+        print("Warning:", warning)
     for finding in summary["headline"]:
         print(finding["claim"], finding["reason"])
-    print(f"Report for k = {summary['k']}: {report}")
+    print(*summary["cautions"], f"Report for k = {summary['k']}: {report}", sep="\n")
 
 
 def print_verdicts(scorecard: Path) -> None:
@@ -117,10 +140,23 @@ def _project(arguments: Namespace) -> None:
         sys.stdout.write(tsv_text(table))
 
 
+def _assign(arguments: Namespace) -> None:
+    from sparsenmf.assigning import assign
+    from sparsenmf.render.assignment_files import check_folder
+
+    check_folder(arguments.out)
+    keys = {"threads": arguments.cores} | _settings(arguments.set)
+    with warnings.catch_warnings(action="ignore"):  # they are printed below
+        found = assign(arguments.matrix, arguments.reference, **keys)
+    found.save(arguments.out)
+    print(*found.notes, "", found, f"Report: {arguments.out / 'report.html'}", sep="\n")
+
+
 def main(argv: list[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
+    commands = {"run": _run, "project": _project, "assign": _assign, "reproduce": _reproduce}
     try:
-        {"run": _run, "project": _project, "reproduce": _reproduce}[arguments.command](arguments)
+        commands[arguments.command](arguments)
     except USERS_TO_MEND as error:
         message = plain_words(error)
         if "set `" in message.lower():

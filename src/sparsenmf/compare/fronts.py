@@ -1,6 +1,7 @@
 """Fronts as tables: every point, the four that are pictured, and one point's factors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,8 @@ from sparsenmf.data import margins
 from sparsenmf.data.labelled import entries
 from sparsenmf.errors import InputError
 from sparsenmf.pareto.dominance import explained_share, knee
-from sparsenmf.results.model import factor_tables
+from sparsenmf.results.model import Model, factor_tables
+from sparsenmf.runs.components import matching
 from sparsenmf.runs.experiment import Experiment
 from sparsenmf.runs.records import Run
 from sparsenmf.runs.scores import purity
@@ -123,11 +125,15 @@ def pictured(front: pd.DataFrame, k: int) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Front:
-    """One front with its factors: `run` stacks them in the order of `table`."""
+    """One front with its factors: `run` stacks them in the order of `table`.
+
+    Every point has its components in the order of `basis`'s rows, or else of the best fit's.
+    """
 
     store: Store
     search: Experiment
     table: pd.DataFrame
+    basis: np.ndarray | None = None
 
     @classmethod
     def alone(cls, store: Store, search: Experiment) -> "Front":
@@ -140,12 +146,17 @@ class Front:
         return cls(store, search, first_seed(points))
 
     @classmethod
-    def of_answer(cls, store: Store, fitting: Fitting, k: int) -> "Front":
-        return cls.alone(store, design.front(fitting, "budget", {}, k))
+    def of_answer(cls, store: Store, fitting: Fitting, model: Model) -> "Front":
+        front = cls.alone(store, design.front(fitting, "budget", {}, len(model.names)))
+        return replace(front, basis=model.fitted_basis)
 
-    @property
+    @cached_property
     def run(self) -> Run:
-        return self.store.runs(self.search).done[0]
+        run = self.store.runs(self.search).done[0]
+        basis = run.Wt[-1] if self.basis is None else self.basis
+        orders = np.array([matching(basis, Wt) for Wt in run.Wt])
+        points = np.arange(len(orders))[:, None]
+        return replace(run, Wt=run.Wt[points, orders], H=run.H[points, orders])
 
     @property
     def places(self) -> np.ndarray:

@@ -62,7 +62,7 @@ def unique_ids(matrix: LabelledMatrix, policy: str | None) -> LabelledMatrix:
     return matrix
 
 
-def _gaps_by_feature(values: Any) -> np.ndarray:
+def gaps_by_feature(values: Any) -> np.ndarray:
     if sparse.issparse(values):
         return np.bincount(values.indices[np.isnan(values.data)], minlength=values.shape[0])
     return np.isnan(values).sum(axis=1)
@@ -74,7 +74,7 @@ def feature_means(values: Any) -> np.ndarray:
         sums = np.bincount(values.indices, np.nan_to_num(values.data), values.shape[0])
     else:
         sums = np.nansum(values, axis=1)
-    return sums / np.maximum(values.shape[1] - _gaps_by_feature(values), 1)
+    return sums / np.maximum(values.shape[1] - gaps_by_feature(values), 1)
 
 
 def without_gaps(
@@ -96,7 +96,7 @@ def without_gaps(
             "feature's mean, or `missing: zero`.",
         )
     if policy == "drop":
-        whole = _gaps_by_feature(matrix.values) == 0
+        whole = gaps_by_feature(matrix.values) == 0
         matrix.notes.append(f"`missing: drop` left out {(~whole).sum():,} features with gaps.")
         return matrix.with_features(whole)
     rows = matrix.values.indices[gaps] if sparse.issparse(matrix.values) else gaps.nonzero()[0]

@@ -1,6 +1,7 @@
 """Features chosen by name: `include_features`, `exclude_features` and `stop_words`."""
 
 import re
+import unicodedata
 from fnmatch import translate
 from pathlib import Path
 
@@ -21,7 +22,7 @@ def listed(choice: list[str] | str) -> list[str]:
 
 def stop_words(choice: list[str] | str) -> list[str]:
     if choice != "english":
-        return listed(choice)
+        return [unicodedata.normalize("NFKC", word).lower() for word in listed(choice)]
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     return sorted(ENGLISH_STOP_WORDS)

@@ -2,16 +2,16 @@
 
 import os
 from copy import deepcopy
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from sparsenmf.data.labelled import LabelledMatrix, as_text, some_of, unnamed
+from sparsenmf.data.readers.arrays import from_images
+from sparsenmf.data.readers.hdf5 import layer_in_memory
 from sparsenmf.data.readers.registry import FEATURES_IN_ROWS, SAMPLES_IN_ROWS, oriented, read_matrix
 from sparsenmf.errors import InputError
-from sparsenmf.fingerprints import content_digest
 from sparsenmf.settings.stages import Reading
 
 
@@ -29,25 +29,6 @@ def _numbers(values: Any) -> Any:
     return numbers
 
 
-def _from_anndata(adata: Any, layer: str | None) -> LabelledMatrix:
-    if adata.isbacked:
-        adata = adata.to_memory()
-    layers = {"X": adata.X, "raw": getattr(adata.raw, "X", None), **adata.layers}
-    layers = {name: values for name, values in layers.items() if name and values is not None}
-    layer = layer or "X"
-    if layer not in layers:
-        raise InputError(f"Set `layer` to one of the AnnData's: {some_of(list(layers), 20)}.")
-    var = adata.raw.var if layer == "raw" else adata.var
-    return LabelledMatrix(
-        values=_numbers(layers[layer]),
-        features=list(map(str, adata.obs_names)),
-        samples=list(map(str, var.index)),
-        feature_columns=as_text(adata.obs),
-        sample_columns=as_text(var),
-        notes=[f"Read the layer {layer} of {some_of(list(layers))} (see `layer`)."],
-    )
-
-
 def _from_frame(frame: Any, annotations: list[str] | None) -> LabelledMatrix:
     listed = frame.columns.astype(str).isin(annotations or [])
     numeric = np.array([kind.kind in "biuf" for kind in frame.dtypes], bool) & ~listed
@@ -57,29 +38,44 @@ def _from_frame(frame: Any, annotations: list[str] | None) -> LabelledMatrix:
     else:
         values = numbers.to_numpy(float, na_value=np.nan, copy=True)
     matrix = LabelledMatrix(values, list(map(str, frame.index)), list(map(str, numbers.columns)))
+    matrix.corner = str(frame.index.name or "")
     if not numeric.all():
         matrix.feature_columns = as_text(frame.loc[:, ~numeric])
         matrix.notes.append(f"Kept apart as annotations: {some_of(list(matrix.feature_columns))}.")
     return matrix
 
 
-def read(data: Any, reading: Reading) -> tuple[LabelledMatrix, str | None]:
-    """The matrix, and the SHA-256 of its file if it has one."""
+def are_paths(data: Any) -> bool:
+    listed = data if isinstance(data, list | tuple) else [data]
+    return all(isinstance(each, str | os.PathLike) for each in listed)
+
+
+def read(data: Any, reading: Reading) -> LabelledMatrix:
     if isinstance(data, str | os.PathLike):
-        return read_matrix(data, **vars(reading)), content_digest(Path(data))
+        return read_matrix(data, **vars(reading))
     if isinstance(data, LabelledMatrix):
         matrix = deepcopy(data)
-        return matrix.transposed() if reading.orientation == SAMPLES_IN_ROWS else matrix, None
+        return matrix.transposed() if reading.orientation == SAMPLES_IN_ROWS else matrix
     usual = FEATURES_IN_ROWS
     if hasattr(data, "obs_names"):
-        matrix = _from_anndata(data, reading.layer)
+        try:
+            matrix = layer_in_memory(data, reading).labelled()
+        except InputError as error:
+            raise InputError(f"the AnnData: {error}") from None
         usual = SAMPLES_IN_ROWS
+    elif hasattr(data, "columns") and reading.text_column:
+        from sparsenmf.data.readers.documents import from_columns
+
+        ids = {} if data.index.dtype.kind == "i" else {"index": list(map(str, data.index))}
+        matrix = from_columns(ids | as_text(data), reading)
+    elif isinstance(data, np.ndarray) and data.ndim == 3:
+        matrix = from_images(data)
     elif hasattr(data, "columns"):
         matrix = _from_frame(data, reading.annotations)
     else:
         matrix = unnamed(_numbers(data))
     source = f"the {type(data).__name__}"
     try:
-        return oriented(matrix, reading.orientation or usual, source), None
+        return oriented(matrix, reading.orientation or usual, source)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None

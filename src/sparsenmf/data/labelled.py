@@ -9,6 +9,8 @@ from scipy import sparse
 from sparsenmf.storage import Stored
 
 Columns = dict[str, list[str]]
+EXCERPT = "(excerpt)"  # the samples' column that holds the start of each text
+FILE = "file"  # the one that says which of several files each is from
 _SYMBOL_COLUMNS = ("symbol", "gene_symbol", "gene_symbols", "gene_name", "pr_gene_symbol")
 
 
@@ -18,7 +20,11 @@ def _picked(items: list[str], places: Any) -> list[str]:
 
 @dataclass
 class LabelledMatrix(Stored):
-    """`values` is features × samples, dense or sparse. `notes` say how it was read."""
+    """`values` is features × samples, dense or sparse. `notes` say how it was read.
+
+    `corner` is the heading over the features' ids. Where the features `are_words` of texts, one
+    that is absent was not used.
+    """
 
     KIND = "matrix"
 
@@ -29,10 +35,20 @@ class LabelledMatrix(Stored):
     sample_columns: Columns = field(default_factory=dict, repr=False)
     notes: list[str] = field(default_factory=list)
     source: str = ""
+    corner: str = field(default="", repr=False)
+    are_words: bool = field(default=False, repr=False)
+    image_shape: list[int] | None = field(default=None, repr=False)
+    warnings: list[str] = field(default_factory=list, repr=False)
 
     def transposed(self) -> "LabelledMatrix":
-        names = (self.samples, self.features, self.sample_columns, self.feature_columns)
-        return LabelledMatrix(self.values.T, *names, self.notes, self.source)
+        return replace(
+            self,
+            values=self.values.T,
+            features=self.samples,
+            samples=self.features,
+            feature_columns=self.sample_columns,
+            sample_columns=self.feature_columns,
+        )
 
     def with_features(self, kept: np.ndarray) -> "LabelledMatrix":
         """Only the features of a mask, or of a list of places."""
@@ -62,10 +78,18 @@ def unnamed(values: Any) -> LabelledMatrix:
     return LabelledMatrix(values, numbered("row", rows), numbered("column", columns))
 
 
+def _text(value: Any) -> str:
+    """pandas makes floats of whole numbers beside a gap."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
 def as_text(frame: Any) -> Columns:
     """A DataFrame's columns, with an empty text for a missing value."""
     return {
-        str(name): column.astype(object).map(str).where(column.notna(), "").tolist()
+        str(name): [
+            _text(value) if is_known else ""
+            for value, is_known in zip(column.tolist(), column.notna().tolist(), strict=True)
+        ]
         for name, column in frame.items()
     }
 

@@ -1,5 +1,8 @@
 """Sizes that are refused before the memory is taken."""
 
+import resource
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -9,14 +12,29 @@ from sparsenmf.errors import InputError
 MAX_SIDE = 20_000_000
 MAX_ENTRIES = 20_000_000_000
 _BYTES_A_NAME = 100
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_OWN_GROUPS = Path("/proc/self/cgroup")
+_GROUPS = Path("/sys/fs/cgroup")
+
+
+def _group_limits() -> Iterator[int]:
+    """Slurm and containers set theirs on our control group or one above it, in either version."""
+    lines = _OWN_GROUPS.read_text().splitlines() if _OWN_GROUPS.exists() else []
+    for _, controllers, own in (line.split(":", 2) for line in lines):
+        if controllers and "memory" not in controllers.split(","):
+            continue
+        name = "memory.limit_in_bytes" if controllers else "memory.max"
+        for group in (Path(own), *Path(own).parents):
+            with suppress(OSError, ValueError):  # absent, or "max"
+                yield int((_GROUPS / controllers / group.relative_to("/") / name).read_text())
 
 
 def available_memory() -> int:
-    try:
-        return min(psutil.virtual_memory().available, int(_CONTAINER_LIMIT.read_text()))
-    except (OSError, ValueError):
-        return psutil.virtual_memory().available
+    used = psutil.Process().memory_info()
+    room = [psutil.virtual_memory().available, *(each - used.rss for each in _group_limits())]
+    address_space, _ = resource.getrlimit(resource.RLIMIT_AS)
+    if address_space != resource.RLIM_INFINITY:
+        room.append(address_space - used.vms)
+    return max(0, min(room))
 
 
 def require_memory(needed: float, what: str, remedy: str = "Use fewer features or samples") -> None:

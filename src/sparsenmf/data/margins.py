@@ -38,11 +38,15 @@ def occurrences(values: Any) -> np.ndarray:
     return with_entries(values, entries(values) > 0).sum(axis=1)
 
 
-def means_and_variances(values: Any) -> tuple[np.ndarray, np.ndarray]:
-    n = values.shape[1]
-    means = sums(values, 1) / n
-    variances = (sums(values, 1, 2) - n * means**2) / max(n - 1, 1)
+def from_sums(sums: np.ndarray, squares: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """Means and variances."""
+    means = sums / n
+    variances = (squares - n * means**2) / max(n - 1, 1)
     return means, np.where(variances > 1e-12 * means**2, variances, 0)
+
+
+def means_and_variances(values: Any) -> tuple[np.ndarray, np.ndarray]:
+    return from_sums(sums(values, 1), sums(values, 1, 2), values.shape[1])
 
 
 def extremes(values: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -69,3 +73,9 @@ def above(values: Any, levels: np.ndarray) -> Any:
 
 def dense(values: Any) -> np.ndarray:
     return values.toarray() if sparse.issparse(values) else values
+
+
+def side_by_side(parts: list[Any]) -> Any:
+    if any(map(sparse.issparse, parts)):
+        return sparse.hstack(list(map(sparse.csc_array, parts)), "csc")
+    return np.hstack(parts)

@@ -10,6 +10,7 @@ from numpy import ndarray
 from sparsenmf.data import cleaning, feature_lists, margins, selection
 from sparsenmf.data.batches import Batches
 from sparsenmf.data.labelled import LabelledMatrix, entries, some_of
+from sparsenmf.data.suitability import Scale
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Steps
 
@@ -55,6 +56,18 @@ class Preparation:
         """Each sample's values depend on that sample, its batch and the statistics alone."""
         return _Pass(self.steps, dict(self.statistics), batches, learning=False).run(matrix)
 
+    def clean(self, matrix: LabelledMatrix) -> LabelledMatrix:
+        return _Pass(self.steps, dict(self.statistics), None, learning=False).clean(matrix)
+
+    def filters(self, names: LabelledMatrix, found: selection.Occurrence) -> Statistics:
+        """The statistics that follow from how often features occur. Notes go to `names`."""
+        kept = _Pass(self.steps, {}, None, learning=True).passing(names, found)
+        measured = {"kept": kept} | ({"idf": found.idf} if self.steps.tfidf else {})
+        return {
+            key: dict(zip(names.features, numbers.tolist(), strict=True))
+            for key, numbers in measured.items()
+        }
+
     @property
     def units(self) -> str:
         """Of H, once the scalings are undone."""
@@ -86,14 +99,22 @@ class _Pass:
         return np.array([known.get(name, 0) for name in matrix.features], float)
 
     def run(self, matrix: LabelledMatrix) -> Transformed:
-        cleaned = self._filter(self._clean(replace(matrix, notes=list(matrix.notes))))
+        cleaned = self._filter(self.clean(replace(matrix, notes=list(matrix.notes))))
         matrix = self.batches.divide(cleaned) if self.batches else cleaned
         totals = margins.sums(matrix.values, 0)
         if self.learning and not totals.any():
             raise InputError(f"{matrix.source}: every value is zero, so there is nothing to fit.")
         sample_scale = np.ones(len(totals))
-        if self.steps.library_size:
+        if self.steps.library_size == "cap":
+            cap = self._statistic("cap", lambda: _fence(totals[totals > 0], len(matrix.features)))
+            sample_scale = cap / np.maximum(totals, cap)
+            matrix = matrix.with_values(
+                margins.scaled(matrix.values, columns=sample_scale),
+                f"`library_size: cap` scaled {(totals > cap).sum():,} samples down to {cap:,.0f}.",
+            )
+        elif self.steps.library_size:
             target = self._statistic("library_size", lambda: float(np.median(totals[totals > 0])))
+            target *= self._share_of_the_library(matrix, totals)
             sample_scale = target * margins.reciprocal(totals)
             matrix = matrix.with_values(
                 margins.scaled(matrix.values, columns=sample_scale),
@@ -115,13 +136,33 @@ class _Pass:
         scale = self._by_feature("feature_scale", matrix, lambda: self._scaled(matrix, scale))
         return Transformed(cleaned, matrix, margins.sums(cleaned.values, 0), sample_scale, scale)
 
-    def _clean(self, matrix: LabelledMatrix) -> LabelledMatrix:
+    def _share_of_the_library(self, matrix: LabelledMatrix, totals: ndarray) -> float:
+        """What the matrix's features held of the first one's samples: a panel has only that."""
+
+        def measure() -> ndarray:
+            return matrix.values @ margins.reciprocal(totals) / np.count_nonzero(totals)
+
+        if not self.learning and "library_shares" not in self.statistics:
+            return 1.0
+        shares = self._by_feature("library_shares", matrix, measure)
+        is_whole = len(shares) == len(self.statistics["library_shares"])
+        return 1.0 if is_whole else float(shares.sum())
+
+    def clean(self, matrix: LabelledMatrix) -> LabelledMatrix:
         steps = self.steps
         matrix = cleaning.unique_ids(matrix, steps.duplicates)
+        if self.learning:
+            self._statistic("scale", lambda: vars(Scale.of(matrix.values)))
         means = None
-        if steps.missing == "impute":
+        if self.learning or "means" in self.statistics:
             means = self._by_feature("means", matrix, lambda: cleaning.feature_means(matrix.values))
-        matrix = cleaning.without_gaps(matrix, steps.missing, means)
+        elif steps.missing == "impute" and np.isnan(entries(matrix.values)).any():
+            raise InputError(
+                f"{matrix.source}: this model was saved without its features' means, so it cannot "
+                "impute. Set `missing: drop` or `missing: zero`, or fit the model again."
+            )
+        filling = means if steps.missing == "impute" else None
+        matrix = cleaning.without_gaps(matrix, steps.missing, filling)
         if steps.multiply is not None:
             note = f"`multiply` scaled every value by {steps.multiply:g}."
             matrix = matrix.with_values(matrix.values * steps.multiply, note)
@@ -140,29 +181,37 @@ class _Pass:
                 matrix.notes.append(f"`{key}` matched {found.sum():,} features.{lacking}")
         if self.steps.stop_words:
             words = set(feature_lists.stop_words(self.steps.stop_words))
-            found = np.array([name in words for name in matrix.features])
+            found = np.array([name.lower() in words for name in matrix.features])
             kept &= ~found
             matrix.notes.append(f"`stop_words` left out {found.sum():,} terms.")
         return kept
 
-    def _passing(self, matrix: LabelledMatrix) -> ndarray:
+    def passing(self, matrix: LabelledMatrix, found: selection.Occurrence) -> ndarray:
         steps = self.steps
         kept = self._named(matrix)
         if steps.variation:
-            present = matrix.values[:, margins.sums(matrix.values, 0) > 0]
-            kept &= selection.varying(present, **steps.variation) if present.size else False
+            kept &= found.varying(**steps.variation)
             limits = ", ".join(f"{key} ≥ {value:g}" for key, value in steps.variation.items())
             matrix.notes.append(f"`variation` ({limits}) kept {kept.sum():,} features.")
         if steps.min_df:
-            kept &= margins.occurrences(matrix.values) >= steps.min_df
+            kept &= found.counts >= steps.min_df
             matrix.notes.append(
                 f"`min_df` kept the {kept.sum():,} features found in {steps.min_df} or more "
                 "samples."
             )
+        if steps.max_df:
+            most = steps.max_df * found.samples if steps.max_df <= 1 else steps.max_df
+            common = found.counts > most
+            kept &= ~common
+            matrix.notes.append(f"`max_df` left out {common.sum():,} features as too common.")
         return kept
 
     def _filter(self, matrix: LabelledMatrix) -> LabelledMatrix:
-        kept = self._by_feature("kept", matrix, lambda: self._passing(matrix)) > 0
+        def measure() -> ndarray:
+            found = selection.Occurrence.of(matrix.values, bool(self.steps.variation))
+            return self.passing(matrix, found)
+
+        kept = self._by_feature("kept", matrix, measure) > 0
         if kept.any():
             return matrix.with_features(kept)
         if self.learning:
@@ -178,7 +227,7 @@ class _Pass:
 
     def _weigh_terms(self, matrix: LabelledMatrix) -> LabelledMatrix:
         def measure_idf() -> ndarray:
-            return np.log(len(matrix.samples) / np.maximum(margins.occurrences(matrix.values), 1))
+            return selection.Occurrence.of(matrix.values, has_range=False).idf
 
         counts = entries(matrix.values)
         if self.steps.tfidf == "log":  # continued below 1, where 1 + ln tf would turn negative
@@ -222,6 +271,12 @@ class _Pass:
             scale = scale * (variances > 0) * margins.reciprocal(np.sqrt(variances))
             matrix.notes.append("`unit_variance` divided each feature by its standard deviation.")
         return scale
+
+
+def _fence(totals: ndarray, features: int) -> float:
+    """Tukey's limit for outliers; but a sample with under ten counts a feature outweighs none."""
+    low, high = np.quantile(totals, [0.25, 0.75])
+    return float(max(high + 1.5 * (high - low), 10 * features))
 
 
 def fitted_part(values: Any, feature_scale: ndarray) -> Any:

@@ -1,7 +1,8 @@
 """A data set as every later stage reads it."""
 
 import hashlib
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -24,10 +25,12 @@ class Prepared(storage.Stored):
     """`values` is what is fitted; `all_values` has every feature, unscaled, where that differs.
 
     `digest` is the input file's, and `fingerprint` that of all that a fit reads.
+    If these are only a sample of a study, `places` says where they are in it. `batch_codes` are
+    always the whole study's. `rare_kinds` has the members of each that a first fit missed.
     """
 
     KIND = "prepared"
-    VERSION = 2
+    VERSION = 4
 
     values: Any
     all_values: Any
@@ -45,15 +48,17 @@ class Prepared(storage.Stored):
     source: str
     digest: str | None
     fingerprint: str
+    reading: dict[str, Any] = field(default_factory=dict)
+    are_words: bool = False
+    corner: str = ""
+    image_shape: list[int] | None = None
+    warnings: list[str] = field(default_factory=list)
     adjust: list[str] = field(default_factory=list)
     batch_names: list[str] = field(default_factory=list)
     batch_codes: ndarray | None = None
     batch_factors: ndarray | None = None
-
-    @classmethod
-    def annotated(cls, path: storage.PathLike, annotations: storage.PathLike) -> "Prepared":
-        """Labels are stored apart, so that changing them reads no matrix again."""
-        return replace(cls.load(path), **storage.load(annotations, "annotations"))
+    places: ndarray | None = None
+    rare_kinds: list[list[int]] = field(default_factory=list)
 
     @property
     def labels(self) -> list[str] | None:
@@ -66,6 +71,27 @@ class Prepared(storage.Stored):
     @property
     def unscaled(self) -> Any:
         return self.values if self.all_values is None else self.all_values
+
+    def pieces(self) -> Iterator[tuple[slice, Any]]:
+        """Ranges of the samples, each with its unscaled values."""
+        yield slice(0, len(self.samples)), self.unscaled.astype(float, copy=False)
+
+    def moments(self, weights: ndarray) -> tuple[ndarray, ndarray, ndarray]:
+        """Each feature's sums under rows of the samples' weights, its mean and its deviation."""
+        weighed = np.zeros((len(self.features), len(weights)))
+        sums = np.zeros((2, len(self.features)))
+        for span, values in self.pieces():
+            weighed += values @ weights[:, span].T
+            sums += [margins.sums(values, 1, power) for power in (1, 2)]
+        means, variances = margins.from_sums(sums[0], sums[1], len(self.samples))
+        return weighed, means, np.sqrt(variances)
+
+    def part(self, features: ndarray, samples: ndarray) -> ndarray:
+        found = np.zeros((len(features), len(samples)))
+        for span, values in self.pieces():
+            inside = (span.start <= samples) & (samples < span.stop)
+            found[:, inside] = margins.dense(values[:, samples[inside] - span.start][features])
+        return found
 
     def surveyed(self, fitting: Fitting) -> ndarray:
         """The places of the samples that experiments are run on."""
@@ -98,10 +124,12 @@ def _fingerprint(values: Any, *scales: ndarray) -> str:
     return digest.hexdigest()[:16]
 
 
-def prepare(matrix: LabelledMatrix, steps: Steps, digest: str | None = None) -> Prepared:
+def prepare(
+    matrix: LabelledMatrix, steps: Steps, digest: str | None = None, known: Statistics | None = None
+) -> Prepared:
     needed = _COPIES_WHILE_PREPARING * entries(matrix.values).nbytes
     require_memory(needed, f"Preparing {matrix.source}")
-    return prepared_from(*Preparation.learn(steps, matrix), digest)
+    return prepared_from(*Preparation.learn(steps, matrix, known=known), digest)
 
 
 def prepared_from(preparation: Preparation, done: Transformed, digest: str | None) -> Prepared:
@@ -133,5 +161,8 @@ def prepared_from(preparation: Preparation, done: Transformed, digest: str | Non
         notes=matrix.notes,
         source=matrix.source,
         digest=digest,
+        corner=matrix.corner,
+        are_words=matrix.are_words,
+        image_shape=matrix.image_shape,
         fingerprint=_fingerprint(values, done.sample_scale, done.feature_scale),
     )

@@ -1,84 +1,134 @@
 """Labels and other facts about the samples, matched by name."""
 
+import re
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sparsenmf.data.labelled import Columns, as_text, numbered, some_of
+from sparsenmf.data.labelled import FILE, Columns, LabelledMatrix, as_text, some_of
 from sparsenmf.data.prepared import Prepared
 from sparsenmf.data.readers.genepattern import read_cls
-from sparsenmf.data.readers.layout import filled_width, without_titles
-from sparsenmf.data.readers.registry import blaming, format_of
-from sparsenmf.data.readers.text import read_text, table_rows
+from sparsenmf.data.readers.grid import Grid, counts_rows, grid_of, read_sheet, trimmed
+from sparsenmf.data.readers.headings import SAMPLE_IDS
+from sparsenmf.data.readers.numbers import looks_numeric
+from sparsenmf.data.readers.registry import blaming
+from sparsenmf.data.readers.rows import Row
+from sparsenmf.data.sheet_cells import tidied
 from sparsenmf.errors import InputError, unknown
-from sparsenmf.settings.stages import Sheets
+from sparsenmf.fingerprints import ending
+from sparsenmf.settings.stages import Reading, Sheets
 
-_BLANKS = {"NA", "N/A", "NaN", "nan", "#N/A", "<NA>"}
 _LABEL_HEADINGS = ("label", "labels", "class")
+NAMES_THE_SAMPLE = re.compile(r"#?(sample|barcode)([ _.-]?(id|name|barcode))?", re.IGNORECASE)
 
 
-def _read_cells(path: Path, notes: list[str]) -> list[list[str]]:
-    if format_of(path) == ".xlsx":
-        from sparsenmf.data.readers.workbook import workbook_rows
-
-        rows = list(workbook_rows(path, None))
-    else:
-        rows = list(table_rows(read_text(path, notes=notes), None)[0])
-    rows = without_titles(rows, notes)
-    width = max(filled_width(cells) for _, cells in rows)
-    if len(rows[0][1]) == width - 1:
-        rows[0][1].insert(0, "")  # R leaves out the corner
-    for line, cells in rows:
-        if filled_width(cells) > len(rows[0][1]):
-            raise InputError(f"line {line} has more cells than the first. Quote its text.")
-    return [[cell.strip() for cell in (cells + [""] * width)[:width]] for _, cells in rows]
-
-
-def _match_by_name(rows: list[list[str]], samples: list[str], notes: list[str]) -> Columns:
-    known, columns = set(samples), list(zip(*rows, strict=True))
-    key = max(range(len(columns)), key=lambda place: len(known.intersection(columns[place])))
-    if not known.intersection(columns[key]):
+def _key_column(grid: Grid, samples: list[str]) -> int:
+    """The column of sample names, among those that hold at least half as many as the best."""
+    known = set(samples)
+    found = [len(known.intersection(grid.column(place))) for place in range(len(grid.headings))]
+    if not any(found):
         raise InputError(
-            f"none of its names ({some_of(list(columns[0]), 3)}) is a sample of the matrix "
+            f"none of its names ({some_of(grid.column(0), 3)}) is a sample of the matrix "
             f"({some_of(samples, 3)}). It needs a column of sample names; if the matrix has its "
             "samples in rows, set `orientation: samples_in_rows`."
         )
-    has_header = rows[0][key] not in known
-    headings = rows[0] if has_header else numbered("column", len(columns))
-    by_name: dict[str, list[str]] = {}
-    for row in rows[has_header:]:
-        if by_name.setdefault(row[key], row) != row:
-            raise InputError(f'"{row[key]}" has two rows that disagree. Keep one.')
-    others = [p for p in range(len(columns)) if p != key and any(columns[p])]
+    rivals = [place for place, count in enumerate(found) if count >= max(found) / 2]
+    tests = (
+        lambda place: NAMES_THE_SAMPLE.fullmatch(grid.headings[place]),
+        lambda place: SAMPLE_IDS.fullmatch(grid.headings[place]),
+        lambda place: not grid.headings[place] and not counts_rows(grid.column(place)),
+        lambda place: grid.headings[place] or not counts_rows(grid.column(place)),
+        lambda place: len(set(grid.column(place))) == len(grid.body),
+    )
+    for test in tests:
+        rivals = list(filter(test, rivals)) or rivals
+    if any(grid.column(place) != grid.column(rivals[0]) for place in rivals):
+        names = some_of([grid.headings[place] for place in rivals])
+        raise InputError(
+            f"several columns hold the samples' names. Set `id_column` to one of {names}."
+        )
+    return rivals[0]
+
+
+def _matched(grid: Grid, samples: list[str], id_column: Any, notes: list[str]) -> Columns:
+    keys = grid.places("id_column", id_column) if id_column else [_key_column(grid, samples)]
+    names = ["_".join(cells) for cells in zip(*map(grid.column, keys), strict=True)]
+    known = set(samples)
+    if not known.intersection(names):
+        raise InputError(f"none of its names ({some_of(names, 3)}) is a sample of the matrix.")
+    others = [p for p in range(len(grid.headings)) if p not in keys and any(grid.column(p))]
+    others = [p for p in others if grid.headings[p] or not counts_rows(grid.column(p))]
     if not others:
         raise InputError("it has sample names, but no other column.")
-    if repeated := [n for n, count in Counter(headings[p] for p in others).items() if count > 1]:
+    headings = [grid.headings[place] or f"column{place + 1}" for place in others]
+    if repeated := [name for name, count in Counter(headings).items() if count > 1]:
         raise InputError(f"the column name {some_of(repeated)} is repeated. Rename one.")
+    by_name: dict[str, tuple[str, ...]] = {}
+    rows = zip(*map(grid.column, others), strict=True)
+    for name, cells, row in zip(names, rows, grid.body, strict=True):
+        if by_name.setdefault(name, cells) != cells and name in known:
+            raise InputError(f'line {row.line}: "{name}" has two rows that disagree. Keep one.')
     if lacking := [name for name in samples if name not in by_name]:
         notes.append(f"{len(lacking):,} samples are not listed: {some_of(lacking, 20)}.")
     if extra := [name for name in by_name if name not in known]:
         notes.append(f"{len(extra):,} names are not in the matrix: {some_of(extra, 20)}.")
-    cells = [by_name.get(name, [""] * len(columns)) for name in samples]
-    return {headings[p]: ["" if row[p] in _BLANKS else row[p] for row in cells] for p in others}
+    if keys != [0]:
+        notes.append(f"Matched by {some_of([grid.headings[p] for p in keys])} (see `id_column`).")
+    blank = ("",) * len(others)
+    ordered = zip(*(by_name.get(name, blank) for name in samples), strict=True)
+    return dict(zip(headings, map(list, ordered), strict=True))
 
 
-def read_sample_sheet(path: Path, samples: list[str], all_notes: list[str]) -> Columns:
+def _is_above_the_header(rows: list[Row], samples: set[str]) -> bool:
+    """Whether the first row has gaps, over a full row of words that names no sample."""
+    if len(rows) < 3 or samples.intersection(rows[1].cells):
+        return False
+    below = rows[1].cells[: rows[1].filled]
+    has_gaps = not all(rows[0].cell(place) for place in range(1, len(below)))
+    return has_gaps and all(below) and not any(map(looks_numeric, below))
+
+
+def _read_table(path: Path, samples: list[str], options: Reading, notes: list[str]) -> Columns:
+    sheet = read_sheet(path, options)
+    titles, rows = trimmed(sheet, options.header)
+    has_header = bool(options.header)
+    if options.header is None:
+        has_header = not set(samples).intersection(rows[0].cells)
+        commented = [row for row in titles if row.filled == rows[0].filled > 1]
+        if commented and not has_header:  # as QIIME writes it
+            rows.insert(0, commented[0])
+            has_header = True
+        elif has_header and _is_above_the_header(rows, set(samples)):
+            notes.append(f"Skipped line {rows.pop(0).line}, which groups the headings under it.")
+    notes += sheet.notes
+    grid = grid_of(rows, has_header, options, notes)
+    columns = _matched(grid, samples, options.id_column, notes)
+    return tidied(columns, options.decimal, sheet.separator, notes)
+
+
+def read_sample_sheet(
+    path: Path, samples: list[str], all_notes: list[str], options: Reading | None = None
+) -> Columns:
     """The file's columns in the order of `samples`. Names that do not match go to the notes."""
     notes: list[str] = []
+    options = options or Reading()
     with blaming(path):
-        if path.name.lower().removesuffix(".gz").endswith(".cls"):
-            columns = {"label": read_cls(path)}
+        if ending(path) == ".cls":
+            columns = {"label": read_cls(path, options.cls_order)}
             if len(columns["label"]) != len(samples):
                 counts = f"{len(columns['label'])} labels for {len(samples)} samples"
                 raise InputError(f"it has {counts}. Check that it belongs to this matrix.")
             notes.append("CLS files have no sample names, so the labels were matched by position.")
         else:
-            columns = _match_by_name(_read_cells(path, notes), samples, notes)
+            columns = _read_table(path, samples, options, notes)
     all_notes += [f"{path.name}: {note}" for note in notes]
     return columns
 
 
-def _columns_of_object(table: Any, samples: list[str], notes: list[str]) -> Columns:
+def _columns_of_object(
+    table: Any, samples: list[str], options: Reading, notes: list[str]
+) -> Columns:
     """A Series or DataFrame is matched by name; a bare sequence, by position."""
     import pandas as pd
 
@@ -91,28 +141,52 @@ def _columns_of_object(table: Any, samples: list[str], notes: list[str]) -> Colu
     if not has_names and table.index.equals(pd.RangeIndex(len(samples))):
         notes.append("A table without sample names was matched by position.")
         return columns
-    headings = list(columns)
-    cells = list(columns.values())
-    if not isinstance(table.index, pd.RangeIndex) or set(samples).intersection(index):
-        headings.insert(0, "")
-        cells.insert(0, index)
+    cells = zip(index, *columns.values(), strict=True)
+    grid = Grid(["", *columns], [Row.of(*each) for each in enumerate(cells, 1)], has_header=True)
+    if set(samples) <= set(index) and not isinstance(table.index, pd.RangeIndex):
+        options = replace(options, id_column=options.id_column or [""])
     try:
-        return _match_by_name([headings, *map(list, zip(*cells, strict=True))], samples, notes)
+        return _matched(grid, samples, options.id_column, notes)
     except InputError as error:
         raise InputError(f"The table of {some_of(list(columns))}: {error}") from None
 
 
-def sheet_columns(source: Any, samples: list[str], notes: list[str]) -> Columns:
-    if isinstance(source, str):
-        return read_sample_sheet(Path(source), samples, notes) if source else {}
-    return {} if source is None else _columns_of_object(source, samples, notes)
+def sheet_columns(key: str, sheets: Sheets, samples: list[str], notes: list[str]) -> Columns:
+    """Those of the file or table under `key`: "labels" or "sample_sheet"."""
+    source = getattr(sheets, key)
+    options = Reading(**getattr(sheets, f"{key}_reading"))
+    if source is None or (isinstance(source, str) and not source):
+        return {}
+    try:
+        if isinstance(source, str):
+            return read_sample_sheet(Path(source), samples, notes, options)
+        return _columns_of_object(source, samples, options, notes)
+    except InputError as error:
+        # The bare keys are the matrix's.
+        own = "|".join(name for name in vars(options) if name != "orientation")
+        raise InputError(re.sub(rf"`({own})\b", rf"`{key}_reading.\1", str(error))) from None
 
 
-def annotations(data: Prepared, sheets: Sheets) -> dict[str, Any]:
-    """The fields of `data` that `labels`, `sample_sheet` and `label_column` change."""
-    notes = list(data.notes)
-    columns = data.sample_columns | sheet_columns(sheets.sample_sheet, data.samples, notes)
-    labels = sheet_columns(sheets.labels, data.samples, notes)
+def _by_sample_or_file(
+    key: str, sheets: Sheets, data: LabelledMatrix | Prepared, notes: list[str]
+) -> Columns:
+    """A study's sheet may have a row for each of its files."""
+    try:
+        return sheet_columns(key, sheets, data.samples, notes)
+    except InputError as error:
+        if FILE not in data.sample_columns or "none of its names" not in str(error):
+            raise
+    files = {name: place for place, name in enumerate(dict.fromkeys(data.sample_columns[FILE]))}
+    columns = sheet_columns(key, sheets, list(files), notes)
+    places = [files[name] for name in data.sample_columns[FILE]]
+    return {heading: [cells[place] for place in places] for heading, cells in columns.items()}
+
+
+def annotations(data: LabelledMatrix | Prepared, sheets: Sheets) -> dict[str, Any]:
+    """The samples' columns with the sheets', the one that holds the labels, and notes."""
+    notes: list[str] = []
+    columns = data.sample_columns | _by_sample_or_file("sample_sheet", sheets, data, notes)
+    labels = _by_sample_or_file("labels", sheets, data, notes)
     columns |= labels
     usual = (name for name in labels or columns if name.lower() in _LABEL_HEADINGS)
     chosen = sheets.label_column or next(usual, None)

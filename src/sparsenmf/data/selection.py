@@ -1,6 +1,7 @@
-"""Which features to keep. Each function returns a mask."""
+"""Which features to keep."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
@@ -9,10 +10,40 @@ from sparsenmf.data import margins
 _FEATURES_A_BIN = 100
 
 
-def varying(values: Any, fold: float = 1, difference: float = 0) -> np.ndarray:
-    """The variation filter of the microarray literature."""
-    low, high = margins.extremes(values)
-    return (high >= fold * low) & (high - low >= difference) & (high > 0)
+@dataclass(frozen=True)
+class Occurrence:
+    """In how many of the samples each feature is, and its range in those that are not empty."""
+
+    samples: int
+    counts: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+    @classmethod
+    def of(cls, values: Any, has_range: bool) -> Self:
+        low = np.full(values.shape[0], np.inf)
+        high = -low
+        if has_range and (present := margins.sums(values, 0) > 0).any():
+            low, high = margins.extremes(values[:, present])
+        return cls(values.shape[1], margins.occurrences(values), low, high)
+
+    def joined(self, other: "Occurrence") -> "Occurrence":
+        return Occurrence(
+            self.samples + other.samples,
+            self.counts + other.counts,
+            np.minimum(self.low, other.low),
+            np.maximum(self.high, other.high),
+        )
+
+    @property
+    def idf(self) -> np.ndarray:
+        return np.log(self.samples / np.maximum(self.counts, 1))
+
+    def varying(self, fold: float = 1, difference: float = 0) -> np.ndarray:
+        """The variation filter of the microarray literature."""
+        return (
+            (self.high >= fold * self.low) & (self.high - self.low >= difference) & (self.high > 0)
+        )
 
 
 def _overdispersion(values: Any) -> np.ndarray:

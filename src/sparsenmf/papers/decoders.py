@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from sparsenmf.data.labelled import LabelledMatrix, numbered
-from sparsenmf.data.readers.matrix_market import check_names
+from sparsenmf.data.readers.named_mtx import check_names
 from sparsenmf.data.readers.registry import read_matrix
 from sparsenmf.data.readers.text import read_names
 from sparsenmf.errors import InputError

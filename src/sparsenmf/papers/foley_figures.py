@@ -11,6 +11,7 @@ from sparsenmf.compare.fronts import STANDARD_NMF, front_of
 from sparsenmf.render import drawing, front_figures
 from sparsenmf.render.drawing import GREY
 from sparsenmf.render.names import front_title
+from sparsenmf.render.palette import palette
 
 
 @drawing.styled
@@ -77,9 +78,7 @@ def comparison_figure(points: pd.DataFrame, table: pd.DataFrame, k: int) -> Figu
     figure = drawing.new_figure(10, 7)
     panels = figure.subplot_mosaic("aaabbb;ccddee", height_ratios=(1.7, 1))
     methods = list(table.groupby("method").hypervolume.median().sort_values(ascending=False).index)
-    for place, (method, colour) in enumerate(
-        zip(methods, drawing.palette(len(methods)), strict=True)
-    ):
+    for place, (method, colour) in enumerate(zip(methods, palette(len(methods)), strict=True)):
         for seed, front in points[points.method == method].groupby("seed"):
             first = seed == points.seed.iloc[0]
             style: dict[str, Any] = {

@@ -35,12 +35,6 @@ def faces_figure(table: pd.DataFrame, bases: list[np.ndarray], shape: tuple[int,
     ):
         title = "Standard NMF" if row.method == "mu" else f"SNMF/L, α = {row.value:g}"
         title += f"\nan image covers {row.cover:.0%} of the pixels"
-        side = int(np.ceil(np.sqrt(len(Wt))))
-        tiles = np.zeros((side * side, *shape))
-        tiles[: len(Wt)] = (Wt / np.maximum(Wt.max(axis=1, keepdims=True), 1e-300)).reshape(
-            -1, *shape
-        )
-        tiles = np.pad(tiles, ((0, 0), (2, 2), (2, 2)), constant_values=0.3)
-        axes.imshow(np.block([list(row) for row in np.split(tiles, side)]), cmap="Greys")
-        axes.set(title=title, xticks=[], yticks=[], frame_on=False)
+        drawing.basis_images(axes, Wt, shape, int(np.ceil(np.sqrt(len(Wt)))))
+        axes.set_title(title)
     return figure

@@ -12,6 +12,7 @@ from sparsenmf.pipeline.job import marked_lines
 PROGRESS = Path("logs/progress.json")
 FAILURES = Path("logs/failures.json")
 ONLY_DATA_MISSING = Path("logs/only-data-missing")
+_LIMITS = {"OUT_OF_MEMORY": ("memory", "mem_mb"), "TIMEOUT": ("time", "runtime")}  # as Slurm says
 
 
 def forget_last_run(folder: Path = Path()) -> None:
@@ -33,11 +34,17 @@ def read(path: Path) -> list:
         return []
 
 
-def _message(rule: str, log: Path) -> str:
+def _message(rule: str, log: Path, from_scheduler: str) -> str:
     """The job's own, if it lived to give one."""
     with suppress(OSError):
         if said := marked_lines(log.read_text("utf-8", "replace")):
             return said
+    for status, (limit, resource) in _LIMITS.items():
+        if status in from_scheduler:
+            return (
+                f"A job of the rule {rule} was killed at its limit of {limit}. Raise `retries` in "
+                f"the profile, or give it `set-resources: {{{rule}: {{{resource}: …}}}}`."
+            )
     return (
         f"A job of the rule {rule} ended without a message. It may have been killed, for memory "
         f"or time, or have failed to start: see {log.absolute()} and Snakemake's own log."
@@ -47,7 +54,7 @@ def _message(rule: str, log: Path) -> str:
 class Recorder(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
-        self.failed: dict[int, tuple[str, Path]] = {}
+        self.failed: dict[int, tuple[str, Path, str]] = {}
 
     def emit(self, record: logging.LogRecord) -> None:
         facts = vars(record)
@@ -55,7 +62,8 @@ class Recorder(logging.Handler):
         if event == "progress":
             _write(PROGRESS, [facts["done"], facts["total"]])
         elif event == "job_error" and facts["log"]:
-            self.failed[facts["jobid"]] = facts["rule_name"], Path(facts["log"][0])
+            said = facts.get("rule_msg") or ""
+            self.failed[facts["jobid"]] = facts["rule_name"], Path(facts["log"][0]), said
         elif event == "job_finished":  # on a retry
             self.failed.pop(facts.get("job_id", -1), None)
 
@@ -67,5 +75,5 @@ class Recorder(logging.Handler):
         for message in messages:
             print(f"\n{message}\n", file=sys.stderr)
         _write(FAILURES, messages)
-        if {rule for rule, _ in self.failed.values()} == {"download"}:
+        if {rule for rule, *_ in self.failed.values()} == {"download"}:
             ONLY_DATA_MISSING.touch()

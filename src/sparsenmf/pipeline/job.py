@@ -1,5 +1,6 @@
 """What every job does around its work: keep a log, and fail in plain words."""
 
+import gc
 import logging
 import os
 import sys
@@ -13,6 +14,7 @@ from typing import Any
 from sparsenmf.errors import InputError
 
 ERROR_MARK = "sparsenmf: "
+OBJECTS_A_COLLECTION = 200_000
 USERS_TO_MEND = (InputError, OSError, MemoryError)
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -32,6 +34,17 @@ def marked_lines(text: str) -> str:
     """What jobs said on failing, from their output or their logs."""
     lines = (line for line in text.splitlines() if line.startswith(ERROR_MARK))
     return "\n".join(line.removeprefix(ERROR_MARK) for line in lines)
+
+
+def share_of(snakemake: Any) -> slice:
+    """The job's part of a list that several share."""
+    return slice(int(snakemake.wildcards.part) - 1, None, int(snakemake.wildcards.parts))
+
+
+def given_matrix(snakemake: Any) -> list[str]:
+    """A host workflow may have moved the files that its rules make."""
+    given = snakemake.params.settings["matrix"]
+    return list(snakemake.input.matrix) if len(snakemake.input.matrix) == len(given) else given
 
 
 _tasks: list[Callable[[], None]] = []  # a forked process inherits them, with all their data
@@ -66,6 +79,8 @@ def running(snakemake: Any) -> Iterator[logging.Logger]:
     from threadpoolctl import threadpool_limits  # Snakemake's own environment may lack it
 
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))  # for libraries not yet loaded
+    gc.freeze()  # the libraries' objects stay, so collections need not visit them
+    gc.set_threshold(OBJECTS_A_COLLECTION)
     log_path = Path(snakemake.log[0])
     log = logging.getLogger("sparsenmf")
     logging.raiseExceptions = False
@@ -77,6 +92,7 @@ def running(snakemake: Any) -> Iterator[logging.Logger]:
         log.setLevel(logging.INFO)
         with threadpool_limits(1):
             yield log
+        gc.freeze()  # nor need the last one, at the exit
     except USERS_TO_MEND as error:
         log.exception("failed")
         _fail(log_path, plain_words(error))

@@ -9,9 +9,17 @@ from tqdm import tqdm
 
 from sparsenmf.errors import InputError
 from sparsenmf.pipeline import events
-from sparsenmf.pipeline.job import marked_lines
+from sparsenmf.pipeline.job import OBJECTS_A_COLLECTION, marked_lines
 
-SNAKEMAKE = [sys.executable, "-m", "snakemake"]
+# Collecting garbage would take a fifth of its start, and most of its exit.
+_MAIN = f"""
+import atexit, gc
+gc.set_threshold({OBJECTS_A_COLLECTION})
+atexit.register(gc.freeze)
+from snakemake.cli import main
+main()
+"""
+SNAKEMAKE = [sys.executable, "-c", _MAIN]
 _LINES_OF_AN_UNKNOWN_FAILURE = 25
 
 

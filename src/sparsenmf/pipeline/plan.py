@@ -1,9 +1,11 @@
 """Which files the config asks for, and just those settings that each job depends on."""
 
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from sparsenmf import sources
 from sparsenmf.config import Config
 from sparsenmf.errors import InputError
 from sparsenmf.fingerprints import stamp
@@ -12,15 +14,24 @@ from sparsenmf.pipeline import resources, rounds
 from sparsenmf.rank.design import HIGH_RANKS
 from sparsenmf.render import files
 from sparsenmf.settings.dataset import Settings
-from sparsenmf.settings.stages import Reading, Sheets, rank_list
+from sparsenmf.settings.stages import PASSES, rank_list
 
 WORK = "results/work"
 EXAMPLE = "example"
+# The steps over a large study's files and shards, before and after the survey.
+GATHERING = ["read", "scout", "search"]
+SWEEPING = ["start", *(f"refine{number + 1}" for number in range(PASSES)), "settle", "score"]
+_UNSHARED = ("scout", "start", "settle")
 TALLY = "results/compare.tsv"
 
 
 def data_path(dataset: str) -> str:
     return f"{WORK}/{dataset}/data.npz"
+
+
+def witness_path(dataset: str) -> str:
+    """A target that is lost with Snakemake's records, without which it would trust any old file."""
+    return f".snakemake/prepared/{dataset}"
 
 
 def download_path(name: str) -> str:
@@ -36,6 +47,8 @@ class Plan:
         self.studies = papers.kim_park(config)
         example = {"matrix": download_path(EXAMPLE), "ranks": "2:5", "front": True}
         self.datasets = {EXAMPLE: Settings.of(example, config["seed"])} | config["datasets"]
+        self._watched: dict[str, list[Path]] = {}
+        self._stamp = cache(stamp)
 
     def _paper_data(self, dataset: str) -> papers.PaperData | None:
         family, _, name = dataset.partition("/")
@@ -55,7 +68,10 @@ class Plan:
         """Those of the keys' values that are paths."""
         if paper := self._paper_data(dataset):
             return [download_path(paper.download)] if "matrix" in keys else []
-        values = map(self.settings(dataset).entry.get, keys)
+        entry = self.settings(dataset).entry
+        values = [entry.get(key) for key in keys if key != "matrix"]
+        if "matrix" in keys:
+            values[:0] = [entry["matrix"]] if isinstance(entry["matrix"], str) else entry["matrix"]
         return [
             value for value in values if isinstance(value, str) and value not in ("", "english")
         ]
@@ -67,32 +83,42 @@ class Plan:
             keys += ["labels", "sample_sheet"]
         return keys
 
-    def inputs(self, dataset: str, *keys: str) -> list[str]:
-        """Braces would be taken for wildcards. The stamps still watch such a file."""
-        return [file for file in self.files(dataset, *keys) if not {"{", "}"} & set(file)]
-
     def stamps(self, dataset: str, *keys: str) -> list[str]:
-        """Dates alone miss an edit inside a folder, and a change to an older file."""
-        paths = self.files(dataset, *keys)
-        return [stamp(Path(file)) for file in paths if not file.startswith(WORK)]
+        """They change with the users' files under these keys."""
+        paths = [[file] for file in self.files(dataset, *(k for k in keys if k != "matrix"))]
+        paths += [self._sources(dataset)] if "matrix" in keys else []
+        return [f"{path} {self._stamp(Path(path))}" for each in paths for path in each]
+
+    def _sources(self, dataset: str) -> list[Any]:
+        if dataset not in self._watched:
+            given = [file for file in self.files(dataset, "matrix") if not file.startswith(WORK)]
+            self._watched[dataset] = sources.watched(given)
+        return self._watched[dataset]
 
     def preparation(self, dataset: str) -> dict[str, Any]:
-        [matrix] = self.files(dataset, "matrix")
-        found: dict[str, Any] = {
-            "reading": Reading(),
-            "sheets": Sheets(),
-            "seed": 0,
-            "classes": None,
-        }
+        found = {"matrix": self.files(dataset, "matrix"), "classes": None}
         if paper := self._paper_data(dataset):
-            found |= {"steps": paper.steps, "classes": paper.classes}
-        else:
-            settings = self.settings(dataset)
-            found |= {"reading": settings.reading, "steps": settings.steps}
-            if settings.sheets.adjust:
-                found |= {"sheets": settings.sheets, "seed": settings.fitting.seed}
-        plain = {key: asdict(found[key]) for key in ("reading", "steps", "sheets")}
-        return found | plain | {"matrix": matrix}
+            own = {"steps": vars(paper.steps), "classes": paper.classes}
+            return Settings.of({}).preparing | found | own
+        return self.settings(dataset).preparing | found
+
+    def steps(self, dataset: str, step: str) -> list[str]:
+        """The marks that a step's jobs leave. A small matrix has none."""
+        if self._paper_data(dataset):
+            return []
+        settings = self.settings(dataset)
+        paths = self._sources(dataset)
+        parts = resources.part_count(paths, settings.sharding.shards_from)
+        is_one_file = len(paths) == 1 and paths[0].is_file()
+        if step in _UNSHARED or (step == "read" and is_one_file):
+            parts = min(parts, 1)
+        return [f"{WORK}/{dataset}/steps/{step}-{part + 1}of{parts}" for part in range(parts)]
+
+    def before(self, dataset: str, step: str) -> list[str]:
+        if step == SWEEPING[0]:
+            return self.survey_fits(dataset)
+        order = GATHERING + SWEEPING
+        return self.steps(dataset, order[order.index(step) - 1]) if order.index(step) else []
 
     def recipe(self, dataset: str, round: str) -> rounds.Recipe:
         if self._paper_data(dataset):
@@ -125,17 +151,19 @@ class Plan:
             entries = float(paper.entries)
             runs_per_job = self.config[paper.paper]["runs_per_job"]
         else:
-            [source] = self.files(dataset, "matrix")
-            is_ours = source.startswith(WORK)
-            entries = 0 if is_ours else resources.size_of_source(source).matrix_mb * 1e6 / 8
-            runs_per_job = self.settings(dataset).scheduling.runs_per_job
+            settings = self.settings(dataset)
+            entries = self.size_to_read(dataset).fitted_entries(settings.steps.top_features)
+            runs_per_job = settings.scheduling.runs_per_job
         experiments = rounds.experiments_of(self.recipe(dataset, round))
         parts = resources.job_count(experiments, entries, runs_per_job)
         return [f"{WORK}/{dataset}/fits/{round}-{part + 1}of{parts}" for part in range(parts)]
 
     def size(self, dataset: str) -> resources.Size:
-        [source] = self.files(dataset, "matrix")
-        return resources.size_of_prepared(data_path(dataset), source)
+        prepared = resources.size_of_prepared(data_path(dataset))
+        return prepared or self.size_to_read(dataset)
+
+    def size_to_read(self, dataset: str) -> resources.Size:
+        return resources.size_of_sources(self._sources(dataset))
 
     def largest_rank(self, dataset: str) -> int:
         settings = self.settings(dataset)
@@ -161,10 +189,12 @@ class Plan:
         names = ["report.html", "summary.json", *files.BESIDE_THE_SUMMARY]
         names += [f"compare/{part}.png" for part in self.compared_parts(name)]
         names += ["front.tsv", *(f"front/{point}/W.tsv" for point in points)] if points else []
-        return [f"{folder}/{each}" for each in names]
+        return [*(f"{folder}/{each}" for each in names), witness_path(f"datasets/{name}")]
 
     def paper_targets(self) -> list[str]:
-        return ["results/report.html"] if self.config["papers"] else []
+        wanted = (name for name, data in self.papers.items() if data.paper in self.config["papers"])
+        witnesses = [witness_path(f"papers/{name}") for name in wanted if name != "faces"]
+        return ["results/report.html", *witnesses] if self.config["papers"] else []
 
     def targets(self) -> list[str]:
         own = [target for name in self.config["datasets"] for target in self.dataset_targets(name)]

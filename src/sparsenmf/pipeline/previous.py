@@ -13,10 +13,17 @@ PREVIOUS = RESULTS / "previous"
 KEPT = f"Earlier results that this run removed and did not remake are kept in {PREVIOUS}/."
 
 
+def clear_partial_files() -> None:
+    """Those that killed jobs were writing."""
+    for path in RESULTS.rglob(".*.partial*"):
+        with suppress(OSError):
+            path.unlink()
+
+
 def set_aside() -> None:
     for folder, subfolders, names in os.walk(RESULTS):
         if Path(folder) == RESULTS:
-            subfolders[:] = set(subfolders) - {"work", PREVIOUS.name}
+            subfolders[:] = set(subfolders) - {"work", "replaced", PREVIOUS.name}
         for path in (Path(folder) / name for name in names):
             link = PREVIOUS / path.relative_to(RESULTS)
             with suppress(OSError):  # not every file system has hard links

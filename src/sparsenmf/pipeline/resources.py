@@ -5,11 +5,18 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from sparsenmf.fingerprints import ending
 from sparsenmf.runs.experiment import Experiment, tasks_of
+from sparsenmf.settings.stages import Sharding
 from sparsenmf.solvers.registry import METHODS
 
 _BASE_MB = 700  # the interpreter, the libraries, and a first compilation
 _BASE_MINUTES = 10
+_HELD_MB = 500  # of a matrix that is read in chunks
+_SAMPLES_A_JOB_HOLDS = 3  # times the covering sample: itself, and a shard
+_BYTES_A_NAME = 400
+_MB_A_SAMPLE = 0.02  # of a sparse study, by its files
+_PASSES_OVER_A_STUDY = 100  # the cost of reading, checking and preparing it
 # Megabytes of matrix in memory for each megabyte of file, by the first ending that fits.
 _EXPANSION: dict[str | tuple[str, ...], float] = {
     ".mtx": 1.5,
@@ -22,33 +29,49 @@ _EXPANSION: dict[str | tuple[str, ...], float] = {
 _SECONDS_AN_ENTRY = 3e-10  # for one iteration and one component
 _OVERHEAD_IN_ENTRIES = 30_000
 _ENTRIES_A_SAMPLE = 2000
+_FEATURES_A_FILE = 20_000  # about a genome's
 _SECONDS_A_JOB = 25  # far above the second that a job takes to start
-_SECONDS_WORTH_A_JOB = 2
+_SECONDS_WORTH_A_JOB = 12
 _MOST_JOBS = 200
+_SPREAD_FROM_MB = 500
+_MB_A_PART = 4000
 
 
 @dataclass(frozen=True)
 class Size:
-    """The sides are zero until the matrix has been read."""
+    """The sides are zero until the matrix has been read.
+
+    Of a study, a job holds `matrix_mb` at once, and passes over `streamed_mb`.
+    """
 
     matrix_mb: float = 0.0
     features: int = 0
     samples: int = 0
+    streamed_mb: float = 0.0
+    study_samples: int = 0
 
     def surveyed(self, most: int) -> "Size":
         """The size of a sample of the columns."""
         if self.samples <= most:
-            return self
+            return Size(self.matrix_mb, self.features, self.samples)
         return Size(self.matrix_mb * most / self.samples, self.features, most)
+
+    def fitted_entries(self, top_features: int | None) -> float:
+        """A guess at the entries that are left to fit, before the matrix is read."""
+        kept = min(1, (top_features or _FEATURES_A_FILE) / _FEATURES_A_FILE)
+        return kept * self.matrix_mb * 1e6 / 8
 
     def memory_mb(self, attempt: int, copies: float, factors: int = 0) -> int:
         """So many copies of the matrix, and so many vectors as long as its two sides."""
         vectors = factors * (self.features + self.samples) * 8e-6
-        return int((_BASE_MB + copies * self.matrix_mb + vectors) * 2 ** (attempt - 1))
+        # A study's names and H, and the tables that are made of them.
+        listed = self.study_samples * (_BYTES_A_NAME + factors / 2) * 1e-6
+        return int((_BASE_MB + copies * self.matrix_mb + vectors + listed) * 2 ** (attempt - 1))
 
     def minutes(self, attempt: int, passes: float) -> int:
         """For so many passes over the matrix, at a cautious gigabyte a second."""
-        return int((_BASE_MINUTES + passes * self.matrix_mb / 60_000) * 2 ** (attempt - 1))
+        megabytes = passes * self.matrix_mb + _PASSES_OVER_A_STUDY * self.streamed_mb
+        return int((_BASE_MINUTES + megabytes / 60_000) * 2 ** (attempt - 1))
 
 
 def _expanded_mb(file: Path) -> float:
@@ -56,21 +79,39 @@ def _expanded_mb(file: Path) -> float:
     return factor * file.stat().st_size / 1e6
 
 
-def size_of_source(path: str) -> Size:
-    source = Path(path)
-    files = source.rglob("*") if source.is_dir() else [source]
-    return Size(sum(_expanded_mb(file) for file in files if file.is_file()))
+def size_of_sources(paths: list[Path]) -> Size:
+    files = (file for path in paths for file in (path.rglob("*") if path.is_dir() else [path]))
+    sizes = {file: _expanded_mb(file) for file in files if file.is_file()}
+    total = sum(sizes.values())
+    whole = [mb for file, mb in sizes.items() if ending(file) not in (".h5", ".h5ad", ".mtx")]
+    held = max([min(total, _HELD_MB), *whole])
+    return Size(held, 0, 0, total - held, int((total - held) / _MB_A_SAMPLE))
 
 
-def size_of_prepared(path: str, source: str) -> Size:
-    """Until the prepared matrix exists, the source stands in for it."""
+def size_of_prepared(path: str) -> Size | None:
     try:
         with zipfile.ZipFile(path) as archive:
             scales = ("feature_scale.npy", "sample_scale.npy")
             sides = [archive.getinfo(name).file_size // 8 for name in scales]
+            is_study = "places.npy" in archive.namelist()
+        everyone = 0
+        if is_study:
+            with zipfile.ZipFile(Path(path).with_name("study.npz")) as archive:
+                everyone = archive.getinfo("values.indptr.npy").file_size // 4
     except (OSError, KeyError, zipfile.BadZipFile):
-        return size_of_source(source)
-    return Size(Path(path).stat().st_size / 1e6, *sides)
+        return None
+    megabytes = Path(path).stat().st_size / 1e6
+    held = megabytes * (_SAMPLES_A_JOB_HOLDS if is_study else 1)
+    return Size(held, sides[0], sides[1], megabytes * everyone / sides[1], everyone)
+
+
+def part_count(paths: list[Path], shards_from: int) -> int:
+    """The jobs that share a pass. A small study has none, unless shards were asked for."""
+    size = size_of_sources(paths)
+    megabytes = size.matrix_mb + size.streamed_mb
+    if megabytes < _SPREAD_FROM_MB and shards_from >= Sharding().shards_from:
+        return 0
+    return min(max(2, math.ceil(megabytes / _MB_A_PART)), _MOST_JOBS)
 
 
 def iterations_of(experiments: list[Experiment]) -> int:

@@ -63,7 +63,7 @@ def _largest_stable(supported: list[RankSummary]) -> RankSummary | None:
     previous = None
     for summary in supported:
         least = _NEARLY_STABLE_SHARE if previous is chosen else STABLE_SHARE
-        if _stability(summary) >= least:
+        if _stability(summary) >= least and not summary.has_stray:
             chosen = summary
         previous = summary
     return chosen

@@ -15,7 +15,8 @@ from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.registry import solver_class
 
 STABLE_FROM = 0.7  # a component's silhouette under resampling
-_MAP_SAMPLES = 300
+_STRAY_BELOW = 0.2
+_MAP_SAMPLES = 500
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class RankSummary:
     """`measures` is the survey's row. `held_out` is each fold's loss, by the fold's number.
 
     `pooled` is None where no restart ended well, and for the baseline, which has none.
+    `has_stray` says that some component is not found again even by recounting the same samples.
     """
 
     k: int
@@ -40,6 +42,7 @@ class RankSummary:
     held_out: dict[int, float]
     measures: dict[str, float] = field(default_factory=dict)
     pooled: Pooled | None = None
+    has_stray: bool = False
 
     def paired_with(self, other: "RankSummary") -> tuple[ndarray, ndarray]:
         """Both ranks' held-out losses, on the folds that they share."""
@@ -93,4 +96,5 @@ def summarise(
     if len(restarts.done) == 1:  # it can only agree with itself
         measures |= dict.fromkeys(("cophenetic", "dispersion", "silhouette"), np.nan)
     pooled = Pooled(Wt, clusters, bases, resampled.thinned(_MAP_SAMPLES, fitting.seed))
-    return RankSummary(k, problems, held_out, measures, pooled)
+    has_stray = is_recounted and bool(stability.min() < _STRAY_BELOW)
+    return RankSummary(k, problems, held_out, measures, pooled, has_stray)

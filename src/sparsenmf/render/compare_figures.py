@@ -10,6 +10,7 @@ from sparsenmf.compare.tally import OUTCOMES
 from sparsenmf.render import drawing
 from sparsenmf.render.drawing import BLUE, ORANGE
 from sparsenmf.render.names import MEASURES, setting_title
+from sparsenmf.render.palette import colours_of, palette
 from sparsenmf.solvers.registry import METHODS
 
 _OUTCOME_COLOURS = dict(zip(OUTCOMES, (BLUE, "#d0d4d9", ORANGE), strict=True))
@@ -26,7 +27,7 @@ def consensus_figure(consensus: ConsensusByRank, dataset: str) -> Figure:
     rows = -(-len(maps) // 2)
     figure = drawing.new_figure(9.5, 2.6 * rows + 0.8)
     grid = figure.add_gridspec(rows, 3, width_ratios=(1, 1, 1.4))
-    colours = drawing.colours_of(consensus.labels or [])
+    colours = colours_of(consensus.labels or [])
     panels = [figure.add_subplot(grid[divmod(place, 2)]) for place in range(len(maps))]
     for axes, (k, each) in zip(panels, maps.items(), strict=True):
         names = [consensus.labels[place] if consensus.labels else "" for place in each.places]
@@ -61,7 +62,7 @@ def measures_figure(cells: pd.DataFrame, dataset: str) -> Figure:
     figure = drawing.new_figure(3.3 * len(measures) / 2, 5.6)
     panels = dict(zip(measures, figure.subplots(2, len(measures) // 2).T.ravel(), strict=True))
     series = done.groupby(["method", "option"], sort=False)
-    for ((method, option), rows), colour in zip(series, drawing.palette(len(series)), strict=True):
+    for ((method, option), rows), colour in zip(series, palette(len(series)), strict=True):
         label = setting_title(method, option)
         for measure, line in rows.sort_values("value").groupby("measure"):
             axes = panels[measure]

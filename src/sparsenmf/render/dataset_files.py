@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from sparsenmf.render import dataset_figures, drawing, exports, files
+from sparsenmf.render.enrichment import write_enrichment
 from sparsenmf.render.summary import summary_of
 from sparsenmf.render.tsv import write_tables
 from sparsenmf.results.result import Result
@@ -16,7 +18,7 @@ from sparsenmf.storage import write_text
 
 
 def _write_figure(folder: Path, result: Result, name: str) -> None:
-    drawing.save_as(dataset_figures.FIGURES[name](result), folder / name)
+    drawing.save_as(dataset_figures.figures_of(result)[name](result), folder / name)
 
 
 def _write_plain_files(folder: Path, result: Result, summary: dict[str, Any]) -> None:
@@ -26,12 +28,36 @@ def _write_plain_files(folder: Path, result: Result, summary: dict[str, Any]) ->
     write_text(folder / "summary.json", json.dumps(summary, indent=2, ensure_ascii=False) + "\n")
 
 
+def drop_outdated(folder: Path) -> None:
+    """An earlier answer's optional files must not stand beside a new one."""
+    for pattern in files.FOLLOWING_THE_ANSWER:
+        for path in folder.glob(pattern):
+            if path.suffix in (".tsv", ".png", ".pdf", ".md", ".tex", ".rnk", ".gmt"):
+                path.unlink()
+    for emptied in (
+        *folder.glob("front/*/"),
+        folder / "front",
+        folder / "compare",
+        folder / "enrichment",
+    ):
+        with suppress(OSError):
+            emptied.rmdir()
+
+
 def writers(folder: Path, result: Result) -> list[Callable[[], None]]:
     """Between them they write every file. None needs another, so they may run at once."""
     summary = summary_of(result)
+    for_enrichment = [partial(write_enrichment, folder / "enrichment", result)]
+    sheets = {
+        name: table for name, table in result.tables.items() if name not in files.FOR_PROGRAMS
+    }
     return [
-        partial(exports.write_workbook, folder / "tables.xlsx", result.tables),
-        *(partial(_write_figure, folder, result, name) for name in files.FIGURES),
+        partial(exports.write_workbook, folder / "tables.xlsx", sheets),
+        *(
+            partial(_write_figure, folder, result, name)
+            for name in dataset_figures.figures_of(result)
+        ),
+        *(for_enrichment if result.kind == "genes" else []),
         partial(exports.write_h5ad, folder / "result.h5ad", result, summary),
         partial(_write_plain_files, folder, result, summary),
     ]

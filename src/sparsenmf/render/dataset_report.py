@@ -6,9 +6,10 @@ from typing import Any
 import pandas as pd
 
 from sparsenmf.compare.design import Design
-from sparsenmf.render import files
+from sparsenmf.render import files, lookup
 from sparsenmf.render.grid_tables import layout
-from sparsenmf.render.names import front_title
+from sparsenmf.render.methods_text import methods_text
+from sparsenmf.render.names import front_title, leading_markers, titles
 from sparsenmf.render.pages import write_page
 from sparsenmf.render.tsv import read_tsv
 from sparsenmf.settings.dataset import Settings
@@ -16,7 +17,7 @@ from sparsenmf.solvers.registry import METHODS
 from sparsenmf.storage import read_json
 
 _MOST_COLUMNS = 15
-_LINKED = ("W", "H", "reference_H")  # they can be large, so the page only links to them
+_ONLY_LINKED = ("W", "consensus", "clusters_by_rank", "reference_W", "survival")
 
 
 def _strongest(associations: pd.DataFrame) -> pd.DataFrame:
@@ -42,14 +43,15 @@ def write_report(
     folder: Path, name: str, settings: Settings, explored: list[dict[str, Any]]
 ) -> None:
     """`explored` has the explorer's data for the front, if there is one."""
-    paths = {table: folder / f"{table}.tsv" for table in files.TABLES}
+    present = [table for table in files.TABLES if (folder / f"{table}.tsv").stat().st_size > 1]
     tables = {
-        table: None if table in _LINKED else read_tsv(path)
-        for table, path in paths.items()
-        if path.stat().st_size > 1
+        table: read_tsv(folder / f"{table}.tsv", as_text=table == "samples")
+        for table in present
+        if table not in _ONLY_LINKED
     }
     summary = read_json(folder / "summary.json")
     design = Design.for_answer(settings.comparing, settings.fitting, summary)
+    described = {f"{table}.tsv": files.TABLES[table] for table in present} | files.OTHERS
     write_page(
         folder / "report.html",
         "dataset.html",
@@ -57,6 +59,14 @@ def write_report(
         folder=folder,
         summary=summary,
         tables=tables,
+        titles=titles(tables["components"]),
+        leading=leading_markers(tables["markers"], summary["kind"], 8),
+        lookup=lookup.of_dataset(tables),
+        common=lookup.prevalence(tables["reference_H"].iloc[:, 1:])
+        if "reference_H" in tables
+        else None,
+        methods=methods_text(settings, summary, list(tables["rank_survey"].k)),
+        files={file: words for file, words in described.items() if (folder / file).exists()},
         fronts=explored,
         comparison=design and _comparison(folder / "compare", name, design),
         settings=settings,

@@ -9,18 +9,21 @@ from typing import Any, ParamSpec, TypeVar
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.patches import Patch
 
+from sparsenmf.render.palette import COLOURS, OTHERS
 from sparsenmf.storage import PathLike, atomic
 
 Arguments = ParamSpec("Arguments")
 Drawn = TypeVar("Drawn")
 
 BLUE, ORANGE, GREY = "#0173b2", "#d55e00", "#767676"
-LABELS = "Set1"  # a scheme that is not the clusters' or the groups'
 _LONGEST_NAME = 28
-_MOST_IN_LEGEND = 20
+_TIGHT: Any = {"fontsize": 8, "handlelength": 1, "handletextpad": 0.4, "columnspacing": 1.2}
 _STYLE: Any = {
     "text.parse_math": False,  # a $ in a user's name stays a $
     "font.size": 9,
@@ -86,7 +89,8 @@ def save(figure: Figure, path: PathLike) -> None:
 @styled
 def save_as(figure: Figure, stem: PathLike) -> None:
     """As a PNG and a PDF. The layout takes as long as either, so it is worked out once."""
-    figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
+    if figure.axes:
+        figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
     figure.set_layout_engine(None)
     save(figure, f"{stem}.png")
     save(figure, f"{stem}.pdf")
@@ -96,25 +100,38 @@ def short(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 
-def palette(count: int, name: str = "colorblind") -> list[Any]:
-    import seaborn
-
-    return list(seaborn.color_palette(name if count <= 10 else "husl", count))
-
-
-def colours_of(names: Sequence[str], scheme: str = "colorblind") -> dict[str, Any]:
-    """A colour for each distinct name; white for none."""
-    distinct = sorted(
-        set(names) - {""}, key=lambda name: (len(name), name) if name[1:].isdecimal() else (0, name)
+def bars(axes: Any, low: np.ndarray, high: np.ndarray, colours: Any, width: float = 0.8) -> None:
+    """As one collection: a patch for each bar takes a millisecond."""
+    left = np.arange(len(low)) - width / 2
+    right = left + width
+    corners = np.array([[left, low], [left, high], [right, high], [right, low]]).transpose(2, 0, 1)
+    axes.add_collection(
+        PolyCollection(list(corners), facecolors=colours, lw=0, antialiased=width < 1)
     )
-    return dict(zip(distinct, palette(len(distinct), scheme), strict=True)) | {"": (1.0, 1.0, 1.0)}
+    axes.autoscale_view()
+
+
+def basis_images(
+    axes: Any, Wt: np.ndarray, shape: tuple[int, int], columns: int, names: Sequence[str] = ()
+) -> Any:
+    """Each row as a picture, from white to black at its own maximum."""
+    rows = -(-len(Wt) // columns)
+    tiles = np.zeros((rows * columns, *shape))
+    tiles[: len(Wt)] = (Wt / np.maximum(Wt.max(axis=1, keepdims=True), 1e-300)).reshape(-1, *shape)
+    frame = 1 + min(shape) // 50
+    tiles = np.pad(tiles, ((0, 0), (frame, frame), (frame, frame)), constant_values=0.3)
+    image = axes.imshow(np.block([list(row) for row in np.split(tiles, rows)]), cmap="Greys")
+    for place, name in enumerate(names):
+        corner = (place % columns * tiles.shape[2], place // columns * tiles.shape[1])
+        axes.text(*corner, name, va="top", bbox={"fc": "white", "ec": "none", "pad": 1})
+    axes.set(xticks=[], yticks=[], frame_on=False)
+    return image
 
 
 def strip(axes: Any, names: Sequence[str], colours: dict[str, Any], title: str = "") -> None:
     """A band of colour, one cell for each sample."""
-    axes.imshow(
-        np.array([[colours[name] for name in names]]), aspect="auto", interpolation="nearest"
-    )
+    pixels = to_rgba_array([colours[name] for name in names])[None]
+    axes.imshow(pixels, aspect="auto", interpolation="nearest")
     axes.set(xticks=[], yticks=[0] if title else [], frame_on=False)
     if title:
         axes.set_yticklabels([title])
@@ -130,14 +147,45 @@ def heat_rows(axes: Any, values: np.ndarray, names: list[str], colours: str, lab
     axes.figure.colorbar(image, ax=axes, label=label, pad=0.01, aspect=2 + len(names) / 2)
 
 
-def legend(figure: Figure, colours: dict[str, Any]) -> None:
+def _entries(colours: dict[str, Any], inches: float) -> tuple[list[Patch], list[str], int]:
+    """A legend's patches and labels, and how many columns of them fit that width."""
     names = [name for name in colours if name]
-    if 0 < len(names) <= _MOST_IN_LEGEND:
-        handles = [Patch(color=colours[name]) for name in names]
-        labels = list(map(short, names))
-        inches_a_column = 0.6 + 0.075 * max(map(len, labels))
-        columns = max(1, int(figure.get_figwidth() / inches_a_column))
-        figure.legend(handles, labels, loc="outside lower center", ncols=columns)
+    if len(names) > len(COLOURS) + 1:
+        rest = f"{len(names) - len(COLOURS):,} others"
+        names = [*names[: len(COLOURS)], rest]
+        colours = colours | {rest: OTHERS}
+    labels = list(map(short, names))
+    columns = max(1, int(inches / (0.45 + 0.07 * max(map(len, labels), default=0))))
+    return [Patch(color=colours[name]) for name in names], labels, columns
+
+
+def legend_rows(colours: dict[str, Any], inches: float) -> int:
+    _, labels, columns = _entries(colours, inches)
+    return max(1, -(-len(labels) // columns))
+
+
+def legend(figure: Figure, colours: dict[str, Any]) -> None:
+    """Under the figure, which grows to hold it."""
+    handles, labels, columns = _entries(colours, figure.get_figwidth() - 0.3)
+    if labels:
+        figure.legend(handles, labels, loc="outside lower center", ncols=columns, **_TIGHT)
+        further = legend_rows(colours, figure.get_figwidth() - 0.3) - 1
+        figure.set_figheight(figure.get_figheight() + 0.18 * further)
+
+
+def legend_line(axes: Any, top: float, title: str, colours: dict[str, Any], inches: float) -> None:
+    """One of several legends in empty axes, with its title on the left."""
+    handles, labels, columns = _entries(colours, inches)
+    placing: Any = {
+        "loc": "upper left",
+        "bbox_to_anchor": (0, top),
+        "borderaxespad": 0,
+        "borderpad": 0,
+    }
+    axes.add_artist(Legend(axes, handles, labels, ncols=columns, **placing, **_TIGHT)).set_clip_on(
+        False
+    )
+    axes.text(-0.01, top, short(title), ha="right", va="top", size=8, transform=axes.transAxes)
 
 
 def consensus_map(

@@ -17,10 +17,12 @@ _MOST_CELLS_A_SHEET = 500_000
 
 
 def _frame(columns: Columns, names: list[str]) -> pd.DataFrame:
-    # HDF5 takes a slash for a folder.
-    safe = {
-        name.replace("/", "_").lstrip("_.") or "unnamed": cells for name, cells in columns.items()
-    }
+    safe: Columns = {}
+    for name, cells in columns.items():
+        key = name.replace("/", "_").lstrip("_.") or "unnamed"  # HDF5 takes a slash for a folder
+        while key in safe or (key != name and key in columns):
+            key += "_"
+        safe[key] = cells
     return pd.DataFrame(safe, pd.Index(names, dtype=object), dtype=object)
 
 
@@ -56,7 +58,7 @@ def write_h5ad(path: PathLike, result: Result, summary: dict[str, Any]) -> None:
     data = result.data
     about = {key: value for key, value in summary.items() if isinstance(value, str | int | float)}
     if len(result.tables["markers"]):
-        about["markers"] = result.tables["markers"].iloc[:, :7]
+        about["markers"] = result.tables["markers"].filter(regex="^(?!annotation_)")
     with atomic(path) as partial, warnings.catch_warnings(action="ignore"):
         adata = anndata.AnnData(
             obs=_frame(data.sample_columns, data.samples),

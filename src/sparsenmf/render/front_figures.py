@@ -11,6 +11,7 @@ from sparsenmf.compare.fronts import PICTURED, STANDARD_NMF, one_component_domin
 from sparsenmf.render import drawing
 from sparsenmf.render.drawing import GREY, ORANGE
 from sparsenmf.render.names import front_title
+from sparsenmf.render.palette import palette
 from sparsenmf.solvers.seeds import sample_of
 
 SHARE = "Share of non-zeros in H"
@@ -27,7 +28,7 @@ def draw_points(axes: Any, points: pd.DataFrame, column: str) -> None:
     """Each method's front, and standard NMF's runs as crosses."""
     fronts = points[points.method != STANDARD_NMF].groupby("method", sort=False)
     for place, ((method, front), colour) in enumerate(
-        zip(fronts, drawing.palette(len(fronts)), strict=True)
+        zip(fronts, palette(len(fronts)), strict=True)
     ):
         style = {"ms": 3.5, "color": colour, "label": front_title(method)}
         axes.plot(front.nonzero, front[column], "os^vDPh"[place % 7], **style)

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from sparsenmf.render import drawing
 from sparsenmf.render.drawing import BLUE, GREY, ORANGE
+from sparsenmf.render.palette import colours_of
 from sparsenmf.results.groups import SUPPORTED_FROM, Level
 from sparsenmf.results.model import group_names
 from sparsenmf.results.result import Result
@@ -33,7 +34,7 @@ def _draw_choice(left: Any, right: Any, result: Result) -> None:
 
 def _draw_level(axes: Any, level: Level, shown: np.ndarray, is_shown: bool) -> None:
     names = group_names(level.groups)[shown]
-    colours = drawing.colours_of(list(group_names(np.arange(level.count))))
+    colours = colours_of(list(group_names(np.arange(level.count))))
     drawing.strip(axes, list(names), colours, f"{'▶ ' if is_shown else ''}{level.count} groups")
     edges = np.flatnonzero(np.r_[True, names[1:] != names[:-1], True])
     for start, end in pairwise(edges):
@@ -62,7 +63,7 @@ def groups_figure(result: Result) -> Figure:
     for axes, level in zip(bands, levels, strict=False):
         _draw_level(axes, level, shown, level is grouping.shown)
     if labels:
-        colours = drawing.colours_of(labels, drawing.LABELS)
+        colours = colours_of(labels)
         drawing.strip(bands[-1], [labels[place] for place in shown], colours, "label")
         drawing.legend(figure, colours)
     solution = result.solution

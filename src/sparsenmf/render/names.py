@@ -3,6 +3,8 @@
 import math
 import re
 
+import pandas as pd
+
 from sparsenmf.pareto import SEARCH_TITLES
 from sparsenmf.solvers.registry import METHODS
 
@@ -31,3 +33,17 @@ def option_title(option: str, value: float = math.nan) -> str:
 
 def setting_title(method: str, option: str, value: float = math.nan) -> str:
     return ", ".join(filter(None, [METHODS[method].title, option_title(option, value)]))
+
+
+def leading_markers(markers: pd.DataFrame, kind: str, count: int) -> pd.DataFrame:
+    """Genes lead by effect, since their scores favour the abundant."""
+    measure = "effect" if kind == "genes" else "score"
+    ordered = markers[markers[measure] > 0].sort_values(measure, ascending=False, kind="stable")
+    return ordered.groupby("component").head(count).assign(measure=ordered[measure])
+
+
+def titles(components: pd.DataFrame) -> list[str]:
+    """Each component's own name, and any that a reference gives it."""
+    if "name" not in components:
+        return list(components.component)
+    return list(components.component + ": " + components["name"])

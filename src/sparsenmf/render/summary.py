@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from sparsenmf.rank.summary import STABLE_FROM
 from sparsenmf.render.wording import group_reason, rank_reason
 from sparsenmf.results.result import Result
 from sparsenmf.runs.scores import agreement
@@ -16,20 +17,93 @@ _SCALINGS = {
 }
 
 
-def _headline(result: Result) -> list[dict[str, str]]:
-    """What was found, with the subject first."""
+def _finding(about: str, evidence: str, claim: str, reason: str) -> dict[str, str]:
+    return {"claim": claim, "reason": reason, "about": about, "evidence": evidence}
+
+
+def _about_components(result: Result) -> dict[str, str]:
     advice = result.recommendation
-    grouping = result.grouping
+    why = "as you asked" if result.answering.k else "for inspection only"
     if advice.evidence == "none":
-        return [{"claim": "No structure was found.", "reason": rank_reason(advice)}]
+        shown = f" This shows {result.k} components, {why}."
+        return _finding(
+            "components", "none", "No structure was found.", rank_reason(advice) + shown
+        )
+    verdict = f"on {advice.evidence} evidence."
+    rare = ", ".join(result.solution.rare)
+    of_rare = f" Each of {rare} is the mean of a rare kind of sample." if rare else ""
+    if added := result.k - result.solution.rank:
+        claim = f"{result.k} components: {advice.k} {verdict[:-1]}, and {added} for rare samples."
+        return _finding("components", advice.evidence, claim, rank_reason(advice) + of_rare)
+    if result.k == advice.k:
+        return _finding(
+            "components",
+            advice.evidence,
+            f"{result.k} components, {verdict}",
+            rank_reason(advice) + of_rare,
+        )
+    reason = f"We recommend {advice.k}, {verdict} {rank_reason(advice)}"
+    return _finding("components", "weak", f"{result.k} components, {why}.", reason)
+
+
+def _about_groups(result: Result) -> dict[str, str]:
+    grouping = result.grouping
     strength = "weak" if grouping.doubt else "clear"
     claim = f"{grouping.recommended.count} groups, on {strength} evidence."
     if grouping.doubt in ("continuum", "no structure"):
         claim = "No distinct groups."
-    groups = {"claim": claim, "reason": group_reason(grouping)}
-    claim = f"{advice.k} components, on {advice.evidence} evidence."
-    components = {"claim": claim, "reason": rank_reason(advice)}
-    return [groups, components] if result.subject == "groups" else [components, groups]
+    shown = grouping.shown
+    if shown.count == grouping.recommended.count:
+        return _finding("groups", strength, claim, group_reason(grouping))
+    reason = (
+        f"Resamples find them again with an adjusted Rand index of {shown.replication:.2f}. "
+        f"Unasked, we would say: {claim[0].lower()}{claim[1:]}"
+    )
+    return _finding("groups", "weak", f"{shown.count} groups, as you asked.", reason)
+
+
+def _headline(result: Result) -> list[dict[str, str]]:
+    """What is shown, with the lead first."""
+    components = _about_components(result)
+    if result.recommendation.evidence == "none":
+        return [components]
+    groups = _about_groups(result)
+    return [groups, components] if result.lead == "groups" else [components, groups]
+
+
+def _cautions(result: Result) -> list[str]:
+    components = result.tables["components"]
+    groups = result.tables["group_profiles"]
+    cautions = []
+    if unstable := list(components.component[components.stability < STABLE_FROM]):
+        cautions.append(f"Unstable, so other samples may not give them: {', '.join(unstable)}.")
+    for names, flags in (
+        (components.component, components["flags"]),
+        (groups.group, groups["flags"]),
+    ):
+        for flag, flagged in names[flags != ""].groupby(flags, sort=False):
+            cautions.append(
+                f"{', '.join(flagged)}: {'it' if len(flagged) == 1 else 'each'} {flag}."
+            )
+    tried = [
+        each.k
+        for each in result.ranks
+        if each.k != result.answering.k or each.k == result.recommendation.k
+    ]
+    k = result.solution.rank
+    if k == result.recommendation.k and k in (
+        max(tried),
+        min(tried) > 2 and min(tried),
+    ):
+        end = "largest" if k == max(tried) else "smallest"
+        cautions.append(f"k = {k} is the {end} rank that was tried: see `ranks`.")
+    if "reference_fit" in result.tables and (
+        count := result.tables["reference_fit"].unexplained.sum()
+    ):
+        cautions.append(
+            f"The reference does not explain {count:,} of the samples: see reference_fit.tsv."
+        )
+    return cautions
 
 
 def summary_of(result: Result) -> dict[str, Any]:
@@ -41,6 +115,8 @@ def summary_of(result: Result) -> dict[str, Any]:
         "version": VERSION,
         "k": result.k,
         "recommended_k": result.recommendation.k,
+        "surveyed_k": solution.rank,
+        "rare_components": solution.rare,
         "evidence": result.evidence,
         "reason": rank_reason(result.recommendation),
         "rank_evidence": result.recommendation.evidence,
@@ -48,6 +124,9 @@ def summary_of(result: Result) -> dict[str, Any]:
         "recommended_groups": grouping.recommended.count,
         "group_reason": group_reason(grouping),
         "continuum": grouping.doubt == "continuum",
+        "kind": result.kind,
+        "lead": result.lead,
+        "cautions": _cautions(result),
         "headline": _headline(result),
         "features": len(data.features),
         "samples": len(data.samples),
@@ -65,4 +144,5 @@ def summary_of(result: Result) -> dict[str, Any]:
         "problems": result.problems,
         "warnings": result.warnings,
         "input_sha256": data.digest,
+        "settings_sha256": result.settings_digest,
     }

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from sparsenmf.errors import InputError
+from sparsenmf.settings.stages import MOST_GROUPS
 from sparsenmf.storage import PathLike, write_text
 
 _TEXT_COLUMNS = {
@@ -23,6 +24,9 @@ _TEXT_COLUMNS = {
     "column",
     "highest",
     "reference",
+    "level",
+    "excerpt",
+    *(f"level_{count}" for count in range(MOST_GROUPS + 1)),
 }
 
 
@@ -40,9 +44,11 @@ def write_tables(folder: Path, tables: dict[str, pd.DataFrame]) -> None:
         write_tsv(folder / f"{name}.tsv", table)
 
 
-def read_tsv(path: PathLike) -> pd.DataFrame:
+def read_tsv(path: PathLike, as_text: bool = False) -> pd.DataFrame:
     """One of our own tables, with its names and printed numbers kept as text."""
     try:
+        if as_text:
+            return pd.read_csv(path, sep="\t", dtype=str, na_filter=False, skip_blank_lines=False)
         return pd.read_csv(path, sep="\t", converters=dict.fromkeys(_TEXT_COLUMNS, str))
     except ValueError as error:
         raise InputError(f"{path}: it is damaged ({error}). Delete it, and run again.") from None

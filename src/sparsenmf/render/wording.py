@@ -1,7 +1,7 @@
 """The words that explain a recommendation."""
 
 from sparsenmf.rank.choice import PLENTY_OF_SAMPLES, Recommendation
-from sparsenmf.results.groups import CLEAR_FROM, Grouping
+from sparsenmf.results.groups import Grouping
 
 
 def rank_reason(advice: Recommendation) -> str:
@@ -35,7 +35,7 @@ def group_reason(grouping: Grouping) -> str:
         "continuum": f"The samples form a continuum, not groups: these {level.count} only cut it "
         "into parts, with no gap between them. Read the components instead.",
         "unstable": f"These {level.count} groups are the best on offer, but would not replicate "
-        f"whole. {replicate}, and {CLEAR_FROM} is clear.",
+        f"whole. {replicate}, and {grouping.clear_from} is clear.",
         "rival": f"These {level.count} groups are one good level, and {grouping.rival} groups are "
         f"another. {replicate}.",
         "one restart": f"{replicate}, but one restart is no evidence that the fit is stable.",

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy import ndarray
 from scipy.special import betainc, chdtrc
 
+from sparsenmf.data.labelled import EXCERPT
 from sparsenmf.data.prepared import Prepared
 from sparsenmf.results.solution import Solution
 from sparsenmf.runs.scores import is_one_sample
@@ -39,21 +40,30 @@ def _by_rank(values: ndarray, numbers: pd.Series) -> tuple[float, float, str]:
     return correlation**2, p_value, "high values" if correlation > 0 else "low values"
 
 
-def _covariates(data: Prepared, batch: list[str]) -> Iterator[tuple[str, pd.Series]]:
+def _covariates(
+    data: Prepared, batch: list[str], untested: list[str]
+) -> Iterator[tuple[str, pd.Series]]:
     yield DEPTH, pd.Series(data.totals)
     for name, cells in data.sample_columns.items():
+        if name in (EXCERPT, *untested):
+            continue
         text = pd.Series(cells)[lambda column: column != ""]
-        numbers = pd.to_numeric(text.str.replace(",", "."), errors="coerce")
+        numbers = pd.to_numeric(text, errors="coerce").dropna()
         coded = name in (*batch, data.label_column) or numbers.nunique() <= _FEW_LEVELS
-        yield name, text if coded or numbers.isna().any() else numbers
+        is_numeric = not coded and len(numbers) > len(text) / 2
+        yield f"{name} in the sheet" if name == DEPTH else name, numbers if is_numeric else text
 
 
 def _tested(
-    data: Prepared, subjects: dict[Any, ndarray], assigned: ndarray, batch: list[str]
+    data: Prepared,
+    subjects: dict[Any, ndarray],
+    assigned: ndarray,
+    batch: list[str],
+    untested: list[str],
 ) -> list[tuple[Any, ...]]:
     """A row for each column against each subject, which starts with the subject's key."""
     rows = []
-    for column, covariate in _covariates(data, batch):
+    for column, covariate in _covariates(data, batch, untested):
         covariate = covariate[assigned[covariate.index]]
         numeric = pd.api.types.is_numeric_dtype(covariate)
         if len(covariate) < 3 or covariate.nunique() < 2:
@@ -69,23 +79,37 @@ def _tested(
     return rows
 
 
-def of_components(data: Prepared, solution: Solution, batch: list[str]) -> pd.DataFrame:
+def _with_fdr(table: pd.DataFrame) -> pd.DataFrame:
+    """Benjamini and Hochberg's, over all of the table's tests."""
+    p_values = table.p_value.astype(float).dropna().sort_values(ascending=False)
+    scaled = p_values * len(p_values) / np.arange(len(p_values), 0, -1)
+    return table.assign(fdr=scaled.cummin().clip(upper=1))
+
+
+def of_components(
+    data: Prepared, solution: Solution, batch: list[str], untested: list[str]
+) -> pd.DataFrame:
     """Each column against each component's share and each cluster's membership."""
     subjects = {}
     for q, (name, shares) in enumerate(zip(solution.model.names, solution.shares, strict=True)):
         subjects[name, "component"] = shares
         subjects[name, "cluster"] = 1.0 * (solution.clusters == q)
-    rows = _tested(data, subjects, solution.clusters >= 0, batch)
-    return pd.DataFrame(rows, columns=["component", "of", *_MEASURES])
+    rows = _tested(data, subjects, solution.clusters >= 0, batch, untested)
+    return _with_fdr(pd.DataFrame(rows, columns=["component", "of", *_MEASURES]))
 
 
-def of_groups(data: Prepared, groups: ndarray, batch: list[str]) -> pd.DataFrame:
+def of_groups(
+    data: Prepared, groups: ndarray, batch: list[str], untested: list[str]
+) -> pd.DataFrame:
     """Each column against each group's membership."""
     subjects = {(f"G{group + 1}",): 1.0 * (groups == group) for group in range(groups.max() + 1)}
-    return pd.DataFrame(_tested(data, subjects, groups >= 0, batch), columns=["group", *_MEASURES])
+    rows = _tested(data, subjects, groups >= 0, batch, untested)
+    return _with_fdr(pd.DataFrame(rows, columns=["group", *_MEASURES]))
 
 
-def flags(data: Prepared, solution: Solution, table: pd.DataFrame, batch: list[str]) -> list[str]:
+def flags(
+    data: Prepared, solution: Solution, table: pd.DataFrame, artefacts: list[str]
+) -> list[str]:
     """For each component, why it may be an artefact; empty where nothing suggests so."""
     strong = table[(table.of == "component") & (table.r2 >= MOSTLY) & (table.p_value < 0.05)]
     result = []
@@ -96,7 +120,7 @@ def flags(data: Prepared, solution: Solution, table: pd.DataFrame, batch: list[s
             f"follows {'the depth' if row.column == DEPTH else f'the batch column {row.column}'} "
             f"(R² {row.r2:.2f})"
             for row in strong[strong.component == name].itertuples()
-            if row.column in (DEPTH, *batch)
+            if row.column in artefacts
         ]
         if not weights.any():
             reasons.append("is empty")
@@ -105,5 +129,8 @@ def flags(data: Prepared, solution: Solution, table: pd.DataFrame, batch: list[s
         elif lopsided[q]:
             top = weights.max() / weights.sum()
             reasons.append(f"is {top:.0%} one sample, {data.samples[weights.argmax()]}")
+        elif solution.sizes[q] == 1 and len(weights) > 10 * len(solution.H):
+            only = data.samples[(solution.clusters == q).argmax()]
+            reasons.append(f"is the largest component of just one sample, {only}")
         result.append("; ".join(reasons))
     return result

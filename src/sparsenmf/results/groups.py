@@ -10,7 +10,7 @@ from sparsenmf.data import margins
 from sparsenmf.data.prepared import Prepared
 from sparsenmf.errors import InputError
 from sparsenmf.rank.choice import PLENTY_OF_SAMPLES
-from sparsenmf.results import separation
+from sparsenmf.results import rare, separation
 from sparsenmf.results.hierarchy import levels_of, nearest_centre, smallest_group
 from sparsenmf.results.solution import Solution
 from sparsenmf.runs.likeness import directions, positions
@@ -18,12 +18,13 @@ from sparsenmf.settings.stages import Fitting
 from sparsenmf.solvers.seeds import generator
 
 SUPPORTED_FROM = 0.75  # a level's replication
-CLEAR_FROM = 0.9
+_CLEAR_FROM = 0.9
+_CLEAR_IN_FEW_FROM = 0.95  # their resamples overlap more, and so agree more
 _MOST_GROUPS = 30  # that are looked at unasked
 _MOST_LEVELS = 6  # that are shown
 _RIVAL_FROM = 0.85  # of the best level's score
 _NEIGHBOUR_RIVAL_FROM = 0.95  # the next level shares most groups, and so most of the score
-_PEAK_FROM = 1.15  # times the silhouette of the levels on either side
+_RISE_FROM = 1.05  # times the lowest silhouette since the best level
 _SAME_ANSWER_FROM = 0.8  # as an adjusted Rand index
 _HALVED_FROM = 100  # samples: fewer are resampled four in five
 _SUBSETS = 2  # a stream of random numbers, beside those of `resampling`
@@ -33,13 +34,17 @@ Doubt = Literal["", "no structure", "continuum", "unstable", "rival", "one resta
 
 @dataclass(frozen=True)
 class Level:
-    """`replication` is the mean adjusted Rand index of the resamples' groups against these."""
+    """`replication` is the mean adjusted Rand index of the resamples' groups against these.
+
+    `voters` has each resample's centres and their matches among these, if it has this level.
+    """
 
     centres: ndarray
     groups: ndarray
     confidence: ndarray
     silhouette: float
     replication: float
+    voters: list[tuple[ndarray, ndarray] | None]
 
     @property
     def count(self) -> int:
@@ -63,6 +68,7 @@ class Grouping:
     shown: Level
     doubt: Doubt
     rival: int | None
+    clear_from: float
 
     @property
     def others(self) -> list[Level]:
@@ -74,9 +80,15 @@ class Grouping:
 
 
 def _resampled(
-    solution: Solution, kin: ndarray, surveyed: ndarray, counts: list[int], smallest: int, seed: int
-) -> list[dict[int, ndarray]]:
-    """Every sample's groups at each level, as a part of the samples and a resampled W have them."""
+    solution: Solution,
+    kin: ndarray,
+    surveyed: ndarray,
+    counts: list[int],
+    smallest: int,
+    seed: int,
+    power: float,
+) -> list[dict[int, tuple[ndarray, ndarray]]]:
+    """Each level's centres and groups, as a part of the samples and a resampled W have them."""
     share = 0.5 if len(surveyed) >= _HALVED_FROM else 0.8
     found = []
     for number, H in enumerate(solution.resampled_H):
@@ -84,51 +96,73 @@ def _resampled(
         part = generator(seed, 0, _SUBSETS, number).permutation(surveyed)
         part = part[: max(1, round(share * len(part)))]
         levels = levels_of(
-            points[part], kin[part], counts, max(1, int(share * smallest)), seed + number
+            points[part], kin[part], counts, max(1, int(share * smallest)), seed + number, power
         )
-        found.append({n: nearest_centre(points, centres) for n, centres in levels.items()})
+        found.append({n: (each, nearest_centre(points, each)) for n, each in levels.items()})
     return found
 
 
 def _levels(
-    data: Prepared, solution: Solution, fitting: Fitting, counts: list[int], smallest: int
+    data: Prepared,
+    solution: Solution,
+    fitting: Fitting,
+    counts: list[int],
+    smallest: int,
+    power: float = 0.5,
 ) -> dict[int, Level]:
     surveyed = data.surveyed(fitting)
     values = data.surveyed_values(fitting).astype(float, copy=False)
     points = solution.model.positions(solution.H)
     kin = directions(solution.model.fitted_basis.T, solution.H)
-    resamples = _resampled(solution, kin, surveyed, counts, smallest, fitting.seed)
+    resamples = _resampled(solution, kin, surveyed, counts, smallest, fitting.seed, power)
     levels = {}
-    tree = levels_of(points[surveyed], kin[surveyed], counts, smallest, fitting.seed)
-    for count, centres in tree.items():
+    tree = levels_of(points[surveyed], kin[surveyed], counts, smallest, fitting.seed, power)
+    for count, cut in tree.items():
+        centres = rare.set_back(data, points, cut)
         groups = nearest_centre(points, centres)
-        others = [each[count] for each in resamples if count in each]
-        votes = sum(separation.agreeing(groups, other) for other in others)
-        agreement = sum(separation.adjusted_rand(groups, other) for other in others)
+        votes = np.zeros(len(groups))
+        agreement = 0.0
+        voters: list[tuple[ndarray, ndarray] | None] = [None] * len(resamples)
+        for place in (place for place, each in enumerate(resamples) if count in each):
+            their_centres, theirs = resamples[place][count]
+            renamed = separation.renaming(groups, theirs, count)
+            voters[place] = (their_centres, renamed)
+            votes += renamed[theirs] == groups
+            agreement += separation.adjusted_rand(groups, theirs)
         levels[count] = Level(
             centres=centres,
             groups=groups,
             confidence=np.where(groups >= 0, votes / len(resamples), np.nan),
             silhouette=separation.silhouette(values, groups[surveyed]),
             replication=agreement / len(resamples),
+            voters=voters,
         )
     return levels
 
 
 def _best(levels: list[Level]) -> Level:
-    """The best score; but with plenty of samples, the finest supported peak beyond it.
+    """The best score; but with plenty of samples, the finest supported level at a second peak.
 
-    The coarsest split is often the widest, and can hide several kinds of sample on one side.
+    The widest split can hide several kinds of sample on one side. Cutting through one kind lowers
+    the silhouette, so where it rises again, real groups are being parted.
     """
     best = max(levels, key=lambda each: each.score)
     chosen = best
-    for before, level, after in zip(levels, levels[1:], levels[2:], strict=False):
-        around = (before.silhouette + after.silhouette) / 2
-        is_peak = level.silhouette >= _PEAK_FROM * around and level.score >= best.score / 2
+    lowest = best.silhouette
+    for level in (each for each in levels if each.count > best.count):
+        lowest = min(lowest, level.silhouette)
+        rises = level.silhouette >= _RISE_FROM * lowest and level.score >= best.score / 4
         has_plenty = len(level.groups) >= PLENTY_OF_SAMPLES * level.count
-        if level.count > best.count and is_peak and has_plenty and level.is_supported:
+        if rises and has_plenty and level.is_supported:
             chosen = level
     return chosen
+
+
+def _with_rare_kinds(data: Prepared, best: Level, levels: list[Level]) -> Level:
+    """The coarsest supported level near `best` at which most rare kinds have a group."""
+    finest = best.count + 2 * len(data.rare_kinds)
+    finer = [each for each in levels if best.count < each.count <= finest and each.is_supported]
+    return max([best, *finer], key=lambda each: len(rare.own_groups(data, each.groups)))
 
 
 def _rival(best: Level, levels: list[Level]) -> int | None:
@@ -164,10 +198,12 @@ def find_groups(
     split = [level for level in levels.values() if level.count > 1]
     recommended = _best(split) if split and has_structure else levels[1]
     rival = _rival(recommended, split)
+    recommended = _with_rare_kinds(data, recommended, split)
+    clear_from = _CLEAR_FROM if samples >= _HALVED_FROM else _CLEAR_IN_FEW_FROM
     doubts: dict[Doubt, bool] = {
         "no structure": recommended.count == 1,
         "continuum": _is_continuum(data, solution, recommended),
-        "unstable": recommended.replication < CLEAR_FROM,
+        "unstable": recommended.replication < clear_from,
         "rival": rival is not None,
         "one restart": restarts < 2,
     }
@@ -180,5 +216,12 @@ def find_groups(
             f"{data.source}: its samples do not have {asked} distinct make-ups at "
             f"k = {len(solution.H)}. Lower `groups`, or raise `k`."
         )
+    if asked and not levels[asked].is_supported and levels[asked] is not recommended:
+        # Rather than cut through large groups, let small ones stand, if that parts them better.
+        other = _levels(data, solution, fitting, [asked], smallest, power=0).get(asked)
+        if other and other.silhouette > levels[asked].silhouette:
+            levels[asked] = other
     doubt: Doubt = next((name for name, applies in doubts.items() if applies), "")
-    return Grouping(levels, recommended, levels[asked] if asked else recommended, doubt, rival)
+    return Grouping(
+        levels, recommended, levels[asked] if asked else recommended, doubt, rival, clear_from
+    )

@@ -37,14 +37,14 @@ def _leaves(positions: ndarray, seed: int) -> ndarray:
     return KMeans(count, n_init=1, random_state=seed % 2**32).fit_predict(positions)
 
 
-def _merge_costs(centres: ndarray, sizes: ndarray, one: int) -> ndarray:
-    """The squared distance, times the root of Ward's weight for the two sizes.
+def _merge_costs(centres: ndarray, sizes: ndarray, one: int, power: float) -> ndarray:
+    """The squared distance, times a power of Ward's weight for the two sizes.
 
     With all of that weight, large groups are split before small ones are found. With none of it,
     stray samples are the last to merge.
     """
     weights = sizes * sizes[one] / np.maximum(sizes + sizes[one], 1)
-    costs = ((centres - centres[one]) ** 2).sum(axis=1) * np.sqrt(weights)
+    costs = ((centres - centres[one]) ** 2).sum(axis=1) * weights**power
     costs[(sizes == 0) | (sizes[one] == 0)] = np.inf
     costs[one] = np.inf
     return costs
@@ -62,7 +62,12 @@ def _tidied(positions: ndarray, centres: ndarray, smallest: int) -> ndarray:
 
 
 def levels_of(
-    positions: ndarray, directions: ndarray, counts: Collection[int], smallest: int, seed: int
+    positions: ndarray,
+    directions: ndarray,
+    counts: Collection[int],
+    smallest: int,
+    seed: int,
+    power: float = 0.5,
 ) -> dict[int, ndarray]:
     """The groups' centres for each of `counts` at which the tree has so many large branches.
 
@@ -76,7 +81,7 @@ def levels_of(
         return {}
     leaves = _leaves(positions, seed)
     centres, sizes = _means(points, leaves, leaves.max() + 1)
-    costs = np.array([_merge_costs(centres, sizes, leaf) for leaf in range(len(sizes))])
+    costs = np.array([_merge_costs(centres, sizes, leaf, power) for leaf in range(len(sizes))])
     cuts = {}
     while True:
         large = sizes >= smallest
@@ -90,4 +95,4 @@ def levels_of(
         sizes[kept] += sizes[gone]
         sizes[gone] = 0
         for changed in (int(kept), int(gone)):
-            costs[changed] = costs[:, changed] = _merge_costs(centres, sizes, changed)
+            costs[changed] = costs[:, changed] = _merge_costs(centres, sizes, changed, power)

@@ -23,6 +23,7 @@ class Model(Stored):
 
     H's rows are multiplied by `cluster_weights` before a sample's largest is taken. `centres`
     holds, for each level of groups, the one that is shown first, their centres among the positions.
+    `reading` has the keys with which the first file was read, and `ending` is that file's.
 
     With `adjust`, `batch_factors` is features × `batch_names`, and `anchors` is H of some of the
     first samples, against which a new batch's factors are found.
@@ -40,6 +41,8 @@ class Model(Stored):
     steps: dict[str, Any]
     statistics: Statistics
     centres: list[list[list[float]]] = field(default_factory=list)
+    reading: dict[str, Any] = field(default_factory=dict)
+    ending: str = ""
     adjust: list[str] = field(default_factory=list)
     batch_names: list[str] = field(default_factory=list)
     batch_factors: ndarray | None = None

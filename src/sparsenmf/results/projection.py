@@ -1,6 +1,8 @@
 """New samples, scored with a saved model."""
 
+import zipfile
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,17 +11,25 @@ from numpy import ndarray
 from scipy import sparse
 
 from sparsenmf.data.batches import Batches, batch_of_each
-from sparsenmf.data.labelled import Columns, LabelledMatrix, some_of
+from sparsenmf.data.cleaning import unique_ids
+from sparsenmf.data.labelled import Columns, LabelledMatrix, entries, some_of
+from sparsenmf.data.margins import dense
 from sparsenmf.data.preparation import Transformed, fitted_part
 from sparsenmf.data.readers.registry import read_matrix
 from sparsenmf.data.sample_sheet import sheet_columns
-from sparsenmf.errors import InputError
+from sparsenmf.data.suitability import check_against
+from sparsenmf.errors import InputError, unknown
+from sparsenmf.fingerprints import ending
 from sparsenmf.results.model import Model, cluster_names, factor_tables, group_columns
 from sparsenmf.runs import adjustment
+from sparsenmf.settings.keys import pick
+from sparsenmf.settings.stages import Reading, Sheets
 from sparsenmf.solvers.matrix import Matrix
+from sparsenmf.solvers.seeds import sample_of
 from sparsenmf.storage import PathLike
 
-_CLEANING_KEYS = ("duplicates", "missing")  # a new file may have faults that the first had not
+_CLEANING_KEYS = ("duplicates", "missing", "absent")  # a new file may have faults of its own
+_LASTING_KEYS = ("expect", "text_column", "ngrams", "stop_words")  # they hold for any format
 _SMALLEST_NEW_BATCH = 5
 
 
@@ -44,13 +54,8 @@ def _scores(model: Model, done: Transformed) -> ndarray:
             "Check the ids."
         )
     places = _places(model, done)
-    if model.steps["tfidf"]:  # a term that new documents do not use has a count of zero
-        spread = sparse.eye_array(len(model.features), format="csc")[:, places]
-        values = fitted_part(spread @ done.matrix.values, model.feature_scale)
-        Wt = model.fitted_basis
-    else:
-        values = fitted_part(done.matrix.values, done.feature_scale)
-        Wt = fitted_part(model.W[places], done.feature_scale).T
+    values = fitted_part(done.matrix.values, done.feature_scale)
+    Wt = fitted_part(model.W[places], done.feature_scale).T
     return model.scorer.scores(Matrix.of(values), Wt)
 
 
@@ -60,21 +65,48 @@ def _absence(model: Model, present: ndarray) -> list[str]:
         return []
     lacking = (model.W.sum(axis=0) - model.W[present].sum(axis=0)).clip(0)
     shares = ", ".join(f"{n} {share:.1%}" for n, share in zip(model.names, lacking, strict=True))
-    return [
+    notes = [
         f"{count - len(present):,} of the model's {count:,} features are absent. Each component's "
         f"weight on them: {shares}."
     ]
+    if model.steps["library_size"] is True and "library_shares" not in model.statistics:
+        notes.append(
+            "This model was saved without its features' shares of the library, so those that are "
+            "present were scaled to the whole of it. Fit it again to score a panel."
+        )
+    return notes
+
+
+def _with_unused_words(model: Model, matrix: LabelledMatrix) -> LabelledMatrix:
+    """A word that the new documents do not use has a count of zero."""
+    usual = "zero" if model.steps["tfidf"] or matrix.are_words else "unmeasured"
+    known = model.statistics.get("means") or model.statistics["kept"]
+    unused = sorted(set(known) - set(matrix.features))
+    if (model.steps.get("absent") or usual) != "zero" or not unused:
+        return matrix
+    if len(unused) == len(known) and not matrix.are_words:
+        return matrix  # preparing refuses it
+    zeros = sparse.csc_array((len(unused), len(matrix.samples)))
+    return replace(
+        matrix,
+        values=sparse.vstack([sparse.csc_array(matrix.values), zeros], "csc"),
+        features=matrix.features + unused,
+        feature_columns={},
+    )
 
 
 def _new_factors(model: Model, raw: LabelledMatrix, codes: ndarray, code: int) -> ndarray:
     """One new batch's, in turn with its H. They start at 1: its make-up may be any."""
     assert model.anchors is not None
     factors = np.ones((len(model.features), 1))
+    members = np.flatnonzero(codes == code)
+    members = members[sample_of(len(members), adjustment.MOST_SAMPLES, 0)]
     for _ in range(adjustment.ROUNDS):
         done = model.preparation.apply(raw, Batches(0 * codes, model.features, factors))
-        done = replace(done, matrix=done.matrix.with_samples(codes == code))
+        done = replace(done, matrix=done.matrix.with_samples(members))
         places = _places(model, done)
-        factors[places, 0] *= adjustment.correction(
+        factors[places, 0] = adjustment.next_factors(
+            factors[places, 0],
             done.matrix.values,
             _scores(model, done),
             model.W[places],
@@ -116,12 +148,11 @@ def _batches(
     return Batches(codes, model.features, factors), notes
 
 
-def project(model: Model, matrix: LabelledMatrix, sample_sheet: Any = None) -> Projection:
-    """The sheet is needed only for the batches of a model that adjusts for them."""
+def _project(model: Model, matrix: LabelledMatrix, sheets: Sheets) -> Projection:
     done = model.preparation.apply(matrix)
     notes: list[str] = []
     if model.adjust:
-        sheet = sheet_columns(sample_sheet, done.matrix.samples, notes)
+        sheet = sheet_columns("sample_sheet", sheets, done.matrix.samples, notes)
         batches, about_batches = _batches(model, matrix, done.cleaned, sheet)
         done = model.preparation.apply(matrix, batches)
         notes += about_batches
@@ -130,17 +161,58 @@ def project(model: Model, matrix: LabelledMatrix, sample_sheet: Any = None) -> P
     return Projection(H, done.matrix.samples, notes)
 
 
+def project(model: Model, matrix: LabelledMatrix, sheets: Sheets | None = None) -> Projection:
+    """The sheet is needed only for the batches of a model that adjusts for them."""
+    sheets = sheets or Sheets()
+    matrix = _with_unused_words(model, matrix)
+    if model.steps["missing"] != "drop" or not np.isnan(entries(matrix.values)).any():
+        return _project(model, matrix, sheets)
+    # One sample's gap must not take a feature from the others.
+    matrix = unique_ids(matrix, model.steps["duplicates"])
+    _, kinds = np.unique(np.isnan(dense(matrix.values)).T, axis=0, return_inverse=True)
+    H = np.zeros((len(model.names), len(matrix.samples)))
+    for kind in range(kinds.max() + 1):
+        alike = kinds.ravel() == kind
+        H[:, alike] = _project(model, matrix.with_samples(alike), sheets).H
+    note = "`missing: drop` scored each sample without the features that it lacks."
+    return Projection(H, matrix.samples, [*matrix.notes, note])
+
+
+def _reading(model: Model, path: Path, keys: dict[str, Any]) -> tuple[Reading, list[str]]:
+    """The first file's keys hold for another of its format, unless others are given."""
+    given = {key: keys[key] for key in keys.keys() & vars(Reading())}
+    is_alike = ending(path) == model.ending
+    kept = {key: value for key, value in model.reading.items() if is_alike or key in _LASTING_KEYS}
+    shown = ", ".join(
+        f"`{key}: {kept[key]}`" for key in sorted(kept.keys() - {*given, *_LASTING_KEYS})
+    )
+    return Reading(**kept | given), [f"Read as the model's data was: {shown}."] if shown else []
+
+
 def project_file(
     model_path: PathLike, path: PathLike, keys: dict[str, Any]
 ) -> tuple[pd.DataFrame, list[str]]:
     """H with each sample's cluster and groups, and notes. `keys` are for reading and cleaning."""
+    if Path(model_path).is_file() and not zipfile.is_zipfile(model_path):
+        raise InputError(
+            f"{model_path}: this is not a sparsenmf model. To fit a reference table, run\n"
+            "sparsenmf assign MATRIX --reference FILE --out DIR"
+        )
     model = Model.load(model_path)
+    known = [*vars(Reading()), *_CLEANING_KEYS, "negatives", "sample_sheet", "sample_sheet_reading"]
+    for key in keys.keys() - known:
+        raise unknown("key for `project`:", key, known)
     cleaning = {key: value for key, value in keys.items() if key in _CLEANING_KEYS}
-    if keys.get("negatives") == "clip" and model.steps["negatives"] != "split":
-        cleaning["negatives"] = "clip"
-    reading = {key: keys[key] for key in keys.keys() - {*cleaning, "sample_sheet"}}
+    if "negatives" in keys and keys["negatives"] != model.steps["negatives"]:
+        if "split" in (keys["negatives"], model.steps["negatives"]):
+            raise InputError("`negatives: split` must be as it was when the model was fitted.")
+        cleaning["negatives"] = keys["negatives"]
     model = replace(model, steps=model.steps | cleaning)
-    scored = project(model, read_matrix(path, **reading), keys.get("sample_sheet"))
+    reading, notes = _reading(model, Path(path), keys)
+    matrix = read_matrix(path, **vars(reading))
+    if keys.get("expect", True):
+        notes += check_against(matrix, model.statistics, model.preparation.steps)
+    scored = project(model, matrix, pick(Sheets, keys))
     table = factor_tables(model.W, scored.H, model.features, scored.samples)["H"]
     table["cluster"] = cluster_names(model.clusters(scored.H), len(scored.H))
-    return table.assign(**group_columns(model.groups(scored.H))), scored.notes
+    return table.assign(**group_columns(model.groups(scored.H))), notes + scored.notes

@@ -2,14 +2,22 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from sparsenmf.data import kinds
 from sparsenmf.data.prepared import Prepared
 from sparsenmf.rank.choice import Recommendation
 from sparsenmf.rank.summary import RankSummary
 from sparsenmf.rank.survey import Surveyed, summary_at
+from sparsenmf.results import listings, reference, survival
+from sparsenmf.results import tables as made
+from sparsenmf.results.associations import DEPTH
+from sparsenmf.results.everyone import spread
 from sparsenmf.results.groups import Grouping, find_groups
 from sparsenmf.results.model import Model
+from sparsenmf.results.sample_map import map_table
 from sparsenmf.results.solution import Solution, solve
-from sparsenmf.results.tables import Tables, component_tables, group_tables, survey_table
+from sparsenmf.runs.scores import empty_cluster_notes
 from sparsenmf.runs.store import Store
 from sparsenmf.settings.stages import Answering, Fitting, Sheets, Survey
 
@@ -23,14 +31,17 @@ class Result:
 
     data: Prepared
     fitting: Fitting
-    subject: str
+    answering: Answering
+    watched: list[str]
+    kind: kinds.Kind
     recommendation: Recommendation
     ranks: list[RankSummary]
     solution: Solution
     grouping: Grouping
-    tables: Tables
+    tables: made.Tables
     warnings: list[str]
     problems: list[str]
+    settings_digest: str = ""
 
     @property
     def k(self) -> int:
@@ -43,12 +54,92 @@ class Result:
         return replace(self.solution.model, centres=[level.centres.tolist() for level in levels])
 
     @property
+    def lead(self) -> str:
+        """What the report starts with: "groups" or "components"."""
+        return self.answering.subject or ("groups" if self.kind == "genes" else "components")
+
+    @property
     def evidence(self) -> str:
-        """For the recommended groups, or for the rank where the components are the subject."""
+        """For the rank where the components lead, and else for the groups; for texts, those too."""
         for_rank = self.recommendation.evidence
-        if self.subject == "components" or for_rank == "none":
+        is_about_texts = self.kind == "topics" and self.answering.subject is None
+        if (self.lead == "components" and not is_about_texts) or for_rank == "none":
             return for_rank
         return "weak" if self.grouping.doubt else "clear"
+
+
+def _tables(result: Result, baseline: RankSummary, sheets: Sheets) -> tuple[made.Tables, list[str]]:
+    """And the warnings that follow from them."""
+    data = result.data
+    solution = result.solution
+    answering = result.answering
+    level = result.grouping.shown
+    surveyed = data.surveyed(result.fitting)
+    untested = (
+        [answering.survival[role] for role in ("time", "event")] if answering.survival else []
+    )
+    # The total of a tumour, a spectrum or an image is its own, and not how deeply it was read.
+    artefacts = [DEPTH, *sheets.watched] if result.kind in ("genes", "topics") else sheets.watched
+
+    tables = made.component_tables(data, solution, sheets.watched, untested, artefacts)
+    tables |= made.marker_tables(data, solution, level, answering.markers)
+    labels = data.surveyed_labels(result.fitting)
+    tables["rank_survey"] = made.survey_table(baseline, result.ranks, labels)
+    about_groups, warnings = made.group_tables(
+        data, solution, result.grouping, sheets, untested, tables["components"]
+    )
+    tables |= about_groups
+    [shown] = (each for each in result.ranks if each.k == result.solution.rank)
+    tables["consensus"] = listings.consensus_table(data, shown, surveyed)
+    tables["clusters_by_rank"] = listings.clusters_by_rank(data, solution, result.ranks, surveyed)
+    tables["shares_by_column"] = listings.shares_by_column(data, solution)
+    tables["samples"] = listings.sheet_table(data)
+    tables["map"] = map_table(data, solution, level.groups, result.fitting.seed)
+    if result.kind == "topics":
+        made.add_topics(tables, data, solution, result.ranks)
+    if answering.survival:
+        partitions = {"group": tables["groups"].group, "cluster": tables["clusters"].cluster}
+        partitions |= {"label": data.labels} if data.labels else {}
+        arrays = {by: np.asarray(names, str) for by, names in partitions.items()}
+        tables |= survival.survival_tables(data.sample_columns, answering.survival, arrays)
+    else:
+        warnings += survival.unnamed_times(data.sample_columns)
+    if answering.reference is not None:
+        tables |= reference.match(data, solution.model, answering.reference, result.fitting.seed)
+        parts = tables["reference_mixes"].groupby("component", sort=False).reference
+        tables["components"]["name"] = list(parts.agg(" + ".join))
+    return tables, warnings
+
+
+def ranks_shown(
+    store: Store, surveyed: Surveyed, fitting: Fitting, survey: Survey, answering: Answering
+) -> tuple[int, dict[int, RankSummary]]:
+    """The answer's rank, and the surveyed ones with it."""
+    ranks = dict(surveyed.ranks)
+    # With no structure there is still something to look at: the smallest rank.
+    k = answering.k or max(surveyed.recommendation.k, min(ranks))
+    if k not in ranks:
+        ranks[k] = summary_at(k, store, fitting, survey)
+    return k, ranks
+
+
+def on_the_sample(
+    store: Store,
+    surveyed: Surveyed,
+    fitting: Fitting,
+    survey: Survey,
+    answering: Answering,
+    solution: Solution | None = None,
+) -> tuple[Solution, Grouping]:
+    """For the samples that are in memory: all of them, unless the store has shards."""
+    data = store.data
+    if solution is None:
+        k, ranks = ranks_shown(store, surveyed, fitting, survey, answering)
+        solution = solve(data, ranks[k], fitting, survey, answering, store.threads, store.shards)
+    has_structure = surveyed.recommendation.grounds != "no structure"
+    return solution, find_groups(
+        data, solution, fitting, answering.groups, has_structure, survey.restarts
+    )
 
 
 def conclude(
@@ -62,33 +153,35 @@ def conclude(
 ) -> Result:
     """`solution` is an earlier one at the same rank, for which other groups are wanted."""
     data = store.data
-    ranks = dict(surveyed.ranks)
-    # With no structure there is still something to look at: the smallest rank.
-    k = answering.k or max(surveyed.recommendation.k, min(ranks))
-    if k not in ranks:
-        ranks[k] = summary_at(k, store, fitting, survey)
+    kind = kinds.kind_of(data, kinds.image_shape_of(data, answering.image_shape))
+    _, ranks = ranks_shown(store, surveyed, fitting, survey, answering)
     summaries = [ranks[each] for each in sorted(ranks)]
-    solution = solution or solve(data, ranks[k], fitting, survey, answering, store.threads)
-    has_structure = surveyed.recommendation.grounds != "no structure"
-    grouping = find_groups(
-        data, solution, fitting, answering.groups, has_structure, survey.restarts
-    )
-
-    tables = component_tables(data, solution, answering, sheets.watched)
-    labels = data.surveyed_labels(fitting)
-    tables["rank_survey"] = survey_table(surveyed.baseline, summaries, labels)
-    about_groups, warnings = group_tables(data, solution, grouping, sheets, tables["components"])
-    warnings = solution.problems + warnings
-    problems = [problem for each in (surveyed.baseline, *summaries) for problem in each.problems]
-    return Result(
+    earlier = None if store.shards else solution
+    surveyed = replace(surveyed, ranks=ranks)
+    solution, grouping = on_the_sample(store, surveyed, fitting, survey, answering, earlier)
+    if store.shards:
+        data, solution, grouping = spread(store.shards, data, solution, grouping)
+    result = Result(
         data=data,
         fitting=fitting,
-        subject=answering.subject,
+        answering=answering,
+        watched=sheets.watched,
+        kind=kind,
         recommendation=surveyed.recommendation,
         ranks=summaries,
         solution=solution,
         grouping=grouping,
-        tables=tables | about_groups,
-        warnings=warnings,
-        problems=problems + warnings,
+        tables={},
+        warnings=[],
+        problems=[],
     )
+    tables, warnings = _tables(result, surveyed.baseline, sheets)
+    warnings = data.warnings + solution.problems + warnings
+    problems = [problem for each in (surveyed.baseline, *summaries) for problem in each.problems]
+    empty = empty_cluster_notes(solution.H, solution.clusters)
+    # At a rank that the survey chose, a component that is no sample's largest is no fault.
+    if answering.k or len(ranks) == 1 or not solution.H.any(axis=1).all():
+        warnings += empty
+    else:
+        problems += empty
+    return replace(result, tables=tables, warnings=warnings, problems=problems + warnings)

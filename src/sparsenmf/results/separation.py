@@ -57,13 +57,17 @@ def adjusted_rand(first: ndarray, second: ndarray) -> float:
     return (pairs(counts) - by_chance) / room if room else 1.0
 
 
-def agreeing(reference: ndarray, other: ndarray) -> ndarray:
-    """The samples that `other` puts in the same group, once its groups are matched one to one."""
-    counts = crossed(reference, other)
-    ours, theirs = linear_sum_assignment(counts, maximize=True)
-    renamed = np.full(counts.shape[1] + 1, -2)  # the last is for a sample with no group
+def renaming(reference: ndarray, other: ndarray, count: int) -> ndarray:
+    """For each of `other`'s `count` groups, its match in `reference`, one to one, or else -2."""
+    ours, theirs = linear_sum_assignment(crossed(reference, other), maximize=True)
+    renamed = np.full(count + 1, -2)  # the last is for a sample with no group
     renamed[theirs] = ours
-    return renamed[other] == reference
+    return renamed
+
+
+def agreeing(reference: ndarray, other: ndarray) -> ndarray:
+    """The samples that `other` puts in the same group, once its groups are matched."""
+    return renaming(reference, other, max(other.max(), 0) + 1)[other] == reference
 
 
 def _run_together(first: ndarray, second: ndarray) -> bool:
@@ -72,7 +76,7 @@ def _run_together(first: ndarray, second: ndarray) -> bool:
     line = second.mean(axis=0) - start
     along = (np.vstack([first, second]) - start) @ line / max(line @ line, 1e-300)
     near, middle, far = (np.count_nonzero(abs(along - place) < 1 / 6) for place in (0, 0.5, 1))
-    return bool(middle >= max(_SHALLOWEST_VALLEY * min(near, far), _FEWEST_ON_A_BRIDGE))
+    return bool(middle > _SHALLOWEST_VALLEY * min(near, far) and middle >= _FEWEST_ON_A_BRIDGE)
 
 
 def is_continuum(points: ndarray, groups: ndarray) -> bool:

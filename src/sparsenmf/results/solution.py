@@ -1,6 +1,8 @@
 """The factors at one rank, for every sample and feature, in the data's units."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy import ndarray
@@ -9,13 +11,17 @@ from sparsenmf.data import margins
 from sparsenmf.data.preparation import fitted_part
 from sparsenmf.data.prepared import Prepared
 from sparsenmf.errors import InputError
+from sparsenmf.fingerprints import ending
 from sparsenmf.rank.design import survey_tolerance
 from sparsenmf.rank.summary import RankSummary
 from sparsenmf.results.model import Model
+from sparsenmf.results.rare import RareKinds
+from sparsenmf.results.refining import Refining
 from sparsenmf.runs import components
 from sparsenmf.runs.fitting import fit_once
-from sparsenmf.runs.scores import cluster_sizes, cluster_weights, empty_cluster_notes
-from sparsenmf.settings.stages import Answering, Fitting, Survey
+from sparsenmf.runs.passes import Shards
+from sparsenmf.runs.scores import cluster_sizes, cluster_weights
+from sparsenmf.settings.stages import PASSES, Answering, Fitting, Survey
 from sparsenmf.solvers.factors import (
     row_lengths,
     scale_to_unit_length,
@@ -23,7 +29,7 @@ from sparsenmf.solvers.factors import (
     unit_rows,
 )
 from sparsenmf.solvers.matrix import Matrix
-from sparsenmf.solvers.registry import solver_class
+from sparsenmf.solvers.registry import method_named, solver_class
 from sparsenmf.solvers.scoring import Scorer
 from sparsenmf.solvers.seeds import sample_of
 
@@ -32,10 +38,11 @@ _ANCHORS = 2000
 
 @dataclass(frozen=True)
 class Solution:
-    """`origin` says which W the model holds.
+    """`origin` says which W the model holds. It comes from the survey's `rank`, and the
+    components `rare` are the means of rare kinds.
 
-    `resampled_H` has every sample's scores for each resample's W, matched to the model's,
-    in the units of the fitted features.
+    `resampled_bases` has each resample's Wᵀ, matched to the model's. `resampled_H` has the scores
+    for them, in the units of the fitted features.
     """
 
     model: Model
@@ -43,12 +50,16 @@ class Solution:
     clusters: ndarray
     confidence: ndarray
     stability: ndarray
+    resampled_bases: ndarray
+    resample_scorer: Scorer
     resampled_H: list[ndarray]
     explained: float
     origin: str
     problems: list[str]
+    rank: int
+    rare: list[str]
 
-    @property
+    @cached_property
     def shares(self) -> ndarray:
         """Each sample's make-up."""
         return self.H * margins.reciprocal(self.H.sum(axis=0))
@@ -80,19 +91,30 @@ class _Basis:
 
 
 def _final_basis(
-    A: Matrix, Wt: ndarray, fitting: Fitting, survey: Survey, answering: Answering
+    data: Prepared,
+    A: Matrix,
+    summary: RankSummary,
+    fitting: Fitting,
+    survey: Survey,
+    answering: Answering,
 ) -> _Basis:
-    Wt = solver_class(fitting.method).constrain(Wt, fitting.options)
+    if summary.pooled is None:
+        raise InputError(
+            f"{data.source}: no fit ended well. {summary.problems[-1]} Change `ranks` or `k`."
+        )
+    Wt = solver_class(fitting.method).constrain(summary.pooled.Wt, fitting.options)
     basis = _Basis(Wt, fitting, "the median of the restarts' matched components", [])
     is_rough = fitting.stop == "tolerance" and survey_tolerance(fitting, survey) > fitting.tol
     if is_rough or A.shape[1] > fitting.survey_samples:
-        basis = basis.continued(A, fitting, "a fit to all the samples")
+        samples = "all the samples" if data.places is None else "the surveyed samples"
+        basis = basis.continued(A, fitting, f"a fit to {samples}")
     if method := answering.final_method:
         basis = basis.continued(
             A, replace(fitting, method=method, options={}), f"a fit by {method}"
         )
     if nonzero := answering.nonzero:
-        budget = replace(fitting, method="budget", options={"nonzero": nonzero}, stop="tolerance")
+        method = "budget_kl" if method_named(basis.fitting.method).loss == "kl" else "budget"
+        budget = replace(fitting, method=method, options={"nonzero": nonzero}, stop="tolerance")
         basis = basis.continued(A, budget, f"a fit with at most {nonzero:.0%} of H non-zero")
     return basis
 
@@ -108,15 +130,31 @@ def _for_all_features(data: Prepared, basis: _Basis, H: ndarray) -> ndarray:
     return whole
 
 
-def _resampled_scores(A: Matrix, model: Model, scorer: Scorer, bases: ndarray) -> list[ndarray]:
-    """H for each resample's components, in the order of the model's and at their lengths."""
+def _matched(model: Model, bases: ndarray) -> ndarray:
+    """Each resample's components, in the order of the model's and at their lengths."""
     reference = model.fitted_basis
-    found = []
-    for basis in bases:
-        matched = unit_rows(basis[components.matching(reference, basis)])
-        H = scorer.scores(A, matched * row_lengths(reference)[:, None], rough=True)
-        found.append(H.astype(np.float32))
-    return found
+    matched = [unit_rows(basis[components.matching(reference, basis)]) for basis in bases]
+    return np.array(matched) * row_lengths(reference)[:, None]
+
+
+def _unrefined(
+    data: Prepared, A: Matrix, basis: _Basis, rare: RareKinds
+) -> tuple[Refining, ndarray]:
+    basis = replace(basis, Wt=rare.basis(data))
+    scorer = basis.scorer(A)
+    H = scorer.scores(A, basis.Wt)
+    whole = np.ascontiguousarray(_for_all_features(data, basis, H))
+    return Refining(whole, scorer.method, scorer.state, H.sum(axis=1), len(rare.members)), H
+
+
+def first_pass(
+    data: Prepared, summary: RankSummary, fitting: Fitting, survey: Survey, answering: Answering
+) -> Refining | None:
+    """The one that `solve` would begin with."""
+    A = Matrix.of(data.values)
+    basis = _final_basis(data, A, summary, fitting, survey, answering)
+    first, _ = _unrefined(data, A, basis, RareKinds.of(data, basis.Wt, answering.k is None))
+    return None if solver_class(first.method).shapes_basis else first
 
 
 def solve(
@@ -126,20 +164,28 @@ def solve(
     survey: Survey,
     answering: Answering,
     threads: int = 1,
+    shards: Shards | None = None,
 ) -> Solution:
-    if summary.pooled is None:
-        raise InputError(
-            f"{data.source}: no fit ended well. {summary.problems[-1]} Change `ranks` or `k`."
-        )
+    """With `shards`, W is theirs, and all else is still the sample's."""
     A = Matrix.of(data.values, threads)
-    basis = _final_basis(A, summary.pooled.Wt, fitting, survey, answering)
-    scorer = basis.scorer(A)
-    H = scorer.scores(A, basis.Wt)
+    basis = _final_basis(data, A, summary, fitting, survey, answering)
+    rare = RareKinds.of(data, basis.Wt, may_add=answering.k is None)
+    basis = replace(basis, Wt=rare.basis(data))
+    found, H = _unrefined(data, A, basis, rare)
+    scorer = found.scorer
+    if shards and not solver_class(found.method).shapes_basis:
+        found = found.after(PASSES, shards)
+        Wt = np.ascontiguousarray(fitted_part(found.Wt.T, data.feature_scale).T)
+        origin = f"the result of {PASSES} passes over all the samples, started from {basis.origin}"
+        basis = replace(basis, Wt=Wt, origin=origin)
+        scorer = basis.scorer(A)
+        H = scorer.scores(A, Wt)
     explained = 1 - A.squared_error(np.ascontiguousarray(basis.Wt, A.dtype), H) / A.squared_norm
 
-    whole = _for_all_features(data, basis, H)
-    H = H * scale_to_unit_sum(whole)[:, None]
-    order = np.argsort(-H.sum(axis=1), kind="stable")
+    whole = found.Wt
+    sums = scale_to_unit_sum(whole)
+    H = H * sums[:, None]
+    order = np.argsort(-found.totals * sums, kind="stable")
     whole = whole[order]
     H = H[order]
     # Unit sums are those of W.tsv; unit lengths are those of the features as they were fitted.
@@ -155,6 +201,8 @@ def solve(
         cluster_weights=cluster_weights(scaled, H, fitting.cluster_scaling),
         steps=data.steps,
         statistics=data.statistics,
+        reading=data.reading,
+        ending=ending(Path(data.source)),
     )
     if data.adjust:
         anchors = H[:, sample_of(H.shape[1], _ANCHORS, fitting.seed)]
@@ -166,12 +214,14 @@ def solve(
             anchors=anchors,
         )
     clusters = model.clusters(H)
-    bases = summary.pooled.perturbed_bases
+    assert summary.pooled
+    bases = rare.resampled(data, summary.pooled.perturbed_bases, fitting.seed)
     # The resamples' components are the survey's method's, and suit no other loss.
     scorer = model.scorer
-    if answering.final_method:
+    if answering.final_method or model.method == "budget_kl":
         scorer = Scorer.calibrated(A, model.fitted_basis, fitting.method, fitting.options)
-    resampled = _resampled_scores(A, model, scorer, bases)
+    matched = _matched(model, bases)
+    resampled = [scorer.scores(A, each, rough=True).astype(np.float32) for each in matched]
     votes = np.mean([model.clusters(each) == clusters for each in resampled], axis=0)
     sums = model.fitted_sums.astype(np.float32)[:, None]
     return Solution(
@@ -179,9 +229,13 @@ def solve(
         H=H / data.sample_scale,
         clusters=clusters,
         confidence=np.where(clusters >= 0, votes, np.nan),
+        resampled_bases=matched,
+        resample_scorer=scorer,
         resampled_H=[each * sums for each in resampled],
         stability=components.stability(model.fitted_basis, bases),
         explained=explained,
+        rank=summary.k,
+        rare=[name for name, q in zip(model.names, order, strict=True) if q >= len(rare.kept)],
         origin=basis.origin,
-        problems=basis.problems + empty_cluster_notes(H, clusters),
+        problems=basis.problems,
     )

@@ -5,14 +5,13 @@ import pandas as pd
 
 from sparsenmf.data.prepared import Prepared
 from sparsenmf.rank.summary import RankSummary
-from sparsenmf.results import associations, reference
+from sparsenmf.results import associations, markers, topics
 from sparsenmf.results import group_tables as groups
-from sparsenmf.results.groups import Grouping
-from sparsenmf.results.markers import marker_table
-from sparsenmf.results.model import cluster_names, factor_tables
+from sparsenmf.results.groups import Grouping, Level
+from sparsenmf.results.model import cluster_names, factor_tables, group_names
 from sparsenmf.results.solution import Solution
 from sparsenmf.runs import scores
-from sparsenmf.settings.stages import Answering, Sheets
+from sparsenmf.settings.stages import Sheets
 
 Tables = dict[str, pd.DataFrame]
 
@@ -56,26 +55,51 @@ def _confusion(labels: list[str], names: pd.Series) -> pd.DataFrame:
 
 
 def component_tables(
-    data: Prepared, solution: Solution, answering: Answering, batch: list[str]
+    data: Prepared, solution: Solution, batch: list[str], untested: list[str], artefacts: list[str]
 ) -> Tables:
-    model = solution.model
-    links = associations.of_components(data, solution, batch)
-    tables = factor_tables(model.W, solution.H, data.features, data.samples)
+    """A component that follows one of the columns `artefacts` is flagged."""
+    links = associations.of_components(data, solution, batch, untested)
+    tables = factor_tables(solution.model.W, solution.H, data.features, data.samples)
     tables["clusters"] = _cluster_table(data, solution)
-    tables["markers"] = marker_table(data, model, answering.markers)
     tables["associations"] = links
-    tables["components"] = _component_table(
-        solution, associations.flags(data, solution, links, batch)
-    )
+    flags = associations.flags(data, solution, links, artefacts)
+    tables["components"] = _component_table(solution, flags)
     if data.labels:
         tables["confusion"] = _confusion(data.labels, tables["clusters"].cluster)
-    if answering.reference is not None:
-        tables |= reference.match(data, model, answering.reference)
     return tables
 
 
+def marker_tables(data: Prepared, solution: Solution, level: Level, count: int) -> Tables:
+    model = solution.model
+    of_components, of_groups = markers.effects(data, solution.shares, level.groups)
+    names = group_names(np.arange(of_groups.shape[1])).tolist()
+    both = np.hstack([of_components, of_groups])
+    return {
+        "markers": markers.marker_table(data, model, of_components, count),
+        "group_markers": markers.group_marker_table(data, names, of_groups, count),
+        "effects": markers.effect_table(data, model.names + names, both),
+    }
+
+
+def add_topics(
+    tables: Tables, data: Prepared, solution: Solution, ranks: list[RankSummary]
+) -> None:
+    """Coherence joins the components and the survey, in place."""
+    tables["components"]["coherence"] = topics.coherence(data.unscaled, solution.model.W)
+    tables["rank_survey"]["coherence"] = [
+        pd.Series(topics.coherence(data.values, each.pooled.Wt.T)).mean() if each.pooled else np.nan
+        for each in ranks
+    ]
+    tables["typical"] = topics.typical_table(data, solution)
+
+
 def group_tables(
-    data: Prepared, solution: Solution, grouping: Grouping, sheets: Sheets, components: pd.DataFrame
+    data: Prepared,
+    solution: Solution,
+    grouping: Grouping,
+    sheets: Sheets,
+    untested: list[str],
+    components: pd.DataFrame,
 ) -> tuple[Tables, list[str]]:
     """And the warnings about batches."""
     level = grouping.shown
@@ -93,7 +117,7 @@ def group_tables(
         "group_profiles": groups.profile_table(solution, level, flags),
         "levels": groups.level_table(grouping),
         "nesting": groups.nesting_table(grouping),
-        "group_associations": associations.of_groups(data, level.groups, sheets.watched),
+        "group_associations": associations.of_groups(data, level.groups, sheets.watched, untested),
     }
     if data.labels:
         tables["group_confusion"] = _confusion(data.labels, tables["groups"].group)

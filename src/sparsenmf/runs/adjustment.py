@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.data.batches import Batches, batch_of_each
+from sparsenmf.data.batches import Batches
 from sparsenmf.data.labelled import LabelledMatrix, entries
-from sparsenmf.data.preparation import Preparation, Transformed, fitted_part
+from sparsenmf.data.preparation import Preparation, Statistics, Transformed, fitted_part
 from sparsenmf.data.prepared import Prepared, prepared_from
 from sparsenmf.errors import InputError
 from sparsenmf.runs.fitting import fit_once
@@ -21,23 +21,32 @@ from sparsenmf.solvers.losses import FROBENIUS
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.seeds import sample_of
 
-ROUNDS = 4
+ROUNDS = 12  # a strong response in one kind of sample is taken up only slowly
 _MOST_COMPONENTS = 15
-_MOST_SAMPLES = 5000
+MOST_SAMPLES = 5000
+_ENOUGH_OF_A_BATCH = 500
 _PRIOR = 5  # small values, added to both sides of a ratio: a rare feature's factor stays near 1
+_MOST_FOLD = 100
 _SMALLEST_BATCH = 3
 
 
-def _ratio(observed: ndarray, expected: ndarray, values: ndarray) -> ndarray:
+def _shrunk(observed: ndarray, expected: ndarray, factors: ndarray, values: ndarray) -> ndarray:
+    """The prior draws the whole factor to 1. Were it on this step alone, the steps would add up."""
     numbers = entries(values)
     prior = _PRIOR * np.quantile(numbers[numbers > 0], 0.1) if numbers.any() else 1
-    return (observed + prior) / (expected + prior)
+    return (observed * factors + prior) / (expected + prior)
 
 
-def correction(
-    values: ndarray, H: ndarray, W: ndarray, others: ndarray, fitted_W: ndarray, logged: bool
+def next_factors(
+    factors: ndarray,
+    values: ndarray,
+    H: ndarray,
+    W: ndarray,
+    others: ndarray,
+    fitted_W: ndarray,
+    logged: bool,
 ) -> ndarray:
-    """What each feature of one batch is still too high by.
+    """One batch's, from those that its `values` were divided by.
 
     `values` and H are the batch's, and `others` is H of samples outside it. `fitted_W` is W on the
     features and the scale that were fitted.
@@ -48,8 +57,10 @@ def correction(
     observed = values @ (partners > 0).astype(float)
     expected = W @ (others[:, theirs] @ (1 / partners[ours]))
     if logged:
-        return 2 ** ((observed - expected) / np.count_nonzero(partners))
-    return _ratio(observed, expected * observed.sum() / expected.sum(), values)
+        found = factors * 2 ** ((observed - expected) / np.count_nonzero(partners))
+    else:
+        found = _shrunk(observed, expected * observed.sum() / expected.sum(), factors, values)
+    return found.clip(1 / _MOST_FOLD, _MOST_FOLD)
 
 
 def _centred(factors: ndarray, batches: Batches) -> Batches:
@@ -59,7 +70,7 @@ def _centred(factors: ndarray, batches: Batches) -> Batches:
 
 
 def _refitted(done: Transformed, batches: Batches, steps: Steps, seed: int) -> Batches:
-    most = max(_MOST_SAMPLES // len(batches.members), 100)
+    most = max(MOST_SAMPLES // len(batches.members), _ENOUGH_OF_A_BATCH)
     members = [each[sample_of(len(each), most, seed)] for each in batches.members]
     places = np.concatenate(members)
     values = done.matrix.values[:, places]
@@ -68,20 +79,27 @@ def _refitted(done: Transformed, batches: Batches, steps: Steps, seed: int) -> B
     fit, _ = fit_once(A, Fitting("hals", tol=1e-4, seed=seed), k, init="nndsvd")
     H = fit.H
     W = FROBENIUS.refit(Matrix.of(values).T, H).T
-    corrections = []
-    for code in range(len(members)):
+    moved = []
+    for code, factors in enumerate(batches.factors.T):
         inside = batches.codes[places] == code
-        whole = correction(values[:, inside], H[:, inside], W, H[:, ~inside], fit.W, steps.log)
+        found = next_factors(
+            factors, values[:, inside], H[:, inside], W, H[:, ~inside], fit.W, steps.log
+        )
         # The other batches come the rest of the way.
-        corrections.append(whole ** (1 - inside.mean()))
-    return _centred(batches.factors * np.stack(corrections, axis=1), batches)
+        moved.append(factors * (found / factors) ** (1 - inside.mean()))
+    return _centred(np.stack(moved, axis=1), batches)
 
 
 def adjusted(
-    matrix: LabelledMatrix, plain: Prepared, steps: Steps, adjust: list[str], seed: int
+    matrix: LabelledMatrix,
+    plain: Prepared,
+    of_each: list[str],
+    adjust: list[str],
+    seed: int,
+    known: Statistics,
 ) -> Prepared:
-    """`matrix` prepared again, with batch factors. `plain` is without them, but annotated."""
-    of_each = batch_of_each(plain.sample_columns, adjust, plain.samples)
+    """`matrix` prepared again, with a factor for the batch `of_each` sample. `plain` has none."""
+    steps = plain.preparation.steps
     names, codes, sizes = np.unique(of_each, return_inverse=True, return_counts=True)
     if sizes.min() < _SMALLEST_BATCH:
         raise InputError(
@@ -91,8 +109,8 @@ def adjusted(
     if len(names) == 1:
         raise InputError(f'`adjust`: every sample is in the batch "{names[0]}". Leave it out.')
     batches = Batches(codes, plain.features, np.ones((len(plain.features), len(names))))
-    first, _ = Preparation.learn(steps, matrix, batches)
-    chosen = {"chosen": first.statistics["chosen"]} if steps.top_features else {}
+    first, _ = Preparation.learn(steps, matrix, batches, known)
+    chosen = known | ({"chosen": first.statistics["chosen"]} if steps.top_features else {})
     for _ in range(ROUNDS):
         _, done = Preparation.learn(steps, matrix, batches, chosen)
         batches = _refitted(done, batches, steps, seed)

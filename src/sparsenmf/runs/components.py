@@ -19,6 +19,18 @@ def matching(reference: ndarray, basis: ndarray) -> ndarray:
     return linear_sum_assignment(unit_rows(reference) @ unit_rows(basis).T, maximize=True)[1]
 
 
+def numbers_like(reference: ndarray, basis: ndarray) -> ndarray:
+    """For each row of `basis`, the place of its match in `reference`, or a further place."""
+    from scipy.optimize import linear_sum_assignment
+
+    cosines = unit_rows(basis) @ unit_rows(reference).T
+    ours, theirs = linear_sum_assignment(cosines, maximize=True)
+    numbers = np.full(len(basis), -1)
+    numbers[ours] = theirs
+    numbers[numbers < 0] = np.arange(len(reference), len(basis))
+    return numbers
+
+
 def _aligned(reference: ndarray, bases: ndarray) -> ndarray:
     return np.array([unit_rows(basis[matching(reference, basis)]) for basis in bases])
 

@@ -49,10 +49,9 @@ def connectivity(labels: ndarray, seed: int = 0) -> Connectivity:
     """From runs × samples labels. Samples that no run assigned are left out."""
     assigned = np.flatnonzero((labels >= 0).any(axis=0))
     places = assigned[sample_of(len(assigned), MAX_SAMPLES, seed)]
-    together = np.zeros((len(places), len(places)), np.int32)
-    for run in labels[:, places]:
-        together += (run[:, None] == run) & (run >= 0)
-    matrix = together / len(labels)
+    clusters = np.arange(labels.max(initial=0) + 1)
+    members = np.hstack([run[:, None] == clusters for run in labels[:, places]], dtype=np.float32)
+    matrix = (members @ members.T).astype(float) / len(labels)
     np.fill_diagonal(matrix, 1)
     if len(places) < 2:
         return Connectivity(matrix, places, 1.0, 1.0)

@@ -31,21 +31,24 @@ def nearest(queries: ndarray, points: ndarray, count: int) -> ndarray:
     return search.fit(points).kneighbors(queries, return_distance=False)
 
 
+def _nearly_nearest(squares: ndarray, count: int) -> ndarray:
+    """A mask of each row's `count` smallest squared distances, if they are close to its least."""
+    close = squares <= _FARTHEST**2 * squares.min(axis=1, keepdims=True)
+    for row in np.flatnonzero(close.sum(axis=1) > count):
+        close[row, np.argsort(squares[row], kind="stable")[count:]] = False
+    return close
+
+
 def mutual_neighbours(ours: ndarray, theirs: ndarray) -> tuple[ndarray, ndarray]:
     """Pairs of places, each among the other's nearest (after Haghverdi et al. 2018).
 
     What each side has in surplus would pair up too, so a partner must be nearly the nearest.
     """
     share = min(1 / 3, _MUTUAL_NEIGHBOURS / min(len(ours), len(theirs)))
-    forth = nearest(ours, theirs, max(1, round(share * len(theirs))))
-    back = nearest(theirs, ours, max(1, round(share * len(ours))))
-    pairs = np.intersect1d(
-        np.arange(len(ours))[:, None] * len(theirs) + forth,
-        back * len(theirs) + np.arange(len(theirs))[:, None],
-    )
-    first, second = np.divmod(pairs, len(theirs))
-    distances = np.linalg.norm(ours[first] - theirs[second], axis=1)
-    our_least = np.linalg.norm(ours - theirs[forth[:, 0]], axis=1)
-    their_least = np.linalg.norm(theirs - ours[back[:, 0]], axis=1)
-    close = distances <= _FARTHEST * np.minimum(our_least[first], their_least[second])
-    return first[close], second[close]
+    squares = -2 * ours @ theirs.T
+    squares += (ours**2).sum(axis=1)[:, None] + 1e-12
+    squares += (theirs**2).sum(axis=1)
+    forth = _nearly_nearest(squares, max(1, round(share * len(theirs))))
+    back = _nearly_nearest(squares.T, max(1, round(share * len(ours))))
+    first, second = np.nonzero(forth & back.T)
+    return first, second

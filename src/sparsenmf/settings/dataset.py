@@ -1,5 +1,7 @@
 """All the settings of a data set: the defaults, then a preset, then the user's own keys."""
 
+import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self
@@ -13,6 +15,7 @@ from sparsenmf.settings.stages import (
     Fitting,
     Reading,
     Scheduling,
+    Sharding,
     Sheets,
     Steps,
     Survey,
@@ -20,6 +23,15 @@ from sparsenmf.settings.stages import (
     rank_list,
 )
 from sparsenmf.solvers.registry import check_option_names, method_named
+
+
+def _sheet_reading(sheet: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    """A sheet also takes the matrix's keys where they cannot be meant for the matrix alone."""
+    shared = ["cls_order"]
+    if not str(values.get("matrix")).lower().endswith(".xlsx"):
+        shared.append("worksheet")
+    inherited = {key: values[key] for key in shared if values.get(key) is not None}
+    return inherited | values.get(f"{sheet}_reading", {})
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,7 @@ class Settings:
     reading: Reading
     sheets: Sheets
     steps: Steps
+    sharding: Sharding
     fitting: Fitting
     survey: Survey
     answering: Answering
@@ -44,7 +57,9 @@ class Settings:
     @classmethod
     def schema(cls) -> Schema:
         schema = schema_of(*cls.stages().values())
-        schema["properties"]["matrix"] = {"type": "string", "minLength": 1}
+        path = {"type": "string", "minLength": 1}
+        paths = {"type": ["string", "array"], "items": path, "minItems": 1}
+        schema["properties"]["matrix"] = path | paths
         schema["properties"]["preset"] = {"enum": [*PRESETS, None]}
         return schema
 
@@ -60,10 +75,12 @@ class Settings:
             values["cluster_scaling"] = own_scaling
         if "final_method" not in entry and {"method", "nonzero"} & set(entry):
             values["final_method"] = None  # the user's own method has the last word
-        if method == "budget":
+        if method in ("budget", "budget_kl"):
             options = values.get("options", {})
             values["nonzero"] = values.get("nonzero") or options.get("nonzero", 0.5)
             values["options"] = options | {"nonzero": values["nonzero"]}
+        for sheet in ("labels", "sample_sheet"):
+            values[f"{sheet}_reading"] = _sheet_reading(sheet, values)
         stages = {name: pick(stage, values) for name, stage in cls.stages().items()}
         return cls(dict(entry), **stages)
 
@@ -80,10 +97,27 @@ class Settings:
                 "`resampling: counts` needs counts, so it cannot follow `log`, `tfidf`, `baseline` "
                 "or `adjust`. Set `resampling: subsample`."
             )
-        if self.answering.nonzero and method_named(self.fitting.method).loss != "frobenius":
-            raise InputError(
-                "`nonzero` fits by least squares, so it needs a method such as `hals`."
-            )
+
+    @property
+    def preparing(self) -> dict[str, Any]:
+        """What reading and preparing depend on."""
+        return {
+            "reading": vars(self.reading),
+            "steps": vars(self.steps),
+            "sheets": vars(self.sheets if self.sheets.adjust else Sheets()),
+            "seed": self.fitting.seed,
+            "survey_samples": self.fitting.survey_samples,
+            "shards_from": self.sharding.shards_from,
+        }
+
+    @property
+    def digest(self) -> str:
+        """Of the settings that shape the answer. Where its files lie is no part of them."""
+        stages = (self.reading, self.sheets, self.steps, self.fitting, self.survey, self.answering)
+        values = {key: value for stage in stages for key, value in vars(stage).items()}
+        values |= vars(self.sharding)
+        values |= {key: values[key] is not None for key in ("labels", "sample_sheet", "reference")}
+        return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
     def origins(self) -> list[tuple[str, Any, str]]:
         """Each key that is set, with its value and who set it."""

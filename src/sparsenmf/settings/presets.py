@@ -2,17 +2,25 @@
 
 from typing import Any
 
-_LOGARITHMS = {"log": True, "baseline": 0.5, "top_features": 1500, "method": "hals"}
+_LOGARITHMS = {
+    "log": True,
+    "baseline": 0.5,
+    "top_features": 1500,
+    "method": "hals",
+    "min_gain": 0.03,  # or a component is spent on the bend that the baseline leaves
+}
 _MANY_SAMPLES = {"method": "hals", "restarts": 5, "resamples": 10}
 
 PRESETS: dict[str, dict[str, Any]] = {
     "microarray": {
+        "expect": "intensities",
         "clip": [20, 16000],
         "variation": {"fold": 5, "difference": 500},
         **_LOGARITHMS,
     },
-    "bulk": {"library_size": True, **_LOGARITHMS},
+    "bulk": {"expect": "counts", "library_size": True, **_LOGARITHMS},
     "single-cell": {
+        "expect": "counts",
         "library_size": True,  # or the deepest cells alone would shape a rare program
         "top_features": 2000,
         "top_by": "overdispersion",
@@ -22,6 +30,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         **_MANY_SAMPLES,
     },
     "mixtures": {
+        "expect": "intensities",
         "library_size": True,
         "method": "kl",
         "cluster_scaling": "sum",
@@ -30,7 +39,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "subject": "components",
     },
     "signatures": {
-        "library_size": True,
+        "expect": "mutations",
+        "library_size": "cap",
         "method": "kl",
         "resampling": "counts",
         "tol": 1e-8,
@@ -40,6 +50,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "subject": "components",
     },
     "text": {
+        "expect": "counts",
+        "absent": "zero",
         "stop_words": "english",
         "min_df": 3,
         "tfidf": "log",

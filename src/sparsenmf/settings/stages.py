@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sparsenmf.settings.keys import key
+from sparsenmf.settings.keys import key, schema_of
 
 COUNT = {"type": "integer", "minimum": 1}
 WEIGHT = {"type": "number", "minimum": 0}
@@ -15,8 +15,19 @@ RANKS = {
 }
 _QUOTE = "Put a name in quotes if it looks like a number."
 _LIST_OR_FILE = "Write a list of texts, or the path of a file."
+_SURVIVAL = {
+    "additionalProperties": False,
+    "required": ["time", "event"],
+    "properties": {
+        "time": {"type": "string"},
+        "event": {"type": "string"},
+        "occurred": {"type": "array", "minItems": 1},
+    },
+    "description": "Write {time: COLUMN, event: COLUMN}.",
+}
 
 MOST_GROUPS = 100
+PASSES = 5  # over the shards, to refine W
 
 Stop = Literal["tolerance", "bicluster", "connectivity"]
 
@@ -36,11 +47,19 @@ class Reading:
     separator: str | None = key(minLength=1, maxLength=1)
     decimal: Literal[".", ","] | None = None
     encoding: str | None = key(description=_QUOTE)
-    header: bool | None = None
+    header: bool | int | None = key(minimum=1)
+    short_header: bool | None = None
     row_names: bool | None = None
+    id_column: list[str] | str | None = key(description=_QUOTE)
     annotations: list[str] | None = None
+    layout: Literal["matrix"] | None = None
     worksheet: str | None = key(description=_QUOTE)
     layer: str | None = key(description=_QUOTE)
+    text_column: str | None = key(description=_QUOTE)
+    ngrams: int | None = key(minimum=1, maximum=5)
+    stop_words: list[str] | str | None = key(description=_LIST_OR_FILE)
+    cls_order: Literal["number", "appearance"] | None = None
+    expect: Literal["counts", "mutations", "intensities"] | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +68,8 @@ class Sheets:
 
     labels: str | None = key(description=_QUOTE)
     sample_sheet: str | None = key(description=_QUOTE)
+    labels_reading: dict[str, Any] = key({}, **schema_of(Reading))
+    sample_sheet_reading: dict[str, Any] = key({}, **schema_of(Reading))
     label_column: str | None = key(description=_QUOTE)
     batch: list[str] = key([], description="Write a list, such as [plate].")
     adjust: list[str] = key([], description="Write a list, such as [plate].")
@@ -68,6 +89,7 @@ class Steps:
     include_features: list[str] | str | None = key(description=_LIST_OR_FILE)
     exclude_features: list[str] | str | None = key(description=_LIST_OR_FILE)
     stop_words: list[str] | str | None = key(description=_LIST_OR_FILE)
+    absent: Literal["zero", "unmeasured"] | None = None
     multiply: float | None = key(exclusiveMinimum=0)
     clip: list[float] | None = key(minItems=2, maxItems=2)
     negatives: Literal["split", "clip"] | None = None
@@ -75,7 +97,8 @@ class Steps:
         additionalProperties=False, properties={"fold": WEIGHT, "difference": WEIGHT}
     )
     min_df: int | None = key(minimum=1)
-    library_size: bool = False
+    max_df: float | None = key(exclusiveMinimum=0)
+    library_size: bool | str = key(False, enum=[True, False, "cap"])
     log: bool = False
     tfidf: Literal["log", "plain"] | None = None
     top_features: int | None = key(minimum=1)
@@ -83,6 +106,11 @@ class Steps:
     baseline: float | None = key(minimum=0, exclusiveMaximum=1)
     unit_variance: bool = False
     dtype: Literal["float64", "float32"] = "float64"
+
+
+@dataclass(frozen=True)
+class Sharding:
+    shards_from: int = key(20_000, minimum=10)
 
 
 @dataclass(frozen=True)
@@ -116,11 +144,13 @@ class Answering:
 
     k: int | None = key(minimum=1, maximum=999)
     groups: int | None = key(minimum=1, maximum=MOST_GROUPS)
-    subject: Literal["groups", "components"] = "groups"
+    subject: Literal["groups", "components"] | None = None
     final_method: str | None = None
     nonzero: float | None = key(exclusiveMinimum=0, maximum=1)
     markers: int = key(50, minimum=1)
     reference: str | None = key(description=_QUOTE)
+    survival: dict[str, Any] | None = key(**_SURVIVAL)
+    image_shape: list[int] | None = key(minItems=2, maxItems=2, items=COUNT)
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ class Solver(ABC):
     test_interval: ClassVar[int] = 5
     # Multiplicative updates only approach zero, so an entry below this counts as one.
     zero_below: ClassVar[float] = 0.0
+    shapes_basis: ClassVar[bool] = False  # whether W has a penalty or a constraint of its own
 
     def __post_init__(self) -> None:
         self.iteration = 0

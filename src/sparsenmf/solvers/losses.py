@@ -12,6 +12,7 @@ from sparsenmf.solvers.matrix import Matrix
 
 _DIVERGENCE_ROUNDS = 500
 _STEPS_A_ROUND = 10
+_LEAST_OF_A_FEATURE = 0.05  # of its mean weight in the components
 
 
 class Loss(ABC):
@@ -30,6 +31,14 @@ class Loss(ABC):
         `rough` allows an iterative solution to stop early.
         """
 
+    @abstractmethod
+    def sums_for_basis(self, A: Matrix, Wt: ndarray, H: ndarray) -> ndarray:
+        """What some of the columns add to the next Wᵀ."""
+
+    @abstractmethod
+    def basis_from(self, sums: ndarray, gram: ndarray, totals: ndarray) -> ndarray:
+        """That Wᵀ, from those sums, HHᵀ and H's row sums, each added up over all the columns."""
+
     def prediction_error(self, A: Matrix, Wt: ndarray, H: ndarray) -> float:
         """The value on entries that the factors have not seen."""
         return self.value(A, Wt, H)
@@ -45,6 +54,12 @@ class Frobenius(Loss):
     def refit(self, A: Matrix, Wt: ndarray, rough: bool = False) -> ndarray:
         Wt = np.ascontiguousarray(Wt, A.dtype)
         return nnls(gram(Wt), A.project(Wt), threads=A.threads)
+
+    def sums_for_basis(self, A: Matrix, Wt: ndarray, H: ndarray) -> ndarray:
+        return A.T.project(H)
+
+    def basis_from(self, sums: ndarray, gram: ndarray, totals: ndarray) -> ndarray:
+        return nnls(gram, sums)
 
 
 class Divergence(Loss):
@@ -79,6 +94,15 @@ class Divergence(Loss):
             if not moving.any():
                 break
         return final
+
+    def sums_for_basis(self, A: Matrix, Wt: ndarray, H: ndarray) -> ndarray:
+        # An entry that earlier columns left at zero would take many updates to grow.
+        sums = Wt.sum(axis=1, keepdims=True) + np.finfo(float).tiny
+        Wt = np.maximum(Wt, sums * (_LEAST_OF_A_FEATURE * (Wt / sums).mean(axis=0) + 1e-12))
+        return Wt * A.T.project(H, Wt)
+
+    def basis_from(self, sums: ndarray, gram: ndarray, totals: ndarray) -> ndarray:
+        return sums / np.where(totals > 0, totals, 1)[:, None]
 
     def prediction_error(self, A: Matrix, Wt: ndarray, H: ndarray) -> float:
         # A faint flat component, since one predicted zero would make the divergence infinite.

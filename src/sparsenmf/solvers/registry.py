@@ -32,6 +32,7 @@ METHODS = {
     "lnmf": Method("lnmf", "Lnmf", "LNMF", ("beta",), "kl", cluster_scaling="sum"),
     "snmf_liu": Method("snmf_liu", "SnmfLiu", "Liu's SNMF", ("beta",), "kl", cluster_scaling="sum"),
     "budget": Method("budget", "Budget", "Budget", ("nonzero",)),
+    "budget_kl": Method("budget_kl", "BudgetKl", "Budget, KL", ("nonzero",), "kl"),
 }
 
 

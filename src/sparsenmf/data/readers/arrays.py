@@ -8,13 +8,28 @@ import numpy as np
 from scipy import sparse
 
 from sparsenmf import storage
-from sparsenmf.data.labelled import LabelledMatrix, some_of, unnamed
+from sparsenmf.data.labelled import LabelledMatrix, numbered, some_of, unnamed
 from sparsenmf.data.limits import require_memory, require_size
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
 
 
+def from_images(images: Any) -> LabelledMatrix:
+    """From images × height × width."""
+    count, *shape = images.shape
+    require_size(shape[0] * shape[1], count)
+    values = np.array(images.reshape(count, -1).T, float)
+    matrix = LabelledMatrix(values, numbered("pixel", len(values)), numbered("image", count))
+    matrix.image_shape = shape
+    matrix.notes.append(
+        f"Took the first axis for the images: {count:,} of {shape[0]} × {shape[1]}."
+    )
+    return matrix
+
+
 def _matrix(values: Any) -> LabelledMatrix:
+    if values.ndim == 3 and values.dtype.kind in "biuf":
+        return from_images(values)
     if values.ndim != 2 or values.dtype.kind not in "biuf":
         raise InputError(
             f"it holds {values.dtype} of shape {values.shape}, not a matrix of numbers."

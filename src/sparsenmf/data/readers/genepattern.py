@@ -7,9 +7,10 @@ from pathlib import Path
 
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.data.limits import require_size
-from sparsenmf.data.readers.layout import filled_width
+from sparsenmf.data.readers.grid import Grid
+from sparsenmf.data.readers.rows import Row, split_rows
 from sparsenmf.data.readers.table import parse_body
-from sparsenmf.data.readers.text import Row, read_text, split_rows
+from sparsenmf.data.readers.text import read_text
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
 
@@ -17,9 +18,21 @@ _NULL = "-666"  # GCT 1.3's mark for missing metadata
 
 
 def _next_cells(rows: Iterator[Row], what: str) -> list[str]:
-    for _, cells in rows:
-        return [cell.strip() for cell in cells[: filled_width(cells)]]
+    for row in rows:
+        return row.cells[: row.filled]
     raise InputError(f"it ends before its {what}.")
+
+
+def _rows(path: Path, options: Reading, notes: list[str]) -> Iterator[Row]:
+    return iter(split_rows(read_text(path, options.encoding, notes), options.separator or "\t"))
+
+
+def _grid(rows: Iterator[Row], headings: list[str]) -> Grid:
+    body = [row for row in rows if not (row.first.startswith("#") and row.filled == 1)]
+    for row in body:
+        if row.filled > len(headings):
+            raise InputError(f"line {row.line} has more cells than the header. Correct it.")
+    return Grid(headings, body, has_header=True)
 
 
 def _check_count(what: str, declared: int, found: int) -> None:
@@ -36,7 +49,7 @@ def _metadata(cells: list[str]) -> list[str]:
 
 def read_gct(path: Path, options: Reading) -> LabelledMatrix:
     notes: list[str] = []
-    rows = split_rows(read_text(path, options.encoding, notes), options.separator or "\t")
+    rows = _rows(path, options, notes)
     version = _next_cells(rows, "version")[0]
     sizes = " ".join(_next_cells(rows, "sizes")).split()
     if len(sizes) != {"#1.2": 2, "#1.3": 4}.get(version) or not all(map(str.isdecimal, sizes)):
@@ -49,20 +62,21 @@ def read_gct(path: Path, options: Reading) -> LabelledMatrix:
     headings, first = _next_cells(rows, "column names"), 1 + row_fields
     _check_count("samples", n, len(headings) - first)
     sample_columns = {
-        cells[0].strip(): _metadata((cells[first:] + [""] * n)[:n])
-        for _, cells in islice(rows, min(column_fields, 100_000))
+        row.first: _metadata((row.cells[first:] + [""] * n)[:n])
+        for row in islice(rows, min(column_fields, 100_000))
     }
-    numeric = list(range(first, first + n))
-    values, words = parse_body(rows, headings, numeric, options.decimal, "\t")
-    _check_count("features", m, len(values))
-    annotations = {headings[place]: _metadata(words[place]) for place in range(1, first)}
-    return LabelledMatrix(values, words[0], headings[first:], annotations, sample_columns, notes)
+    grid = _grid(rows, headings)
+    _check_count("features", m, len(grid.body))
+    values = parse_body(grid, list(range(first, first + n)), options.decimal, "\t")
+    annotations = {headings[place]: _metadata(grid.column(place)) for place in range(1, first)}
+    samples = headings[first:]
+    return LabelledMatrix(values, grid.column(0), samples, annotations, sample_columns, notes)
 
 
 def read_res(path: Path, options: Reading) -> LabelledMatrix:
     """Description, accession, then each sample's value and its present or absent call."""
     notes: list[str] = []
-    rows = split_rows(read_text(path, options.encoding, notes), options.separator or "\t")
+    rows = _rows(path, options, notes)
     samples = _next_cells(rows, "column names")[2::2]
     count = _next_cells(rows, "row count")
     if len(count) > 1:  # the samples' descriptions, which may be blank
@@ -70,13 +84,14 @@ def read_res(path: Path, options: Reading) -> LabelledMatrix:
     if len(count) != 1 or not count[0].isdecimal():
         raise InputError("line 3 of a RES file is the number of rows.")
     headings = ["Description", "Accession", *(name for name in samples for _ in range(2))]
-    numeric = list(range(2, len(headings), 2))
-    values, words = parse_body(rows, headings, numeric, options.decimal, "\t")
-    _check_count("features", int(count[0]), len(values))
-    return LabelledMatrix(values, words[1], samples, {"Description": words[0]}, notes=notes)
+    grid = _grid(rows, headings)
+    _check_count("features", int(count[0]), len(grid.body))
+    values = parse_body(grid, list(range(2, len(headings), 2)), options.decimal, "\t")
+    descriptions = {"Description": grid.column(0)}
+    return LabelledMatrix(values, grid.column(1), samples, descriptions, notes=notes)
 
 
-def read_cls(path: Path) -> list[str]:
+def read_cls(path: Path, order: str | None = None) -> list[str]:
     """The classes in the samples' order: the format has no sample names."""
     lines = [line.replace('"', "") for line in read_text(path).split("\n") if line.strip()]
     sizes = lines[0].split() if lines else []
@@ -88,9 +103,17 @@ def read_cls(path: Path) -> list[str]:
     used = list(dict.fromkeys(labels))
     if set(used) <= set(names):
         return labels
+    as_met = [names[used.index(label)] for label in labels] if len(used) == len(names) else None
     for start in (0, 1):
         by_number = {str(number): name for number, name in enumerate(names, start)}
-        if set(used) <= set(by_number):
-            return [by_number[label] for label in labels]
+        if set(used) <= set(by_number) and order != "appearance":
+            numbered = [by_number[label] for label in labels]
+            if order is None and as_met not in (None, numbered):
+                raise InputError(
+                    f'GenePattern reads its first label, {labels[0]}, as "{numbered[0]}", and GSEA '
+                    f'as "{names[0]}". Set `cls_order: number` for GenePattern\'s reading, or '
+                    "`cls_order: appearance` for GSEA's."
+                )
+            return numbered
     _check_count("classes", len(names), len(used))
-    return [names[used.index(label)] for label in labels]
+    return as_met or []

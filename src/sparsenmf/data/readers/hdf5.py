@@ -1,49 +1,126 @@
-"""HDF5 files, and AnnData's in particular."""
+"""AnnData, on disk and in memory."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sparsenmf.data.labelled import LabelledMatrix, as_text, some_of
+import numpy as np
+from scipy import sparse
+
+from sparsenmf.data.labelled import LabelledMatrix, as_text, entries, some_of
 from sparsenmf.data.limits import require_memory, require_size
+from sparsenmf.data.readers.tenx import only_genes
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
 
+_NUMBERS_TO_JUDGE_BY = 100_000
+
+
+@dataclass(frozen=True)
+class Layer:
+    """`values` are cells × genes, and may still be on the disk."""
+
+    values: Any
+    obs: Any
+    var: Any
+    note: str
+
+    @property
+    def stored(self) -> int | None:
+        """The number of entries, if they are sparse and on the disk."""
+        return self.values.group["data"].size if hasattr(self.values, "group") else None
+
+    def labelled(self) -> LabelledMatrix:
+        values = self.values[:]
+        if hasattr(values, "check_format"):
+            values.check_format()
+        genes = LabelledMatrix(
+            values=sparse.csc_array(values.T, copy=True)
+            if sparse.issparse(values)
+            else np.array(values.T),
+            features=list(map(str, self.var.index)),
+            samples=list(map(str, self.obs.index)),
+            feature_columns=as_text(self.var),
+            sample_columns=as_text(self.obs),
+            notes=[self.note],
+        )
+        return only_genes(genes, genes.feature_columns.get("feature_types", [])).transposed()
+
+
+def _are_counts(values: Any) -> bool:
+    if hasattr(values, "group"):  # sparse, on the disk
+        numbers = values.group["data"][:_NUMBERS_TO_JUDGE_BY]
+    else:
+        numbers = entries(values)[: 1 + _NUMBERS_TO_JUDGE_BY // values.shape[1]]
+        numbers = values.data[:_NUMBERS_TO_JUDGE_BY] if sparse.issparse(values) else numbers
+    return bool(((numbers >= 0) & (numbers % 1 == 0)).all())
+
+
+def _chosen(layers: dict[str, Any], options: Reading) -> tuple[str, str]:
+    """The layer's name, and a note. Where counts are expected and X has none, one that has."""
+    name = options.layer or "X"
+    wants_counts = not options.layer and options.expect in ("counts", "mutations")
+    if wants_counts and not ("X" in layers and _are_counts(layers["X"])):
+        whole = [each for each in layers if _are_counts(layers[each])]
+        certain = [each for each in whole if "count" in each.lower()]
+        certain = certain or [each for each in whole if each == "raw"]
+        if len(certain) == 1:
+            return certain[0], f'X holds no counts, so the layer "{certain[0]}" was read.'
+        if whole:
+            raise InputError(f"X holds no counts. Set `layer` to one of {some_of(whole)}.")
+    if name not in layers:
+        raise InputError(f"set `layer` to one of its layers: {some_of(list(layers), 20)}.")
+    return name, f"Read the layer {name} of {some_of(list(layers))} (see `layer`)."
+
+
+def layer_in_memory(adata: Any, options: Reading) -> Layer:
+    if adata.isbacked:
+        adata = adata.to_memory()
+    layers = {"X": adata.X, "raw": getattr(adata.raw, "X", None), **adata.layers}
+    layers = {name: values for name, values in layers.items() if name and values is not None}
+    name, note = _chosen(layers, options)
+    return Layer(layers[name], adata.obs, adata.raw.var if name == "raw" else adata.var, note)
+
+
+def _frame(group: Any, read_elem: Callable[[Any], Any]) -> Any:
+    """SeuratDisk writes raw's table without the marks that say it is one."""
+    import pandas as pd
+
+    found = read_elem(group)
+    if not isinstance(found, dict):
+        return found
+    index = found.pop(group.attrs.get("_index", "_index"))
+    return pd.DataFrame({name: cells for name, cells in found.items() if name[:2] != "__"}, index)
+
 
 @contextmanager
-def checked_hdf5(path: Path) -> Iterator[Any]:
-    """Open the file, unless one of its arrays could not fit in memory."""
+def layer_on_disk(path: Path, options: Reading) -> Iterator[Layer]:
+    import anndata
     import h5py
+    from anndata.io import read_elem, sparse_dataset
 
-    with h5py.File(path) as file:
-        sizes = [0]
-        file.visititems(lambda _, item: sizes.append(getattr(item, "nbytes", 0)))
-        require_memory(2 * max(sizes), "reading it")
-        yield file
+    with h5py.File(path) as file, warnings.catch_warnings(action="ignore"):
+        if isinstance(file["obs"], h5py.Dataset):  # before anndata 0.7
+            require_memory(10 * path.stat().st_size, "reading it")
+            yield layer_in_memory(anndata.read_h5ad(path), options)
+            return
+        keys = {"X": "X", "raw": "raw/X"} | {n: f"layers/{n}" for n in file.get("layers", [])}
+        layers = {
+            name: sparse_dataset(file[key]) if isinstance(file[key], h5py.Group) else file[key]
+            for name, key in keys.items()
+            if key in file
+        }
+        name, note = _chosen(layers, options)
+        var = _frame(file["raw/var" if name == "raw" else "var"], read_elem)
+        yield Layer(layers[name], _frame(file["obs"], read_elem), var, note)
 
 
 def read_h5ad(path: Path, options: Reading) -> LabelledMatrix:
     """As stored, with the cells in rows. Only the chosen layer is read."""
-    from anndata.io import read_elem
-
-    with checked_hdf5(path) as file, warnings.catch_warnings(action="ignore"):
-        layers = {"X": "X", "raw": "raw/X"} | {n: f"layers/{n}" for n in file.get("layers", [])}
-        layers = {name: key for name, key in layers.items() if key in file}
-        if (options.layer or "X") not in layers:
-            raise InputError(f"set `layer` to one of its layers: {some_of(list(layers), 20)}.")
-        key = layers[options.layer or "X"]
-        stored = file[key]
-        if "shape" in stored.attrs:
-            rows, columns = map(int, stored.attrs["shape"])
-            require_size(rows, columns, stored["data"].size)
-        else:
-            require_size(*stored.shape)
-        obs, var = read_elem(file["obs"]), read_elem(file["raw/var" if key == "raw/X" else "var"])
-        cells, genes = (list(map(str, frame.index)) for frame in (obs, var))
-        notes = [f"Read the layer {options.layer or 'X'} of {some_of(list(layers))} (see `layer`)."]
-        values = read_elem(stored)
-        if hasattr(values, "check_format"):
-            values.check_format()
-        return LabelledMatrix(values, cells, genes, as_text(obs), as_text(var), notes)
+    with layer_on_disk(path, options) as layer:
+        if not sparse.issparse(layer.values):
+            require_size(layer.values.shape[0], layer.values.shape[1], layer.stored)
+        return layer.labelled()

@@ -1,142 +1,198 @@
 """Which rows and columns of a table hold names, and which hold numbers."""
 
 import re
-from collections import Counter
+from itertools import pairwise, takewhile
 
+from sparsenmf.data import channels
+from sparsenmf.data.labelled import Columns, some_of
+from sparsenmf.data.readers import headings as known
+from sparsenmf.data.readers.grid import Grid, corner_doubt, counts_rows, is_word, word_columns
 from sparsenmf.data.readers.numbers import is_missing, looks_numeric
-from sparsenmf.data.readers.text import Row
+from sparsenmf.data.readers.rows import Row, spread
 from sparsenmf.errors import InputError
+from sparsenmf.settings.stages import Reading
 
-_ID_HEADING = re.compile(
-    r"(|#.*|unnamed: 0|(.*[ _.])?(ids?|names?)|index|row(\.?names)?|type|"
-    r"(gene|probe|feature|entrez|term|word|sample|cell|patient|document|otu|symbol|barcode)"
-    r"s?([ _.]?(set|gene|id|name|symbol))*|id_ref)",
-    re.IGNORECASE,
-)
-# Columns of numbers that describe a feature, as common tools name them.
-_ANNOTATION_HEADING = re.compile(
-    r"(gene|transcript|effective|exon)?[ _.]?(length|start|end|stop|width|position)|"
-    r"chr(om(osome)?)?|strand|description|"
-    r"(entrez|gene|ncbi|tax)([ _.]?(gene|id))+|entrez|gweight|gc([ _.]?content)?",
-    re.IGNORECASE,
-)
-
-
-def filled_width(cells: list[str]) -> int:
-    return next((n for n in range(len(cells), 0, -1) if cells[n - 1].strip()), 0)
-
-
-def without_titles(rows: list[Row], notes: list[str]) -> list[Row]:
-    """Drop the titles and comments above the table."""
-    if not rows:
-        raise InputError("it is empty.")
-    counts = Counter(filled_width(cells) for _, cells in rows[:60])
-    width = max(counts, key=lambda each: (counts[each], each))
-    start = 0
-    while start < len(rows) - 1:
-        cells, below = rows[start][1], rows[start + 1][1]
-        is_comment = cells[0].lstrip().startswith(("#", "!", "%"))
-        names_below = not any(looks_numeric(cell) for cell in below[1:])
-        if is_comment and (names_below or abs(filled_width(cells) - width) > 1):
-            start += 1
-        elif filled_width(cells) < width - 1 and not (start == 0 and looks_numeric(cells[0])):
-            if any(looks_numeric(cell) for cell in cells[1:]) and not names_below:
-                break
-            start += 1
-        elif filled_width(cells) == 1 < width and names_below and filled_width(below) == width:
-            start += 1
-        else:
-            break
-    if start:
-        notes.append(f"Lines above line {rows[start][0]} were skipped as titles or comments.")
-    return rows[start:]
-
-
-def _is_text(cell: str) -> bool:
-    return not looks_numeric(cell) and not is_missing(cell)
-
-
-def text_columns(rows: list[Row], width: int) -> set[int]:
-    """The columns whose cells are mostly words."""
-    found = set()
-    for column in range(width):
-        cells = [
-            row[column] for _, row in rows if column < len(row) and not is_missing(row[column])
-        ]
-        if sum(map(_is_text, cells)) > len(cells) / 2:
-            found.add(column)
-    return found
+_NEARLY_DISTINCT = 0.9
+_WITH_UNITS = re.compile(r"[$€£<>(]?\s?[\d.,\s-]*[%$€£)]?")
 
 
 def has_header(rows: list[Row]) -> bool:
-    (line, first), body = rows[0], rows[1:]
+    first = rows[0].cells
+    body = rows[1:]
     if not body:
-        return all(map(_is_text, first[1:]))
-    words = text_columns(body, len(first))
-    if len(first) == len(body[0][1]) - 1 and body[0][1][-1].strip():
+        return all(map(is_word, first[1:]))
+    words = word_columns(body)
+    if all(row.filled == rows[0].filled + 1 for row in body) and body[0].filled - 1 not in words:
         return True  # as R writes it
-    if any(_is_text(cell) for place, cell in enumerate(first) if place and place not in words):
+    headings = enumerate(first[: body[0].filled])
+    if any(is_word(cell) for place, cell in headings if place and place not in words):
         return True
-    if _ID_HEADING.fullmatch(first[0].strip()):
+    if known.IDS.fullmatch(first[0]) or known.AXES.fullmatch(first[0]):
         return True
-    counting = any(
-        [cell.strip() for cell in first] == [str(n) for n in range(start, start + len(first))]
-        for start in (0, 1)
-    )
-    if _is_text(first[0]) or (counting and len(first) > 3):
+    if is_word(first[0]) or (counts_rows(first) and len(first) > 3):
         raise InputError(
-            f"line {line} could be a header of numeric names, or a row of values. "
+            f"line {rows[0].line} could be a header of numeric names, or a row of values. "
             "Set `header: true` or `header: false`."
         )
     return False
 
 
-def _first_holds_names(heading: str | None, body: list[Row], has_other: bool) -> bool:
-    cells = [row[0].strip() for _, row in body]
-    if heading is not None and _ID_HEADING.fullmatch(heading.strip()):
-        return True
-    if 0 in text_columns(body, 1) or any(re.fullmatch(r"0\d+", cell) for cell in cells):
-        return True
-    if (
-        heading is not None
-        and not has_other
-        and all(map(str.isdigit, cells))
-        and len(set(cells)) == len(cells)
-    ):
+def further_headers(rows: list[Row], is_named: bool, notes: list[str]) -> tuple[list[Row], Columns]:
+    """The rows with one header left, and the cells of the others, by their first cell.
+
+    `is_named` says that the user gave the header's line.
+    """
+    header = rows[0]
+    words = word_columns(rows[len(rows) // 2 + 1 :])
+
+    def over_numbers(row: Row) -> list[str]:
+        places = range(1, rows[-1].filled)
+        cells = row.cells + [""] * len(places)
+        return [cells[place] for place in places if place not in words]
+
+    def is_header(row: Row) -> bool:
+        cells = over_numbers(row)
+        named = sum(map(is_word, cells))
+        is_whole = named > 1 or named == len(cells) == 1 or not row.first
+        are_units = not row.first and all(map(is_missing, cells))
+        return are_units or (is_whole and named > 0 and not any(map(looks_numeric, cells)))
+
+    further = list(takewhile(is_header, rows[1:-1])) if len(rows) > 3 else []
+    further = [row for row in further if row.joined != header.joined]
+    if not further:
+        return rows, {}
+
+    def names_each(row: Row) -> bool:
+        cells = over_numbers(row)
+        return "" not in cells and len(set(cells)) == len(cells)
+
+    candidates = [row for row in (header, *further) if names_each(row)]
+    if len(candidates) > 1 and not is_named:
+        lines = " or ".join(f"`header: {row.line}`" for row in candidates)
+        raise InputError(f"it has several header lines that could name its columns. Set {lines}.")
+    chosen = header if is_named else next(iter(candidates), header)
+    others = [row for row in (header, *further) if row is not chosen]
+    lines = ", ".join(str(row.line) for row in others)
+    notes.append(f"The names are on line {chosen.line}. Further header lines, not data: {lines}.")
+    described = {row.first or f"line {row.line}": row.cells for row in others}
+    return [chosen, *rows[1 + len(further) :]], described
+
+
+def check_corner(grid: Grid, line: int) -> None:
+    """Words in the last column of a matrix are more likely side notes than R's doing."""
+    last = len(grid.headings) - 1
+    heading = grid.headings[last]
+    is_known = known.IDS.fullmatch(heading) or known.OF_FEATURES.fullmatch(heading)
+    if last in grid.words and 1 not in grid.words and not is_known:
+        raise corner_doubt(line)
+
+
+def _is_distinct(cells: list[str]) -> bool:
+    return len(set(cells)) >= _NEARLY_DISTINCT * len(cells)
+
+
+def _numbers_the_rows(grid: Grid, place: int) -> bool:
+    """A filtered table's row numbers still rise."""
+    if not known.ROW_NUMBERS.fullmatch(grid.headings[place]):
+        return False
+    cells = grid.column(place)
+    if place or not all(map(str.isdecimal, cells)):
+        return counts_rows(cells)
+    return all(int(before) < int(after) for before, after in pairwise(cells))
+
+
+def _could_be_ids(cells: list[str]) -> bool:
+    """Distinct whole numbers, or any numbers in strict order."""
+    if all(map(str.isdecimal, cells)):
+        return len(set(cells)) == len(cells)
+    try:
+        numbers = [float(cell.replace(",", ".")) for cell in cells]
+    except ValueError:
+        return False
+    return len(cells) > 3 and {(b > a) - (b < a) for a, b in pairwise(numbers)} in ({1}, {-1})
+
+
+def _id_column(grid: Grid) -> int | None:
+    """The first column; or where that holds values or row numbers, a column of words."""
+    words = sorted(grid.words)
+    cells = grid.column(0)
+    if 0 in words or any(re.fullmatch(r"0\d+", cell) for cell in cells):
+        return 0
+    if not grid.has_header:
+        return None
+    heading = grid.headings[0]
+    is_id = known.IDS.fullmatch(heading) or known.AXES.fullmatch(heading)
+    is_count = _numbers_the_rows(grid, 0) or (counts_rows(cells) and not is_id)
+    names_next = 1 in words and (
+        known.IDS.fullmatch(grid.headings[1]) or _is_distinct(grid.column(1))
+    )
+    if is_count and names_next:
+        return 1
+    if is_id or (_numbers_the_rows(grid, 0) and counts_rows(cells)):
+        return 0
+    if _could_be_ids(cells) and not (words and words[0] > 1):
         raise InputError(
             f'the first column, "{heading}", could hold numeric ids or values. '
             "Set `row_names: true` or `row_names: false`."
         )
-    return False
+    named = (place for place in words if known.IDS.fullmatch(grid.headings[place]))
+    return next(named, next(iter(words), None))
 
 
-def name_column(
-    headings: list[str], header: bool, body: list[Row], row_names: bool | None
-) -> int | None:
-    """The first column; or where that holds values, a column of words."""
-    if row_names is not None:
-        return 0 if row_names else None
-    words = sorted(text_columns(body, len(headings)))
-    if _first_holds_names(headings[0] if header else None, body, bool(words) and words[0] > 1):
-        return 0
-    words = [place for place in words if header]
-    return next((p for p in words if _ID_HEADING.fullmatch(headings[p])), next(iter(words), None))
+def ids_of(grid: Grid, options: Reading) -> tuple[list[int], list[str] | None]:
+    """The columns that name the rows, and the names."""
+    if options.id_column is not None:
+        places = grid.places("id_column", options.id_column)
+        columns = list(map(grid.column, places))
+        joined = ["_".join(cells) for cells in zip(*columns, strict=True)]
+        return places, (len(places) == 2 and channels.composed(*columns)) or joined
+    if options.row_names is not None:
+        return ([0], grid.column(0)) if options.row_names else ([], None)
+    words = sorted(grid.words)[:4]
+    for place in words:
+        if channels.kind_of(grid.column(place)):
+            return [place], grid.column(place)
+    for pair in pairwise(words):
+        if names := channels.composed(*map(grid.column, pair)):
+            return list(pair), names
+    found = _id_column(grid)
+    return ([], None) if found is None else ([found], grid.column(found))
 
 
-def annotation_columns(headings: list[str], body: list[Row], listed: list[str] | None) -> set[int]:
+def _described_by_numbers(grid: Grid, ids: list[int], options: Reading) -> set[int]:
+    if options.annotations is not None:
+        return set(grid.places("annotations", list(options.annotations)))
+    places = range(len(grid.headings)) if grid.has_header else range(0)
+    counting = {place for place in places if _numbers_the_rows(grid, place)}
+    if options.orientation != "samples_in_rows":
+        return counting | {p for p in places if known.OF_FEATURES.fullmatch(grid.headings[p])}
+
+    def describes(place: int) -> bool:
+        is_apart = place in ids or place in grid.words or place in counting
+        return is_apart or bool(known.OF_SAMPLES.fullmatch(grid.headings[place]))
+
+    # Only at the edges: among the features, "class" and "year" are terms.
+    return {*takewhile(describes, places), *takewhile(describes, reversed(places))} - grid.words
+
+
+def annotation_columns(grid: Grid, ids: list[int], options: Reading) -> set[int]:
     """Columns of words, and the numeric ones that the user lists or whose names are well known."""
-    for name in listed or []:
-        if name not in headings:
-            raise InputError(f'`annotations` lists "{name}", but no column has that name.')
-    named = {
+    # Numbers with units are a damaged sample, not a description: parsing will name the cell.
+    words = {
         place
-        for place, heading in enumerate(headings)
-        if (_ANNOTATION_HEADING.fullmatch(heading) if listed is None else heading in listed)
+        for place in grid.words
+        if not place or not all(map(_WITH_UNITS.fullmatch, spread(grid.column(place), 1000)))
     }
-    words = text_columns(body, len(headings))
-    for place in words - named:
-        # Numbers with units are a damaged sample, not a description: parsing will name the cell.
-        cells = [row[place].strip() for _, row in body if place < len(row)]
-        if place and all(re.fullmatch(r"[$€£<>(]?\s?[\d.,\s-]*[%$€£)]?", cell) for cell in cells):
-            words.remove(place)
-    return named | words
+    return (words | _described_by_numbers(grid, ids, options)) - set(ids)
+
+
+def blank_columns(grid: Grid, taken: set[int]) -> set[int]:
+    """Those with no heading and no cell. One with numbers and no heading is refused."""
+    headless = {place for place, name in enumerate(grid.headings) if not name} - taken
+    for place in headless:
+        if row := next((row for row in grid.body if row.cell(place)), None):
+            raise InputError(
+                f"column {place + 1} has no heading, but line {row.line} has "
+                f'{some_of([row.cell(place)])} in it. Name it, or set `annotations: [""]`.'
+            )
+    return headless

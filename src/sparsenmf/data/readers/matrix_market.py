@@ -2,74 +2,116 @@
 
 import io
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
+import numpy as np
+from scipy import sparse
 from scipy.io import mmread
 
-from sparsenmf.data.labelled import LabelledMatrix, unnamed
 from sparsenmf.data.limits import require_size
-from sparsenmf.data.readers.text import read_names, read_text
+from sparsenmf.data.readers.text import streamed
 from sparsenmf.errors import InputError
-from sparsenmf.settings.stages import Reading
 
-_START = re.compile(
-    r"\s*(?:%%MatrixMarket([^\n]*)\n)?(?:\s*%[^\n]*\n)*\s*([^\n]*)\n", re.IGNORECASE
-)
+_BANNER = re.compile(r"\ufeff?\s*%+\s*MatrixMarket(.*)", re.IGNORECASE)
+_KINDS = ("real", "integer", "unsigned-integer", "pattern", "double")
+_BLOCK_CHARACTERS = 1 << 25
+# SciPy reads "1,5" as 1, and the place "1.0" as a place and a value.
 _FOREIGN = re.compile(rb"[^0-9.eE+\- \t\n]|[eE](?![+-]?\d)|(?<=[\d.])[+-]|\.\d*\.")
+_BROKEN_PLACE = re.compile(rb"^[ \t]*(?:\d+[ \t]+)?\d*[.eE]", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Header:
+    form: str
+    kind: str
+    symmetry: str
+    shape: tuple[int, int]
+    entries: int | None
+    lines: int
+
+
+def has_banner(path: Path) -> bool:
+    with streamed(path, "latin-1") as text:
+        return bool(_BANNER.match(text.read(200).lstrip("ï»¿ÿþ").replace("\0", "")))
+
+
+def read_header(text: IO[str]) -> Header:
+    banner = "matrix coordinate real general"
+    lines = 0
+    sizes: list[str] = []
+    for lines, line in enumerate(iter(text.readline, ""), start=1):  # noqa: B007
+        if match := _BANNER.match(line):
+            banner = match.group(1)
+        elif (sizes := line.lstrip("\ufeff").split()) and not sizes[0].startswith("%"):
+            break
+    _, form, kind, symmetry, *_ = [*banner.lower().split(), "", "", "", ""]
+    if len(sizes) != (2 if form == "array" else 3) or not "".join(sizes).isdecimal():
+        raise InputError("its first line after the comments must be: rows, columns, entries.")
+    if kind not in _KINDS:
+        raise InputError(f'its values are "{kind}", and NMF needs real numbers.')
+    rows, columns, *count = map(int, sizes)
+    if not rows or not columns or (symmetry != "general" and rows != columns):
+        raise InputError(f"it declares a {symmetry} matrix of {rows} × {columns}. Export it again.")
+    kind = "pattern" if kind == "pattern" else "real"
+    return Header(form, kind, symmetry, (rows, columns), count[0] if count else None, lines)
+
+
+def _checked_count(body: bytes, header: Header, first_line: int) -> int:
+    """The number of entries in whole lines of the file."""
+
+    def refusal(place: int, cause: str) -> InputError:
+        line = first_line + body.count(b"\n", 0, place)
+        return InputError(f"line {line} {cause}")
+
+    if body.translate(None, b"0123456789 \t\n"):
+        if found := _FOREIGN.search(body):
+            raise refusal(found.start(), "holds more than plain numbers with decimal points.")
+        if header.entries is not None and (found := _BROKEN_PLACE.search(body)):
+            raise refusal(found.start(), "has a row or column number that is not written whole.")
+    is_filled = np.frombuffer(b" " + body, np.uint8) > ord(" ")
+    numbers = int(np.count_nonzero(is_filled[1:] > is_filled[:-1]))
+    each = 1 if header.entries is None else 2 if header.kind == "pattern" else 3
+    if numbers != each * body.count(b"\n"):
+        for line in re.finditer(rb"[^\n]+", body):
+            if len(line.group().split()) not in (0, each):
+                raise refusal(line.start(), f"does not hold {each} numbers. It may be cut off.")
+    return numbers // each
+
+
+def blocks(text: IO[str], header: Header) -> Iterator[Any]:
+    """The entries, some megabytes at a time, each in a matrix of the whole shape."""
+    line = header.lines + 1
+    seen = 0
+    size = -1 if header.entries is None else _BLOCK_CHARACTERS
+    while block := text.read(size) + text.readline():
+        body = block.rstrip("\0\x1a\n").encode() + b"\n"
+        count = _checked_count(body, header, line)
+        if header.entries is None and count < header.shape[0] * header.shape[1] // 2:
+            raise InputError("it has fewer entries than its header declares. It may be cut off.")
+        sizes = " ".join(
+            map(str, header.shape if header.entries is None else (*header.shape, count))
+        )
+        head = f"%%MatrixMarket matrix {header.form} {header.kind} {header.symmetry}\n{sizes}\n"
+        yield mmread(io.BytesIO(head.encode() + body))
+        line += block.count("\n")
+        seen += count
+    if seen != header.entries and (header.entries is not None or not seen):
+        raise InputError(
+            f"it has {seen:,} entries, which is not what its header declares. It may be truncated."
+        )
 
 
 def read_values(path: Path, encoding: str | None = None) -> Any:
-    text = read_text(path, encoding)
-    start = _START.match(text)
-    sizes = start.group(2).split() if start else []
-    banner: str = (start.group(1) if start else "") or "matrix coordinate real general"
-    _, form, kind, symmetry, *_ = [*banner.lower().split(), "", "", "", ""]
-    if not start or len(sizes) != (2 if form == "array" else 3) or not "".join(sizes).isdecimal():
-        raise InputError("its first line after the comments must be: rows, columns, entries.")
-    if kind not in ("real", "integer", "pattern", "double"):
-        raise InputError(f'its values are "{kind}", and NMF needs real numbers.')
-    rows, columns, *count = map(int, sizes)
-    require_size(rows, columns, *count)
-    if not rows or not columns or (symmetry != "general" and rows != columns):
-        raise InputError(f"it declares a {symmetry} matrix of {rows} × {columns}. Export it again.")
-    first_line, body = text.count("\n", 0, start.end()) + 1, text[start.end() :].encode()
-    del text, start
-    # SciPy reads "1,5" as 1 and stops there, so look before it does.
-    if body.translate(None, b"0123456789 \t\n") and (foreign := _FOREIGN.search(body)):
-        line = first_line + body.count(b"\n", 0, foreign.start())
-        raise InputError(f"line {line} holds more than plain numbers with decimal points.")
-    if (count[0] if count else rows * columns // 2) > len(body):
-        raise InputError("it has fewer entries than its header declares. It may be cut off.")
-    kind = "pattern" if kind == "pattern" else "real"
-    head = f"%%MatrixMarket matrix {form} {kind} {symmetry}\n{' '.join(sizes)}\n".encode()
-    return mmread(io.BytesIO(head + body))
-
-
-def check_names(names: list[str], count: int, path: Path) -> list[str]:
-    if len(names) != count:
-        raise InputError(f"{path.name} has {len(names):,} names, but the matrix has {count:,}.")
-    return names
-
-
-def _read_classes(path: Path, count: int) -> list[str]:
-    """Greene's .classes: the names in a comment, then a document's number and its class's."""
-    lines = read_names(path)
-    names = next(line for line in lines if line.startswith("%Clusters")).split()[2].split(",")
-    classes = dict(line.split() for line in lines if not line.startswith("%"))
-    check_names(list(classes), count, path)
-    return [names[int(classes[str(document)])] for document in range(count)]
-
-
-def read_matrix_market(path: Path, options: Reading) -> LabelledMatrix:
-    """Names come from .terms and .docs files beside it, where they exist."""
-    matrix = unnamed(read_values(path, options.encoding))
-    stem = path.with_name(path.name.removesuffix(".gz"))
-    terms, docs, classes = (stem.with_suffix(s) for s in (".terms", ".docs", ".classes"))
-    if terms.exists():
-        matrix.features = check_names(read_names(terms), len(matrix.features), terms)
-    if docs.exists():
-        matrix.samples = check_names(read_names(docs), len(matrix.samples), docs)
-    if classes.exists():
-        matrix.sample_columns["label"] = _read_classes(classes, len(matrix.samples))
-    return matrix
+    with streamed(path, encoding) as text:
+        header = read_header(text)
+        require_size(*header.shape, header.entries)
+        parts = list(blocks(text, header))
+    if len(parts) < 2:
+        return parts[0] if parts else sparse.coo_array(header.shape)
+    data, rows, columns = (
+        np.concatenate([getattr(part, name) for part in parts]) for name in ("data", "row", "col")
+    )
+    return sparse.coo_array((data, (rows, columns)), header.shape)

@@ -9,6 +9,7 @@ from sparsenmf.errors import InputError
 
 MISSING = {"", "na", "n/a", "nan", "null", "none", "#n/a", "<na>", ".", "-", "?", "–", "—"}
 _ANY_NUMBER = re.compile(r"[+\-−]?([.,]?\d[\d.,'’\s]*([eE][+\-−]?\d+)?|[Ii]nf(inity)?)")
+_PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _PLAIN_FORMS = str.maketrans("−－．，", "--.,")
 _THREE_AFTER = {mark: re.compile(rf"[+\-−]?[1-9]\d{{0,2}}\{mark}\d{{3}}") for mark in ".,"}
 _GROUPED = {
@@ -25,27 +26,41 @@ def looks_numeric(cell: str) -> bool:
     return _ANY_NUMBER.fullmatch(cell.strip()) is not None
 
 
-def guess_decimal(cells: Iterable[tuple[int, str]], separator: str) -> str:
-    """The decimal mark of (line, cell) pairs. "1,234" alone does not tell."""
-    doubtful, whole_numbers, ungrouped = None, False, False
-    for line, cell in cells:
-        cell = cell.strip()
+def is_number(cell: str, plain: bool = False) -> bool:
+    """With either decimal mark; or with `plain`, as programs write numbers."""
+    text = cell.strip().translate(_PLAIN_FORMS)
+    if plain:
+        return bool(_PLAIN.fullmatch(cell))
+    is_grouped = any(form.fullmatch(text) for form in _GROUPED.values())
+    return is_grouped or bool(_PLAIN.fullmatch(text.replace(",", ".")))
+
+
+def guess_decimal(cells: Iterable[tuple[int | str, str]], separator: str) -> str:
+    """The decimal mark of cells, each after its line or place. "1,234" alone does not tell."""
+    doubtful = None
+    whole_numbers = False
+    ungrouped = False
+    for place, cell in cells:
+        if not is_number(cell):
+            continue
         marks = [character for character in cell if character in ".,"]
         if not marks:
-            whole_numbers, ungrouped = True, ungrouped or len(cell.lstrip("+-")) > 3
+            whole_numbers = True
+            ungrouped = ungrouped or len(cell.lstrip("+-")) > 3
         elif len(marks) > 1 and len(set(marks)) == 1:
             return "," if marks[0] == "." else "."
         elif _THREE_AFTER[marks[-1]].fullmatch(cell):
-            doubtful = doubtful or (line, cell, marks[-1])
+            doubtful = doubtful or (place, cell, marks[-1])
         else:
             return marks[-1]
     if doubtful is None:
         return "."
-    line, cell, mark = doubtful
+    place, cell, mark = doubtful
     if mark == "." and (separator == "," or ungrouped or not (whole_numbers or separator == ";")):
         return "."
+    where = f"line {place}" if isinstance(place, int) else place
     raise InputError(
-        f'line {line}: "{cell}" could have a decimal mark or a thousands separator. '
+        f'{where}: "{cell}" could have a decimal mark or a thousands separator. '
         'Set `decimal: "."` or `decimal: ","`.'
     )
 

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.errors import InputError, unknown
+from sparsenmf.fingerprints import ending, matrices_in
 from sparsenmf.settings.stages import Reading
 from sparsenmf.storage import PathLike
 
@@ -21,23 +22,28 @@ FEATURES_IN_ROWS, SAMPLES_IN_ROWS = "features_in_rows", "samples_in_rows"
 READERS = {
     ".gct": "sparsenmf.data.readers.genepattern:read_gct",
     ".res": "sparsenmf.data.readers.genepattern:read_res",
-    ".mtx": "sparsenmf.data.readers.matrix_market:read_matrix_market",
-    ".xlsx": "sparsenmf.data.readers.workbook:read_workbook",
+    ".mtx": "sparsenmf.data.readers.named_mtx:read_matrix_market",
+    ".xlsx": "sparsenmf.data.readers.table:read_table",
     ".h5": "sparsenmf.data.readers.tenx:read_tenx_hdf5",
     ".h5ad": "sparsenmf.data.readers.hdf5:read_h5ad",
     ".npy": "sparsenmf.data.readers.arrays:read_npy",
     ".npz": "sparsenmf.data.readers.arrays:read_npz",
-    "10x folder": "sparsenmf.data.readers.tenx:read_tenx_folder",
     "text folder": "sparsenmf.data.readers.documents:read_documents",
-    "table": "sparsenmf.data.readers.table:read_delimited",
+    "table of texts": "sparsenmf.data.readers.documents:read_table_of_texts",
+    ".jsonl": "sparsenmf.data.readers.documents:read_json_lines",
+    ".ndjson": "sparsenmf.data.readers.documents:read_json_lines",
+    "table": "sparsenmf.data.readers.table:read_table",
 }
 
 
 def format_of(path: Path) -> str:
     if path.is_dir():
-        return "10x folder" if any(path.glob("*matrix.mtx*")) else "text folder"
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    return suffix if suffix in READERS else "table"
+        return ".mtx" if matrices_in(path) else "text folder"
+    if ending(path) in READERS:
+        return ending(path)
+    from sparsenmf.data.readers.matrix_market import has_banner
+
+    return ".mtx" if has_banner(path) else "table"
 
 
 @contextmanager
@@ -117,8 +123,13 @@ def read_matrix(path: PathLike, **options: Any) -> LabelledMatrix:
     if chosen.decimal not in (None, ".", ","):
         raise unknown("decimal mark", chosen.decimal, ["'.'", "','"])
     with blaming(path):
+        if (path / "abundance.tsv").is_file():  # kallisto's folder
+            path /= "abundance.tsv"
         form = format_of(path)
+        if chosen.text_column and form in ("table", ".xlsx"):
+            form = "table of texts"
         module, _, function = READERS[form].partition(":")
         matrix = getattr(import_module(module), function)(path, chosen)
         usual = SAMPLES_IN_ROWS if form == ".h5ad" else FEATURES_IN_ROWS
-        return oriented(matrix, chosen.orientation or usual, path.name)
+        orientation = usual if matrix.are_words else chosen.orientation or usual
+        return oriented(matrix, orientation, path.name)

@@ -1,21 +1,28 @@
 """Excel workbooks."""
 
 import zipfile
-from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
 
-from sparsenmf.data.labelled import LabelledMatrix, some_of
+from sparsenmf.data.labelled import some_of
 from sparsenmf.data.limits import require_memory
-from sparsenmf.data.readers.table import matrix_from_rows
-from sparsenmf.data.readers.text import Row
+from sparsenmf.data.readers.rows import Row
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
 
 
-def workbook_rows(path: Path, worksheet: str | None) -> Iterator[Row]:
+def _text(cell: object, decimal: str | None) -> str:
+    """A number is written so that it cannot be doubted, as one that was typed as text can."""
+    if not isinstance(cell, float):
+        return "" if cell is None else str(cell)
+    text = repr(cell)
+    if len(text.partition(".")[2]) == 3 and "e" not in text:
+        text += "0"
+    return text.replace(".", decimal or ".")
+
+
+def workbook_rows(path: Path, options: Reading) -> list[Row]:
     with zipfile.ZipFile(path) as archive:
         require_memory(4 * sum(member.file_size for member in archive.infolist()), "reading it")
     with path.open("rb") as file:
@@ -27,17 +34,12 @@ def workbook_rows(path: Path, worksheet: str | None) -> Iterator[Row]:
                 sheets[sheet.title] = sheet
         if not sheets:
             raise InputError("it is empty.")
-        if worksheet not in sheets and (worksheet or len(sheets) > 1):
+        if options.worksheet not in sheets and (options.worksheet or len(sheets) > 1):
             raise InputError(f"set `worksheet` to one of its sheets: {some_of(list(sheets), 20)}.")
-        width = 0
-        rows = sheets[worksheet or next(iter(sheets))].iter_rows(values_only=True)
-        for line, row in enumerate(rows, start=1):
-            cells = ["" if cell is None else str(cell) for cell in row]
-            width = max(width, len(cells))
-            if any(cell.strip() for cell in cells):
-                yield line, cells + [""] * (width - len(cells))
-
-
-def read_workbook(path: Path, options: Reading) -> LabelledMatrix:
-    rows = workbook_rows(path, options.worksheet)
-    return matrix_from_rows(rows, replace(options, decimal="."), ",", [])
+        cells = sheets[options.worksheet or next(iter(sheets))].iter_rows(values_only=True)
+        rows = [
+            Row.of(line, (_text(cell, options.decimal) for cell in row))
+            for line, row in enumerate(cells, start=1)
+        ]
+    width = max(row.length for row in rows)
+    return [Row(row.line, row.joined + "\0" * (width - row.length)) for row in rows if row.filled]

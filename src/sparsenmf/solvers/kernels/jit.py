@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import os
+import pickle
 import sys
 import tempfile
 from collections.abc import Callable
@@ -22,6 +23,7 @@ CPU_FEATURES: str = _CONFIG.CPU_FEATURES or binding.get_host_cpu_features().flat
 
 # Kernels never allocate, so they can do without reference counts in their inner loops.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_ALLOCATING = _OPTIONS | {"_nrt": True, "fastmath": {"reassoc", "contract"}}
 
 
 def cache_key(source_folder: Path) -> str:
@@ -53,9 +55,9 @@ def _lock(folder: Path, _process: int) -> FileLock:
     return FileLock(folder / "lock")
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], options: dict[str, Any] = _OPTIONS) -> Any:
     """Compile `function` on first use, once for all the processes that share the cache."""
-    dispatcher: Any = numba.njit(**_OPTIONS)(function)
+    dispatcher: Any = numba.njit(**options)(function)
     folder = _cache_folder(Path(inspect.getfile(function)).parent)
     if folder is None:
         return dispatcher
@@ -71,13 +73,28 @@ def kernel(function: Callable[..., Any]) -> Any:
         try:
             # numba's lock comes first, or two threads could each wait for the other.
             with global_compiler_lock, _lock(folder, os.getpid()):
-                return compile_unlocked(signature)
+                try:
+                    return compile_unlocked(signature)
+                except (pickle.UnpicklingError, EOFError):  # a kill or a full disk cut a file short
+                    dispatcher._cache.flush()
+                    return compile_unlocked(signature)
         except OSError:  # a full disk, or a file system without locks
             dispatcher._cache.disable()
             return compile_unlocked(signature)
 
     dispatcher.compile = compile_locked
     return dispatcher
+
+
+def allocating_kernel(function: Callable[..., Any]) -> Any:
+    """For small problems, where scratch arrays of its own keep a kernel readable."""
+    return kernel(function, _ALLOCATING)
+
+
+def helper(function: Callable[..., Any]) -> Any:
+    """A function that only allocating kernels call."""
+    options: Any = _ALLOCATING | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(**options)(function)
 
 
 def inlined(function: Callable[..., Any]) -> Any:

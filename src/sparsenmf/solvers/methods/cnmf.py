@@ -12,6 +12,7 @@ _FAR_TOO_LARGE = 100
 
 @dataclass
 class Cnmf(MultiplicativeSolver):
+    shapes_basis = True
     alpha: float = 0.0
     beta: float = 0.01
 

@@ -17,6 +17,7 @@ from sparsenmf.solvers.matrix import Matrix
 
 @dataclass
 class Lnmf(DivergenceSolver):
+    shapes_basis = True
     beta: float = 0.0
 
     def start(self) -> None:

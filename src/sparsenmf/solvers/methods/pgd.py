@@ -67,6 +67,7 @@ def _descent(A: Matrix, Wt: ndarray, clipping: Callable[[int, ndarray], ndarray]
 
 @dataclass
 class Pgd(Solver):
+    shapes_basis = True
     s_h: float | None = None
     s_w: float | None = None
 

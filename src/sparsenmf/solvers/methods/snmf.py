@@ -110,6 +110,7 @@ class SnmfR(_Alternation):
 class SnmfL(_Alternation):
     """SNMF/R on Aᵀ."""
 
+    shapes_basis = True
     alpha: float = 0.01
     eta: float | str | None = None
 

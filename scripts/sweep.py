@@ -1,0 +1,37 @@
+"""One share of a step that takes a sample's answer to the whole study."""
+
+from pathlib import Path
+from typing import Any
+
+from sparsenmf.pipeline.job import running, share_of
+from sparsenmf.rank.survey import survey_ranks
+from sparsenmf.results.everyone import Scoring
+from sparsenmf.results.refining import Refining
+from sparsenmf.results.result import on_the_sample, ranks_shown
+from sparsenmf.results.solution import first_pass
+from sparsenmf.runs.store import Store
+from sparsenmf.settings.stages import Answering, Fitting, Survey
+
+snakemake: Any
+with running(snakemake):
+    params = snakemake.params
+    settings = Fitting(**params.fitting), Survey(**params.survey), Answering(**params.answering)
+    store = Store.beside(snakemake.input.data, is_whole=True)
+    folder = Path(snakemake.input.data).parent
+    start = folder / "start.npz"
+    scoring = folder / "scoring.npz"
+    step = snakemake.wildcards.step
+    if shards := store.shards:
+        if step == "start":
+            start.unlink(missing_ok=True)
+            k, ranks = ranks_shown(store, survey_ranks(store, *settings[:2]), *settings)
+            if first := first_pass(store.data, ranks[k], *settings):
+                first.save(start)
+        elif step == "settle":
+            solution, grouping = on_the_sample(store, survey_ranks(store, *settings[:2]), *settings)
+            Scoring.of(solution, grouping.shown).save(scoring)
+        elif step == "score":
+            shards.make(Scoring.load(scoring), share_of(snakemake))
+        elif start.exists():
+            earlier = int(step.removeprefix("refine")) - 1
+            shards.make(Refining.load(start).after(earlier, shards), share_of(snakemake))

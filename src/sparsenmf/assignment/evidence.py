@@ -1,0 +1,140 @@
+"""The evidence for one set of components in one sample, by Laplace's approximation.
+
+A `sample` is (values, the reference with components in rows, noise). A value's variance is
+noise[0] + noise[1]·μ + noise[2]·μ², which makes it Gaussian or negative binomial.
+A `prior` has a row each for the log odds of presence, and the shape and rate of a gamma exposure.
+An exposure of zero marks a component as absent.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.solvers.kernels.jit import helper
+
+ODDS, SHAPE, RATE = range(3)
+_FLOOR = 1e-3  # of an expected count: a stray mutation must not rule a set out
+_MOST_STEPS = 40
+_SETTLED = 2e-3  # the gain in log density that a further step would bring
+
+
+@helper
+def dot(first: ndarray, second: ndarray) -> float:
+    total = 0.0
+    for place in range(len(first)):
+        total += first[place] * second[place]
+    return total
+
+
+@helper
+def factor(matrix: ndarray) -> None:
+    """Cholesky's, in place, of the lower triangle."""
+    for i in range(len(matrix)):
+        for j in range(i + 1):
+            rest = matrix[i, j]
+            for p in range(j):
+                rest -= matrix[i, p] * matrix[j, p]
+            matrix[i, j] = math.sqrt(max(rest, 1e-300)) if i == j else rest / matrix[j, j]
+
+
+@helper
+def solve_lower(lower: ndarray, vector: ndarray) -> None:
+    for i in range(len(vector)):
+        for j in range(i):
+            vector[i] -= lower[i, j] * vector[j]
+        vector[i] /= lower[i, i]
+
+
+@helper
+def solve_upper(lower: ndarray, vector: ndarray) -> None:
+    for i in range(len(vector) - 1, -1, -1):
+        for j in range(i + 1, len(vector)):
+            vector[i] -= lower[j, i] * vector[j]
+        vector[i] /= lower[i, i]
+
+
+@helper
+def members_of(exposures: ndarray) -> ndarray:
+    members = np.empty(len(exposures), np.intp)
+    count = 0
+    for q in range(len(exposures)):
+        members[count] = q
+        count += exposures[q] > 0
+    return members[:count]
+
+
+@helper
+def expand(sample: Any, prior: ndarray, exposures: ndarray, members: ndarray) -> Any:
+    """The means, the values' slopes, the members' weighted rows, and the curvature's factor."""
+    values, reference, noise = sample
+    size = len(values)
+    means = np.full(size, 0.0 if noise[0] else _FLOOR)
+    for q in members:
+        for c in range(size):
+            means[c] += exposures[q] * reference[q, c]
+    slopes = np.empty(size)
+    weights = np.empty(size)
+    for c in range(size):
+        weights[c] = 1 / (noise[0] + means[c] * (noise[1] + noise[2] * means[c]))
+        slopes[c] = (values[c] - means[c]) * weights[c]
+    if not noise[0]:  # midway between the expected curvature and the observed, which may be zero
+        for c in range(size):
+            weights[c] *= (values[c] + means[c]) / (2 * means[c])
+    weighted = np.empty((len(members), size))
+    curvature = np.empty((len(members), len(members)))
+    for i, q in enumerate(members):
+        for c in range(size):
+            weighted[i, c] = reference[q, c] * weights[c]
+        for j in range(i + 1):
+            curvature[i, j] = dot(weighted[i], reference[members[j]])
+        curvature[i, i] += prior[SHAPE, q] / exposures[q] ** 2
+    factor(curvature)
+    return means, slopes, weights, weighted, curvature
+
+
+@helper
+def _log_likelihood(values: ndarray, means: ndarray, noise: ndarray) -> float:
+    total = 0.0
+    for c in range(len(values)):
+        if noise[0]:
+            total -= (values[c] - means[c]) ** 2 / (2 * noise[0])
+        elif noise[2]:
+            spread = math.log1p(noise[2] * means[c])
+            total += values[c] * (math.log(means[c]) - spread) - spread / noise[2]
+        else:
+            total += (values[c] * math.log(means[c]) if values[c] else 0.0) - means[c]
+    return total if noise[0] else total / noise[1]
+
+
+@helper
+def settle(sample: Any, prior: ndarray, exposures: ndarray) -> float:
+    """Move the present exposures to the mode of their logarithms, and return the log evidence."""
+    values, reference, noise = sample
+    members = members_of(exposures)
+    if not len(members):
+        return -1e300
+    step = np.empty(len(members))
+    for turn in range(_MOST_STEPS):
+        means, slopes, _, _, curvature = expand(sample, prior, exposures, members)
+        for i, q in enumerate(members):
+            step[i] = dot(reference[q], slopes) + prior[SHAPE, q] / exposures[q] - prior[RATE, q]
+        solve_lower(curvature, step)
+        gain = dot(step, step) / 2
+        if gain < _SETTLED or turn == _MOST_STEPS - 1:
+            break
+        solve_upper(curvature, step)
+        length = 1.0
+        for i, q in enumerate(members):
+            if step[i] < 0:
+                length = min(length, -0.9 * exposures[q] / step[i])
+        for i, q in enumerate(members):
+            exposures[q] += length * step[i]
+    evidence = _log_likelihood(values, means, noise)
+    for i, q in enumerate(members):
+        scaled = prior[RATE, q] * exposures[q]
+        evidence += prior[ODDS, q] + prior[SHAPE, q] * math.log(scaled) - scaled
+        evidence -= math.lgamma(prior[SHAPE, q])
+        evidence += math.log(math.sqrt(2 * math.pi) / (curvature[i, i] * exposures[q]))
+    return evidence

@@ -1,0 +1,95 @@
+"""A Matrix Market file with the names that lie beside it: 10x's, kallisto's or Greene's."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from scipy import sparse
+
+from sparsenmf.data.labelled import LabelledMatrix, some_of, unnamed
+from sparsenmf.data.readers.matrix_market import read_values
+from sparsenmf.data.readers.tenx import only_genes
+from sparsenmf.data.readers.text import read_names
+from sparsenmf.errors import InputError
+from sparsenmf.fingerprints import companions, matrices_in
+from sparsenmf.settings.stages import Reading
+
+
+def check_names(names: list[str], count: int, path: Path) -> list[str]:
+    if len(names) != count:
+        raise InputError(f"{path.name} has {len(names):,} names, but the matrix has {count:,}.")
+    return names
+
+
+def _read_classes(path: Path, count: int) -> list[str]:
+    """Greene's .classes: the names in a comment, then a document's number and its class's."""
+    lines = read_names(path)
+    names = next(line for line in lines if line.startswith("%Clusters")).split()[2].split(",")
+    classes = dict(line.split() for line in lines if not line.startswith("%"))
+    check_names(list(classes), count, path)
+    return [names[int(classes[str(document)])] for document in range(count)]
+
+
+def _with_terms(matrix: LabelledMatrix, beside: dict[str, Path]) -> LabelledMatrix:
+    if terms := beside.get("terms"):
+        matrix.features = check_names(read_names(terms), len(matrix.features), terms)
+    if docs := beside.get("docs"):
+        matrix.samples = check_names(read_names(docs), len(matrix.samples), docs)
+    if classes := beside.get("classes"):
+        matrix.sample_columns["label"] = _read_classes(classes, len(matrix.samples))
+    return matrix
+
+
+def _genes(
+    shape: tuple[int, int], path: Path, beside: dict[str, Path]
+) -> tuple[LabelledMatrix, list[str], bool]:
+    """The counts of the names show which way the matrix lies: kallisto has the cells in rows."""
+    lines = read_names(beside["genes"])
+    barcodes = read_names(beside["barcodes"])
+    sides = (len(lines), len(barcodes))
+    is_turned = shape == sides[::-1] and (sides[0] != sides[1] or "cells_x_" in path.name)
+    genes, cells = shape[::-1] if is_turned else shape
+    check_names(lines, genes, beside["genes"])
+    check_names(barcodes, cells, beside["barcodes"])
+    ids, symbols, kinds = ([[*line.split("\t"), "", ""][p] for line in lines] for p in range(3))
+    if names := beside.get("symbols"):
+        symbols = check_names(read_names(names), len(ids), names)
+    matrix = LabelledMatrix(sparse.csc_array(sides), ids, barcodes, {"symbol": symbols})
+    return matrix, kinds, is_turned
+
+
+def names_beside(path: Path, shape: tuple[int, int]) -> tuple[LabelledMatrix, list[str], bool]:
+    """An empty matrix with the names, its features' kinds, and whether the file has it turned."""
+    beside = companions(path)
+    if "genes" in beside and "barcodes" in beside:
+        found = _genes(shape, path, beside)
+    else:
+        beside = {role: beside[role] for role in ("terms", "docs", "classes") if role in beside}
+        found = _with_terms(unnamed(sparse.csc_array(shape)), beside), [], False
+    if beside:
+        files = some_of([each.name for each in beside.values()])
+        found[0].notes.append(f"The names come from {files}.")
+    return found
+
+
+def matrix_file(path: Path) -> Path:
+    """The file itself, or the one that a folder holds."""
+    if not path.is_dir():
+        return path
+    found = matrices_in(path)
+    if len(found) > 1:
+        names = some_of([each.relative_to(path).as_posix() for each in found])
+        raise InputError(f"it holds several matrices: {names}. Name one, or give a pattern.")
+    beside = companions(found[0])
+    if not {"genes", "barcodes"} <= set(beside) and "terms" not in beside:
+        raise InputError(
+            "a 10x folder needs matrix.mtx, barcodes.tsv, and features.tsv or genes.tsv."
+        )
+    return found[0]
+
+
+def read_matrix_market(path: Path, options: Reading) -> LabelledMatrix:
+    path = matrix_file(path)
+    values = read_values(path, options.encoding)
+    names, kinds, is_turned = names_beside(path, values.shape)
+    values = values.T if is_turned else values
+    return only_genes(replace(names, values=sparse.csc_array(values) if kinds else values), kinds)

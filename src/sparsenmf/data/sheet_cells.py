@@ -1,0 +1,70 @@
+"""The cells of a sample sheet: its numbers in one form, and its classes checked for near twins."""
+
+from collections import Counter
+
+from sparsenmf.data.labelled import Columns, some_of
+from sparsenmf.data.readers.numbers import guess_decimal, is_missing, is_number, parse_number
+from sparsenmf.errors import InputError
+
+_BLANKS = {"NA", "N/A", "NaN", "nan", "#N/A", "<NA>"}
+
+
+def holds_numbers(cells: list[str]) -> bool:
+    counts = Counter(cell for cell in cells if not is_missing(cell))
+    return sum(count for cell, count in counts.items() if is_number(cell)) > counts.total() / 2
+
+
+def _decimal(columns: Columns, name: str, separator: str) -> str:
+    """By the column's own numbers, or where they do not tell, by all of the sheet's."""
+    own = [(f'column "{name}"', cell) for cell in columns[name]]
+    try:
+        return guess_decimal(own, separator)
+    except InputError:
+        others = [("", cell) for cells in columns.values() for cell in cells]
+        return guess_decimal(own + others, separator)
+
+
+def _plain(cell: str, decimal: str) -> str:
+    """As Python reads it. Whole numbers may be ids or codes, and stay as they are."""
+    if cell.isdecimal() or not is_number(cell) or (decimal == "." and is_number(cell, plain=True)):
+        return cell
+    try:
+        return f"{parse_number(cell, decimal):.15g}"
+    except ValueError:
+        raise InputError(
+            f'"{cell}" is not a number with the decimal mark "{decimal}". Correct it, or set '
+            "`decimal`."
+        ) from None
+
+
+def _notes_on_classes(name: str, cells: list[str]) -> list[str]:
+    notes = []
+    if count := cells.count("NA"):
+        notes.append(
+            f'In "{name}", NA ({count:,} times) counts as missing. If it is a class, rename it.'
+        )
+    spellings: dict[str, list[str]] = {}
+    for cell in dict.fromkeys(cells):
+        spellings.setdefault(cell.casefold(), []).append(cell)
+    if twins := [cell for same in spellings.values() if len(same) > 1 for cell in same]:
+        notes.append(
+            f'In "{name}", these differ only in case, and count apart: {some_of(twins, 8)}.'
+        )
+    return notes
+
+
+def tidied(columns: Columns, decimal: str | None, separator: str, notes: list[str]) -> Columns:
+    numeric = {name: cells for name, cells in columns.items() if holds_numbers(cells)}
+    result = {}
+    for name, cells in columns.items():
+        if name in numeric:
+            mark = decimal or _decimal(numeric, name, separator)
+            cells = [_plain(cell, mark) for cell in cells]
+            words = [cell for cell in set(cells) if not is_number(cell) and not is_missing(cell)]
+            if words:
+                notes.append(f'Among the numbers of "{name}", {some_of(sorted(words))} is a gap.')
+        else:
+            cells = [" ".join(cell.split()) for cell in cells]
+            notes += _notes_on_classes(name, cells)
+        result[name] = ["" if cell in _BLANKS else cell for cell in cells]
+    return result

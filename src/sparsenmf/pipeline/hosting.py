@@ -1,0 +1,31 @@
+"""Fitting in with the Snakemake that runs us, alone or as a module of another workflow."""
+
+import hashlib
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+_WRAPPERS = Path(".snakemake/interpreters")
+
+
+def own_keys(config: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
+    """A host's config has keys of its own."""
+    return {key: value for key, value in config.items() if key in schema["properties"]}
+
+
+def shell_safe_interpreter() -> str:
+    """Snakemake does not quote this path, so one that needs it is run by a script that does.
+
+    A link would bring the whole environment into a copy or an archive of the folder.
+    """
+    quoted = shlex.quote(sys.executable)
+    if quoted == sys.executable:
+        return sys.executable
+    wrapper = _WRAPPERS / hashlib.sha256(os.fsencode(quoted)).hexdigest()[:8]
+    if not os.access(wrapper, os.X_OK):
+        wrapper.parent.mkdir(parents=True, exist_ok=True)
+        wrapper.write_bytes(os.fsencode(f'#!/bin/sh\nexec {quoted} "$@"\n'))
+        wrapper.chmod(0o755)
+    return str(wrapper)

@@ -1,0 +1,96 @@
+"""A study in shards, against the same one in memory."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import analysed, best_cosines, shared
+from scipy import sparse
+from sklearn.metrics import adjusted_rand_score as ari
+
+from benchmarks import cases
+from benchmarks.scale import best_f1
+from sparsenmf import InputError
+from sparsenmf.data.labelled import LabelledMatrix, numbered
+from sparsenmf.data.planted import example
+from sparsenmf.results.projection import project
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+FEW = {"ranks": [3], "restarts": 2, "resamples": 5, "groups": 3}
+SHARDS = {"shards_from": 100, "survey_samples": 100}
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"preset": "single-cell", "top_features": 150},
+        {"preset": "bulk", "missing": "impute", "variation": {"fold": 12}},
+        {"method": "kl", "missing": "drop"},
+        {"method": "snmf_l"},
+    ],
+    ids=["cells", "bulk", "kl", "snmf_l"],
+)
+def test_shards_give_the_answer_in_memory(keys):
+    matrix = example(0, 200, 450)
+    if "missing" in keys:
+        matrix.values[5, 449] = np.nan
+    else:
+        matrix.values = sparse.csc_array(matrix.values)
+    whole = analysed(matrix, **FEW, **keys)
+    sharded = analysed(matrix, **FEW, **SHARDS, **keys)
+    assert list(sharded.W.index) == list(whole.W.index)
+    assert best_cosines(whole.W.to_numpy(), sharded.W.to_numpy()).min() > 0.98
+    assert ari(whole.groups, sharded.groups) > 0.98
+    assert sharded.summary["explained"] == pytest.approx(whole.summary["explained"], abs=0.03)
+    assert sharded.tables["groups"].confidence.mean() > 0.95
+    assert sharded.groups.value_counts().sort_index().is_monotonic_decreasing
+
+    model = sharded._result.model
+    scored = project(model, matrix)
+    np.testing.assert_allclose(scored.H.T, sharded.H, atol=1e-4 * scored.H.max())
+    assert ari(next(iter(model.groups(scored.H).values())), sharded.groups) == 1
+
+
+def test_a_real_corpus_in_shards_gives_the_topics_in_memory():
+    corpus = shared("real/classic3/matrix.h5ad")
+    keys = FEW | {"preset": "text", "min_df": 20}
+    whole = analysed(corpus, **keys)
+    sharded = analysed(corpus, **keys, shards_from=1000, survey_samples=1000)
+    assert list(sharded.W.index) == list(whole.W.index)
+    assert best_cosines(whole.W.to_numpy(), sharded.W.to_numpy()).min() > 0.99
+    assert ari(whole.groups, sharded.groups) > 0.98
+
+
+def test_markers_and_other_answers_come_from_all_the_shards(tmp_path):
+    matrix = example(0, 60, 450)
+    answer = analysed(matrix, **FEW, **SHARDS, threads=2, front=True)
+    scaled = pd.DataFrame(matrix.values.T).apply(lambda x: (x - x.mean()) / x.std())
+    inside = (answer.groups == "G1").to_numpy()
+    expected = scaled[inside].mean() - scaled[~inside].mean()
+    np.testing.assert_allclose(answer.tables["effects"].G1, expected, atol=1e-4)
+    assert answer.at(groups=2).groups.nunique() == 2 and answer.at(k=2).H.shape == (450, 2)
+    answer.save(tmp_path)
+    assert (tmp_path / "report.html").exists()
+
+
+def test_a_bad_value_in_any_shard_is_named():
+    matrix = example(0, 60, 450)
+    matrix.values[3, 444] = -1
+    with pytest.raises(InputError, match='row "feature4", column "sample445"'):
+        analysed(matrix, **FEW, **SHARDS)
+
+
+def test_rare_kinds_get_a_component_and_a_group_across_batches():
+    W, _ = cases.cell_types(genes=1500, common=3)
+    shares = np.array([0.3, 0.3, 0.394, 0, 0.004, 0.002])
+    parts = [cases.batch_of_cells(W, shares, 5000, seed) for seed in range(3)]
+    types = np.concatenate([each for _, each in parts])
+    values = sparse.hstack([each for each, _ in parts], "csc").astype(float)
+    matrix = LabelledMatrix(values, numbered("g", 1500), numbered("c", len(types)))
+    matrix.sample_columns["donor"] = list(np.repeat(list("abc"), 5000))
+    keys = {"preset": "single-cell", "top_features": 300, "adjust": ["donor"], "ranks": "2:3"}
+    answer = analysed(matrix, **keys, shards_from=2000, survey_samples=1500, resamples=5)
+    assert answer.k == 5 and answer.summary["rare_components"] == ["C4", "C5"]
+    assert best_f1(types, pd.factorize(answer.groups)[0])[shares > 0].min() > 0.9
+    assert "2 for rare samples" in answer.summary["headline"][1]["claim"]
+    factors = answer._result.model.batch_factors
+    assert factors.min() > 0.2 and factors.max() < 5  # the true ones' deviation is 25%

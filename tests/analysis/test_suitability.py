@@ -1,0 +1,146 @@
+"""The data must suit the preset, and new data the model."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import analysed, shared
+
+from benchmarks.real import SETS
+from sparsenmf import InputError, read_matrix
+from sparsenmf.data import inputs
+from sparsenmf.data.planted import example
+from sparsenmf.data.suitability import check_orientation, check_values
+from sparsenmf.results.projection import project, project_file
+from sparsenmf.settings.dataset import Settings
+from sparsenmf.settings.presets import PRESETS
+
+QUICK = {"ranks": [3], "restarts": 2, "resamples": 5}
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+
+@pytest.mark.parametrize(
+    ("name", "preset", "message", "override"),
+    [
+        ("logged.csv", "bulk", "logged twice", {"expect": None}),
+        (
+            "logged.csv",
+            "microarray",
+            "logged twice",
+            {"expect": None, "clip": None, "variation": None},
+        ),
+        ("transposed.csv", "bulk", "`orientation", {"orientation": "samples_in_rows"}),
+        ("fractions.csv", "signatures", "shares", {"expect": None, "resampling": "subsample"}),
+    ],
+)
+def test_refusals_and_their_keys(name, preset, message, override):
+    path = shared(f"cases/{name}")
+    with pytest.raises(InputError, match=message):
+        analysed(path, preset=preset)
+    assert analysed(path, preset=preset, **QUICK | override).H.shape == (24, 3)
+
+
+@pytest.mark.parametrize("name", ["log.h5ad", "scaled.h5ad"])
+def test_the_counts_layer_is_used(name):
+    path = shared(f"cases/{name}")
+    answer = analysed(path, preset="single-cell", **QUICK)
+    assert any('"counts" was read' in note for note in answer.summary["notes"])
+    assert answer.H.equals(analysed(path, preset="single-cell", layer="counts", **QUICK).H)
+
+
+def test_a_fit_that_still_means_something_is_warned_about():
+    answer = analysed(shared("cases/logged.csv"), preset="single-cell", **QUICK)
+    assert "look like logarithms" in answer.summary["warnings"][0]
+
+
+def test_barcodes_on_the_wrong_axis(rng):
+    barcodes = ["".join(rng.choice([*"ACGT"], 16)) + "-1" for _ in range(20)]
+    with pytest.raises(InputError, match="named like cells"):
+        analysed(pd.DataFrame(rng.poisson(3, (20, 9)), barcodes))
+
+
+def test_no_real_set_is_refused_or_warned_about():
+    keys = {name: each.keys for name, each in SETS.items()}
+    keys["gse19830_mixtures"] = {"preset": "mixtures"}
+    for folder in shared("real").glob("[ps][cy][an]*"):
+        keys[folder.name] = {"preset": "signatures"}
+    assert len(keys) == 20
+    for name, entry in keys.items():
+        settings = Settings.of(entry)
+        matrix = inputs.read(next(shared(f"real/{name}").glob("matrix.*")), settings.reading)
+        check_orientation(matrix, settings.reading)
+        assert not check_values(matrix, settings.reading, settings.steps), name
+
+
+def test_a_column_named_like_the_depth():
+    files = {"sample_sheet": shared("cases/sheet_libsize.csv")}
+    links = analysed(shared("cases/counts.csv"), **QUICK | files).tables["associations"]
+    assert links.column.nunique() == 2
+
+
+@pytest.mark.parametrize("preset", [None, *PRESETS])
+@pytest.mark.parametrize("missing", ["impute", "drop"])
+def test_a_samples_score_is_its_own(preset, missing):
+    matrix = example(0, 200, 30)
+    matrix.values *= 20 if preset == "microarray" else 1
+    model = analysed(matrix, preset=preset, **QUICK)._result.model
+    model = replace(model, steps=model.steps | {"missing": missing})
+    matrix.values[:40, 0] = matrix.values[50:60, 1] = np.nan
+    together = project(model, matrix).H
+    for place in range(3):
+        alone = project(model, matrix.with_samples(np.array([place]))).H[:, 0]
+        np.testing.assert_allclose(alone, together[:, place], atol=1e-5 * together.max())
+
+
+def test_a_word_that_is_not_used_counts_as_zero(tmp_path, rng):
+    for number in range(30):
+        words = [f"topic{'abc'[number % 3]}{letter}" for letter in "abcdefghijklmnop"]
+        for folder in ("all", f"one{number}"):
+            (tmp_path / folder).mkdir(exist_ok=True)
+        text = " ".join([*rng.choice(words, 6), "common", "topicaa"])
+        for folder in ("all", f"one{number}"):
+            (tmp_path / folder / f"{number}.txt").write_text(text)
+    answer = analysed(tmp_path / "all", method="hals", **QUICK)
+    for number in range(5):
+        alone = project(answer._result.model, read_matrix(tmp_path / f"one{number}")).H[:, 0]
+        np.testing.assert_allclose(alone, answer.H.loc[f"{number}.txt"], atol=1e-6)
+
+
+@pytest.fixture(scope="module")
+def bulk(tmp_path_factory):
+    path = tmp_path_factory.mktemp("bulk") / "model.npz"
+    answer = analysed(shared("cases/base.csv"), preset="bulk", **QUICK)
+    answer._result.model.save(path)
+    return answer, path
+
+
+def test_a_panel_is_not_scaled_to_the_whole_library(bulk):
+    answer, model = bulk
+    scores, _ = project_file(model, shared("cases/panel.csv"), {})
+    assert scores[answer.H.columns].sum().sum() == pytest.approx(answer.H.sum().sum(), rel=0.1)
+
+
+def test_new_data_on_another_scale(bulk):
+    with pytest.raises(InputError, match="another scale"):
+        project_file(bulk[1], shared("cases/logged.csv"), {})
+    assert len(project_file(bulk[1], shared("cases/logged.csv"), {"expect": None})[0]) == 24
+
+
+def test_a_model_without_means_says_so(bulk):
+    model = bulk[0]._result.model
+    statistics = {key: value for key, value in model.statistics.items() if key != "means"}
+    older = replace(model, statistics=statistics, steps=model.steps | {"missing": "impute"})
+    matrix = read_matrix(shared("cases/base.csv"))
+    matrix.values[0, 0] = np.nan
+    with pytest.raises(InputError, match="without its features' means"):
+        project(older, matrix)
+
+
+def test_a_model_remembers_how_its_data_was_read(tmp_path):
+    path = shared("cases/transposed.csv")
+    answer = analysed(path, orientation="samples_in_rows", **QUICK)
+    answer._result.model.save(tmp_path / "model.npz")
+    scores, notes = project_file(tmp_path / "model.npz", path, {})
+    np.testing.assert_allclose(scores[answer.H.columns], answer.H, atol=1e-6)
+    assert "orientation: samples_in_rows" in notes[0]

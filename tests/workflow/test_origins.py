@@ -1,0 +1,83 @@
+"""Results belong to their input, wherever the workflow and the files lie."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+
+import pandas as pd
+from helpers import ROOT, environment, execute
+from workflow_helpers import ANSWER, TINY_FLAGS, configure, pending, snakemake, tables
+
+from sparsenmf.fingerprints import stamp
+from sparsenmf.render.files import name_for
+
+
+def summary(folder):
+    return json.loads((folder / "summary.json").read_text())
+
+
+def test_without_snakemakes_records_no_old_answer_stays(finished):
+    before = summary(finished / ANSWER)
+    shutil.rmtree(finished / ".snakemake")
+    configure(finished, preset="bulk")
+    assert "prepare" in pending(finished)
+    partial = finished / ANSWER / ".W.123.partial.tsv"
+    partial.touch()
+    snakemake(finished, "--cores=2")
+    after = summary(finished / ANSWER)
+    assert "log2" in after["H"] and after["settings_sha256"] != before["settings_sha256"]
+    assert not partial.exists() and not pending(finished)
+
+
+def test_another_file_of_the_same_name_is_kept_apart(fresh):
+    """With a profile in the environment that would submit to a cluster."""
+    other = fresh / "a<b>{c}" / "tiny.csv"
+    other.parent.mkdir()
+    pd.read_csv(fresh / "tiny.csv").iloc[:50].to_csv(other, index=False)
+    options = {"cwd": fresh, "env": environment(SNAKEMAKE_PROFILE=str(ROOT / "profiles/generic"))}
+    run = ["sparsenmf", "run", *TINY_FLAGS, "--set=runs_per_job=null", "--out=out"]
+    execute(*run, "tiny.csv", "--front", **options)
+    said = execute(*run, other, **options)
+    kept = fresh / "out/results/replaced/tiny-1"
+    assert "held the results of" in said and "replaced/tiny-1" in said
+    assert summary(kept)["features"] == 60 and (kept / "front.tsv").exists()
+    assert summary(fresh / "out" / ANSWER)["features"] == 50
+    assert not list((fresh / "out" / ANSWER).glob("front*"))
+
+
+def test_names_and_stamps(tmp_path):
+    assert name_for(tmp_path / "肝.csv") != name_for(tmp_path / "肺.csv")
+    for name in ("x.mtx.gz", "x.terms"):
+        (tmp_path / name).write_text("a")
+    before = stamp(tmp_path / "x.mtx.gz")
+    (tmp_path / "x.terms").write_text("b")
+    assert stamp(tmp_path / "x.mtx.gz") != before
+
+
+def test_an_interpreter_whose_path_has_a_space(tmp_path, fresh, reference):
+    home = tmp_path / "My Projects" / ".venv"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", home], check=True)
+    ours = sysconfig.get_path("purelib")
+    [theirs] = home.glob("lib/*/site-packages")
+    (theirs / "ours.pth").write_text(f"import site; site.addsitedir({ours!r})")
+    arguments = ["--cores=2", "--snakefile", ROOT / "Snakefile", "--configfile=mine.yaml"]
+    execute(home / "bin/python", "-m", "snakemake", *arguments, cwd=fresh)
+    assert tables(fresh) == tables(reference)
+    copy = shutil.copytree(fresh, tmp_path / "copy")
+    assert "Nothing to be done" in execute(
+        home / "bin/python", "-m", "snakemake", *arguments, cwd=copy
+    )
+
+
+def test_a_truncated_kernel_cache_is_compiled_again(tmp_path):
+    code = "import sparsenmf; print(sparsenmf.factorize([[1, 2], [3, 5]], 1, 'mu').W.shape)"
+    options = {"env": os.environ | {"SPARSENMF_CACHE": str(tmp_path)}}
+    execute(sys.executable, "-c", code, **options)
+    files = list(tmp_path.rglob("*.nb[ic]"))
+    assert files
+    for file in files[::2]:
+        file.write_bytes(file.read_bytes()[:40])
+    assert execute(sys.executable, "-c", code, **options) == "(2, 1)\n"
