@@ -43,6 +43,8 @@ test-conda: setup
 	$(PYTHON) -m venv .venv/peers
 	-.venv/peers/bin/pip install --quiet scipy nmf-rs
 	-.venv/peers/bin/pip install --quiet cnmf scanpy igraph harmonypy
+	$(PYTHON) -m venv .venv/signatures
+	-.venv/signatures/bin/pip install --quiet SigProfilerAssignment==1.1.5
 	touch $@
 
 bench: .venv/peers/ready
@@ -50,12 +52,16 @@ bench: .venv/peers/ready
 	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.release
+	$(BIN)/python -m benchmarks.whole_job
 
 bench-quality: .venv/peers/ready
 	$(BIN)/python -m benchmarks.quality
 	$(BIN)/python -m benchmarks.replication
 	$(BIN)/python -m benchmarks.rank
 	$(BIN)/python -m benchmarks.programs
+	$(BIN)/python -m benchmarks.thinned
+	$(BIN)/python -m benchmarks.coherence
+	$(BIN)/python -m benchmarks.signatures
 
 # Needs uv. The files name no package index.
 PIN := uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --no-header --no-annotate

@@ -113,6 +113,47 @@ def large_sparse(
     return sparse.hstack(blocks, "csc")[:, order], group[order]
 
 
+RARE_SHARES = (0.01, 0.001, 0.0005)
+
+
+def cell_types(genes: int = 20_000, common: int = 8) -> tuple[ndarray, ndarray]:
+    """Genes × types, and each type's share of the cells. The last three are rare.
+
+    A common type raises 200 of the expressed genes. A rare one is a common one with 50 genes, of
+    about half a count in a cell, raised fourfold.
+    """
+    rng = np.random.default_rng(0)
+    baseline = np.sort(rng.lognormal(0, 2, genes))[::-1]
+    W = np.repeat(baseline[:, None], common + len(RARE_SHARES), axis=1)
+    of_rare = rng.choice(np.arange(50, 400), (len(RARE_SHARES), 50), replace=False)
+    others = np.setdiff1d(np.arange(50, genes // 5), of_rare)
+    for q in range(common):
+        W[rng.choice(others, min(200, genes // 20), replace=False), q] *= 6
+    for parent, raised in enumerate(of_rare):
+        W[:, common + parent] = W[:, parent]
+        W[raised, common + parent] *= 4
+    shares = np.linspace(1, 3, common)
+    shares *= (1 - sum(RARE_SHARES)) / shares.sum()
+    return (W / W.sum(axis=0))[rng.permutation(genes)], np.append(shares, RARE_SHARES)
+
+
+def batch_of_cells(W: ndarray, shares: ndarray, cells: int, seed: int) -> tuple[Any, ndarray]:
+    """Counts with a factor for each gene, drawn one by one so that nothing is dense, and types."""
+    rng = np.random.default_rng([1, seed])
+    W = W * rng.lognormal(0, 0.25, (len(W), 1))
+    types = rng.choice(len(shares), cells, p=shares)
+    blocks = []
+    for q, profile in enumerate(W.T):
+        count = np.count_nonzero(types == q)
+        depths = rng.poisson(620 * rng.lognormal(0, 0.3, count))
+        drawn = rng.multinomial(depths.sum(), profile / profile.sum())
+        rows = rng.permutation(np.arange(len(W), dtype=np.int32).repeat(drawn))
+        columns = np.arange(count, dtype=np.int32).repeat(depths)
+        ones = np.ones(len(rows), np.int32)
+        blocks.append(sparse.csc_array((ones, (rows, columns)), (len(W), count)))
+    return sparse.hstack(blocks, "csc")[:, np.argsort(np.argsort(types, kind="stable"))], types
+
+
 def paper_data(name: str) -> Any:
     matrix = obtain(name.partition("_")[0], load({})["sources"])
     if name == "bbcsport_subset":

@@ -18,6 +18,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.contenders import HERE, ONE_THREAD, PEERS_PYTHON
 from benchmarks.real import SETS
+from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.render.tsv import write_tsv
 from sparsenmf.results.projection import project
 from sparsenmf.results.separation import agreeing
@@ -41,11 +42,11 @@ def ours(name: str, seed: int) -> Rows:
     return [row]
 
 
-def peers(name: str, seed: int) -> Rows:
+def peers_groups(name: str, matrix: LabelledMatrix, classes: int, seed: int) -> Any:
+    """By peer, and then by whether it was told the number of classes."""
     real = SETS[name]
-    matrix, truth = real.read()
     facts = {"kind": real.kind, "preset": real.keys.get("preset"), "seed": seed}
-    facts["classes"] = truth.label.nunique()
+    facts["classes"] = classes
     facts["batches"] = next(iter(matrix.sample_columns.values()), None)
     facts["features"] = matrix.features
     with tempfile.TemporaryDirectory() as folder:
@@ -53,7 +54,12 @@ def peers(name: str, seed: int) -> Rows:
         (Path(folder) / "facts.json").write_text(json.dumps(facts))
         command = [str(PEERS_PYTHON), str(HERE / "quality_peers.py"), folder]
         subprocess.run(command, env=ONE_THREAD, stdout=subprocess.DEVNULL, check=True)
-        found = json.loads((Path(folder) / "groups.json").read_text())
+        return json.loads((Path(folder) / "groups.json").read_text())
+
+
+def peers(name: str, seed: int) -> Rows:
+    matrix, truth = SETS[name].read()
+    found = peers_groups(name, matrix, truth.label.nunique(), seed)
     return [
         {"method": method} | {way: adjusted_rand_score(truth.label, g) for way, g in ways.items()}
         for method, ways in found.items()

@@ -41,11 +41,12 @@ def seconds(tree: Path, *arguments: Any) -> float:
         return time.perf_counter() - started
 
 
-def race(name: str, release: Path, arguments: list[Any], warm_up: list[str]) -> None:
+def race(name: str, release: Path, arguments: list[Any], warm_up: list[str], rounds: int) -> None:
     trees = (release, HERE.parent)
     for tree in trees:
         seconds(tree, *arguments, *warm_up)
-    old, new = (seconds(tree, *arguments) for tree in trees)
+    times = [[seconds(tree, *arguments) for tree in trees] for _ in range(rounds)]
+    old, new = map(median, zip(*times, strict=True))
     print(f"{name}: {old:.1f} s, now {new:.1f} s; {old / new:.2f}", flush=True)
 
 
@@ -88,10 +89,10 @@ def main(parts: list[str]) -> None:
         if "run" in parts:
             for name, (path, preset) in RUNS.items():
                 arguments = ["run", path, f"--preset={preset}", "--ranks=2:8"]
-                race(name, Path(folder), arguments, ["--ranks=2:5", "--set=max_iter=5"])
+                race(name, Path(folder), arguments, ["--ranks=2:5", "--set=max_iter=5"], 3)
         if "reproduce" in parts:
             briefly = [f"--set={each}" for each in _BRIEFLY]
-            race("reproduce", Path(folder), ["reproduce", "--data", SHARED / "data"], briefly)
+            race("reproduce", Path(folder), ["reproduce", "--data", SHARED / "data"], briefly, 1)
     if "kl" in parts:
         accelerated_kl()
 

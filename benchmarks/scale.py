@@ -1,126 +1,133 @@
-"""The large sparse workload through the whole workflow, beside matrices a tenth of its size."""
+"""Large studies, from the files to the report: `python -m benchmarks.scale [PART ...]`.
+
+A part is a number of cells, or `in_memory`. A million cells need 25 GB of disk.
+"""
 
 import re
 import subprocess
 import sys
 import tempfile
 import time
-import timeit
-import tracemalloc
-from collections.abc import Callable
+import warnings
 from pathlib import Path
-from statistics import median
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import psutil
-from scipy import io
+from scipy import sparse
 
-from benchmarks.cases import large_sparse
-from sparsenmf import consensus, factorize, read_matrix
+from benchmarks import cases
+from benchmarks.study import write_study
+from sparsenmf import analyze, factorize
+from sparsenmf.data.preparation import fitted_part
 from sparsenmf.render.tsv import read_tsv, write_tsv
-from sparsenmf.runs.scores import purity
+from sparsenmf.results.separation import adjusted_rand, crossed
+from sparsenmf.runs.components import matching
+from sparsenmf.solvers.factors import unit_rows
 
-SIZES: dict[str, dict[str, Any]] = {
-    "full": {},
-    "a tenth of the samples": {"samples": 10_000},
-    "a tenth of the features": {"features": 2000, "depth": 43},
-    "a tenth of the non-zeros": {"depth": 41},
-}
-_SCRIPT = re.compile(r"\.snakemake/scripts/\w+\.(\w+)\.py")
-_ASKED = re.compile(r"rule (\w+):\n(?:    .*\n)*?    resources:.* mem_mb=(\d+)")
+KEYS: dict[str, Any] = {"preset": "single-cell", "adjust": ["file"]}
+_LOG = re.compile(r"logs/datasets/\w+/(?:steps/|fits/)?([a-z]+)")
+_ASKED = re.compile(r"log: (\S+)\n(?:    .*\n)*?    resources:.* mem_mb=(\d+)")
 
 
 def watched(command: list[str]) -> pd.DataFrame:
-    """Run a workflow, and sample each job's life and resident memory."""
+    """Run a workflow, and sample each job's life and peak memory, by the name of its log."""
     jobs: dict[int, dict[str, Any]] = {}
     with psutil.Popen(command, stdout=subprocess.DEVNULL) as run:
         while run.poll() is None:
             for child in run.children(recursive=True):
                 try:
-                    script = _SCRIPT.search(" ".join(child.cmdline()[1:2]))
-                    if script and child.parent().cmdline() != child.cmdline():  # not its helper
-                        job = jobs.setdefault(child.pid, {"rule": script.group(1), "peak_mb": 0})
-                        job["seconds"] = time.time() - child.create_time()
-                        job["peak_mb"] = max(job["peak_mb"], child.memory_info().rss / 1e6)
-                except psutil.Error:
+                    if child.pid not in jobs:
+                        found = _LOG.search(" ".join(file.path for file in child.open_files()))
+                        if not found:
+                            continue
+                        is_helper = child.ppid() in jobs
+                        jobs[child.pid] = {"stage": found.group(1), "counts": not is_helper}
+                    job = jobs[child.pid]
+                    job["seconds"] = (time.time() - child.create_time()) * job["counts"]
+                    status = Path(f"/proc/{child.pid}/status").read_text()
+                    job["peak_mb"] = int(status.split("VmHWM:")[1].split()[0]) / 1000
+                except (psutil.Error, OSError, IndexError):
                     continue
-            time.sleep(0.1)
+            time.sleep(0.2)
     if run.returncode:
         raise RuntimeError("the workflow failed")
-    return pd.DataFrame(jobs.values()).groupby("rule").agg({"seconds": "sum", "peak_mb": "max"})
+    stages = pd.DataFrame(jobs.values()).groupby("stage", sort=False)
+    return stages.agg({"seconds": "sum", "peak_mb": "max"})
 
 
-def measure(name: str, settings: list[str]) -> pd.DataFrame:
-    values, groups = large_sparse(**SIZES[name])
-    with tempfile.TemporaryDirectory() as scratch:
-        matrix, out = Path(scratch) / "counts.mtx", Path(scratch) / "out"
-        io.mmwrite(matrix, values.astype(int))
-        command = [
-            str(Path(sys.executable).with_name("sparsenmf")),
-            "run",
-            str(matrix),
-            "--out",
-            str(out),
-        ]
-        started = time.perf_counter()
-        table = watched([*command, "--cores", "2", *(f"--set={each}" for each in settings)])
-        seconds = time.perf_counter() - started
-        asked = pd.DataFrame(_ASKED.findall((out / ".sparsenmf/snakemake.log").read_text()))
-        clusters = read_tsv(out / "results/datasets/counts/clusters.tsv").cluster
-        k = len(read_tsv(out / "results/datasets/counts/components.tsv"))
-    table["asked_mb"] = asked.astype({1: int}).groupby(0)[1].max()
-    score = purity(pd.factorize(clusters)[0], list(map(str, groups)))
-    print(f"{name}: {values.nnz:,} non-zeros, {seconds:.0f} s, k = {k}, purity {score:.3f}")
-    print(table.round(1), flush=True)
-    return table.reset_index().assign(size=name)
+def cosines(truth: np.ndarray, found: np.ndarray, weighed: bool = True) -> np.ndarray:
+    """One to one, with genes weighed by their noise. Unweighed, any two types reach 0.9."""
+    weights = (truth.mean(axis=1, keepdims=True) + 1e-12) ** (-0.5 * weighed)
+    ours = np.pad(found * weights, ((0, 0), (0, max(0, truth.shape[1] - found.shape[1])))).T
+    theirs = (truth * weights).T
+    return (unit_rows(theirs) * unit_rows(ours[matching(theirs, ours)])).sum(axis=1)
 
 
-def steps(name: str) -> dict[str, float]:
-    """Each step alone, on all the samples: in the workflow, fixed costs hide how it grows."""
-    values, found = large_sparse(**SIZES[name])[0], {}
-    fixed: dict[str, Any] = {"method": "hals", "stop": None, "max_iter": 5}
-    with tempfile.NamedTemporaryFile(suffix=".mtx") as file:
-        io.mmwrite(file.name, values.astype(int))
-        tasks: dict[str, Callable[[], Any]] = {
-            "reading": lambda: read_matrix(file.name),
-            "fitting": lambda: factorize(values, 20, **fixed),
-            "consensus": lambda: consensus(values, 20, runs=3, **fixed).cophenetic,
-        }
-        for step, task in tasks.items():
-            tracemalloc.start()
-            task()
-            found[f"{step}, MB"] = tracemalloc.get_traced_memory()[1] / 1e6
-            tracemalloc.stop()
-            found[f"{step}, seconds"] = median(timeit.repeat(task, number=1, repeat=3))
-    return found
+def best_f1(types: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    counts = crossed(types, groups)
+    return (2 * counts / (counts.sum(axis=1)[:, None] + counts.sum(axis=0))).max(axis=1)
+
+
+def recovered(W: pd.DataFrame, groups: pd.Series, types: np.ndarray) -> pd.DataFrame:
+    truth, shares = cases.cell_types()
+    codes = pd.factorize(groups)[0]
+    print(f"k = {W.shape[1]}, {groups.nunique()} groups, ARI {adjusted_rand(types, codes):.3f}")
+    found = {"cosine": cosines(truth, W.to_numpy()), "f1": best_f1(types, codes)}
+    found["plain_cosine"] = cosines(truth, W.to_numpy(), weighed=False)
+    return pd.DataFrame(found, pd.Index(shares.round(4), name="share")).round(3)
+
+
+def measure(cells: int, scratch: Path) -> pd.DataFrame:
+    types = write_study(scratch / "study", cells)
+    out = scratch / "out"
+    command = [str(Path(sys.executable).with_name("sparsenmf")), "run", f"{scratch}/study/donor*"]
+    command += [f"--out={out}", "--cores=2", *(f"--set={k}={v}" for k, v in KEYS.items())]
+    started = time.perf_counter()
+    table = watched(command)
+    print(f"{cells:,} cells: {time.perf_counter() - started:.0f} s")
+    asked = _ASKED.findall((out / ".sparsenmf/snakemake.log").read_text())
+    stages = [found.group(1) for log, _ in asked if (found := _LOG.search(log))]
+    table["asked_mb"] = pd.Series([int(mb) for _, mb in asked], stages).groupby(level=0).min()
+    print(table.round().to_string())
+    folder = out / "results/datasets/study"
+    W = read_tsv(folder / "W.tsv").set_index("feature")
+    print(recovered(W, read_tsv(folder / "groups.tsv").group, types), flush=True)
+    return table
+
+
+def against_memory(scratch: Path, cells: int = 100_000) -> None:
+    """W by shards against W in memory, and what a fit that starts from the truth finds."""
+    types = write_study(scratch, cells)
+    sharded = analyze(f"{scratch}/donor*", progress=False, **KEYS)
+    print(recovered(sharded.W, sharded.groups, types))
+    whole = analyze(f"{scratch}/donor*", progress=False, shards_from=cells, **KEYS)
+    print(recovered(whole.W, whole.groups, types))
+    for answer in (sharded, sharded.at(k=whole.k)):
+        alike = [cosines(whole.W.to_numpy(), answer.W.to_numpy(), each) for each in (False, True)]
+        print(
+            f"At k = {answer.k}, against the fit in memory, plain and weighed:", np.round(alike, 4)
+        )
+
+    data = sharded._result.data
+    values = sparse.hstack([fitted_part(piece, data.feature_scale) for _, piece in data.pieces()])
+    truth, _ = cases.cell_types()
+    start = fitted_part(truth, data.feature_scale), np.eye(truth.shape[1])[:, types]
+    converged = factorize(values, truth.shape[1], "hals", init=start, tol=1e-6, threads=2).W
+    scale = data.feature_scale[data.feature_scale > 0, None]
+    print("From the truth:", cosines(start[0] / scale, converged / scale).round(3), flush=True)
 
 
 def main(parts: list[str]) -> None:
-    if "whole" in parts:
-        for method in ("hals", "snmf_r"):
-            whole = measure("full", ["ranks=[16, 18, 20, 22, 24]", f"method={method}"])
-            write_tsv(f"results/benchmarks/whole_{method}.tsv", whole)
-    if "steps" in parts:
-        steps("a tenth of the samples")  # loads the kernels and the libraries
-        table = pd.DataFrame({name: steps(name) for name in SIZES})
-        print(table.round(2).to_string())
-        print(table.rdiv(table["full"], axis=0).round(1).to_string())
-    if "growth" in parts:
-        # Equal iterations, or the sizes would differ in how hard they are, too.
-        fixed = [
-            "ranks=[20]",
-            "method=hals",
-            "stop=null",
-            "max_iter=20",
-            "restarts=5",
-            "resamples=5",
-            "runs_per_job=5",
-        ]
-        write_tsv(
-            "results/benchmarks/growth.tsv", pd.concat(measure(name, fixed) for name in SIZES)
-        )
+    warnings.simplefilter("ignore")
+    for part in parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            if part.isdecimal():
+                write_tsv(f"results/benchmarks/scale_{part}.tsv", measure(int(part), Path(scratch)))
+            else:
+                against_memory(Path(scratch))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["whole", "steps", "growth"])
+    main(sys.argv[1:] or ["100000", "1000000", "in_memory"])

@@ -14,6 +14,7 @@ from benchmarks import cases
 from benchmarks.contenders import Contender, lay_out
 from sparsenmf import factorize
 from sparsenmf.render import drawing
+from sparsenmf.render.palette import colours_of
 from sparsenmf.render.tsv import write_tsv
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.seeds import generator
@@ -108,7 +109,7 @@ def plot(table: pd.DataFrame, path: str) -> None:
         {race: row for row, race in enumerate(dict.fromkeys(races))},
         drawing.new_figure(8, 4.2),
     )
-    axes, colours = figure.subplots(), drawing.colours_of(list(peers.contender))
+    axes, colours = figure.subplots(), colours_of(list(peers.contender))
     for race, result in zip(races, peers.itertuples(), strict=True):
         marker = "o" if result.outcome == "done" else ">"
         axes.plot(

@@ -1,0 +1,35 @@
+"""From the file to the results, beside the cnmf package: `python -m benchmarks.whole_job`."""
+
+import subprocess
+import tempfile
+import time
+
+from benchmarks.contenders import HERE, ONE_THREAD, PEERS_PYTHON
+from benchmarks.real import SETS
+from benchmarks.release import seconds
+
+RANKS = range(5, 11)
+RESTARTS = (20, 100)  # our general default, and cnmf's
+
+
+def peers_seconds(path: str, restarts: int) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [PEERS_PYTHON, HERE / "whole_job_peer.py", path, folder, restarts, *RANKS]
+        started = time.perf_counter()
+        subprocess.run(list(map(str, command)), env=ONE_THREAD, capture_output=True, check=True)
+        return time.perf_counter() - started
+
+
+def main() -> None:
+    for name in ("pbmc_zheng_sorted", "kang_ifnb"):
+        run = ["run", SETS[name].path, "--preset=single-cell", f"--ranks={RANKS[0]}:{RANKS[-1]}"]
+        seconds(HERE.parent, *run, "--set=max_iter=2", "--set=restarts=1")  # compiles the kernels
+        for restarts in RESTARTS:
+            ours = seconds(HERE.parent, *run, f"--set=restarts={restarts}")
+            theirs = peers_seconds(str(SETS[name].path), restarts)
+            times = f"{ours:.0f} s; cnmf {theirs:.0f} s; {theirs / ours:.1f}"
+            print(f"{name}, {restarts} restarts: {times}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
