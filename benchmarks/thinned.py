@@ -1,6 +1,7 @@
-"""Real cells, with each sorted population in turn thinned to 1%: `python -m benchmarks.thinned`."""
+"""Real cells, with each common population in turn thinned to 1%: `python -m benchmarks.thinned`."""
 
 import warnings
+from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.render.tsv import write_tsv
 from sparsenmf.runs.scores import largest_component
 
-NAME = "pbmc_zheng_sorted"
+NAMES = ("pbmc_zheng_sorted", "kang_ifnb")
+COMMON_FROM = 0.03  # of the cells
 IN_SHARDS: dict[str, Any] = {"shards_from": 1000, "survey_samples": 1000}
 
 
@@ -25,34 +27,47 @@ def clusters_from_the_truth(values: Any, types: np.ndarray) -> np.ndarray:
     return largest_component(fit.H, fit.W.sum(axis=0))
 
 
-def scores(matrix: LabelledMatrix, types: np.ndarray, rare: int) -> dict[str, float]:
-    def f1(groups: Any) -> float:
-        return float(best_f1(types, pd.factorize(np.asarray(groups))[0])[rare])
+def thinned(name: str, population: str) -> tuple[LabelledMatrix, pd.Series]:
+    matrix, truth = SETS[name].read()
+    others = np.flatnonzero(truth.label != population)
+    few = np.random.default_rng(0).permutation(np.flatnonzero(truth.label == population))
+    kept = np.union1d(others, few[: round(len(others) / 99)])
+    return matrix.with_samples(kept), truth.label.iloc[kept]
 
-    whole = SETS[NAME].analyze(matrix)
+
+def scores(name: str, population: str) -> dict[str, Any]:
+    warnings.simplefilter("ignore")
+    matrix, labels = thinned(name, population)
+    types, names = pd.factorize(labels)
+
+    def f1(groups: Any) -> float:
+        found = pd.factorize(np.asarray(groups))[0]
+        return float(best_f1(types, found)[names.get_loc(population)])
+
+    whole = SETS[name].analyze(matrix)
     levels = whole.tables["groups"].drop(columns=["sample", "confidence"])
-    peers = peers_groups(NAME, matrix, int(types.max()) + 1, seed=0)
-    return {
+    peers = peers_groups(name, matrix, len(names), seed=0)
+    row = {
+        "set": name,
+        "population": population,
         "ours": f1(whole.groups),
         "best level": max(f1(levels[each]) for each in levels),
-        "in shards": f1(SETS[NAME].analyze(matrix, **IN_SHARDS).groups),
+        "in shards": f1(SETS[name].analyze(matrix, **IN_SHARDS).groups),
         "from the truth": f1(clusters_from_the_truth(whole._result.data.values, types)),
         "Leiden at 1": f1(peers["Leiden at 1"]["untold"]),
         "cnmf": f1(peers["cnmf"]["told"]),
     }
+    print(row, flush=True)
+    return row
 
 
 def main() -> None:
-    warnings.simplefilter("ignore")
-    matrix, truth = SETS[NAME].read()
-    types, names = pd.factorize(truth.label)
-    rows = []
-    for rare, name in enumerate(names):
-        others = np.flatnonzero(types != rare)
-        few = np.random.default_rng(0).permutation(np.flatnonzero(types == rare))
-        kept = np.union1d(others, few[: round(len(others) / 99)])
-        rows.append({"population": name} | scores(matrix.with_samples(kept), types[kept], rare))
-    table = pd.DataFrame(rows)
+    tasks = []
+    for name in NAMES:
+        shares = SETS[name].read()[1].label.value_counts(normalize=True)
+        tasks += [(name, population) for population in shares.index[shares > COMMON_FROM]]
+    with ProcessPoolExecutor() as pool:
+        table = pd.DataFrame(pool.map(scores, *zip(*tasks, strict=True)))
     print(table.round(2).to_string(index=False))
     write_tsv("results/benchmarks/thinned.tsv", table)
 

@@ -26,11 +26,12 @@ class Prepared(storage.Stored):
 
     `digest` is the input file's, and `fingerprint` that of all that a fit reads.
     If these are only a sample of a study, `places` says where they are in it. `batch_codes` are
-    always the whole study's. `rare_kinds` has the members of each that a first fit missed.
+    always the whole study's. Rare kinds of sample are listed by their members: those that a first
+    fit left `unexplained`, and `islands`.
     """
 
     KIND = "prepared"
-    VERSION = 4
+    VERSION = 5
 
     values: Any
     all_values: Any
@@ -58,7 +59,12 @@ class Prepared(storage.Stored):
     batch_codes: ndarray | None = None
     batch_factors: ndarray | None = None
     places: ndarray | None = None
-    rare_kinds: list[list[int]] = field(default_factory=list)
+    unexplained: list[list[int]] = field(default_factory=list)
+    islands: list[list[int]] = field(default_factory=list)
+
+    @property
+    def rare_kinds(self) -> list[list[int]]:
+        return self.unexplained + self.islands
 
     @property
     def labels(self) -> list[str] | None:

@@ -108,7 +108,7 @@ class Plan:
             return []
         settings = self.settings(dataset)
         paths = self._sources(dataset)
-        parts = resources.part_count(paths, settings.sharding.shards_from)
+        parts = resources.part_count(paths, settings.covering.shards_from)
         is_one_file = len(paths) == 1 and paths[0].is_file()
         if step in _UNSHARED or (step == "read" and is_one_file):
             parts = min(parts, 1)

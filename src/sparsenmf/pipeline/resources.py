@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sparsenmf.fingerprints import ending
 from sparsenmf.runs.experiment import Experiment, tasks_of
-from sparsenmf.settings.stages import Sharding
+from sparsenmf.settings.stages import Covering
 from sparsenmf.solvers.registry import METHODS
 
 _BASE_MB = 700  # the interpreter, the libraries, and a first compilation
@@ -109,7 +109,7 @@ def part_count(paths: list[Path], shards_from: int) -> int:
     """The jobs that share a pass. A small study has none, unless shards were asked for."""
     size = size_of_sources(paths)
     megabytes = size.matrix_mb + size.streamed_mb
-    if megabytes < _SPREAD_FROM_MB and shards_from >= Sharding().shards_from:
+    if megabytes < _SPREAD_FROM_MB and shards_from >= Covering().shards_from:
         return 0
     return min(max(2, math.ceil(megabytes / _MB_A_PART)), _MOST_JOBS)
 

@@ -64,12 +64,16 @@ class RareKinds:
     def of(cls, data: Prepared, Wt: ndarray, may_add: bool) -> Self:
         """A kind's mean takes the place of its own component, or else is added."""
         found = cls(Wt, list(range(len(Wt))), [])
-        for members in map(np.array, data.rare_kinds):
+        if not data.rare_kinds:
+            return found
+        A = Matrix.of(data.values.astype(float, copy=False))
+        for kind in data.rare_kinds:
+            members = np.array(kind)
             basis = found.basis(data)
-            H = FROBENIUS.refit(Matrix.of(data.values.astype(float, copy=False)), basis)
+            H = FROBENIUS.refit(A, basis)
             own = _own_component(H, basis, members)
             if own is None:
-                if may_add and _stands_apart(data, H, basis, members):
+                if may_add and (kind in data.islands or _stands_apart(data, H, basis, members)):
                     found.members.append(members)
             elif own < len(found.kept):
                 del found.kept[own]

@@ -137,14 +137,11 @@ def _matched(model: Model, bases: ndarray) -> ndarray:
     return np.array(matched) * row_lengths(reference)[:, None]
 
 
-def _unrefined(
-    data: Prepared, A: Matrix, basis: _Basis, rare: RareKinds
-) -> tuple[Refining, ndarray]:
-    basis = replace(basis, Wt=rare.basis(data))
+def _unrefined(data: Prepared, A: Matrix, basis: _Basis, rare: int) -> tuple[Refining, ndarray]:
     scorer = basis.scorer(A)
     H = scorer.scores(A, basis.Wt)
     whole = np.ascontiguousarray(_for_all_features(data, basis, H))
-    return Refining(whole, scorer.method, scorer.state, H.sum(axis=1), len(rare.members)), H
+    return Refining(whole, scorer.method, scorer.state, H.sum(axis=1), rare), H
 
 
 def first_pass(
@@ -153,7 +150,8 @@ def first_pass(
     """The one that `solve` would begin with."""
     A = Matrix.of(data.values)
     basis = _final_basis(data, A, summary, fitting, survey, answering)
-    first, _ = _unrefined(data, A, basis, RareKinds.of(data, basis.Wt, answering.k is None))
+    rare = RareKinds.of(data, basis.Wt, may_add=answering.k is None)
+    first, _ = _unrefined(data, A, replace(basis, Wt=rare.basis(data)), len(rare.members))
     return None if solver_class(first.method).shapes_basis else first
 
 
@@ -171,7 +169,7 @@ def solve(
     basis = _final_basis(data, A, summary, fitting, survey, answering)
     rare = RareKinds.of(data, basis.Wt, may_add=answering.k is None)
     basis = replace(basis, Wt=rare.basis(data))
-    found, H = _unrefined(data, A, basis, rare)
+    found, H = _unrefined(data, A, basis, len(rare.members))
     scorer = found.scorer
     if shards and not solver_class(found.method).shapes_basis:
         found = found.after(PASSES, shards)

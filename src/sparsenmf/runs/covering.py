@@ -95,11 +95,14 @@ def _in_turn(kinds: ndarray, priority: ndarray, count: int) -> ndarray:
     return np.sort(order[np.argsort(standing, kind="stable")[:count]])
 
 
-def _unexplained(values: Any, scout: Scout, seed: int) -> Iterator[tuple[ndarray, ndarray]]:
+def _unexplained(
+    shards: Shards, suspects: ndarray, scout: Scout, seed: int
+) -> Iterator[tuple[ndarray, ndarray]]:
     """Kinds of sample whose residuals are alike, each with the features that it has in surplus.
 
     One sample's residual hardly shows above the noise, but a direction that many share does.
     """
+    values = shards.transformed(shards.study.matrix(suspects), suspects).matrix.values
     H = scout.scores(values)
     _, variances = margins.means_and_variances(values)
     rows = np.argsort(-variances, kind="stable")[:_RESIDUAL_FEATURES]
@@ -119,8 +122,8 @@ def _unexplained(values: Any, scout: Scout, seed: int) -> Iterator[tuple[ndarray
             yield members, np.argsort(-surplus, kind="stable")[:FEATURES_A_KIND]
 
 
-def covering_sample(shards: Shards, scout: Scout, size: int, seed: int) -> Prepared:
-    """`shards.sample` is a random one, and `scout` is its fit."""
+def covering_sample(shards: Shards, scout: Scout, size: int, seed: int, rare: bool) -> Prepared:
+    """`shards.sample` is a random one, and `scout` is its fit. `rare` looks for kinds."""
     first = shards.sample
     steps = first.preparation.steps
     found = shards.end_to_end(scout)
@@ -128,10 +131,7 @@ def covering_sample(shards: Shards, scout: Scout, size: int, seed: int) -> Prepa
     # Shallow samples are the noisiest, so each competes with those of its own depth and cluster.
     bands = np.argsort(np.argsort(found["totals"], kind="stable")) * _DEPTH_BANDS // everyone
     suspects = _in_turn(bands + _DEPTH_BANDS * found["clusters"], found["excess"], _SUSPECTS * size)
-    done = shards.transformed(shards.study.matrix(suspects), suspects)
-    # Among texts, such kinds are mostly copies of one document.
-    kinds = [] if steps.tfidf else list(_unexplained(done.matrix.values, scout, seed))
-    del done
+    kinds = list(_unexplained(shards, suspects, scout, seed)) if rare else []
 
     luck = generator(seed, everyone, size).random(everyone)
     is_taken = np.zeros(everyone, bool)
@@ -146,14 +146,18 @@ def covering_sample(shards: Shards, scout: Scout, size: int, seed: int) -> Prepa
 
     matrix = shards.study.matrix(places)
     sample = prepared_from(*Preparation.learn(steps, matrix, shards.batches(places), known), None)
-    rare = [np.flatnonzero(np.isin(places, suspects[members])).tolist() for members, _ in kinds]
+    kept = [np.flatnonzero(np.isin(places, suspects[members])).tolist() for members, _ in kinds]
     further = np.count_nonzero(sample.feature_scale[first.feature_scale == 0])
     note = (
         f"Ranks and groups were learnt on {size:,} samples that cover the study (see "
-        f"`shards_from`). They favour small clusters, and {len(kinds)} kinds of sample that a "
-        f"first fit did not explain, for which {further:,} more features were fitted."
+        "`shards_from`). They favour small clusters."
     )
+    if kinds:
+        note += (
+            f" A first fit did not explain {len(kinds)} kinds of sample, which they favour too, "
+            f"and for which {further:,} more features were fitted."
+        )
     own = ["values", "all_values", "samples", "sample_columns", "totals", "sample_scale"]
     own += ["feature_scale", "statistics", "fingerprint"]
     changes = {name: getattr(sample, name) for name in own}
-    return replace(first, **changes, notes=[*first.notes, note], places=places, rare_kinds=rare)
+    return replace(first, **changes, notes=[*first.notes, note], places=places, unexplained=kept)

@@ -34,11 +34,13 @@ class Preparing:
     seed: int
     survey_samples: int
     shards_from: int
+    rare_kinds: bool
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> Self:
         stages = Reading(**plain["reading"]), Steps(**plain["steps"]), Sheets(**plain["sheets"])
-        return cls(*stages, plain["seed"], plain["survey_samples"], plain["shards_from"])
+        keys = ("seed", "survey_samples", "shards_from", "rare_kinds")
+        return cls(*stages, *(plain[key] for key in keys))
 
     def files(self, folder: Path) -> Files:
         most = max(self.shards_from, self.survey_samples)
@@ -91,7 +93,7 @@ class Preparing:
         """The matrix, or a sample that covers it, with the rest as shards in `folder`."""
         found, digest = self.open(data, folder)
         if isinstance(found, LabelledMatrix):
-            return self.whole(found, digest)
+            return self._with_islands(self.whole(found, digest))
         from sparsenmf.runs.covering import Scout
 
         shards = Shards(*self.first_sample(found, digest), folder, threads)
@@ -101,4 +103,12 @@ class Preparing:
     def covering(self, shards: Shards, scout: Any) -> Prepared:
         from sparsenmf.runs.covering import covering_sample
 
-        return covering_sample(shards, scout, self.survey_samples, self.seed)
+        sample = covering_sample(shards, scout, self.survey_samples, self.seed, self.rare_kinds)
+        return self._with_islands(sample)
+
+    def _with_islands(self, data: Prepared) -> Prepared:
+        if not self.rare_kinds:
+            return data
+        from sparsenmf.runs.islands import with_islands
+
+        return with_islands(data, self.seed)

@@ -12,10 +12,10 @@ from sparsenmf.settings.keys import Schema, pick, schema_of
 from sparsenmf.settings.presets import PRESETS
 from sparsenmf.settings.stages import (
     Answering,
+    Covering,
     Fitting,
     Reading,
     Scheduling,
-    Sharding,
     Sheets,
     Steps,
     Survey,
@@ -42,7 +42,7 @@ class Settings:
     reading: Reading
     sheets: Sheets
     steps: Steps
-    sharding: Sharding
+    covering: Covering
     fitting: Fitting
     survey: Survey
     answering: Answering
@@ -107,7 +107,7 @@ class Settings:
             "sheets": vars(self.sheets if self.sheets.adjust else Sheets()),
             "seed": self.fitting.seed,
             "survey_samples": self.fitting.survey_samples,
-            "shards_from": self.sharding.shards_from,
+            **vars(self.covering),
         }
 
     @property
@@ -115,7 +115,7 @@ class Settings:
         """Of the settings that shape the answer. Where its files lie is no part of them."""
         stages = (self.reading, self.sheets, self.steps, self.fitting, self.survey, self.answering)
         values = {key: value for stage in stages for key, value in vars(stage).items()}
-        values |= vars(self.sharding)
+        values |= vars(self.covering)
         values |= {key: values[key] is not None for key in ("labels", "sample_sheet", "reference")}
         return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 

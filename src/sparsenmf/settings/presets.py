@@ -25,6 +25,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "top_features": 2000,
         "top_by": "overdispersion",
         "unit_variance": True,
+        "rare_kinds": True,
         "cluster_scaling": "sum",
         "tol": 1e-6,
         **_MANY_SAMPLES,

@@ -109,8 +109,9 @@ class Steps:
 
 
 @dataclass(frozen=True)
-class Sharding:
+class Covering:
     shards_from: int = key(20_000, minimum=10)
+    rare_kinds: bool = False
 
 
 @dataclass(frozen=True)
