@@ -14,7 +14,7 @@ from sparsenmf import InputError, read_matrix
 from sparsenmf.cli.main import main
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.data.planted import programs
-from sparsenmf.results import separation
+from sparsenmf.results import groups, separation
 from sparsenmf.runs import tasks
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -52,6 +52,12 @@ def test_levels_nest_and_any_is_picked_without_a_fit(two_levels, monkeypatch):
     assert coarse.summary["recommended_groups"] == fine.summary["recommended_groups"]
     with pytest.raises(InputError, match="Lower `groups`"):
         answer.at(groups=99)
+
+
+def test_a_level_taken_for_rare_kinds_has_the_best_one_as_its_rival(two_levels, monkeypatch):
+    _, _, answer = two_levels
+    monkeypatch.setattr(groups, "_with_rare_kinds", lambda data, best, levels: levels[-1])
+    assert answer.at(groups=3)._result.grouping.rival == answer.groups.nunique()
 
 
 def test_project_writes_the_groups(two_levels, tmp_path):

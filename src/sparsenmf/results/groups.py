@@ -165,12 +165,16 @@ def _with_rare_kinds(data: Prepared, best: Level, levels: list[Level]) -> Level:
     return max([best, *finer], key=lambda each: len(rare.own_groups(data, each.groups)))
 
 
+def _are_alike(one: Level, other: Level) -> bool:
+    return separation.adjusted_rand(one.groups, other.groups) >= _SAME_ANSWER_FROM
+
+
 def _rival(best: Level, levels: list[Level]) -> int | None:
     """A level that other samples could well have preferred, and that says something else."""
     for level in sorted(levels, key=lambda each: -each.score):
         least = _NEIGHBOUR_RIVAL_FROM if abs(level.count - best.count) == 1 else _RIVAL_FROM
         is_close = level.score >= least * best.score
-        if is_close and separation.adjusted_rand(best.groups, level.groups) < _SAME_ANSWER_FROM:
+        if is_close and not _are_alike(best, level):
             return level.count
     return None
 
@@ -196,9 +200,11 @@ def find_groups(
     if not levels:
         levels = _levels(data, solution, fitting, [1], 1)
     split = [level for level in levels.values() if level.count > 1]
-    recommended = _best(split) if split and has_structure else levels[1]
-    rival = _rival(recommended, split)
-    recommended = _with_rare_kinds(data, recommended, split)
+    best = _best(split) if split and has_structure else levels[1]
+    recommended = _with_rare_kinds(data, best, split)
+    # A level that was taken for its rare kinds may part the common ones differently too.
+    is_other = best.count > 1 and not _are_alike(best, recommended)
+    rival = best.count if is_other else _rival(best, split)
     clear_from = _CLEAR_FROM if samples >= _HALVED_FROM else _CLEAR_IN_FEW_FROM
     doubts: dict[Doubt, bool] = {
         "no structure": recommended.count == 1,
