@@ -105,7 +105,7 @@ def methods_text(
     survey = settings.survey
     used = "" if summary["k"] == summary["recommended_k"] else f"; we used k = {summary['k']}"
     if rare := summary["rare_components"]:
-        used += f", with the mean profiles of {len(rare)} rare kinds of sample among them"
+        used += f", with the mean profiles of rare kinds of sample as {len(rare)} of the components"
     sentences += [
         f"We fitted {_method(fitting.method, fitting.options)} at k = "
         f"{_listed(list(map(str, ranks)))}, with {survey.restarts} restarts and "

@@ -30,8 +30,9 @@ def _about_components(result: Result) -> dict[str, str]:
             "components", "none", "No structure was found.", rank_reason(advice) + shown
         )
     verdict = f"on {advice.evidence} evidence."
-    rare = ", ".join(result.solution.rare)
-    of_rare = f" Each of {rare} is the mean of a rare kind of sample." if rare else ""
+    rare = result.solution.rare
+    which = ("Each of " if len(rare) > 1 else "") + ", ".join(rare)
+    of_rare = f" {which} is the mean of a rare kind of sample." if rare else ""
     if added := result.k - result.solution.rank:
         claim = f"{result.k} components: {advice.k} {verdict[:-1]}, and {added} for rare samples."
         return _finding("components", advice.evidence, claim, rank_reason(advice) + of_rare)
