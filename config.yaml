@@ -6,7 +6,7 @@ datasets:
   # leukaemia:
   #   matrix: data/all_aml_train.gct
   #   labels: data/all_aml_train.cls  # optional
-  #   preset: microarray              # or bulk, single-cell, mixtures, signatures, text
+  #   preset: microarray              # or bulk, logged, single-cell, mixtures, signatures, text
   #   ranks: "2:6"
   #   compare: true                   # the papers' table and consensus figures, for this matrix
   # atlas:

@@ -1,4 +1,8 @@
-"""Groups on real data: `python -m benchmarks.quality [ours] [peers] [halves] [SET ...]`."""
+"""Groups in real data, beside the peers: `python -m benchmarks.quality [--aside] [SET ...]`.
+
+Our fits and the peers' groups are cached, so a change to the rule for groups is quick to try.
+The studies that are set aside run only with `--aside`, which is for final figures.
+"""
 
 import json
 import subprocess
@@ -7,122 +11,129 @@ import tempfile
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from itertools import product
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.contenders import HERE, ONE_THREAD, PEERS_PYTHON
-from benchmarks.real import SETS
+from benchmarks.real import RealSet, real_sets, set_aside
+from sparsenmf import storage
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.render.tsv import write_tsv
-from sparsenmf.results.projection import project
-from sparsenmf.results.separation import agreeing
 
-SEEDS = range(3)
-SPLITS = range(2)
-_SPLIT_FROM = 100  # samples
-_CONFIDENT = 0.9
+CACHE = Path("results/benchmarks/cache")
+FITS = CACHE / "fits"
+OURS = "sparsenmf"
+TIE = 0.02  # a smaller difference in a study's mean is neither a win nor a loss
+_RARE_FROM = 10  # cells
+_RARE_UP_TO = 0.02  # of the cells
 
 Rows = list[dict[str, Any]]
 
 
-def ours(name: str, seed: int) -> Rows:
-    matrix, truth = SETS[name].read()
-    untold = SETS[name].analyze(matrix, seed=seed)
-    told = untold.at(groups=truth.label.nunique())
-    row = {"method": "sparsenmf", "k": untold.k, "groups": untold.groups.nunique()}
-    row["clear"] = untold.evidence == "clear"
-    row["untold"] = adjusted_rand_score(truth.label, untold.groups)
-    row["told"] = adjusted_rand_score(truth.label, told.groups)
+def rare_f1(labels: ArrayLike, groups: ArrayLike) -> float:
+    """Return the mean F1 of the best group for each rare class, or NaN if there is none."""
+    counts = pd.crosstab(np.asarray(labels), np.asarray(groups)).to_numpy()
+    sizes = counts.sum(axis=1)
+    is_rare = (sizes >= _RARE_FROM) & (sizes <= _RARE_UP_TO * sizes.sum())
+    best = (2 * counts / np.add.outer(sizes, counts.sum(axis=0))).max(axis=1)
+    return float(best[is_rare].mean()) if is_rare.any() else np.nan
+
+
+def scores(real: RealSet, labels: pd.Series, untold: ArrayLike, told: ArrayLike) -> dict[str, Any]:
+    return {
+        "groups": len(np.unique(untold)),
+        "untold": adjusted_rand_score(labels, untold),
+        "told": adjusted_rand_score(labels, told),
+        "rare_f1": rare_f1(labels, untold) if real.kind == "cells" else np.nan,
+    }
+
+
+def ours(real: RealSet) -> Rows:
+    matrix, truth = real.read()
+    answer = real.analyze(matrix, FITS)
+    told = answer.at(groups=truth.label.nunique())
+    profiles = answer.tables["group_profiles"]
+    row = {"method": OURS, **scores(real, truth.label, answer.groups, told.groups)}
+    row["clear"] = answer.evidence == "clear"
+    row["solid_groups"] = profiles.solid.sum()
+    row["continuum"] = answer.summary["continuum"]
+    row["one_sample_components"] = answer.tables["components"]["flags"].str.contains("one s").sum()
     return [row]
 
 
-def peers_groups(name: str, matrix: LabelledMatrix, classes: int, seed: int) -> Any:
-    """By peer, and then by whether it was told the number of classes."""
-    real = SETS[name]
-    facts = {"kind": real.kind, "preset": real.keys.get("preset"), "seed": seed}
-    facts["classes"] = classes
-    facts["batches"] = next(iter(matrix.sample_columns.values()), None)
+def peers_groups(real: RealSet, matrix: LabelledMatrix, classes: int) -> dict[str, Any]:
+    """Return the groups by peer, and then by whether it was told the number of classes."""
+    facts = {"kind": real.kind, "values": real.values, "seed": 0, "classes": classes}
+    facts["batches"] = matrix.sample_columns.get(real.adjust)
     facts["features"] = matrix.features
-    with tempfile.TemporaryDirectory() as folder:
-        sparse.save_npz(Path(folder) / "X.npz", sparse.csr_array(matrix.values.T), compressed=False)
-        (Path(folder) / "facts.json").write_text(json.dumps(facts))
-        command = [str(PEERS_PYTHON), str(HERE / "quality_peers.py"), folder]
-        subprocess.run(command, env=ONE_THREAD, stdout=subprocess.DEVNULL, check=True)
-        return json.loads((Path(folder) / "groups.json").read_text())
+    script = HERE / "quality_peers.py"
+    kept = CACHE / "peers" / f"{real.name}-{storage.digest([facts, script.read_text()])}.json"
+    if not kept.exists():
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            sparse.save_npz(folder / "X.npz", sparse.csr_array(matrix.values.T), compressed=False)
+            (folder / "facts.json").write_text(json.dumps(facts))
+            command = [PEERS_PYTHON, script, folder]
+            subprocess.run(command, env=ONE_THREAD, stdout=subprocess.DEVNULL, check=True)
+            storage.write_text(kept, (folder / "groups.json").read_text())
+    return storage.read_json(kept)
 
 
-def peers(name: str, seed: int) -> Rows:
-    matrix, truth = SETS[name].read()
-    found = peers_groups(name, matrix, truth.label.nunique(), seed)
-    return [
-        {"method": method} | {way: adjusted_rand_score(truth.label, g) for way, g in ways.items()}
-        for method, ways in found.items()
-    ]
+def peers(real: RealSet) -> Rows:
+    matrix, truth = real.read()
+    found = peers_groups(real, matrix, truth.label.nunique())
+    return [{"method": peer, **scores(real, truth.label, **ways)} for peer, ways in found.items()]
 
 
-def halves(name: str, seed: int) -> Rows:
-    """Each half's own groups, against those that the other half's model gives it."""
-    matrix, _ = SETS[name].read()
-    if len(matrix.samples) < _SPLIT_FROM:
-        return []
-    order = np.random.default_rng(seed).permutation(len(matrix.samples))
-    parts = [matrix.with_samples(np.sort(places)) for places in np.array_split(order, 2)]
-    results = [SETS[name].analyze(part, seed=seed)._result for part in parts]
-    rows = []
-    for part, own, other in zip(parts, results, results[::-1], strict=True):
-        level = own.grouping.shown
-        given = next(iter(other.model.groups(project(other.model, part).H).values()))
-        agrees = agreeing(level.groups, given)
-        confident = level.confidence >= _CONFIDENT
-        row = {"clear": own.evidence == "clear", "groups": level.count}
-        row["ari"] = adjusted_rand_score(level.groups, given)
-        row |= {"confident": confident.sum(), "confident_agree": agrees[confident].sum()}
-        rows.append(row | {"others": (~confident).sum(), "others_agree": agrees[~confident].sum()})
-    return rows
-
-
-def _one(task: tuple[Callable[[str, int], Rows], str, int]) -> Rows:
-    measure, name, seed = task
+def _rows_of(measure: Callable[[RealSet], Rows], real: RealSet) -> Rows:
+    about = {"kind": real.kind, "study": real.study, "set": real.name}
+    about["part"] = "set aside" if real.study in set_aside() else "chosen on"
     with warnings.catch_warnings(action="ignore"):
-        rows = [
-            {"kind": SETS[name].kind, "set": name, "seed": seed} | r for r in measure(name, seed)
-        ]
-    print(*rows, sep="\n", flush=True)
-    return rows
+        return [about | row for row in measure(real)]
 
 
-def _table(measure: Callable[[str, int], Rows], names: list[str], seeds: range) -> pd.DataFrame:
+def measured(measure: Callable[[RealSet], Rows], sets: list[RealSet]) -> pd.DataFrame:
+    """Return the rows of every set. The slowest kinds of data start first."""
     with ProcessPoolExecutor() as pool:
-        results = pool.map(_one, [(measure, name, s) for s, name in product(seeds, names[::-1])])
-        table = pd.DataFrame([row for rows in results for row in rows])
-    write_tsv(f"results/benchmarks/quality_{measure.__name__}.tsv", table)
-    return table
+        results = pool.map(partial(_rows_of, measure), sets[::-1])
+        return pd.DataFrame([row for rows in results for row in rows])
+
+
+def chosen_sets(arguments: list[str]) -> list[RealSet]:
+    """Return the sets that are named, or else all that may be looked at."""
+    named = [each for each in real_sets().values() if each.name in arguments]
+    hidden = set() if "--aside" in arguments else set_aside()
+    return named or [each for each in real_sets().values() if each.study not in hidden]
+
+
+def summary(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the means over the sets, and our wins, ties and losses over the studies."""
+    measures = ["untold", "told"]
+    means = table.groupby(["kind", "method"])[[*measures, "rare_f1"]].mean().round(3)
+    by_study = table.groupby(["method", "kind", "study"])[measures].mean()
+    for peer in table.method[table.method != OURS].unique():
+        leads = (by_study.loc[OURS] - by_study.loc[peer]).dropna()
+        for kind, of_kind in leads.groupby("kind"):
+            for measure, lead in of_kind.items():
+                counts = (lead > TIE).sum(), (lead.abs() <= TIE).sum(), (lead < -TIE).sum()
+                means.loc[(kind, peer), f"we win-tie-lose, {measure}"] = "-".join(map(str, counts))
+    return means.fillna("")
 
 
 def main(arguments: list[str]) -> None:
-    names = [name for name in SETS if name in arguments] or list(SETS)
-    parts = {"ours", "peers", "halves"} & set(arguments) or {"ours", "peers", "halves"}
-    for measure in (each for each in (ours, peers) if each.__name__ in parts):
-        table = _table(measure, names, SEEDS).drop(columns="seed")
-        by_set = table.groupby(["kind", "method", "set"]).mean()
-        print(by_set.round(2).to_string())
-        print(by_set.groupby(["kind", "method"])[["untold", "told"]].mean().round(3), flush=True)
-    if "halves" in parts:
-        table = _table(halves, names, SPLITS)
-        table["replicates"] = table.ari >= 0.8
-        print(table.groupby(["set", "clear"]).replicates.agg(["size", "sum"]))
-        print(table.groupby("clear").replicates.agg(["size", "sum"]))
-        for which in ("confident", "others"):
-            shares = table[f"{which}_agree"] / table[which]
-            print(
-                f"{which} samples in the same group:", shares.groupby(table.clear).mean().to_dict()
-            )
+    sets = chosen_sets(arguments)
+    table = pd.concat([measured(ours, sets), measured(peers, sets)], ignore_index=True)
+    write_tsv("results/benchmarks/quality.tsv", table)
+    print(table[table.method == OURS].drop(columns=["study", "method"]).round(2).to_string())
+    for part, rows in [*table.groupby("part"), ("all", table)]:
+        print(f"\n{part}:\n{summary(rows).to_string()}")
 
 
 if __name__ == "__main__":

@@ -17,23 +17,26 @@ Groups = dict[str, dict[str, Any]]
 def k_means(points: np.ndarray, facts: dict[str, Any], counts: list[int]) -> dict[str, Any]:
     """Untold, it takes the count with the best silhouette."""
     seed = facts["seed"]
-    counts = [n for n in {*counts, facts["classes"]} if n < len(points)]
-    found = {n: KMeans(n, n_init=4, random_state=seed).fit_predict(points) for n in counts}
+    counts = [n for n in counts if n < len(points)]
+    found = {
+        n: KMeans(n, n_init=4, random_state=seed).fit_predict(points)
+        for n in {*counts, facts["classes"]}
+    }
     sample = {"sample_size": 2000, "random_state": seed}
     best = max(counts, key=lambda n: silhouette_score(points, found[n], **sample))
     return {"untold": found[best], "told": found[facts["classes"]]}
 
 
-def bulk(X: Any, facts: dict[str, Any], _: Path) -> Groups:
+def bulk(X: Any, facts: dict[str, Any]) -> Groups:
     X = X.toarray()
-    if facts["preset"] == "microarray":
+    if facts["values"] == "intensities":
         X = np.log2(X.clip(20, 16000))
-    if facts["preset"] == "bulk":
+    if facts["values"] == "counts":
         X = np.log2(1 + X * np.median(X.sum(axis=1)) / X.sum(axis=1, keepdims=True))
     return {"k-means": k_means(X[:, np.argsort(-X.var(axis=0))[:1500]], facts, list(range(2, 13)))}
 
 
-def text(X: Any, facts: dict[str, Any], _: Path) -> Groups:
+def text(X: Any, facts: dict[str, Any]) -> Groups:
     from sklearn.decomposition import TruncatedSVD
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfTransformer
     from sklearn.preprocessing import normalize
@@ -44,14 +47,21 @@ def text(X: Any, facts: dict[str, Any], _: Path) -> Groups:
     return {"LSA": k_means(points, facts, [2, 3, 5, 8, 12, 20, 30])}
 
 
-def _leiden(adata: Any, facts: dict[str, Any]) -> Groups:
+def cells(X: Any, facts: dict[str, Any]) -> Groups:
+    """Told, Leiden takes the resolution that comes nearest the number of classes."""
+    import anndata
     import harmonypy
     import scanpy as sc
 
     seed = facts["seed"]
-    sc.pp.normalize_total(adata)
-    sc.pp.log1p(adata)
+    adata = anndata.AnnData(sparse.csr_matrix(X[:, X.sum(axis=0) > 0]))
+    if facts["values"] != "logs":
+        sc.pp.normalize_total(adata)
+        sc.pp.log1p(adata)
     batch = "batch" if facts["batches"] else None
+    if batch:
+        adata.obs[batch] = facts["batches"]
+        adata.strings_to_categoricals()
     sc.pp.highly_variable_genes(adata, n_top_genes=2000, batch_key=batch, subset=True)
     sc.pp.scale(adata, max_value=10)
     sc.pp.pca(adata, 30, random_state=seed)
@@ -66,40 +76,16 @@ def _leiden(adata: Any, facts: dict[str, Any]) -> Groups:
         found[resolution] = adata.obs.leiden.cat.codes.to_numpy()
     told = min(found.values(), key=lambda groups: abs(groups.max() + 1 - facts["classes"]))
     return {
-        "Leiden at 1": {"untold": found[1], "told": told},
-        "Leiden at 0.5": {"untold": found[0.5]},
+        **{f"Leiden at {each}": {"untold": found[each], "told": told} for each in (0.1, 0.5, 1)},
         "k-means": k_means(adata.obsm["X_pca"], facts, list(range(2, 16))),
     }
-
-
-def _cnmf(adata: Any, facts: dict[str, Any], folder: Path) -> Groups:
-    from cnmf import cNMF
-
-    k = facts["classes"]
-    adata.write_h5ad(folder / "counts.h5ad")
-    peer = cNMF(output_dir=str(folder), name="peer")
-    peer.prepare(str(folder / "counts.h5ad"), components=[k], n_iter=10, seed=facts["seed"] + 1)
-    peer.factorize()
-    peer.combine()
-    peer.consensus(k, show_clustering=False, build_ref=False)
-    return {"cnmf": {"told": peer.load_results(k, density_threshold=0.5)[0].to_numpy().argmax(1)}}
-
-
-def single_cells(X: Any, facts: dict[str, Any], folder: Path) -> Groups:
-    import anndata
-
-    adata = anndata.AnnData(sparse.csr_matrix(X[:, X.sum(axis=0) > 0]))
-    if facts["batches"]:
-        adata.obs["batch"] = facts["batches"]
-        adata.strings_to_categoricals()
-    return _cnmf(adata, facts, folder) | _leiden(adata, facts)
 
 
 def main(folder: Path) -> None:
     warnings.simplefilter("ignore")
     facts = json.loads((folder / "facts.json").read_text())
-    peers = {"bulk": bulk, "text": text, "single cells": single_cells}[facts["kind"]]
-    found = peers(sparse.load_npz(folder / "X.npz"), facts, folder)
+    peers = {"bulk": bulk, "text": text, "cells": cells}[facts["kind"]]
+    found = peers(sparse.load_npz(folder / "X.npz"), facts)
     (folder / "groups.json").write_text(json.dumps(found, default=np.ndarray.tolist))
 
 

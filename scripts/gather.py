@@ -8,9 +8,9 @@ from sparsenmf.data.prepared import Prepared
 from sparsenmf.data.study.listing import listing
 from sparsenmf.data.study.study import Study
 from sparsenmf.pipeline.job import given_matrix, running, share_of
-from sparsenmf.runs.covering import Scout
-from sparsenmf.runs.passes import FIRST_SAMPLE, SCOUT, Shards
-from sparsenmf.runs.preparing import Preparing
+from sparsenmf.prepare.stage import Preparing
+from sparsenmf.prepare.survey_sample import RoughFit
+from sparsenmf.runs.passes import FIRST_SAMPLE, ROUGH_FIT, Shards
 
 snakemake: Any
 with running(snakemake):
@@ -23,13 +23,15 @@ with running(snakemake):
         for path in (listed.paths if listed else sources.expanded(given))[share_of(snakemake)]:
             preparing.files(folder).read(path)
     elif step == "scout":
-        (folder / SCOUT).unlink(missing_ok=True)
+        for earlier in (FIRST_SAMPLE, ROUGH_FIT):
+            (folder / earlier).unlink(missing_ok=True)
         study, digest = preparing.open(given, folder)
         if isinstance(study, Study):
             shards = Shards(*preparing.first_sample(study, digest), folder)
             shards.keep()
             shards.sample.save(folder / FIRST_SAMPLE)
-            Scout.of(shards.sample, preparing.seed).save(folder / SCOUT)
-    elif (folder / SCOUT).exists():
+            if fit := preparing.rough_fit(shards.sample):
+                fit.save(folder / ROUGH_FIT)
+    elif (folder / ROUGH_FIT).exists():
         shards = Shards.kept_in(folder, Prepared.load(folder / FIRST_SAMPLE))
-        shards.make(Scout.load(folder / SCOUT), share_of(snakemake))
+        shards.make(RoughFit.load(folder / ROUGH_FIT), share_of(snakemake))

@@ -9,8 +9,9 @@ from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.data.prepared import Prepared
 from sparsenmf.fingerprints import content_digest
 from sparsenmf.pipeline.job import given_matrix, running
-from sparsenmf.runs.passes import FIRST_SAMPLE, SCOUT, Shards
-from sparsenmf.runs.preparing import Preparing
+from sparsenmf.prepare.stage import Preparing
+from sparsenmf.prepare.survey_sample import RoughFit
+from sparsenmf.runs.passes import FIRST_SAMPLE, ROUGH_FIT, Shards
 
 snakemake: Any
 with running(snakemake) as log:
@@ -21,11 +22,10 @@ with running(snakemake) as log:
         matrix = LabelledMatrix.load(given[0])
         matrix = matrix.with_samples(np.isin(matrix.sample_columns["label"], classes))
         data = preparing.whole(matrix, content_digest(Path(given[0])))
-    elif snakemake.input.gathered and (folder / SCOUT).exists():
-        from sparsenmf.runs.covering import Scout
-
+    elif snakemake.input.gathered and (folder / FIRST_SAMPLE).exists():
         shards = Shards.kept_in(folder, Prepared.load(folder / FIRST_SAMPLE))
-        data = preparing.covering(shards, Scout.load(folder / SCOUT))
+        fit = RoughFit.load(folder / ROUGH_FIT) if preparing.rare_kinds else None
+        data = preparing.surveyed_part(shards, fit)
     else:
         data = preparing.prepared(given, folder)
     log.info("\n".join(data.notes))

@@ -3,12 +3,15 @@
 from pathlib import Path
 from typing import Any
 
+from sparsenmf.groups.design import ladders_for
+from sparsenmf.groups.grouping import atlas_of
+from sparsenmf.groups.placement import Atlas
 from sparsenmf.pipeline.job import running, share_of
 from sparsenmf.rank.survey import survey_ranks
 from sparsenmf.results.everyone import Scoring
 from sparsenmf.results.refining import Refining
-from sparsenmf.results.result import on_the_sample, ranks_shown
-from sparsenmf.results.solution import first_pass
+from sparsenmf.results.result import ranks_shown
+from sparsenmf.results.solution import first_pass, solve
 from sparsenmf.runs.store import Store
 from sparsenmf.settings.stages import Answering, Fitting, Survey
 
@@ -20,6 +23,7 @@ with running(snakemake):
     folder = Path(snakemake.input.data).parent
     start = folder / "start.npz"
     scoring = folder / "scoring.npz"
+    atlas = folder / "atlas.npz"
     step = snakemake.wildcards.step
     if shards := store.shards:
         if step == "start":
@@ -28,10 +32,12 @@ with running(snakemake):
             if first := first_pass(store.data, ranks[k], *settings):
                 first.save(start)
         elif step == "settle":
-            solution, grouping = on_the_sample(store, survey_ranks(store, *settings[:2]), *settings)
-            Scoring.of(solution, grouping.shown).save(scoring)
+            k, ranks = ranks_shown(store, survey_ranks(store, *settings[:2]), *settings)
+            Scoring.of(solve(store.data, ranks[k], *settings, shards=shards)).save(scoring)
+            atlas_of(store, ladders_for(*settings)).save(atlas)
         elif step == "score":
             shards.make(Scoring.load(scoring), share_of(snakemake))
+            shards.make(Atlas.load(atlas), share_of(snakemake))
         elif start.exists():
             earlier = int(step.removeprefix("refine")) - 1
             shards.make(Refining.load(start).after(earlier, shards), share_of(snakemake))

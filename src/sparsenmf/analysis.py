@@ -20,6 +20,7 @@ from sparsenmf.config import checked_settings
 from sparsenmf.data import inputs
 from sparsenmf.data.sample_sheet import annotations
 from sparsenmf.errors import InputError, unknown
+from sparsenmf.prepare.stage import Preparing
 from sparsenmf.rank.survey import Surveyed, survey_ranks
 from sparsenmf.render import comparison, dataset_figures, dataset_files, drawing, exports
 from sparsenmf.render.dataset_report import write_report
@@ -30,7 +31,6 @@ from sparsenmf.render.summary import summary_of
 from sparsenmf.render.tsv import write_tables
 from sparsenmf.results.result import Result, conclude
 from sparsenmf.results.solution import Solution
-from sparsenmf.runs.preparing import Preparing
 from sparsenmf.runs.store import Store
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.solvers.parallel import usable_cores
@@ -241,11 +241,18 @@ def analyze(data: Any, *, threads: int | None = None, progress: bool = True, **k
     settings = checked_settings(keys | {"matrix": data} if is_path else keys)
     threads = usable_cores() if threads is None else whole_number("threads", threads, 1)
     name = name_for(data) if is_path else "matrix"
+    return answer_for(name, data, settings, threads, progress)
+
+
+def answer_for(
+    name: str, data: Any, settings: Settings, threads: int, progress: bool, fits: Path | None = None
+) -> Answer:
+    """Run the stages of `analyze`. Fits are kept in the folder `fits`, or else in memory."""
     with _same_bits_as_a_job():
         scratch = tempfile.TemporaryDirectory(prefix="sparsenmf-")
         preparing = Preparing.from_plain(settings.preparing)
         prepared = preparing.prepared(data, Path(scratch.name), threads)
-        store = Store(prepared, threads=threads, progress=progress)
+        store = Store(prepared, fits, threads, progress)
         weakref.finalize(store, scratch.cleanup)  # the shards last as long as some answer does
         store.open_shards(Path(scratch.name))
         store.annotate(annotations(store.names, settings.sheets))

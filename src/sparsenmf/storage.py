@@ -143,13 +143,17 @@ def kind_of(path: PathLike) -> str | None:
 
 
 class Stored:
-    """Gives a dataclass `save` and `load`."""
+    """Gives a dataclass `save` and `load`. `PARTS` names the fields that are dataclasses too."""
 
     KIND: ClassVar[str]
     VERSION: ClassVar[int] = 1
+    PARTS: ClassVar[Mapping[str, type]] = {}
 
     def save(self, path: PathLike, durable: bool = True) -> None:
-        save(path, self.KIND, vars(self), self.VERSION, durable)
+        fields = dict(vars(self))
+        for part in (name for name in self.PARTS if fields[name] is not None):
+            fields |= {f"{part}/{name}": value for name, value in vars(fields.pop(part)).items()}
+        save(path, self.KIND, fields, self.VERSION, durable)
 
     @classmethod
     def migrate(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
@@ -160,4 +164,7 @@ class Stored:
     def load(cls, path: PathLike, without: Collection[str] = ()) -> Self:
         """The fields `without` are not read, and are None."""
         fields, version = _load(path, cls.KIND, cls.VERSION, without)
+        for part, part_class in cls.PARTS.items():
+            if names := [name for name in fields if name.startswith(f"{part}/")]:
+                fields[part] = part_class(**{n.partition("/")[2]: fields.pop(n) for n in names})
         return cls(**fields if version == cls.VERSION else cls.migrate(fields, version))

@@ -1,13 +1,14 @@
 """A factor for each feature in each batch, by which the data is divided."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
 from sparsenmf.data import margins
-from sparsenmf.data.labelled import Columns, LabelledMatrix
+from sparsenmf.data.labelled import Columns, LabelledMatrix, Values
 from sparsenmf.errors import InputError
 
 
@@ -23,6 +24,26 @@ def batch_of_each(columns: Columns, adjust: list[str], samples: list[str]) -> li
 
 
 @dataclass(frozen=True)
+class Profiles:
+    """The `means` of small clusters of samples, as profiles × features, and their `sizes`.
+
+    `noise` is a sample's squared distance from its cluster's mean, over the fitted features.
+    """
+
+    means: ndarray
+    sizes: ndarray
+    noise: float
+
+    @classmethod
+    def of(cls, logarithms: Values, members: ndarray, is_fitted: ndarray) -> Self:
+        sizes = members.sum(axis=0)
+        means = (logarithms @ (members / sizes)).T
+        total = margins.sums(logarithms[is_fitted], 0, power=2).sum()
+        within = total - sizes @ (means[:, is_fitted] ** 2).sum(axis=1)
+        return cls(means, sizes, max(within, 0) / max(len(members) - len(sizes), 1))
+
+
+@dataclass(frozen=True)
 class Batches:
     """`factors` is `features` × batches, and `codes` has each sample's column in it."""
 
@@ -34,11 +55,13 @@ class Batches:
     def members(self) -> list[ndarray]:
         return [np.flatnonzero(self.codes == code) for code in range(self.factors.shape[1])]
 
-    def divide(self, matrix: LabelledMatrix) -> LabelledMatrix:
-        """Sparse data stays sparse."""
+    def divide(self, matrix: LabelledMatrix, are_logarithms: bool) -> LabelledMatrix:
+        """Sparse data stays sparse, unless it is logarithms, which lose the factors' own."""
         known = {name: place for place, name in enumerate(self.features)}
         factors = self.factors[[known[name] for name in matrix.features]]
         values = matrix.values
+        if are_logarithms:
+            return replace(matrix, values=margins.dense(values) - np.log2(factors)[:, self.codes])
         if not sparse.issparse(values):
             return replace(matrix, values=values / factors[:, self.codes])
         divisors = factors[values.indices, self.codes.repeat(np.diff(values.indptr))]

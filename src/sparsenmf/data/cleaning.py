@@ -12,6 +12,8 @@ from sparsenmf.data.labelled import LabelledMatrix, entries
 from sparsenmf.data.limits import require_memory
 from sparsenmf.errors import InputError
 
+_LARGEST_EXPONENT = 50
+
 
 def refusal(matrix: LabelledMatrix, bad: np.ndarray, cause: str, remedy: str) -> InputError:
     """`bad` is a mask over `entries(matrix.values)`."""
@@ -106,6 +108,15 @@ def without_gaps(
     return matrix.with_values(margins.with_entries(matrix.values, numbers), note)
 
 
+def unlogged(matrix: LabelledMatrix, base: float | str) -> LabelledMatrix:
+    """Undo log(1 + value), whose `base` is a number or "e"."""
+    exponents = entries(matrix.values) * (1 if base == "e" else np.log(float(base)))
+    if (too_large := exponents > _LARGEST_EXPONENT).any():
+        raise refusal(matrix, too_large, "too large for a logarithm", "Leave out `log_base`.")
+    values = margins.with_entries(matrix.values, np.expm1(exponents))
+    return matrix.with_values(values, f"`log_base` undid the logarithms: {base}^value − 1.")
+
+
 def clipped(matrix: LabelledMatrix, low: float, high: float) -> LabelledMatrix:
     if low > high:
         raise InputError(f"`clip: [{low:g}, {high:g}]` must give the lower limit first.")
@@ -146,8 +157,9 @@ def without_negatives(matrix: LabelledMatrix, policy: str | None) -> LabelledMat
             matrix,
             negative,
             "negative",
-            "NMF needs non-negative data. If these are log ratios, set `negatives: split`; if they "
-            "are noise around zero, `negatives: clip`; for raw arrays, `preset: microarray`.",
+            "NMF needs non-negative data. If these are log ratios, use `preset: logged`; if they "
+            "are noise around zero, `negatives: clip`; for raw arrays, `preset: microarray`. "
+            "To fit both signs, set `negatives: split`.",
         )
     if negative.any():
         note = f"`negatives: clip` set {negative.sum():,} values to zero."

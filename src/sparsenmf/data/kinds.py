@@ -46,5 +46,5 @@ def kind_of(data: Prepared, image_shape: tuple[int, int] | None) -> Kind:
         return "topics"
     if channels.kind_of(data.features) or data.reading.get("expect") == "mutations":
         return "signatures"
-    is_counted = data.reading.get("expect") == "counts"
-    return "genes" if is_counted or axis_of(data.features) is None else "spectra"
+    are_genes = data.reading.get("expect") in ("counts", "logarithms")
+    return "genes" if are_genes or axis_of(data.features) is None else "spectra"

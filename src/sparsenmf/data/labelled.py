@@ -8,6 +8,7 @@ from scipy import sparse
 
 from sparsenmf.storage import Stored
 
+Values = np.ndarray | sparse.csc_array  # features × samples
 Columns = dict[str, list[str]]
 EXCERPT = "(excerpt)"  # the samples' column that holds the start of each text
 FILE = "file"  # the one that says which of several files each is from

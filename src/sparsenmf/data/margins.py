@@ -1,5 +1,6 @@
 """Row and column operations that treat dense and compressed-column matrices alike."""
 
+import hashlib
 from typing import Any
 
 import numpy as np
@@ -69,6 +70,24 @@ def above(values: Any, levels: np.ndarray) -> Any:
     """What each value has above its row's level."""
     by_entry = levels[values.indices] if sparse.issparse(values) else levels[:, None]
     return with_entries(values, np.maximum(entries(values) - by_entry, 0))
+
+
+def at_most(values: Any, limits: np.ndarray) -> Any:
+    """Cut each value off at its row's limit."""
+    by_entry = limits[values.indices] if sparse.issparse(values) else limits[:, None]
+    return with_entries(values, np.minimum(entries(values), by_entry))
+
+
+def copy_codes(values: Any) -> np.ndarray:
+    """Number the columns by first appearance, so that identical ones share a number."""
+    if sparse.issparse(values):
+        values = values.sorted_indices()
+        spans = map(slice, values.indptr[:-1], values.indptr[1:])
+        columns = (values.indices[span].tobytes() + values.data[span].tobytes() for span in spans)
+    else:
+        columns = (column.tobytes() for column in values.T)
+    codes: dict[bytes, int] = {}
+    return np.array([codes.setdefault(hashlib.sha256(c).digest(), len(codes)) for c in columns])
 
 
 def dense(values: Any) -> np.ndarray:

@@ -9,13 +9,14 @@ from numpy import ndarray
 
 from sparsenmf.data import cleaning, feature_lists, margins, selection
 from sparsenmf.data.batches import Batches
-from sparsenmf.data.labelled import LabelledMatrix, entries, some_of
+from sparsenmf.data.labelled import LabelledMatrix, Values, entries, some_of
 from sparsenmf.data.suitability import Scale
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Steps
 
 # Plain values, by feature name where they belong to features.
 Statistics = dict[str, Any]
+_SMALL_QUANTILE = 0.1
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Preparation:
         """Of H, once the scalings are undone."""
         if self.steps.tfidf:
             return "tf-idf weight"
-        units = "log2 units" if self.steps.log else "the data's own units"
+        units = "the data's own units" if self.steps.log in (False, "given") else "log2 units"
         return f"{units} above each feature's baseline" if self.steps.baseline else units
 
 
@@ -100,7 +101,8 @@ class _Pass:
 
     def run(self, matrix: LabelledMatrix) -> Transformed:
         cleaned = self._filter(self.clean(replace(matrix, notes=list(matrix.notes))))
-        matrix = self.batches.divide(cleaned) if self.batches else cleaned
+        are_logarithms = self.steps.log == "given"
+        matrix = self.batches.divide(cleaned, are_logarithms) if self.batches else cleaned
         totals = margins.sums(matrix.values, 0)
         if self.learning and not totals.any():
             raise InputError(f"{matrix.source}: every value is zero, so there is nothing to fit.")
@@ -120,21 +122,35 @@ class _Pass:
                 margins.scaled(matrix.values, columns=sample_scale),
                 f"`library_size` scaled each sample to a total of {target:,.6g}.",
             )
-        if self.steps.log:
-            logarithms = margins.with_entries(matrix.values, np.log2(1 + entries(matrix.values)))
-            matrix = matrix.with_values(logarithms, "`log` took log2(1 + value).")
+        linear = matrix
+        if self.steps.log and not are_logarithms:
+            matrix = self._logarithms(matrix)
         if self.steps.tfidf:
             matrix = self._weigh_terms(matrix)
         if self.steps.log or self.steps.tfidf:
             sample_scale = np.ones(len(totals))
-        present = totals > 0
+        present = (totals > 0) | are_logarithms
         scale = np.ones(len(matrix.features))
         if self.learning and self.steps.top_features:
-            scale = self._choose(matrix)
+            scale = self._choose(matrix, linear)
         if self.steps.baseline:
             matrix = self._without_baseline(matrix, present)
         scale = self._by_feature("feature_scale", matrix, lambda: self._scaled(matrix, scale))
+        if most := self.steps.max_deviations:
+            limits = self._by_feature("limits", matrix, lambda: _limits(matrix, most))
+            limits = np.where(scale > 0, limits, np.inf)
+            note = f"`max_deviations` cut fitted features off within {most:g} standard deviations."
+            matrix = matrix.with_values(margins.at_most(matrix.values, limits), note)
         return Transformed(cleaned, matrix, margins.sums(cleaned.values, 0), sample_scale, scale)
+
+    def _logarithms(self, matrix: LabelledMatrix) -> LabelledMatrix:
+        unit = 1.0
+        note = "`log` took log2(1 + value)."
+        if self.steps.log == "relative":
+            unit = self._statistic("log_unit", lambda: small_value(matrix.values))
+            note = f"`log` took log2(1 + value / {unit:.3g}), where {unit:.3g} is a small value."
+        logarithms = np.log2(1 + entries(matrix.values) / unit)
+        return matrix.with_values(margins.with_entries(matrix.values, logarithms), note)
 
     def _share_of_the_library(self, matrix: LabelledMatrix, totals: ndarray) -> float:
         """What the matrix's features held of the first one's samples: a panel has only that."""
@@ -163,11 +179,17 @@ class _Pass:
             )
         filling = means if steps.missing == "impute" else None
         matrix = cleaning.without_gaps(matrix, steps.missing, filling)
+        if steps.log_base:
+            matrix = cleaning.unlogged(matrix, steps.log_base)
         if steps.multiply is not None:
             note = f"`multiply` scaled every value by {steps.multiply:g}."
             matrix = matrix.with_values(matrix.values * steps.multiply, note)
         if steps.clip:
             matrix = cleaning.clipped(matrix, *steps.clip)
+        if steps.log == "given" and steps.baseline and not steps.negatives:
+            # The baseline removes the negative values, and can raise the zeros beside them.
+            has_negatives = (entries(matrix.values) < 0).any()
+            return replace(matrix, values=margins.dense(matrix.values)) if has_negatives else matrix
         return cleaning.without_negatives(matrix, steps.negatives)
 
     def _named(self, matrix: LabelledMatrix) -> ndarray:
@@ -241,11 +263,15 @@ class _Pass:
             f"`tfidf` weighed terms by {tf} · ln(n / df), in unit-length documents.",
         )
 
-    def _choose(self, matrix: LabelledMatrix) -> ndarray:
+    def _choose(self, matrix: LabelledMatrix, linear: LabelledMatrix) -> ndarray:
+        """Overdispersion is a measure of counts, so it is taken in the values before any `log`."""
+        is_of_counts = self.steps.top_by == "overdispersion" and self.steps.log
+        values = linear.values if is_of_counts else matrix.values
+
         def measure() -> ndarray:
             members = self.batches.members if self.batches else None
             count = self.steps.top_features or 0
-            return selection.most_variable(matrix.values, count, self.steps.top_by, members)
+            return selection.most_variable(values, count, self.steps.top_by, members)
 
         chosen = self._by_feature("chosen", matrix, measure)
         within = " within the batches" if self.batches else ""
@@ -271,6 +297,19 @@ class _Pass:
             scale = scale * (variances > 0) * margins.reciprocal(np.sqrt(variances))
             matrix.notes.append("`unit_variance` divided each feature by its standard deviation.")
         return scale
+
+
+def _limits(matrix: LabelledMatrix, deviations: float) -> ndarray:
+    """Among few samples the limit is lower, so that none keeps over a quarter of a variance."""
+    means, variances = margins.means_and_variances(matrix.values)
+    deviations = min(deviations, np.sqrt(len(matrix.samples)) / 2)
+    return means + deviations * np.sqrt(variances)
+
+
+def small_value(values: Values) -> float:
+    """Return a low quantile of the values above zero: about one count, in whatever units."""
+    numbers = entries(values)
+    return float(np.quantile(numbers[numbers > 0], _SMALL_QUANTILE))
 
 
 def _fence(totals: ndarray, features: int) -> float:

@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy import ndarray
 
 from sparsenmf import storage
 from sparsenmf.data import margins
+from sparsenmf.data.batches import Batches, Profiles
 from sparsenmf.data.labelled import Columns, LabelledMatrix, entries
 from sparsenmf.data.limits import require_memory
 from sparsenmf.data.preparation import Preparation, Statistics, Transformed, fitted_part
@@ -26,12 +28,13 @@ class Prepared(storage.Stored):
 
     `digest` is the input file's, and `fingerprint` that of all that a fit reads.
     If these are only a sample of a study, `places` says where they are in it. `batch_codes` are
-    always the whole study's. Rare kinds of sample are listed by their members: those that a first
-    fit left `unexplained`, and `islands`.
+    always the whole study's. Identical samples share their number in `copy_codes`.
+    `surveyed_places` are set where the samples to survey are not a random choice.
     """
 
     KIND = "prepared"
-    VERSION = 5
+    VERSION = 6
+    PARTS = MappingProxyType({"batch_reference": Profiles})
 
     values: Any
     all_values: Any
@@ -49,6 +52,7 @@ class Prepared(storage.Stored):
     source: str
     digest: str | None
     fingerprint: str
+    copy_codes: ndarray
     reading: dict[str, Any] = field(default_factory=dict)
     are_words: bool = False
     corner: str = ""
@@ -58,13 +62,11 @@ class Prepared(storage.Stored):
     batch_names: list[str] = field(default_factory=list)
     batch_codes: ndarray | None = None
     batch_factors: ndarray | None = None
+    batch_reference: Profiles | None = None
+    groups_were_batches: bool = False
     places: ndarray | None = None
-    unexplained: list[list[int]] = field(default_factory=list)
-    islands: list[list[int]] = field(default_factory=list)
-
-    @property
-    def rare_kinds(self) -> list[list[int]]:
-        return self.unexplained + self.islands
+    surveyed_places: ndarray | None = None
+    rare_kinds: bool = False
 
     @property
     def labels(self) -> list[str] | None:
@@ -77,6 +79,12 @@ class Prepared(storage.Stored):
     @property
     def unscaled(self) -> Any:
         return self.values if self.all_values is None else self.all_values
+
+    def batches(self, places: ndarray | slice) -> Batches | None:
+        """Return the factors for the samples at these places in the study, if it is adjusted."""
+        if self.batch_codes is None or self.batch_factors is None:
+            return None
+        return Batches(self.batch_codes[places], self.features, self.batch_factors)
 
     def pieces(self) -> Iterator[tuple[slice, Any]]:
         """Ranges of the samples, each with its unscaled values."""
@@ -101,11 +109,24 @@ class Prepared(storage.Stored):
 
     def surveyed(self, fitting: Fitting) -> ndarray:
         """The places of the samples that experiments are run on."""
+        if self.surveyed_places is not None:
+            return self.surveyed_places
         return sample_of(len(self.samples), fitting.survey_samples, fitting.seed)
 
     def surveyed_values(self, fitting: Fitting) -> Any:
         is_whole = len(self.samples) <= fitting.survey_samples
         return self.values if is_whole else self.values[:, self.surveyed(fitting)]
+
+    def distinct_values(self, fitting: Fitting) -> Any:
+        """Return the surveyed columns, less the empty ones and the copies of earlier ones."""
+        values = self.surveyed_values(fitting)
+        _, firsts = np.unique(self.copy_codes[self.surveyed(fitting)], return_index=True)
+        places = np.intersect1d(firsts, np.flatnonzero(values.sum(axis=0)))
+        return values if len(places) == values.shape[1] else values[:, places]
+
+    def with_surveyed(self, places: ndarray) -> "Prepared":
+        fingerprint = storage.digest([self.fingerprint, places])
+        return replace(self, surveyed_places=places, fingerprint=fingerprint)
 
     def surveyed_shape(self, fitting: Fitting) -> tuple[int, int]:
         return self.values.shape[0], min(len(self.samples), fitting.survey_samples)
@@ -171,4 +192,5 @@ def prepared_from(preparation: Preparation, done: Transformed, digest: str | Non
         are_words=matrix.are_words,
         image_shape=matrix.image_shape,
         fingerprint=_fingerprint(values, done.sample_scale, done.feature_scale),
+        copy_codes=margins.copy_codes(done.cleaned.values),
     )

@@ -78,24 +78,48 @@ def check_values(matrix: LabelledMatrix, reading: Reading, steps: Steps) -> list
         return []
     scale = Scale.of(matrix.values)
     wanted = f"The preset expects {reading.expect} (see `expect`)"
+    if reading.expect == "logarithms":
+        return _check_logarithms(matrix)
     if scale.is_centred and not steps.negatives:
         raise InputError(
             f"{matrix.source}: its values look centred, as scaled data or log ratios are. {wanted}."
-            "\nGive the raw values, or leave out the preset and set `negatives: split`."
+            "\nGive the raw values, or use `preset: logged`."
         )
+    if steps.log_base:
+        if scale.is_whole:
+            raise InputError(
+                f"{matrix.source}: its values are whole numbers, and so hardly logarithms.\n"
+                "Leave out `log_base`, or name the `layer` that holds the logarithms."
+            )
+        return []
     if scale.is_logged:
         cause = f"values look like logarithms (the largest is {scale.largest:.3g})"
         if steps.log or steps.clip:
-            undone = "`clip: null`, `variation: null`" if steps.clip else "`library_size: false`"
-            remedy = f"Set `log: false`, {undone} and `expect: null`, or give the raw values."
-            raise InputError(f"{matrix.source}: its {cause}, and would be logged twice.\n{remedy}")
+            raise InputError(
+                f"{matrix.source}: its {cause}, and would be logged twice.\nIf they are "
+                "log(1 + value), give the base as `log_base`: 2, 10 or e. For other logarithms use "
+                "`preset: logged`. If they are no logarithms, set `expect: null`."
+            )
         return [f"The input's {cause}. {wanted}: on logarithms, parts do not add up."]
-    if reading.expect == "intensities" or scale.is_whole:
+    if reading.expect == "intensities" or scale.is_whole or steps.log == "relative":
         return []
     if reading.expect == "mutations" and (scale.has_equal_totals or scale.largest <= 1):
         remedy = "Give the counts, or set `resampling: subsample` and `expect: null`."
         raise InputError(f"{matrix.source}: its values are shares, not counts.\n{remedy}")
     return [f"The input's values are not whole numbers, so may be normalised. {wanted}."]
+
+
+def _check_logarithms(matrix: LabelledMatrix) -> list[str]:
+    """Refuse by each feature's range, which a shift of that feature leaves as it is."""
+    low, high = margins.extremes(matrix.values)
+    ranges = np.nan_to_num(high - low)
+    if ranges.max() > 4 * _LARGEST_LOGARITHM:
+        raise InputError(
+            f'{matrix.source}: the values of "{matrix.features[ranges.argmax()]}" span '
+            f"{ranges.max():.3g}, which is too wide for logarithms.\nUse `preset: bulk` for counts "
+            "or TPM, and `preset: microarray` for intensities, or set `expect: null`."
+        )
+    return []
 
 
 def check_against(matrix: LabelledMatrix, statistics: dict[str, Any], steps: Steps) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from sparsenmf.compare.design import Design
+from sparsenmf.groups.design import ladders_for
 from sparsenmf.rank import design
 from sparsenmf.runs.experiment import Experiment
 from sparsenmf.settings.comparison import Comparing
@@ -27,12 +28,14 @@ def listed(experiments: list[Experiment]) -> Recipe:
 def survey(settings: Settings, is_second: bool = False) -> Recipe:
     """A `k` that the first round lacks is fitted with it, for the answer to find."""
     k = settings.answering.k
+    ladders = ladders_for(settings.fitting, settings.survey, settings.answering)
     has_k = is_second or not k or k in design.first_ranks(settings.survey)
     return {
         "fitting": asdict(settings.fitting),
         "survey": asdict(settings.survey),
         "besides": [] if has_k else [k],
         "is_second": is_second,
+        "ladders": [] if is_second else [asdict(ladders)],
     }
 
 
@@ -59,4 +62,6 @@ def experiments_of(recipe: Recipe, found: dict[str, Any] = STAND_IN) -> list[Exp
         return design_of(recipe, found).experiments
     survey = Survey(**recipe["survey"])
     ranks = found["ranks"] if recipe["is_second"] else design.first_ranks(survey, found["shape"])
-    return design.experiments_at([*ranks, *recipe["besides"]], Fitting(**recipe["fitting"]), survey)
+    ranks = [*ranks, *recipe["besides"]]
+    surveyed = design.experiments_at(ranks, Fitting(**recipe["fitting"]), survey)
+    return [*map(Experiment.from_plain, recipe["ladders"]), *surveyed]

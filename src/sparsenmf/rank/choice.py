@@ -1,6 +1,6 @@
 """Which rank to recommend, and on what grounds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -32,6 +32,13 @@ class Recommendation:
     stability: float = np.nan
     best_k: int = 1
     reached: float = 1.0
+    is_doubtful: bool = False
+
+    def doubting(self, is_doubtful: bool) -> "Recommendation":
+        """Return this, weakened if a component is unstable or is mostly one sample."""
+        if is_doubtful and self.evidence == "clear":
+            return replace(self, evidence="weak", is_doubtful=True)
+        return self
 
 
 def _predicts_better(candidate: RankSummary, current: RankSummary, baseline: RankSummary) -> bool:
@@ -58,11 +65,11 @@ def _stability(summary: RankSummary) -> float:
 
 
 def _largest_stable(supported: list[RankSummary]) -> RankSummary | None:
-    """And on through any nearly stable ranks after it. Such a rank on its own may be luck."""
+    """Return the largest stable rank, or the last of the nearly stable ones right after it."""
     chosen = None
     previous = None
     for summary in supported:
-        least = _NEARLY_STABLE_SHARE if previous is chosen else STABLE_SHARE
+        least = _NEARLY_STABLE_SHARE if chosen and previous is chosen else STABLE_SHARE
         if _stability(summary) >= least and not summary.has_stray:
             chosen = summary
         previous = summary
@@ -102,7 +109,8 @@ def recommend(
         evidence: Literal["clear", "weak"] = "clear" if reached >= _NEARLY_ALL else "weak"
         return Recommendation(
             chosen.k, evidence, "stable below best", _stability(chosen), best.k, reached
-        )
+        ).doubting(chosen.is_doubtful)
     if chosen is usable[-1]:
         return Recommendation(chosen.k, "weak", "edge", _stability(chosen), best.k)
-    return Recommendation(chosen.k, "clear", "best", _stability(chosen), best.k)
+    found = Recommendation(chosen.k, "clear", "best", _stability(chosen), best.k)
+    return found.doubting(chosen.is_doubtful)

@@ -2,16 +2,11 @@
 
 from dataclasses import replace
 
-from sparsenmf.runs.experiment import Experiment
+from sparsenmf.runs.experiment import Experiment, largest_rank
 from sparsenmf.settings.stages import Fitting, Survey, rank_list
 
 COARSE_RANKS = [2, 3, 4, 5, 6, 8, 12, 16]
 HIGH_RANKS = [20, 24, 32]
-
-
-def largest_rank(shape: tuple[int, int]) -> int:
-    """A search tries no more components than half the samples, or half the features."""
-    return min(max(2, min(shape) // 2), *shape)
 
 
 def first_ranks(survey: Survey, shape: tuple[int, int] | None = None) -> list[int]:

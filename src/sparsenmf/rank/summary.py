@@ -35,6 +35,7 @@ class RankSummary:
 
     `pooled` is None where no restart ended well, and for the baseline, which has none.
     `has_stray` says that some component is not found again even by recounting the same samples.
+    `is_doubtful` says that some component is unstable, or is mostly one sample.
     """
 
     k: int
@@ -43,6 +44,7 @@ class RankSummary:
     measures: dict[str, float] = field(default_factory=dict)
     pooled: Pooled | None = None
     has_stray: bool = False
+    is_doubtful: bool = False
 
     def paired_with(self, other: "RankSummary") -> tuple[ndarray, ndarray]:
         """Both ranks' held-out losses, on the folds that they share."""
@@ -56,13 +58,16 @@ class RankSummary:
         return float((ours / theirs).mean()) if len(ours) else np.nan
 
 
-def _stable_share(data: Prepared, fitting: Fitting, Wt: ndarray, stability: ndarray) -> float:
+def has_doubtful_component(H: ndarray, stability: ndarray) -> bool:
+    """Return whether some component is unstable, or is mostly one sample."""
+    return bool((stability < STABLE_FROM).any() or is_one_sample(H).any())
+
+
+def _stable_share(H: ndarray, Wt: ndarray, stability: ndarray) -> float:
     """Of the fit's weight, in the components that survive resampling.
 
     One that is mostly a single sample is left out: it vanishes whenever that sample does.
     """
-    A = Matrix.of(data.surveyed_values(fitting))
-    H = solver_class(fitting.method).loss.refit(A, Wt, rough=True)
     weights = H.sum(axis=1) * Wt.sum(axis=1) * ~is_one_sample(H)
     return float(weights[stability >= STABLE_FROM].sum() / weights.sum()) if weights.any() else 0.0
 
@@ -84,6 +89,8 @@ def summarise(
     plain = connectivity(restarts.clusters, fitting.seed)
     resampled = connectivity(perturbed.clusters, fitting.seed)
     stability = components.stability(Wt, bases)
+    A = Matrix.of(data.surveyed_values(fitting))
+    H = solver_class(fitting.method).loss.refit(A, Wt, rough=True)
     measures = {
         "cophenetic": plain.cophenetic,
         "dispersion": plain.dispersion,
@@ -91,10 +98,11 @@ def summarise(
         "resampled_cophenetic": resampled.cophenetic,
         "resampled_dispersion": resampled.dispersion,
         "stability": float(stability.min()),
-        "stable_share": _stable_share(data, fitting, Wt, stability),
+        "stable_share": _stable_share(H, Wt, stability),
     }
     if len(restarts.done) == 1:  # it can only agree with itself
         measures |= dict.fromkeys(("cophenetic", "dispersion", "silhouette"), np.nan)
     pooled = Pooled(Wt, clusters, bases, resampled.thinned(_MAP_SAMPLES, fitting.seed))
     has_stray = is_recounted and bool(stability.min() < _STRAY_BELOW)
-    return RankSummary(k, problems, held_out, measures, pooled, has_stray)
+    is_doubtful = has_doubtful_component(H, stability)
+    return RankSummary(k, problems, held_out, measures, pooled, has_stray, is_doubtful)

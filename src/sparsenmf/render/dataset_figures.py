@@ -39,9 +39,7 @@ def survey_figure(result: Result) -> Figure:
     consensus.set(title="Clusters' consensus (dashed: resampled)")
     consensus.legend()
     for axes in (error, stability, consensus):
-        axes.axvspan(
-            result.solution.rank - 0.2, result.solution.rank + 0.2, color="#f0e442", alpha=0.4, lw=0
-        )
+        axes.axvspan(result.k - 0.2, result.k + 0.2, color="#f0e442", alpha=0.4, lw=0)
         axes.set(xlabel="k", xticks=survey.k[:: 1 + len(survey) // 12])
     return figure
 

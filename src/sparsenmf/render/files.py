@@ -10,7 +10,7 @@ from sparsenmf.sources import Given, expanded
 
 TABLES = {
     "groups": "each sample's group and confidence, and its group at the other levels.",
-    "group_profiles": "each group's size and mean make-up.",
+    "group_profiles": "each group's size, mean make-up and evidence.",
     "group_markers": "the features that are highest in each group.",
     "levels": "how well each number of groups is supported.",
     "nesting": "which coarser group holds each finer one.",

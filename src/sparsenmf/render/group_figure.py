@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from sparsenmf.groups.evidence import SUPPORTED_FROM
+from sparsenmf.groups.grouping import Level
 from sparsenmf.render import drawing
 from sparsenmf.render.drawing import BLUE, GREY, ORANGE
 from sparsenmf.render.palette import colours_of
-from sparsenmf.results.groups import SUPPORTED_FROM, Level
 from sparsenmf.results.model import group_names
 from sparsenmf.results.result import Result
 from sparsenmf.solvers.seeds import sample_of
@@ -21,7 +22,7 @@ _NAMED_FROM = 0.025  # of the width: a narrower stretch has no room for its grou
 def _draw_choice(left: Any, right: Any, result: Result) -> None:
     levels = result.tables["levels"]
     left.plot(levels.groups, levels.silhouette, "o-", ms=3, color=BLUE)
-    left.set(title="Separation of the groups", ylabel="Silhouette in the data")
+    left.set(title="Separation of the groups", ylabel="Silhouette")
     right.plot(levels.groups, levels.replication, "o-", ms=3, color=ORANGE)
     right.axhline(SUPPORTED_FROM, color=GREY, ls="--", lw=0.8)
     right.set(title="Replication under resampling", ylabel="Adjusted Rand index", ylim=(0, 1.03))

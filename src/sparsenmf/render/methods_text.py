@@ -3,6 +3,7 @@
 from typing import Any
 
 from sparsenmf import __version__
+from sparsenmf.render.wording import listed
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.stages import Steps
 from sparsenmf.solvers.registry import METHODS
@@ -29,9 +30,8 @@ _WORKS = {
         "Identifying gene expression programs of cell-type identity and cellular activity with "
         "single-cell RNA-Seq. eLife 8:e43803."
     ),
-    "Haghverdi et al. 2018": (
-        "Batch effects in single-cell RNA-sequencing data are corrected by matching mutual "
-        "nearest neighbors. Nat. Biotechnol. 36:421."
+    "Blondel et al. 2008": (
+        "Fast unfolding of communities in large networks. J. Stat. Mech. P10008."
     ),
     "Bouma 2009": (
         "Normalized (pointwise) mutual information in collocation extraction. Proc. GSCL, 31."
@@ -49,14 +49,11 @@ _SOURCES = {
 }
 
 
-def _listed(parts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-
-
 def _preparation(steps: Steps, adjust: list[str]) -> list[str]:
     said = {
         "duplicates": f"handled repeated ids ({steps.duplicates})",
         "missing": f"handled missing values ({steps.missing})",
+        "log_base": f"undid logarithms to the base {steps.log_base}",
         "multiply": f"multiplied all values by {steps.multiply}",
         "clip": f"clipped values to {steps.clip}",
         "negatives": "split each feature into its positive and negative parts"
@@ -69,15 +66,19 @@ def _preparation(steps: Steps, adjust: list[str]) -> list[str]:
         "min_df": f"kept features found in at least {steps.min_df} samples",
         "max_df": f"removed features with a frequency above {steps.max_df}",
         "adjust": f"divided each feature by a factor for each batch of {' and '.join(adjust)}, "
-        "estimated from mutual nearest neighbours (after Haghverdi et al. 2018)",
+        "estimated from the samples that are alike across the batches",
         "library_size": "scaled down the samples with outlying totals"
         if steps.library_size == "cap"
         else "scaled each sample to the median total",
-        "log": "took log2(1 + value)",
+        "log": {
+            "relative": "took log2(1 + value / the first decile of the positive values)",
+            "given": "took the values as logarithms",
+        }.get(str(steps.log), "took log2(1 + value)"),
         "tfidf": "weighted terms by tf-idf",
         "top_features": f"fitted up to {steps.top_features} features of highest {steps.top_by}",
         "baseline": f"kept what each feature has above its {steps.baseline} quantile",
         "unit_variance": "scaled each feature to unit variance",
+        "max_deviations": f"cut values off at {steps.max_deviations} standard deviations",
     }
     return [words for key, words in said.items() if getattr(steps, key, adjust)]
 
@@ -99,16 +100,14 @@ def methods_text(
         f"non-negative matrix factorization (Lee and Seung 1999), with sparsenmf {__version__}."
     ]
     if steps := _preparation(settings.steps, settings.sheets.adjust):
-        sentences.append(f"We {_listed(steps)}.")
+        sentences.append(f"We {listed(steps)}.")
     surveyed = summary["surveyed_samples"]
     on_part = f", on {surveyed:,} of the samples" if surveyed < summary["samples"] else ""
     survey = settings.survey
     used = "" if summary["k"] == summary["recommended_k"] else f"; we used k = {summary['k']}"
-    if rare := summary["rare_components"]:
-        used += f", with the mean profiles of rare kinds of sample as {len(rare)} of the components"
     sentences += [
         f"We fitted {_method(fitting.method, fitting.options)} at k = "
-        f"{_listed(list(map(str, ranks)))}, with {survey.restarts} restarts and "
+        f"{listed(list(map(str, ranks)))}, with {survey.restarts} restarts and "
         f"{survey.resamples} held-out fits each (seed {fitting.seed}){on_part}.",
         "Bi-cross-validation (Owen and Perry 2009) and stability suggested "
         f"k = {summary['recommended_k']}{used}.",
@@ -118,15 +117,14 @@ def methods_text(
         sentences.append(f"That fit was continued with {_method(answering.final_method, {})}.")
     if answering.nonzero:
         sentences.append(f"At most {answering.nonzero:.0%} of H was allowed to be non-zero.")
-    how = (
-        "as we asked"
-        if answering.groups
-        else "chosen by silhouette and replication under resampling"
-    )
+    how = "as we asked" if answering.groups else "the number with the best silhouette"
     sentences.append(
-        "Samples were clustered hierarchically on the square roots of their shares of the "
-        f"components, into {summary['groups']} groups, {how}."
+        "Samples were placed by the square roots of their shares of the components at a series of "
+        "ranks from 2 up to 32. Louvain communities (Blondel et al. 2008) of their neighbour graph "
+        f"and k-means gave candidate groups, of which we took {summary['groups']}, {how}."
     )
+    if settings.covering.rare_kinds and not answering.groups:
+        sentences.append("Small, isolated communities were counted as groups of their own.")
     by_kind = {
         "genes": "Markers were ranked by the regression of standardised features on those shares.",
         "topics": "Coherence is the mean NPMI (Bouma 2009) of each topic's ten leading terms.",

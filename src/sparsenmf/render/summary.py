@@ -1,11 +1,12 @@
 """What summary.json holds."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from sparsenmf.rank.summary import STABLE_FROM
-from sparsenmf.render.wording import group_reason, rank_reason
+from sparsenmf.render.wording import group_reason, rank_reason, solid_groups
 from sparsenmf.results.result import Result
 from sparsenmf.runs.scores import agreement
 
@@ -25,51 +26,58 @@ def _about_components(result: Result) -> dict[str, str]:
     advice = result.recommendation
     why = "as you asked" if result.answering.k else "for inspection only"
     if advice.evidence == "none":
+        has_groups = result.grouping.recommended.count > 1
         shown = f" This shows {result.k} components, {why}."
         return _finding(
-            "components", "none", "No structure was found.", rank_reason(advice) + shown
+            "components",
+            "none",
+            "No components were found." if has_groups else "No structure was found.",
+            rank_reason(advice) + shown,
         )
     verdict = f"on {advice.evidence} evidence."
-    rare = result.solution.rare
-    which = ("Each of " if len(rare) > 1 else "") + ", ".join(rare)
-    of_rare = f" {which} is the mean of a rare kind of sample." if rare else ""
-    if added := result.k - result.solution.rank:
-        claim = f"{result.k} components: {advice.k} {verdict[:-1]}, and {added} for rare samples."
-        return _finding("components", advice.evidence, claim, rank_reason(advice) + of_rare)
     if result.k == advice.k:
-        return _finding(
-            "components",
-            advice.evidence,
-            f"{result.k} components, {verdict}",
-            rank_reason(advice) + of_rare,
-        )
+        claim = f"{result.k} components, {verdict}"
+        return _finding("components", advice.evidence, claim, rank_reason(advice))
     reason = f"We recommend {advice.k}, {verdict} {rank_reason(advice)}"
     return _finding("components", "weak", f"{result.k} components, {why}.", reason)
 
 
 def _about_groups(result: Result) -> dict[str, str]:
     grouping = result.grouping
-    strength = "weak" if grouping.doubt else "clear"
+    strength = "clear" if grouping.is_clear else "weak"
     claim = f"{grouping.recommended.count} groups, on {strength} evidence."
-    if grouping.doubt in ("continuum", "no structure"):
+    if grouping.is_continuum or grouping.recommended.count == 1:
         claim = "No distinct groups."
     shown = grouping.shown
     if shown.count == grouping.recommended.count:
         return _finding("groups", strength, claim, group_reason(grouping))
-    reason = (
-        f"Resamples find them again with an adjusted Rand index of {shown.replication:.2f}. "
-        f"Unasked, we would say: {claim[0].lower()}{claim[1:]}"
-    )
+    solid = f"{solid_groups(grouping.evidence)} " if shown.count > 1 else ""
+    reason = f"{solid}Unasked, we would say: {claim[0].lower()}{claim[1:]}"
     return _finding("groups", "weak", f"{shown.count} groups, as you asked.", reason)
+
+
+def _about_batches(result: Result) -> dict[str, str]:
+    claim = f"Unadjusted, the groups were just the batches of {' and '.join(result.data.adjust)}."
+    reason = "`adjust` removed those differences, and it cannot tell a batch from biology."
+    return _finding("batches", "weak", claim, reason)
 
 
 def _headline(result: Result) -> list[dict[str, str]]:
     """What is shown, with the lead first."""
-    components = _about_components(result)
-    if result.recommendation.evidence == "none":
-        return [components]
-    groups = _about_groups(result)
-    return [groups, components] if result.lead == "groups" else [components, groups]
+    findings = [_about_components(result)]
+    if result.recommendation.evidence != "none" or result.grouping.shown.count > 1:
+        findings.insert(0 if result.lead == "groups" else 1, _about_groups(result))
+    return [*findings, _about_batches(result)] if result.data.groups_were_batches else findings
+
+
+def _rare_components(result: Result) -> list[str]:
+    """Return the components that have most of their weight in one rare group."""
+    shares = result.solution.shares
+    is_rare = np.zeros(result.k, bool)
+    for group in np.flatnonzero(result.grouping.is_rare):
+        inside = shares[:, result.grouping.shown.groups == group].sum(axis=1)
+        is_rare |= inside > shares.sum(axis=1) / 2
+    return list(compress(result.solution.model.names, is_rare))
 
 
 def _cautions(result: Result) -> list[str]:
@@ -91,7 +99,7 @@ def _cautions(result: Result) -> list[str]:
         for each in result.ranks
         if each.k != result.answering.k or each.k == result.recommendation.k
     ]
-    k = result.solution.rank
+    k = result.k
     if k == result.recommendation.k and k in (
         max(tried),
         min(tried) > 2 and min(tried),
@@ -116,15 +124,15 @@ def summary_of(result: Result) -> dict[str, Any]:
         "version": VERSION,
         "k": result.k,
         "recommended_k": result.recommendation.k,
-        "surveyed_k": solution.rank,
-        "rare_components": solution.rare,
+        "surveyed_k": result.k,
+        "rare_components": _rare_components(result),
         "evidence": result.evidence,
         "reason": rank_reason(result.recommendation),
         "rank_evidence": result.recommendation.evidence,
         "groups": grouping.shown.count,
         "recommended_groups": grouping.recommended.count,
         "group_reason": group_reason(grouping),
-        "continuum": grouping.doubt == "continuum",
+        "continuum": grouping.is_continuum,
         "kind": result.kind,
         "lead": result.lead,
         "cautions": _cautions(result),

@@ -1,7 +1,13 @@
 """The words that explain a recommendation."""
 
+from itertools import groupby
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.groups.evidence import CLEAR_FROM, GroupEvidence
+from sparsenmf.groups.grouping import Grouping
 from sparsenmf.rank.choice import PLENTY_OF_SAMPLES, Recommendation
-from sparsenmf.results.groups import Grouping
 
 
 def rank_reason(advice: Recommendation) -> str:
@@ -10,6 +16,7 @@ def rank_reason(advice: Recommendation) -> str:
         f"components that survive resampling hold {advice.stability:.0%} of its weight, "
         "leaving aside any that is mostly one sample"
     )
+    doubt = " But a component is unstable, or is mostly one sample." * advice.is_doubtful
     return {
         "too small": "The matrix is too small to test any rank on held-out data.",
         "no structure": "No rank predicts held-out data better than one component does.",
@@ -23,20 +30,52 @@ def rank_reason(advice: Recommendation) -> str:
         "edge": f"k = {k} predicts held-out data best, and {stable}. But it is the largest rank "
         "tried: widen `ranks`.",
         "best": f"No larger rank predicts held-out data clearly better than k = {k}, and {stable}.",
-    }[advice.grounds]
+    }[advice.grounds] + doubt
+
+
+def listed(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def _group_list(groups: ndarray) -> str:
+    """Return such words as "G1 to G5, G8 and G9"."""
+    parts = []
+    for _, run in groupby(enumerate(groups), key=lambda each: each[1] - each[0]):
+        names = [f"G{group + 1}" for _, group in run]
+        parts += [f"{names[0]} to {names[-1]}"] if len(names) > 2 else names
+    return listed(parts)
+
+
+def solid_groups(evidence: GroupEvidence) -> str:
+    """Return sentences that say which groups are solid, and what is amiss with the others."""
+    solid = np.flatnonzero(evidence.is_solid)
+    if len(solid) == len(evidence.is_solid):
+        return "Every group is solid: it comes back in resamples, and a gap parts it from the rest."
+    sentences = [f"Solid groups: {_group_list(solid)}." if len(solid) else "No group is solid."]
+    comes_back = evidence.recovery >= CLEAR_FROM
+    if len(touching := np.flatnonzero(comes_back & ~evidence.is_solid)):
+        sentences.append(
+            f"Resamples find {_group_list(touching)} again, but with no clear gap to another group."
+        )
+    if len(lost := np.flatnonzero(~comes_back)):
+        worst = lost[evidence.recovery[lost].argmin()]
+        sentences.append(
+            f"Resamples often lose {_group_list(lost)}; G{worst + 1} mixes most with "
+            f"G{evidence.mixes_with[worst] + 1}."
+        )
+    return " ".join(sentences)
 
 
 def group_reason(grouping: Grouping) -> str:
     level = grouping.recommended
-    replicate = f"Resamples find them again with an adjusted Rand index of {level.replication:.2f}"
-    return {
-        "": f"These {level.count} groups stand apart in the data. {replicate}.",
-        "no structure": "The samples form no groups.",
-        "continuum": f"The samples form a continuum, not groups: these {level.count} only cut it "
-        "into parts, with no gap between them. Read the components instead.",
-        "unstable": f"These {level.count} groups are the best on offer, but would not replicate "
-        f"whole. {replicate}, and {grouping.clear_from} is clear.",
-        "rival": f"These {level.count} groups are one good level, and {grouping.rival} groups are "
-        f"another. {replicate}.",
-        "one restart": f"{replicate}, but one restart is no evidence that the fit is stable.",
-    }[grouping.doubt]
+    if level.count == 1:
+        return "The samples form no groups."
+    if grouping.is_continuum:
+        return (
+            f"The samples form a continuum: these {level.count} groups only cut it into parts, "
+            "with no gap between them. Read the components instead."
+        )
+    return (
+        f"{solid_groups(grouping.recommended_evidence)} Overall, resamples agree with these groups "
+        f"at an adjusted Rand index of {level.replication:.2f}."
+    )

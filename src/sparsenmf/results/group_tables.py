@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from sparsenmf.data.prepared import Prepared
-from sparsenmf.results.groups import Grouping, Level
+from sparsenmf.groups.evidence import crossed
+from sparsenmf.groups.grouping import Grouping, Level
 from sparsenmf.results.model import group_columns, group_names
-from sparsenmf.results.separation import crossed
 from sparsenmf.results.solution import Solution
 from sparsenmf.runs.scores import cluster_sizes
 
@@ -20,7 +20,7 @@ _PRESENT_FROM = 0.2  # of a component's mean share in the batch that has most of
 def sample_table(data: Prepared, grouping: Grouping) -> pd.DataFrame:
     levels = {each.count: each.groups for each in (grouping.shown, *grouping.others)}
     table = pd.DataFrame({"sample": data.samples, **group_columns(levels)})
-    table.insert(2, "confidence", grouping.shown.confidence)
+    table.insert(2, "confidence", grouping.confidence)
     return table
 
 
@@ -104,10 +104,8 @@ def batch_findings(
             warnings.append(
                 f"{', '.join(batch_of)}: nearly all from one batch of {column}.{remedy}"
             )
-        for batch, sizes in counts.items():
-            group = sizes.idxmax()
-            is_one_group = sizes.max() >= _NEARLY_ALL * sizes.sum()
-            if is_one_group and (column in adjust or batch_of.get(group) == batch):
+        for batch, group in _confined(counts.T).items():
+            if column in adjust or batch_of.get(group) == batch:
                 erased = (
                     ", so `adjust` may have erased a real difference" if column in adjust else ""
                 )
@@ -118,13 +116,21 @@ def batch_findings(
     return flags, warnings
 
 
-def profile_table(solution: Solution, level: Level, flags: dict[str, list[str]]) -> pd.DataFrame:
-    """Each group's size, mean confidence and mean share of each component."""
+def profile_table(
+    solution: Solution, grouping: Grouping, flags: dict[str, list[str]]
+) -> pd.DataFrame:
+    """Return each group's size, mean confidence, mean share of each component, and evidence."""
+    level = grouping.shown
     names = group_names(np.arange(level.count))
     members = pd.DataFrame(solution.shares.T, columns=solution.model.names)
-    members.insert(0, "confidence", level.confidence)
+    members.insert(0, "confidence", grouping.confidence)
     table = members.groupby(level.groups).mean().reindex(range(level.count))
     table.insert(0, "group", names)
     table.insert(1, "samples", cluster_sizes(level.groups, level.count))
     table.insert(3, "flags", ["; ".join(flags.get(name, [])) for name in names])
+    table["recovery"] = grouping.evidence.recovery
+    table["separation"] = grouping.evidence.separation
+    table["solid"] = grouping.evidence.is_solid
+    table["mixes_with"] = group_names(grouping.evidence.mixes_with)
+    table["rare"] = grouping.is_rare
     return table

@@ -1,15 +1,16 @@
 """A saved model, which scores new samples as the first ones were scored."""
 
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy import ndarray
 
+from sparsenmf.data.batches import Profiles
 from sparsenmf.data.preparation import Preparation, Statistics, fitted_part
-from sparsenmf.results.hierarchy import nearest_centre
-from sparsenmf.runs import likeness
+from sparsenmf.groups.placement import Atlas
 from sparsenmf.runs.scores import largest_component
 from sparsenmf.settings.stages import Steps
 from sparsenmf.solvers.factors import row_lengths
@@ -21,16 +22,20 @@ from sparsenmf.storage import Stored
 class Model(Stored):
     """W is features × k, with columns that sum to 1. `feature_scale` says how each was fitted.
 
-    H's rows are multiplied by `cluster_weights` before a sample's largest is taken. `centres`
-    holds, for each level of groups, the one that is shown first, their centres among the positions.
+    H's rows are multiplied by `cluster_weights` before a sample's largest is taken.
     `reading` has the keys with which the first file was read, and `ending` is that file's.
 
-    With `adjust`, `batch_factors` is features × `batch_names`, and `anchors` is H of some of the
-    first samples, against which a new batch's factors are found.
+    `atlas` finds a sample's nearest surveyed samples, and `surveyed_groups` is levels × those
+    samples, with the shown level first. With `adjust`, `batch_factors` is features ×
+    `batch_names`, and a new batch is moved onto `batch_reference`.
+
+    A model of format 2 has `centres` in the place of the atlas, and `anchors` in that of the
+    reference.
     """
 
     KIND = "model"
-    VERSION = 2
+    VERSION = 3
+    PARTS = MappingProxyType({"atlas": Atlas, "batch_reference": Profiles})
 
     features: list[str]
     W: ndarray
@@ -40,16 +45,21 @@ class Model(Stored):
     cluster_weights: ndarray
     steps: dict[str, Any]
     statistics: Statistics
-    centres: list[list[list[float]]] = field(default_factory=list)
+    atlas: Atlas | None = None
+    surveyed_groups: ndarray | None = None
     reading: dict[str, Any] = field(default_factory=dict)
     ending: str = ""
     adjust: list[str] = field(default_factory=list)
     batch_names: list[str] = field(default_factory=list)
     batch_factors: ndarray | None = None
+    batch_reference: Profiles | None = None
+    centres: list[list[list[float]]] = field(default_factory=list)
     anchors: ndarray | None = None
 
     @classmethod
     def migrate(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
+        if version == 2:
+            return fields
         scorer = Scorer.of_version_1(fields.pop("loss"), fields.pop("support_penalty"))
         fields["method"] = scorer.method
         fields["scoring"] = scorer.state
@@ -85,13 +95,12 @@ class Model(Stored):
     def clusters(self, H: ndarray) -> ndarray:
         return largest_component(H, self.cluster_weights)
 
-    def positions(self, H: ndarray) -> ndarray:
-        return likeness.positions(H * self.fitted_sums[:, None])
-
-    def groups(self, H: ndarray) -> dict[int, ndarray]:
-        """Each sample's group at each level, by the level's number of groups."""
-        points = self.positions(H)
-        return {len(level): nearest_centre(points, np.array(level)) for level in self.centres}
+    @property
+    def level_counts(self) -> list[int]:
+        """The number of groups at each level."""
+        if self.surveyed_groups is None:
+            return list(map(len, self.centres))
+        return (self.surveyed_groups.max(axis=1) + 1).tolist()
 
 
 def component_names(k: int) -> list[str]:

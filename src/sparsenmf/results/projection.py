@@ -20,8 +20,9 @@ from sparsenmf.data.sample_sheet import sheet_columns
 from sparsenmf.data.suitability import check_against
 from sparsenmf.errors import InputError, unknown
 from sparsenmf.fingerprints import ending
+from sparsenmf.model import version_2
+from sparsenmf.prepare.batch_correction import LogScale, aligned
 from sparsenmf.results.model import Model, cluster_names, factor_tables, group_columns
-from sparsenmf.runs import adjustment
 from sparsenmf.settings.keys import pick
 from sparsenmf.settings.stages import Reading, Sheets
 from sparsenmf.solvers.matrix import Matrix
@@ -35,9 +36,13 @@ _SMALLEST_NEW_BATCH = 5
 
 @dataclass(frozen=True)
 class Projection:
-    """`notes` say how the samples were prepared, and what was lacking."""
+    """`notes` say how the samples were prepared, and what was lacking.
+
+    `groups` is levels × samples, with the level that the model's answer showed first.
+    """
 
     H: ndarray
+    groups: ndarray
     samples: list[str]
     notes: list[str]
 
@@ -57,6 +62,18 @@ def _scores(model: Model, done: Transformed) -> ndarray:
     values = fitted_part(done.matrix.values, done.feature_scale)
     Wt = fitted_part(model.W[places], done.feature_scale).T
     return model.scorer.scores(Matrix.of(values), Wt)
+
+
+def _groups(model: Model, done: Transformed, H: ndarray) -> ndarray:
+    if model.atlas is None or model.surveyed_groups is None:
+        H = H * model.fitted_sums[:, None]
+        levels = [version_2.nearest_centre(H, np.array(centres)) for centres in model.centres]
+    else:
+        among_fitted = np.cumsum(model.feature_scale > 0) - 1
+        present = among_fitted[_places(model, done)[done.feature_scale > 0]]
+        values = fitted_part(done.matrix.values, done.feature_scale)
+        levels = list(map(model.atlas.neighbours(values, present).vote, model.surveyed_groups))
+    return np.array(levels, int).reshape(-1, H.shape[1])
 
 
 def _absence(model: Model, present: ndarray) -> list[str]:
@@ -95,17 +112,34 @@ def _with_unused_words(model: Model, matrix: LabelledMatrix) -> LabelledMatrix:
     )
 
 
-def _new_factors(model: Model, raw: LabelledMatrix, codes: ndarray, code: int) -> ndarray:
-    """One new batch's, in turn with its H. They start at 1: its make-up may be any."""
+def _new_factors(model: Model, plain: Transformed, members: ndarray) -> ndarray:
+    """Return the factors that move one new batch onto the model's reference."""
+    assert model.batch_reference is not None
+    places = _places(model, plain)
+    factors = np.ones(len(model.features))
+    factors[places], _ = aligned(
+        plain.cleaned.values[:, members],
+        replace(model.batch_reference, means=model.batch_reference.means[:, places]),
+        LogScale(**model.statistics["batch_scale"]),
+        plain.feature_scale > 0,
+    )
+    return factors
+
+
+def _new_factors_in_version_2(
+    model: Model, raw: LabelledMatrix, members: ndarray, samples: int
+) -> ndarray:
+    """Return one new batch's factors, found in turn with its H."""
     assert model.anchors is not None
     factors = np.ones((len(model.features), 1))
-    members = np.flatnonzero(codes == code)
-    members = members[sample_of(len(members), adjustment.MOST_SAMPLES, 0)]
-    for _ in range(adjustment.ROUNDS):
-        done = model.preparation.apply(raw, Batches(0 * codes, model.features, factors))
+    members = members[sample_of(len(members), version_2.MOST_SAMPLES, 0)]
+    for _ in range(version_2.ROUNDS):
+        done = model.preparation.apply(
+            raw, Batches(np.zeros(samples, int), model.features, factors)
+        )
         done = replace(done, matrix=done.matrix.with_samples(members))
         places = _places(model, done)
-        factors[places, 0] = adjustment.next_factors(
+        factors[places, 0] = version_2.next_factors(
             factors[places, 0],
             done.matrix.values,
             _scores(model, done),
@@ -118,10 +152,11 @@ def _new_factors(model: Model, raw: LabelledMatrix, codes: ndarray, code: int) -
 
 
 def _batches(
-    model: Model, matrix: LabelledMatrix, plain: LabelledMatrix, sheet: Columns
+    model: Model, matrix: LabelledMatrix, done: Transformed, sheet: Columns
 ) -> tuple[Batches, list[str]]:
     assert model.batch_factors is not None
     notes = []
+    plain = done.cleaned
     columns = plain.sample_columns | sheet
     if set(model.adjust) <= set(columns):
         of_each = batch_of_each(columns, model.adjust, plain.samples)
@@ -140,7 +175,10 @@ def _batches(
         elif len(members) < _SMALLEST_NEW_BATCH:
             notes.append(f'The batch "{name}" is new, and too small to be adjusted. It was not.')
         else:
-            factors[:, code] = _new_factors(model, matrix, codes, code)
+            if model.anchors is None:
+                factors[:, code] = _new_factors(model, done, members)
+            else:
+                factors[:, code] = _new_factors_in_version_2(model, matrix, members, len(codes))
             notes.append(
                 f'The batch "{name}" is new. Its factors were estimated from its {len(members):,} '
                 "samples, so their scores depend on each other."
@@ -153,12 +191,12 @@ def _project(model: Model, matrix: LabelledMatrix, sheets: Sheets) -> Projection
     notes: list[str] = []
     if model.adjust:
         sheet = sheet_columns("sample_sheet", sheets, done.matrix.samples, notes)
-        batches, about_batches = _batches(model, matrix, done.cleaned, sheet)
+        batches, about_batches = _batches(model, matrix, done, sheet)
         done = model.preparation.apply(matrix, batches)
         notes += about_batches
     H = _scores(model, done) / done.sample_scale
     notes = done.matrix.notes + notes + _absence(model, _places(model, done))
-    return Projection(H, done.matrix.samples, notes)
+    return Projection(H, _groups(model, done, H), done.matrix.samples, notes)
 
 
 def project(model: Model, matrix: LabelledMatrix, sheets: Sheets | None = None) -> Projection:
@@ -171,11 +209,14 @@ def project(model: Model, matrix: LabelledMatrix, sheets: Sheets | None = None) 
     matrix = unique_ids(matrix, model.steps["duplicates"])
     _, kinds = np.unique(np.isnan(dense(matrix.values)).T, axis=0, return_inverse=True)
     H = np.zeros((len(model.names), len(matrix.samples)))
+    groups = np.zeros((len(model.level_counts), len(matrix.samples)), int)
     for kind in range(kinds.max() + 1):
         alike = kinds.ravel() == kind
-        H[:, alike] = _project(model, matrix.with_samples(alike), sheets).H
+        scored = _project(model, matrix.with_samples(alike), sheets)
+        H[:, alike] = scored.H
+        groups[:, alike] = scored.groups
     note = "`missing: drop` scored each sample without the features that it lacks."
-    return Projection(H, matrix.samples, [*matrix.notes, note])
+    return Projection(H, groups, matrix.samples, [*matrix.notes, note])
 
 
 def _reading(model: Model, path: Path, keys: dict[str, Any]) -> tuple[Reading, list[str]]:
@@ -215,4 +256,5 @@ def project_file(
     scored = project(model, matrix, pick(Sheets, keys))
     table = factor_tables(model.W, scored.H, model.features, scored.samples)["H"]
     table["cluster"] = cluster_names(model.clusters(scored.H), len(scored.H))
-    return table.assign(**group_columns(model.groups(scored.H))), notes + scored.notes
+    levels = dict(zip(model.level_counts, scored.groups, strict=True))
+    return table.assign(**group_columns(levels)), notes + scored.notes

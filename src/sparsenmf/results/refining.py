@@ -13,15 +13,12 @@ from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.scoring import Scorer
 from sparsenmf.storage import Stored
 
-_MEMBER_FROM = 0.7  # a share
-
 
 @dataclass(frozen=True)
 class Refining(Stored):
     """One pass. `Wt` has every feature, unscaled, and only the last pass moves the unfitted ones.
 
-    `totals` are H's rows' in the pass before. The last `rare` components are the means of rare
-    kinds: fitted to all the samples, the noise of the many would draw them away.
+    `totals` are H's rows' in the pass before.
     """
 
     KIND = "refining"
@@ -30,7 +27,6 @@ class Refining(Stored):
     method: str
     scoring: dict[str, Any]
     totals: ndarray
-    rare: int
     number: int = 1
 
     @property
@@ -40,24 +36,11 @@ class Refining(Stored):
     def _moving(self, shards: Shards) -> ndarray:
         return np.flatnonzero((shards.sample.feature_scale > 0) | (self.number == PASSES))
 
-    def _wholly_or_not(self, H: ndarray, sums: ndarray) -> ndarray:
-        """A sample that is mostly a rare kind's component has only that, and any other none."""
-        weighted = H * sums[:, None]
-        largest = weighted.argmax(axis=0)
-        is_mostly = weighted.max(axis=0) > _MEMBER_FROM * weighted.sum(axis=0)
-        members = np.flatnonzero(is_mostly & (largest >= len(H) - self.rare))
-        H[-self.rare :] = 0
-        H[:, members] = 0
-        H[largest[members], members] = weighted[:, members].sum(axis=0) / sums[largest[members]]
-        return H
-
     def of_shard(self, shards: Shards, number: int) -> dict[str, Any]:
         values, _, _ = shards.prepared(number)
         scale = shards.sample.feature_scale
         Wt = np.ascontiguousarray(fitted_part(self.Wt.T, scale).T)
         H = self.scorer.scores(Matrix.of(fitted_part(values, scale)), Wt, rough=True)
-        if self.rare:
-            H = self._wholly_or_not(H, Wt.sum(axis=1))
         moving = self._moving(shards)
         A = Matrix.of(values if len(moving) == len(scale) else values[moving])
         sums = self.scorer.loss.sums_for_basis(A, np.ascontiguousarray(self.Wt[:, moving]), H)
@@ -69,8 +52,6 @@ class Refining(Stored):
             found = {name: found.get(name, 0) + part for name, part in result.items()}
         Wt = self.Wt.copy()
         is_used = found["totals"] > 0
-        if self.rare and self.number < PASSES:  # until its kin fit their own, it would draw them
-            is_used[-self.rare :] = False
         Wt[np.ix_(is_used, self._moving(shards))] = self.scorer.loss.basis_from(**found)[is_used]
         return replace(self, Wt=Wt, totals=found["totals"], number=self.number + 1)
 

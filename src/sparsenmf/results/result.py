@@ -6,14 +6,15 @@ import numpy as np
 
 from sparsenmf.data import kinds
 from sparsenmf.data.prepared import Prepared
+from sparsenmf.groups.design import ladders_for
+from sparsenmf.groups.grouping import Grouping, find_groups
 from sparsenmf.rank.choice import Recommendation
-from sparsenmf.rank.summary import RankSummary
+from sparsenmf.rank.summary import RankSummary, has_doubtful_component
 from sparsenmf.rank.survey import Surveyed, summary_at
 from sparsenmf.results import listings, reference, survival
 from sparsenmf.results import tables as made
 from sparsenmf.results.associations import DEPTH
 from sparsenmf.results.everyone import spread
-from sparsenmf.results.groups import Grouping, find_groups
 from sparsenmf.results.model import Model
 from sparsenmf.results.sample_map import map_table
 from sparsenmf.results.solution import Solution, solve
@@ -51,7 +52,8 @@ class Result:
     def model(self) -> Model:
         """With the groups."""
         levels = (self.grouping.shown, *self.grouping.others)
-        return replace(self.solution.model, centres=[level.centres.tolist() for level in levels])
+        groups = np.array([level.surveyed for level in levels])
+        return replace(self.solution.model, atlas=self.grouping.atlas, surveyed_groups=groups)
 
     @property
     def lead(self) -> str:
@@ -61,11 +63,12 @@ class Result:
     @property
     def evidence(self) -> str:
         """For the rank where the components lead, and else for the groups; for texts, those too."""
-        for_rank = self.recommendation.evidence
         is_about_texts = self.kind == "topics" and self.answering.subject is None
-        if (self.lead == "components" and not is_about_texts) or for_rank == "none":
-            return for_rank
-        return "weak" if self.grouping.doubt else "clear"
+        if self.lead == "components" and not is_about_texts:
+            return self.recommendation.evidence
+        if self.grouping.recommended.count == 1:
+            return "none"
+        return "clear" if self.grouping.is_clear else "weak"
 
 
 def _tables(result: Result, baseline: RankSummary, sheets: Sheets) -> tuple[made.Tables, list[str]]:
@@ -89,12 +92,12 @@ def _tables(result: Result, baseline: RankSummary, sheets: Sheets) -> tuple[made
         data, solution, result.grouping, sheets, untested, tables["components"]
     )
     tables |= about_groups
-    [shown] = (each for each in result.ranks if each.k == result.solution.rank)
+    [shown] = (each for each in result.ranks if each.k == result.k)
     tables["consensus"] = listings.consensus_table(data, shown, surveyed)
     tables["clusters_by_rank"] = listings.clusters_by_rank(data, solution, result.ranks, surveyed)
     tables["shares_by_column"] = listings.shares_by_column(data, solution)
     tables["samples"] = listings.sheet_table(data)
-    tables["map"] = map_table(data, solution, level.groups, result.fitting.seed)
+    tables["map"] = map_table(data, result.grouping, result.fitting.seed)
     if result.kind == "topics":
         made.add_topics(tables, data, solution, result.ranks)
     if answering.survival:
@@ -123,25 +126,6 @@ def ranks_shown(
     return k, ranks
 
 
-def on_the_sample(
-    store: Store,
-    surveyed: Surveyed,
-    fitting: Fitting,
-    survey: Survey,
-    answering: Answering,
-    solution: Solution | None = None,
-) -> tuple[Solution, Grouping]:
-    """For the samples that are in memory: all of them, unless the store has shards."""
-    data = store.data
-    if solution is None:
-        k, ranks = ranks_shown(store, surveyed, fitting, survey, answering)
-        solution = solve(data, ranks[k], fitting, survey, answering, store.threads, store.shards)
-    has_structure = surveyed.recommendation.grounds != "no structure"
-    return solution, find_groups(
-        data, solution, fitting, answering.groups, has_structure, survey.restarts
-    )
-
-
 def conclude(
     store: Store,
     surveyed: Surveyed,
@@ -154,20 +138,25 @@ def conclude(
     """`solution` is an earlier one at the same rank, for which other groups are wanted."""
     data = store.data
     kind = kinds.kind_of(data, kinds.image_shape_of(data, answering.image_shape))
-    _, ranks = ranks_shown(store, surveyed, fitting, survey, answering)
+    k, ranks = ranks_shown(store, surveyed, fitting, survey, answering)
     summaries = [ranks[each] for each in sorted(ranks)]
-    earlier = None if store.shards else solution
-    surveyed = replace(surveyed, ranks=ranks)
-    solution, grouping = on_the_sample(store, surveyed, fitting, survey, answering, earlier)
+    if solution is None or store.shards:
+        solution = solve(data, ranks[k], fitting, survey, answering, store.threads, store.shards)
     if store.shards:
-        data, solution, grouping = spread(store.shards, data, solution, grouping)
+        data, solution = spread(store.shards, data, solution)
+    recommendation = surveyed.recommendation
+    if k == recommendation.k:  # the last fit can lose what the survey's fits had
+        is_doubtful = has_doubtful_component(solution.H, solution.stability)
+        recommendation = recommendation.doubting(is_doubtful)
+    has_structure = recommendation.grounds != "no structure"
+    grouping = find_groups(store, ladders_for(fitting, survey, answering), answering, has_structure)
     result = Result(
         data=data,
         fitting=fitting,
         answering=answering,
         watched=sheets.watched,
         kind=kind,
-        recommendation=surveyed.recommendation,
+        recommendation=recommendation,
         ranks=summaries,
         solution=solution,
         grouping=grouping,

@@ -15,7 +15,6 @@ from sparsenmf.fingerprints import ending
 from sparsenmf.rank.design import survey_tolerance
 from sparsenmf.rank.summary import RankSummary
 from sparsenmf.results.model import Model
-from sparsenmf.results.rare import RareKinds
 from sparsenmf.results.refining import Refining
 from sparsenmf.runs import components
 from sparsenmf.runs.fitting import fit_once
@@ -31,18 +30,13 @@ from sparsenmf.solvers.factors import (
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.registry import method_named, solver_class
 from sparsenmf.solvers.scoring import Scorer
-from sparsenmf.solvers.seeds import sample_of
-
-_ANCHORS = 2000
 
 
 @dataclass(frozen=True)
 class Solution:
-    """`origin` says which W the model holds. It comes from the survey's `rank`, and the
-    components `rare` are the means of rare kinds.
+    """`origin` says which W the model holds.
 
-    `resampled_bases` has each resample's Wᵀ, matched to the model's. `resampled_H` has the scores
-    for them, in the units of the fitted features.
+    `resampled_bases` has each resample's Wᵀ, matched to the model's.
     """
 
     model: Model
@@ -52,12 +46,9 @@ class Solution:
     stability: ndarray
     resampled_bases: ndarray
     resample_scorer: Scorer
-    resampled_H: list[ndarray]
     explained: float
     origin: str
     problems: list[str]
-    rank: int
-    rare: list[str]
 
     @cached_property
     def shares(self) -> ndarray:
@@ -137,11 +128,11 @@ def _matched(model: Model, bases: ndarray) -> ndarray:
     return np.array(matched) * row_lengths(reference)[:, None]
 
 
-def _unrefined(data: Prepared, A: Matrix, basis: _Basis, rare: int) -> tuple[Refining, ndarray]:
+def _unrefined(data: Prepared, A: Matrix, basis: _Basis) -> tuple[Refining, ndarray]:
     scorer = basis.scorer(A)
     H = scorer.scores(A, basis.Wt)
     whole = np.ascontiguousarray(_for_all_features(data, basis, H))
-    return Refining(whole, scorer.method, scorer.state, H.sum(axis=1), rare), H
+    return Refining(whole, scorer.method, scorer.state, H.sum(axis=1)), H
 
 
 def first_pass(
@@ -150,8 +141,7 @@ def first_pass(
     """The one that `solve` would begin with."""
     A = Matrix.of(data.values)
     basis = _final_basis(data, A, summary, fitting, survey, answering)
-    rare = RareKinds.of(data, basis.Wt, may_add=answering.k is None)
-    first, _ = _unrefined(data, A, replace(basis, Wt=rare.basis(data)), len(rare.members))
+    first, _ = _unrefined(data, A, basis)
     return None if solver_class(first.method).shapes_basis else first
 
 
@@ -167,9 +157,7 @@ def solve(
     """With `shards`, W is theirs, and all else is still the sample's."""
     A = Matrix.of(data.values, threads)
     basis = _final_basis(data, A, summary, fitting, survey, answering)
-    rare = RareKinds.of(data, basis.Wt, may_add=answering.k is None)
-    basis = replace(basis, Wt=rare.basis(data))
-    found, H = _unrefined(data, A, basis, len(rare.members))
+    found, H = _unrefined(data, A, basis)
     scorer = found.scorer
     if shards and not solver_class(found.method).shapes_basis:
         found = found.after(PASSES, shards)
@@ -201,27 +189,21 @@ def solve(
         statistics=data.statistics,
         reading=data.reading,
         ending=ending(Path(data.source)),
+        adjust=data.adjust,
+        batch_names=data.batch_names,
+        batch_factors=data.batch_factors,
+        batch_reference=data.batch_reference,
     )
-    if data.adjust:
-        anchors = H[:, sample_of(H.shape[1], _ANCHORS, fitting.seed)]
-        model = replace(
-            model,
-            adjust=data.adjust,
-            batch_names=data.batch_names,
-            batch_factors=data.batch_factors,
-            anchors=anchors,
-        )
     clusters = model.clusters(H)
     assert summary.pooled
-    bases = rare.resampled(data, summary.pooled.perturbed_bases, fitting.seed)
+    bases = summary.pooled.perturbed_bases
     # The resamples' components are the survey's method's, and suit no other loss.
     scorer = model.scorer
     if answering.final_method or model.method == "budget_kl":
         scorer = Scorer.calibrated(A, model.fitted_basis, fitting.method, fitting.options)
     matched = _matched(model, bases)
-    resampled = [scorer.scores(A, each, rough=True).astype(np.float32) for each in matched]
+    resampled = (scorer.scores(A, each, rough=True) for each in matched)
     votes = np.mean([model.clusters(each) == clusters for each in resampled], axis=0)
-    sums = model.fitted_sums.astype(np.float32)[:, None]
     return Solution(
         model=model,
         H=H / data.sample_scale,
@@ -229,11 +211,8 @@ def solve(
         confidence=np.where(clusters >= 0, votes, np.nan),
         resampled_bases=matched,
         resample_scorer=scorer,
-        resampled_H=[each * sums for each in resampled],
         stability=components.stability(model.fitted_basis, bases),
         explained=explained,
-        rank=summary.k,
-        rare=[name for name, q in zip(model.names, order, strict=True) if q >= len(rare.kept)],
         origin=basis.origin,
         problems=basis.problems,
     )

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from sparsenmf.data.prepared import Prepared
+from sparsenmf.groups.grouping import Grouping, Level
 from sparsenmf.rank.summary import RankSummary
 from sparsenmf.results import associations, markers, topics
 from sparsenmf.results import group_tables as groups
-from sparsenmf.results.groups import Grouping, Level
 from sparsenmf.results.model import cluster_names, factor_tables, group_names
 from sparsenmf.results.solution import Solution
 from sparsenmf.runs import scores
@@ -105,6 +105,11 @@ def group_tables(
     level = grouping.shown
     by_batch = groups.groups_by_batch(data, level, sheets.watched)
     flags, warnings = groups.batch_findings(by_batch, sheets.adjust)
+    if data.groups_were_batches and grouping.recommended.count == 1:
+        warnings.append(
+            f"`adjust` left no groups. If the batches of {' and '.join(data.adjust)} are your "
+            "classes, their real differences cannot be told from batch effects: leave `adjust` out."
+        )
     for column in (name for name in sheets.batch if name not in sheets.adjust):
         following = components["flags"].str.contains(f"batch column {column} (", regex=False)
         if following.any():
@@ -114,7 +119,7 @@ def group_tables(
             )
     tables = {
         "groups": groups.sample_table(data, grouping),
-        "group_profiles": groups.profile_table(solution, level, flags),
+        "group_profiles": groups.profile_table(solution, grouping, flags),
         "levels": groups.level_table(grouping),
         "nesting": groups.nesting_table(grouping),
         "group_associations": associations.of_groups(data, level.groups, sheets.watched, untested),

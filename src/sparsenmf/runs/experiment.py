@@ -10,7 +10,13 @@ from sparsenmf.settings.stages import Fitting
 
 # A restart keeps its W. A resample holds data out. A trial is a timed restart that keeps only
 # its measures and its clusters as fitted. A front's run is one search, with a seed of its own.
-Kind = Literal["restarts", "resamples", "trials", "fronts"]
+# A ladder is a fit at each of many ranks: first to all the samples, and then to each resample.
+Kind = Literal["restarts", "resamples", "trials", "fronts", "ladders"]
+
+
+def largest_rank(shape: tuple[int, int]) -> int:
+    """A search tries no more components than half the samples, or half the features."""
+    return min(max(2, min(shape) // 2), *shape)
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,8 @@ class Experiment:
         shared = code_digest(PACKAGE / "runs" / "tasks.py")
         if self.kind == "fronts" and "settings" not in self.fitting.options:
             return shared
-        return f"{shared} {method_digest(self.fitting.method)}"
+        starter = method_digest("hals") if self.kind == "ladders" else ""
+        return f"{shared} {method_digest(self.fitting.method)}{starter}"
 
     @cached_property
     def identity(self) -> str:

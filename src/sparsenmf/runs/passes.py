@@ -14,7 +14,6 @@ from numpy import ndarray
 
 from sparsenmf import storage
 from sparsenmf.code_digests import code_digest
-from sparsenmf.data.batches import Batches
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.data.preparation import Transformed
 from sparsenmf.data.prepared import Prepared
@@ -27,7 +26,7 @@ ALL = slice(None)
 # What jobs hand on to each other, in the data set's folder.
 FILES = "files"
 FIRST_SAMPLE = "first.npz"
-SCOUT = "scout.npz"
+ROUGH_FIT = "rough_fit.npz"
 _STUDY = "study.npz"
 _PASSES = "passes"
 
@@ -72,14 +71,8 @@ class Shards:
             if folder != self.folder:
                 shutil.rmtree(folder, ignore_errors=True)
 
-    def batches(self, places: ndarray | slice) -> Batches | None:
-        sample = self.sample
-        if sample.batch_codes is None or sample.batch_factors is None:
-            return None
-        return Batches(sample.batch_codes[places], sample.features, sample.batch_factors)
-
     def transformed(self, matrix: LabelledMatrix, places: ndarray | slice) -> Transformed:
-        return self.sample.preparation.apply(matrix, self.batches(places))
+        return self.sample.preparation.apply(matrix, self.sample.batches(places))
 
     def prepared(self, number: int) -> tuple[Any, ...]:
         """A shard's values for every feature, its samples' totals, and their scale."""

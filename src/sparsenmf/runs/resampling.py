@@ -20,21 +20,22 @@ PARTS = 5  # a fold holds out one part of the features and one of the samples
 _FOLDS, _COUNTS = 0, 1  # streams of random numbers; a fit's first key is its rank
 
 
-def _held_out(length: int, seed: int, fold: int, axis: int) -> ndarray:
+def held_out(length: int, seed: int, fold: int, axis: int) -> ndarray:
     """The same for every rank, so that ranks are compared in pairs."""
     order = generator(seed, 0, _FOLDS, fold // PARTS, axis).permutation(length)
     return order % min(PARTS, length) == fold % min(PARTS, length)
 
 
-def held_out_fit(values: Any, fitting: Fitting, k: int, fold: int) -> Run:
+def held_out_fit(values: Any, copy_codes: ndarray, fitting: Fitting, k: int, fold: int) -> Run:
     """Bi-cross-validation (Owen and Perry 2009), which needs no masked solver.
 
     Fit the kept rows and columns, extend both factors to the held-out ones by regression, and
-    score the corner that none of this has seen.
+    score the corner that none of this has seen. Identical columns are held out together.
     """
     loss = solver_class(fitting.method).loss
-    rows = _held_out(values.shape[0], fitting.seed, fold, axis=0)
-    columns = _held_out(values.shape[1], fitting.seed, fold, axis=1)
+    rows = held_out(values.shape[0], fitting.seed, fold, axis=0)
+    _, originals = np.unique(copy_codes, return_inverse=True)
+    columns = held_out(originals.max() + 1, fitting.seed, fold, axis=1)[originals]
     kept_rows = values[~rows]
     training = kept_rows[:, ~columns]
     if k > min(training.shape) or not entries(training).any():

@@ -11,6 +11,7 @@ from sparsenmf.data.prepared import Prepared
 from sparsenmf.runs import fronts
 from sparsenmf.runs.experiment import Experiment
 from sparsenmf.runs.fitting import attempt, fit_once, restart
+from sparsenmf.runs.ladder import Ladder, seen_by_ladder
 from sparsenmf.runs.records import Run
 from sparsenmf.runs.resampling import held_out_fit, recounted
 from sparsenmf.settings.stages import Fitting
@@ -55,7 +56,16 @@ class Runner:
 
     def _resample(self, experiment: Experiment, number: int) -> Run:
         values, _ = self._columns(experiment.fitting)
-        return held_out_fit(values, experiment.fitting, experiment.k, number)
+        copy_codes = self.data.copy_codes[self.data.surveyed(experiment.fitting)]
+        return held_out_fit(values, copy_codes, experiment.fitting, experiment.k, number)
+
+    def _ladder(self, experiment: Experiment, number: int) -> Run:
+        fitting = experiment.fitting
+        values = self.data.distinct_values(fitting)
+        seen = values[:, seen_by_ladder(values.shape[1], fitting.seed, number)]
+        ladder = Ladder.fit(seen, self.data.preparation.steps, fitting, number)
+        positions = ladder.positions(values)
+        return Run(number, H=positions) if number else Run(number, Wt=ladder.bases, H=positions)
 
     def _trial(self, experiment: Experiment, number: int) -> Run:
         _, A = self._columns(experiment.fitting)
@@ -85,5 +95,6 @@ class Runner:
             "resamples": self._resample,
             "trials": self._trial,
             "fronts": self._front,
+            "ladders": self._ladder,
         }[experiment.kind]
         return attempt(partial(make, experiment, number), number)

@@ -95,7 +95,12 @@ class Settings:
         if self.fitting.resampling == "counts" and not is_counts:
             raise InputError(
                 "`resampling: counts` needs counts, so it cannot follow `log`, `tfidf`, `baseline` "
-                "or `adjust`. Set `resampling: subsample`."
+                "or `adjust`. Set `resampling: subsample`, or switch those steps off."
+            )
+        if steps.log == "given" and (steps.library_size or steps.tfidf or steps.log_base):
+            raise InputError(
+                "`log: given` takes the values as logarithms, so `library_size`, `tfidf` and "
+                "`log_base` cannot apply. Leave them out, or use a preset for counts."
             )
 
     @property

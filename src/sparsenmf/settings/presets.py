@@ -3,7 +3,6 @@
 from typing import Any
 
 _LOGARITHMS = {
-    "log": True,
     "baseline": 0.5,
     "top_features": 1500,
     "method": "hals",
@@ -16,15 +15,19 @@ PRESETS: dict[str, dict[str, Any]] = {
         "expect": "intensities",
         "clip": [20, 16000],
         "variation": {"fold": 5, "difference": 500},
+        "log": True,
         **_LOGARITHMS,
     },
-    "bulk": {"expect": "counts", "library_size": True, **_LOGARITHMS},
+    "bulk": {"expect": "counts", "library_size": True, "log": "relative", **_LOGARITHMS},
+    "logged": {"expect": "logarithms", "log": "given", **_LOGARITHMS},
     "single-cell": {
         "expect": "counts",
         "library_size": True,  # or the deepest cells alone would shape a rare program
+        "log": "relative",
         "top_features": 2000,
         "top_by": "overdispersion",
         "unit_variance": True,
+        "max_deviations": 10,
         "rare_kinds": True,
         "cluster_scaling": "sum",
         "tol": 1e-6,

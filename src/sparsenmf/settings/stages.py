@@ -15,6 +15,7 @@ RANKS = {
 }
 _QUOTE = "Put a name in quotes if it looks like a number."
 _LIST_OR_FILE = "Write a list of texts, or the path of a file."
+_BASE = "Write 2, 10 or e."
 _SURVIVAL = {
     "additionalProperties": False,
     "required": ["time", "event"],
@@ -59,7 +60,7 @@ class Reading:
     ngrams: int | None = key(minimum=1, maximum=5)
     stop_words: list[str] | str | None = key(description=_LIST_OR_FILE)
     cls_order: Literal["number", "appearance"] | None = None
-    expect: Literal["counts", "mutations", "intensities"] | None = None
+    expect: Literal["counts", "mutations", "intensities", "logarithms"] | None = None
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,7 @@ class Steps:
     exclude_features: list[str] | str | None = key(description=_LIST_OR_FILE)
     stop_words: list[str] | str | None = key(description=_LIST_OR_FILE)
     absent: Literal["zero", "unmeasured"] | None = None
+    log_base: float | str | None = key(exclusiveMinimum=1, pattern="^e$", description=_BASE)
     multiply: float | None = key(exclusiveMinimum=0)
     clip: list[float] | None = key(minItems=2, maxItems=2)
     negatives: Literal["split", "clip"] | None = None
@@ -99,12 +101,13 @@ class Steps:
     min_df: int | None = key(minimum=1)
     max_df: float | None = key(exclusiveMinimum=0)
     library_size: bool | str = key(False, enum=[True, False, "cap"])
-    log: bool = False
+    log: bool | str = key(False, enum=[True, False, "relative", "given"])
     tfidf: Literal["log", "plain"] | None = None
     top_features: int | None = key(minimum=1)
     top_by: Literal["variance", "overdispersion"] = "variance"
     baseline: float | None = key(minimum=0, exclusiveMaximum=1)
     unit_variance: bool = False
+    max_deviations: float | None = key(exclusiveMinimum=0)
     dtype: Literal["float64", "float32"] = "float64"
 
 

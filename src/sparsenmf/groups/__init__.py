@@ -1,0 +1,1 @@
+"""Groups of samples: their positions, the graph, the levels and the evidence."""

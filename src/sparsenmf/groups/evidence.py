@@ -1,0 +1,121 @@
+"""How sure groups are: whether resamples find them again, and whether a gap parts them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy import ndarray
+from scipy.optimize import linear_sum_assignment
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from sparsenmf.data import margins
+from sparsenmf.data.labelled import Values
+from sparsenmf.groups.graph import membership
+
+SUPPORTED_FROM = 0.75  # an adjusted Rand index, or for one group a Jaccard index
+CLEAR_FROM = 0.9  # an adjusted Rand index, or for one group a share of the resamples
+_EVEN_SEPARATION = np.sqrt(12)  # that of the two halves of an even spread
+_LUCK = 2.5  # fitted to the 99th percentile of simulated even spreads
+_STRAIGHT_FROM = 2 / 3
+
+
+def crossed(first: ndarray, second: ndarray) -> ndarray:
+    """Return how many samples each pair of groups shares. A negative number is no group."""
+    both = (first >= 0) & (second >= 0)
+    counts = np.zeros((max(first.max(), 0) + 1, max(second.max(), 0) + 1))
+    np.add.at(counts, (first[both], second[both]), 1)
+    return counts
+
+
+def agreeing(reference: ndarray, other: ndarray) -> ndarray:
+    """Return a mask of the samples that keep their group, once the groups are matched."""
+    ours, theirs = linear_sum_assignment(crossed(reference, other), maximize=True)
+    renamed = np.full(other.max() + 1, -1)
+    renamed[theirs] = ours
+    return renamed[other] == reference
+
+
+def separations(values: Values, groups: ndarray) -> ndarray:
+    """Return groups × groups: each pair's distance in standard deviations (Ashman's D).
+
+    It is measured in the data, on the line between the two means, since positions always clump.
+    """
+    members = membership(groups)
+    sizes = members.sum(axis=0)
+    means = values @ (members / sizes)
+    squares = margins.sums(values, 0, power=2)[:, None] - 2 * (values.T @ means)
+    squares += (means**2).sum(axis=0)
+    # A sample is left out of its own group's mean, or noise in many features would look like a gap.
+    own = squares[np.arange(len(groups)), groups] * (sizes / np.maximum(sizes - 1, 1))[groups] ** 2
+    margin = squares - own[:, None]
+    centres = (members / sizes).T @ margin
+    variances = members.T @ (margin - centres[groups]) ** 2 / np.maximum(sizes - 1, 1)[:, None]
+    found = (centres + centres.T) * margins.reciprocal(np.sqrt((variances + variances.T) / 2))
+    np.fill_diagonal(found, 0)
+    return found.clip(0) * np.outer(sizes > 1, sizes > 1)
+
+
+def gap_from(samples: ndarray) -> ndarray:
+    """Return the separation that an even spread of so many samples reaches once in a hundred."""
+    return _EVEN_SEPARATION * np.exp(_LUCK / np.sqrt(np.maximum(samples - 3, 1)))
+
+
+def _gaps(separation: ndarray, groups: ndarray) -> ndarray:
+    """Return each pair's separation as a multiple of what makes a gap."""
+    sizes = np.bincount(groups)
+    return separation / gap_from(sizes[:, None] + sizes)
+
+
+def lie_along_a_line(values: Values, groups: ndarray) -> bool:
+    """Return whether the groups form a chain that has no gap and is nearly straight."""
+    separation = separations(values, groups)
+    links = minimum_spanning_tree(separation).nonzero()
+    is_connected = len(links[0]) == len(separation) - 1 > 1
+    has_gap = (_gaps(separation, groups)[links] >= 1).any()
+    is_straight = separation.max() >= _STRAIGHT_FROM * separation[links].sum()
+    return bool(is_connected and is_straight and not has_gap)
+
+
+def replication(groups: ndarray, resampled: list[ndarray]) -> float:
+    """Return the mean adjusted Rand index of the resamples' groups against these."""
+    from sklearn.metrics import adjusted_rand_score
+
+    return float(np.mean([adjusted_rand_score(groups, other) for other in resampled]))
+
+
+@dataclass(frozen=True)
+class GroupEvidence:
+    """The evidence for each group of one level.
+
+    `recovery` is the share of resamples in which the group comes back. `separation` is from the
+    nearest other group. `mixes_with` is the group that it is least distinct from, or -1 if the
+    group is solid: it comes back, and a gap parts it from every other.
+    """
+
+    recovery: ndarray
+    separation: ndarray
+    is_solid: ndarray
+    mixes_with: ndarray
+
+    @classmethod
+    def of(cls, values: Values, groups: ndarray, resampled: list[ndarray]) -> Self:
+        sizes = np.bincount(groups)
+        others = ~np.eye(len(sizes), dtype=bool)
+        comes_back = []
+        together = np.zeros(others.shape)
+        for shared in (crossed(groups, other) for other in resampled):
+            jaccard = shared / (sizes[:, None] + shared.sum(axis=0) - shared)
+            comes_back.append(jaccard.max(axis=1) >= SUPPORTED_FROM)
+            together += shared @ shared.T / np.outer(sizes, sizes)
+        recovery = np.mean(comes_back, axis=0)
+        separation = separations(values, groups)
+        gaps = np.where(others, _gaps(separation, groups), np.inf)
+        is_solid = (recovery >= CLEAR_FROM) & (gaps.min(axis=1) >= 1) & others.any()
+        partner = np.lexsort((gaps, -together * others))[:, 0]
+        nearest = np.where(others, separation, np.inf).min(axis=1)
+        return cls(
+            recovery=recovery,
+            separation=np.where(others.any(), nearest, np.nan),
+            is_solid=is_solid,
+            mixes_with=np.where(is_solid | ~others.any(), -1, partner),
+        )

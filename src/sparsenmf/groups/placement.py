@@ -1,0 +1,60 @@
+"""Any sample gets its group by a vote of the nearest surveyed samples."""
+
+from dataclasses import dataclass
+from math import ceil, sqrt
+from typing import Any, Self
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.data.labelled import Values
+from sparsenmf.data.preparation import fitted_part
+from sparsenmf.groups.graph import CLOSE_NEIGHBOURS, nearest
+from sparsenmf.runs.ladder import Ladder
+from sparsenmf.runs.passes import Shards
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """Voters × samples: the voters' places, and weights that sum to 1, or are 0 for no group."""
+
+    places: ndarray
+    weights: ndarray
+
+    @classmethod
+    def of(cls, positions: ndarray, voters: ndarray) -> Self:
+        """Weigh by the inverse squared distance, so that a voter decides its own group."""
+        count = min(CLOSE_NEIGHBOURS, ceil(sqrt(len(voters))))
+        distances, places = nearest(positions, voters, count)
+        weights = 1 / (distances.T**2 + 1e-12)
+        return cls(places.T.astype(np.int32), (weights / weights.sum(axis=0)).astype(np.float32))
+
+    def vote(self, groups: ndarray) -> ndarray:
+        """Return each sample's group, from the voters' `groups`, or -1 for an empty sample."""
+        support = np.zeros((groups.max() + 1, self.places.shape[1]), np.float32)
+        samples = np.arange(self.places.shape[1])
+        for places, weights in zip(self.places, self.weights, strict=True):
+            support[groups[places], samples] += weights
+        return np.where(self.weights.any(axis=0), support.argmax(axis=0), -1)
+
+    def weights_of_winners(self, groups: ndarray) -> ndarray:
+        """Return the weights, with zeros for the voters that were outvoted."""
+        return self.weights * (groups[self.places] == self.vote(groups))
+
+
+@dataclass(frozen=True)
+class Atlas(Ladder):
+    """A ladder with the positions of the surveyed samples, among which it places any other."""
+
+    KIND = "atlas"
+
+    surveyed: ndarray
+
+    def neighbours(self, values: Values, present: ndarray | None = None) -> Neighbours:
+        """Place the columns of fitted values. `present` is as for `positions`."""
+        found = Neighbours.of(self.positions(values, present), self.surveyed)
+        return Neighbours(found.places, found.weights * (values.sum(axis=0) > 0))
+
+    def of_shard(self, shards: Shards, number: int) -> dict[str, Any]:
+        values, _, _ = shards.prepared(number)
+        return vars(self.neighbours(fitted_part(values, shards.sample.feature_scale)))

@@ -1,0 +1,74 @@
+"""A matrix prepared with `adjust`, and whether that removed the only groups that it had."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.data.batches import Batches
+from sparsenmf.data.labelled import LabelledMatrix
+from sparsenmf.data.preparation import Preparation, Statistics
+from sparsenmf.data.prepared import Prepared, prepared_from
+from sparsenmf.errors import InputError
+from sparsenmf.groups.evidence import CLEAR_FROM, crossed
+from sparsenmf.groups.levels import Partitions
+from sparsenmf.prepare.batch_correction import LogScale, batch_factors
+from sparsenmf.runs.ladder import Ladder
+from sparsenmf.settings.stages import Fitting
+
+_SMALLEST_BATCH = 3
+
+
+def _groups_are_batches(plain: Prepared, codes: ndarray, fitting: Fitting) -> bool:
+    """Return whether the unadjusted groups part the batches, and leave each of them whole."""
+    values = plain.surveyed_values(fitting)
+    positions = Ladder.fit(values, plain.preparation.steps, fitting).positions(values)
+    counts = crossed(codes[plain.surveyed(fitting)], Partitions(positions, fitting.seed).best())
+    is_parted = len(set(counts.argmax(axis=1))) > 1
+    return bool(is_parted and counts.max(axis=1).sum() >= CLEAR_FROM * counts.sum())
+
+
+def _check_batches(names: ndarray, sizes: ndarray) -> None:
+    if sizes.min() < _SMALLEST_BATCH:
+        raise InputError(
+            f'`adjust`: the batch "{names[sizes.argmin()]}" has {sizes.min()} of the samples, and '
+            "its factors would erase what they have of their own. Join it to another batch."
+        )
+    if len(names) == 1:
+        raise InputError(f'`adjust`: every sample is in the batch "{names[0]}". Leave it out.')
+
+
+def adjusted(
+    matrix: LabelledMatrix,
+    plain: Prepared,
+    of_each: list[str],
+    adjust: list[str],
+    known: Statistics,
+    fitting: Fitting,
+) -> Prepared:
+    """Prepare `matrix` again, with a factor for the batch `of_each` sample. `plain` has none."""
+    steps = plain.preparation.steps
+    names, codes, sizes = np.unique(of_each, return_inverse=True, return_counts=True)
+    _check_batches(names, sizes)
+    unit_factors = Batches(codes, plain.features, np.ones((len(plain.features), len(names))))
+    _, first = Preparation.learn(steps, matrix, unit_factors, known)
+    values = first.cleaned.values
+    scale = LogScale.of(values, steps.log == "given")
+    factors, reference = batch_factors(values, codes, scale, first.feature_scale > 0)
+    known = known | {"batch_scale": vars(scale)}
+    preparation, done = Preparation.learn(
+        steps, matrix, replace(unit_factors, factors=factors), known
+    )
+    done.matrix.notes.append(
+        f"`adjust` divided each feature by a factor for each of {len(names)} batches of "
+        f"{' and '.join(adjust)}."
+    )
+    return replace(
+        prepared_from(preparation, done, plain.digest),
+        adjust=adjust,
+        batch_names=names.tolist(),
+        batch_codes=codes,
+        batch_factors=factors,
+        batch_reference=reference,
+        groups_were_batches=_groups_are_batches(plain, codes, fitting),
+    )

@@ -1,0 +1,161 @@
+"""The stage from what was given to the data that is fitted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.data.batches import batch_of_each
+from sparsenmf.data.feature_lists import stop_words
+from sparsenmf.data.labelled import LabelledMatrix, Values
+from sparsenmf.data.preparation import Preparation, Statistics
+from sparsenmf.data.prepared import Prepared, prepare, prepared_from
+from sparsenmf.data.sample_sheet import annotations
+from sparsenmf.data.study.census import census
+from sparsenmf.data.study.files import Files
+from sparsenmf.data.study.study import Study, opened
+from sparsenmf.data.suitability import check_orientation, check_values
+from sparsenmf.groups.design import ladder_fitting
+from sparsenmf.prepare.adjusted import adjusted
+from sparsenmf.prepare.survey_sample import RoughFit, enriched_sample, worst_fitted
+from sparsenmf.runs.passes import FILES, Shards
+from sparsenmf.settings.stages import Reading, Sheets, Steps
+from sparsenmf.solvers.seeds import sample_of
+
+_FIRST_SAMPLE = 2  # times `survey_samples`
+_FEWEST_OF_A_BATCH = 20
+# What is the samples' own, when others are prepared in their place.
+_OF_THE_SAMPLES = (
+    *("values", "all_values", "samples", "sample_columns", "totals", "sample_scale"),
+    *("feature_scale", "statistics", "fingerprint", "copy_codes"),
+)
+
+
+@dataclass(frozen=True)
+class Preparing:
+    """All that the stage depends on. The sheets are read only for the columns of `adjust`."""
+
+    reading: Reading
+    steps: Steps
+    sheets: Sheets
+    seed: int
+    survey_samples: int
+    shards_from: int
+    rare_kinds: bool
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> Self:
+        stages = Reading(**plain["reading"]), Steps(**plain["steps"]), Sheets(**plain["sheets"])
+        keys = ("seed", "survey_samples", "shards_from", "rare_kinds")
+        return cls(*stages, *(plain[key] for key in keys))
+
+    def files(self, folder: Path) -> Files:
+        most = max(self.shards_from, self.survey_samples)
+        return Files(folder / FILES, self.reading, self.steps.duplicates, most)
+
+    def open(self, data: Any, folder: Path) -> tuple[LabelledMatrix | Study, str | None]:
+        return opened(data, self.files(folder), fills=self.steps.absent == "zero")
+
+    def _batch_of_each(self, names: LabelledMatrix | Prepared) -> list[str]:
+        columns = annotations(names, self.sheets)["sample_columns"]
+        return batch_of_each(columns, self.sheets.adjust, names.samples)
+
+    def whole(
+        self,
+        matrix: LabelledMatrix,
+        digest: str | None,
+        known: Statistics | None = None,
+        batches: list[str] | None = None,
+    ) -> Prepared:
+        reading = self.reading
+        check_orientation(matrix, reading)
+        warnings = matrix.warnings + check_values(matrix, reading, self.steps)
+        data = prepare(matrix, self.steps, digest, known)
+        if adjust := self.sheets.adjust:
+            batches = batches or self._batch_of_each(data)
+            fitting = ladder_fitting(self.seed, self.survey_samples)
+            data = adjusted(matrix, data, batches, adjust, known or {}, fitting)
+        given = {key: value for key, value in vars(reading).items() if value is not None}
+        if reading.stop_words:  # a model must not need the file
+            given["stop_words"] = stop_words(reading.stop_words)
+        return replace(data, warnings=warnings, reading=given, rare_kinds=self.rare_kinds)
+
+    def first_sample(self, study: Study, digest: str | None) -> tuple[Study, Prepared]:
+        """A random one, with some of every batch. Its `batch_codes` are the whole study's."""
+        study, known = census(study, self.steps)
+        size = _FIRST_SAMPLE * self.survey_samples
+        places = sample_of(len(study.names.samples), size, self.seed)
+        if not self.sheets.adjust:
+            return study, self.whole(study.matrix(places), digest, known)
+        names, codes = np.unique(self._batch_of_each(study.names), return_inverse=True)
+        least = max(_FEWEST_OF_A_BATCH, size // (2 * len(names)))
+        for code in np.flatnonzero(np.bincount(codes[places], minlength=len(names)) < least):
+            members = np.flatnonzero(codes == code)
+            places = np.union1d(places, members[sample_of(len(members), least, self.seed)])
+        sample = self.whole(study.matrix(places), digest, known, names[codes[places]].tolist())
+        return study, replace(sample, batch_codes=codes.astype(np.int32))
+
+    def prepared(self, data: Any, folder: Path, threads: int = 1) -> Prepared:
+        """Return the matrix, or its surveyed samples with the rest as shards in `folder`."""
+        found, digest = self.open(data, folder)
+        if isinstance(found, LabelledMatrix):
+            return self._in_memory(found, digest)
+        shards = Shards(*self.first_sample(found, digest), folder, threads)
+        shards.keep()
+        return self.surveyed_part(shards, self.rough_fit(shards.sample))
+
+    def rough_fit(self, data: Prepared) -> RoughFit | None:
+        """Return the fit against which rare types are looked for, if they are."""
+        if not self.rare_kinds:
+            return None
+        places = sample_of(len(data.samples), _FIRST_SAMPLE * self.survey_samples, self.seed)
+        return RoughFit.of(data, places, self.seed)
+
+    def _in_memory(self, matrix: LabelledMatrix, digest: str | None) -> Prepared:
+        data = self.whole(matrix, digest)
+        fit = self.rough_fit(data) if len(data.samples) > self.survey_samples else None
+        if not fit:
+            return data
+        misfits = fit.misfits(data.unscaled, data.totals)
+        places, markers = self._enriched(fit, misfits, lambda some: data.unscaled[:, some])
+        return self._again(data, matrix, slice(None), markers).with_surveyed(places)
+
+    def surveyed_part(self, shards: Shards, fit: RoughFit | None) -> Prepared:
+        """Return the samples to survey, prepared as the first sample of the shards was."""
+        study = shards.study
+        places = sample_of(len(study.names.samples), self.survey_samples, self.seed)
+        markers: list[int] = []
+        if fit:
+            places, markers = self._enriched(
+                fit,
+                shards.end_to_end(fit),
+                lambda some: shards.transformed(study.matrix(some), some).matrix.values,
+            )
+        sample = self._again(shards.sample, study.matrix(places), places, markers)
+        note = f"Ranks and groups were learnt on {len(places):,} samples (see `shards_from`)."
+        return replace(sample, notes=[*sample.notes, note], places=places)
+
+    def _enriched(
+        self, fit: RoughFit, misfits: dict[str, ndarray], values_at: Callable[[ndarray], Values]
+    ) -> tuple[ndarray, list[int]]:
+        """Return the places of the samples to survey, and those of the rare types' markers."""
+        suspects = worst_fitted(misfits, _FIRST_SAMPLE * self.survey_samples)
+        found = list(fit.types_among(values_at(suspects), self.seed))
+        types = [suspects[members] for members, _ in found]
+        places = enriched_sample(len(misfits["totals"]), self.survey_samples, types, self.seed)
+        return places, [marker for _, markers in found for marker in markers]
+
+    def _again(
+        self, first: Prepared, matrix: LabelledMatrix, places: ndarray | slice, markers: list[int]
+    ) -> Prepared:
+        """Prepare the samples at `places` as `first` was, and fit the features `markers` too."""
+        scales = ("feature_scale", "limits")
+        known = {key: value for key, value in first.statistics.items() if key not in scales}
+        if "chosen" in known:
+            known["chosen"] = known["chosen"] | {first.features[place]: 1 for place in markers}
+        learnt = Preparation.learn(self.steps, matrix, first.batches(places), known)
+        again = prepared_from(*learnt, None)
+        return replace(first, **{name: getattr(again, name) for name in _OF_THE_SAMPLES})
