@@ -3,7 +3,7 @@ CORES ?= all
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 
-.PHONY: run setup lint test test-quick test-cluster test-conda bench bench-quality pins
+.PHONY: run setup lint test test-quick test-cluster test-conda bench bench-quality bench-rules bench-components pins
 
 run: setup
 	@$(BIN)/python -m sparsenmf.cli.make --cores $(CORES) all example
@@ -55,11 +55,18 @@ bench: .venv/peers/ready
 	$(BIN)/python -m benchmarks.whole_job
 
 bench-quality: .venv/peers/ready
-	$(BIN)/python -m benchmarks.quality
+	$(BIN)/python -m benchmarks.quality --aside
+
+bench-rules: setup
+	$(BIN)/python -m benchmarks.ablation
+	$(BIN)/python -m benchmarks.evidence
+	$(BIN)/python -m benchmarks.halves --aside
+	$(BIN)/python -m benchmarks.shards --aside
+
+bench-components: .venv/peers/ready
 	$(BIN)/python -m benchmarks.replication
 	$(BIN)/python -m benchmarks.rank
 	$(BIN)/python -m benchmarks.programs
-	$(BIN)/python -m benchmarks.thinned
 	$(BIN)/python -m benchmarks.coherence
 	$(BIN)/python -m benchmarks.signatures
 

@@ -10,7 +10,7 @@ from sklearn.decomposition import NMF, LatentDirichletAllocation
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfTransformer
 from threadpoolctl import threadpool_limits
 
-from benchmarks.real import SETS
+from benchmarks.real import real_sets
 from sparsenmf.data.margins import occurrences
 from sparsenmf.render.tsv import write_tsv
 from sparsenmf.results.topics import LEADING_TERMS, npmi
@@ -20,12 +20,12 @@ RANKS = {"classic3": 10, "newsgroups20": 20}
 
 def measure(name: str) -> dict[str, Any]:
     """Ours are the markers, and the peers' their heaviest terms."""
-    matrix, _ = SETS[name].read()
+    matrix, _ = real_sets()[name].read()
     k = RANKS[name]
     is_word = np.array([term not in ENGLISH_STOP_WORDS for term in matrix.features])
     counts = matrix.with_features(is_word & (occurrences(matrix.values) >= 3)).values
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
-        ours = SETS[name].analyze(matrix, ranks=[k]).tables["components"].coherence.mean()
+        ours = real_sets()[name].analyze(matrix, ranks=[k]).tables["components"].coherence.mean()
         weighted = TfidfTransformer(sublinear_tf=True).fit_transform(counts.T)
         peers = {
             "nmf": NMF(k, random_state=0).fit(weighted),

@@ -46,7 +46,6 @@ def verdict(family: str, preset: str | None, samples: int, seed: int) -> dict[st
         **{"family": family, "preset": preset or "none", "samples": samples, "seed": seed},
         "clear": answer.evidence == "clear",
         "a_solid_group": answer.tables["group_profiles"].solid.any(),
-        "continuum": answer.summary["continuum"],
         "one_group": answer.summary["groups"] == 1,
     }
 

@@ -30,6 +30,8 @@ from sparsenmf.render.tsv import write_tsv
 CACHE = Path("results/benchmarks/cache")
 FITS = CACHE / "fits"
 OURS = "sparsenmf"
+# The groups do not depend on the rank, so its survey, which takes most of the time, is cut short.
+SHORT_SURVEY: dict[str, Any] = {"ranks": [2, 4], "restarts": 2}
 TIE = 0.02  # a smaller difference in a study's mean is neither a win nor a loss
 _RARE_FROM = 10  # cells
 _RARE_UP_TO = 0.02  # of the cells
@@ -57,14 +59,12 @@ def scores(real: RealSet, labels: pd.Series, untold: ArrayLike, told: ArrayLike)
 
 def ours(real: RealSet) -> Rows:
     matrix, truth = real.read()
-    answer = real.analyze(matrix, FITS)
+    answer = real.analyze(matrix, FITS, **SHORT_SURVEY)
     told = answer.at(groups=truth.label.nunique())
     profiles = answer.tables["group_profiles"]
     row = {"method": OURS, **scores(real, truth.label, answer.groups, told.groups)}
     row["clear"] = answer.evidence == "clear"
     row["solid_groups"] = profiles.solid.sum()
-    row["continuum"] = answer.summary["continuum"]
-    row["one_sample_components"] = answer.tables["components"]["flags"].str.contains("one s").sum()
     return [row]
 
 

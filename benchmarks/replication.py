@@ -5,11 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from benchmarks.real import SETS, RealSet
+from benchmarks.real import RealSet, real_sets
 from sparsenmf.cli.launch import launch
 from sparsenmf.render.tsv import read_tsv
 from sparsenmf.solvers.parallel import usable_cores
 
+NAMES = (
+    *("alon", "golub", "gordon", "nakayama", "khan", "christensen"),
+    *("mammary_gse60450", "bottomly", "gtex_cortex"),
+)
 COMPARE = {
     "methods": {"dur": {}, "snmf_r": {"beta": [0.001, 0.01, 0.1, 1]}, "hals": {}},
     "restarts": 10,
@@ -24,7 +28,7 @@ def entry(real: RealSet) -> dict[str, Any]:
 
 
 def main() -> None:
-    datasets = {real.name: entry(real) for real in SETS.values() if real.kind == "bulk"}
+    datasets = {name: entry(real_sets()[name]) for name in NAMES}
     out = Path("results/benchmarks/replication")
     config = {"papers": [], "datasets": datasets}
     launch(config, ["results/compare.tsv"], out, usable_cores(), None, keep_going=True)

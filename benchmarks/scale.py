@@ -15,14 +15,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import psutil
-from scipy import sparse
+from sklearn.metrics import adjusted_rand_score
 
 from benchmarks import cases
 from benchmarks.study import write_study
-from sparsenmf import analyze, factorize
-from sparsenmf.data.preparation import fitted_part
+from sparsenmf import analyze
+from sparsenmf.groups.evidence import crossed
 from sparsenmf.render.tsv import read_tsv, write_tsv
-from sparsenmf.results.separation import adjusted_rand, crossed
 from sparsenmf.runs.components import matching
 from sparsenmf.solvers.factors import unit_rows
 
@@ -57,26 +56,16 @@ def watched(command: list[str]) -> pd.DataFrame:
     return stages.agg({"seconds": "sum", "peak_mb": "max"})
 
 
-def cosines(truth: np.ndarray, found: np.ndarray, weighed: bool = True) -> np.ndarray:
-    """One to one, with genes weighed by their noise. Unweighed, any two types reach 0.9."""
-    weights = (truth.mean(axis=1, keepdims=True) + 1e-12) ** (-0.5 * weighed)
-    ours = np.pad(found * weights, ((0, 0), (0, max(0, truth.shape[1] - found.shape[1])))).T
-    theirs = (truth * weights).T
-    return (unit_rows(theirs) * unit_rows(ours[matching(theirs, ours)])).sum(axis=1)
-
-
 def best_f1(types: np.ndarray, groups: np.ndarray) -> np.ndarray:
     counts = crossed(types, groups)
     return (2 * counts / (counts.sum(axis=1)[:, None] + counts.sum(axis=0))).max(axis=1)
 
 
-def recovered(W: pd.DataFrame, groups: pd.Series, types: np.ndarray) -> pd.DataFrame:
-    truth, shares = cases.cell_types()
+def recovered(groups: pd.Series, types: np.ndarray) -> pd.Series:
+    """Return each type's F1, by its share of the cells."""
     codes = pd.factorize(groups)[0]
-    print(f"k = {W.shape[1]}, {groups.nunique()} groups, ARI {adjusted_rand(types, codes):.3f}")
-    found = {"cosine": cosines(truth, W.to_numpy()), "f1": best_f1(types, codes)}
-    found["plain_cosine"] = cosines(truth, W.to_numpy(), weighed=False)
-    return pd.DataFrame(found, pd.Index(shares.round(4), name="share")).round(3)
+    print(f"{groups.nunique()} groups, ARI {adjusted_rand_score(types, codes):.3f}")
+    return pd.Series(best_f1(types, codes), cases.cell_types()[1].round(4)).round(3)
 
 
 def measure(cells: int, scratch: Path) -> pd.DataFrame:
@@ -92,31 +81,19 @@ def measure(cells: int, scratch: Path) -> pd.DataFrame:
     table["asked_mb"] = pd.Series([int(mb) for _, mb in asked], stages).groupby(level=0).min()
     print(table.round().to_string())
     folder = out / "results/datasets/study"
-    W = read_tsv(folder / "W.tsv").set_index("feature")
-    print(recovered(W, read_tsv(folder / "groups.tsv").group, types), flush=True)
+    print(recovered(read_tsv(folder / "groups.tsv").group, types), flush=True)
     return table
 
 
 def against_memory(scratch: Path, cells: int = 100_000) -> None:
-    """W by shards against W in memory, and what a fit that starts from the truth finds."""
+    """The groups and W by shards, against those in memory."""
     types = write_study(scratch, cells)
     sharded = analyze(f"{scratch}/donor*", progress=False, **KEYS)
-    print(recovered(sharded.W, sharded.groups, types))
+    print(recovered(sharded.groups, types))
     whole = analyze(f"{scratch}/donor*", progress=False, shards_from=cells, **KEYS)
-    print(recovered(whole.W, whole.groups, types))
-    for answer in (sharded, sharded.at(k=whole.k)):
-        alike = [cosines(whole.W.to_numpy(), answer.W.to_numpy(), each) for each in (False, True)]
-        print(
-            f"At k = {answer.k}, against the fit in memory, plain and weighed:", np.round(alike, 4)
-        )
-
-    data = sharded._result.data
-    values = sparse.hstack([fitted_part(piece, data.feature_scale) for _, piece in data.pieces()])
-    truth, _ = cases.cell_types()
-    start = fitted_part(truth, data.feature_scale), np.eye(truth.shape[1])[:, types]
-    converged = factorize(values, truth.shape[1], "hals", init=start, tol=1e-6, threads=2).W
-    scale = data.feature_scale[data.feature_scale > 0, None]
-    print("From the truth:", cosines(start[0] / scale, converged / scale).round(3), flush=True)
+    print(recovered(whole.groups, types))
+    first, second = (unit_rows(each.W.to_numpy().T) for each in (whole, sharded.at(k=whole.k)))
+    print(f"Cosines at k = {whole.k}:", (first * second[matching(first, second)]).sum(axis=1))
 
 
 def main(parts: list[str]) -> None:

@@ -5,7 +5,7 @@ import tempfile
 import time
 
 from benchmarks.contenders import HERE, ONE_THREAD, PEERS_PYTHON
-from benchmarks.real import SETS
+from benchmarks.real import real_sets
 from benchmarks.release import seconds
 
 RANKS = range(5, 11)
@@ -22,11 +22,16 @@ def peers_seconds(path: str, restarts: int) -> float:
 
 def main() -> None:
     for name in ("pbmc_zheng_sorted", "kang_ifnb"):
-        run = ["run", SETS[name].path, "--preset=single-cell", f"--ranks={RANKS[0]}:{RANKS[-1]}"]
+        run = [
+            "run",
+            real_sets()[name].path,
+            "--preset=single-cell",
+            f"--ranks={RANKS[0]}:{RANKS[-1]}",
+        ]
         seconds(HERE.parent, *run, "--set=max_iter=2", "--set=restarts=1")  # compiles the kernels
         for restarts in RESTARTS:
             ours = seconds(HERE.parent, *run, f"--set=restarts={restarts}")
-            theirs = peers_seconds(str(SETS[name].path), restarts)
+            theirs = peers_seconds(str(real_sets()[name].path), restarts)
             times = f"{ours:.0f} s; cnmf {theirs:.0f} s; {theirs / ours:.1f}"
             print(f"{name}, {restarts} restarts: {times}", flush=True)
 

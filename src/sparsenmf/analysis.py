@@ -30,7 +30,6 @@ from sparsenmf.render.names import leading_markers
 from sparsenmf.render.summary import summary_of
 from sparsenmf.render.tsv import write_tables
 from sparsenmf.results.result import Result, conclude
-from sparsenmf.results.solution import Solution
 from sparsenmf.runs.store import Store
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.solvers.parallel import usable_cores
@@ -108,9 +107,8 @@ class Answer:
         asked = {"k": k, "groups": groups}
         asked = {key: value for key, value in asked.items() if value is not None}
         settings = checked_settings(self._settings.entry | asked)
-        solution = self._result.solution if k in (None, self.k) else None
         with _same_bits_as_a_job():
-            return _answer(self._name, settings, self._store, self._surveyed, solution)
+            return _answer(self._name, settings, self._store, self._surveyed, self._result)
 
     def plot(self, figure: str = "groups") -> drawing.Figure:
         """A figure of the report by its file's name, such as "heatmap", "components" or "map".
@@ -182,11 +180,11 @@ def _answer(
     settings: Settings,
     store: Store,
     surveyed: Surveyed,
-    solution: Solution | None = None,
+    earlier: Result | None = None,
 ) -> Answer:
     fitting = settings.fitting
     result = conclude(
-        store, surveyed, fitting, settings.survey, settings.answering, settings.sheets, solution
+        store, surveyed, fitting, settings.survey, settings.answering, settings.sheets, earlier
     )
     result = replace(result, settings_digest=settings.digest)
     for problem in result.warnings:

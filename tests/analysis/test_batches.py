@@ -8,10 +8,11 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.real import SETS
+from benchmarks.real import real_sets
 from sparsenmf import InputError
 from sparsenmf.data.labelled import LabelledMatrix, numbered
 from sparsenmf.data.planted import programs
+from sparsenmf.prepare import batch_correction
 from sparsenmf.results.model import Model
 from sparsenmf.results.projection import project
 
@@ -44,11 +45,64 @@ def test_batches_of_unlike_make_up_are_adjusted_and_a_new_one_is_projected(prese
     model = Model.load(tmp_path / "model.npz")
     scored = project(model, matrix)
     np.testing.assert_allclose(scored.H[:, known].T, answer.H, atol=1e-6 * scored.H.max())
-    assert ari(next(iter(model.groups(scored.H).values())), kinds) > 0.95
+    assert ari(scored.groups[0], kinds) > 0.95
     assert any('"p2" is new' in note for note in scored.notes)
     shares = scored.H / scored.H.sum(axis=0)
     new, old = (shares[:, (kinds == 1) & side].mean(axis=1) for side in (~known, known))
     assert np.abs(new - old).max() < 0.1
+
+
+def in_batches(types, batches, effect, seed, depth=100_000):
+    """Deep counts with some biological noise, and a random factor for each gene and batch."""
+    rng = np.random.default_rng(seed)
+    means = depth * programs(400, max(types) + 1, rng)[:, types]
+    means *= rng.lognormal(0, effect, (400, max(batches) + 1))[:, batches]
+    counts = 1.0 * rng.poisson(means * rng.lognormal(0, 0.15, means.shape))
+    columns = {"plate": [f"p{code}" for code in batches]}
+    return LabelledMatrix(counts, numbered("g", 400), numbered("s", len(types)), {}, columns)
+
+
+@pytest.mark.parametrize("effect", [0, 0.4])
+@pytest.mark.parametrize("preset", ["single-cell", "bulk", "logged"])
+def test_types_that_only_one_batch_has_stay_apart(preset, effect):
+    types = np.repeat([0, 1, 2, 0, 1, 3], 30)
+    matrix = in_batches(types, np.repeat([0, 1], 90), effect, seed=1, depth=4000)
+    if preset == "logged":
+        matrix.values = np.log2(1 + matrix.values) - 3
+    assert ari(analysed(matrix, preset=preset, **ADJUSTED).groups, types) == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_plates_of_like_samples_leave_no_groups(seed):
+    matrix = in_batches([0] * 40, np.repeat(range(10), 4), 0.5, seed)
+    assert analysed(matrix, preset="bulk", **ADJUSTED).groups.nunique() == 1
+
+
+def test_classes_that_are_the_batches_are_not_erased_in_silence():
+    classes = np.repeat(range(3), [10, 20, 30])
+    answer = analysed(in_batches(classes, classes, 0, seed=0), preset="bulk", **ADJUSTED)
+    [finding] = (each for each in answer.summary["headline"] if each["about"] == "batches")
+    assert "just the batches" in finding["claim"] and "cannot tell" in finding["reason"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_in_many_batches_gets_no_warning(seed):
+    matrix = in_batches([0] * 100, np.repeat(range(10), 10), 0, seed)
+    summary = analysed(matrix, preset="bulk", **ADJUSTED).summary
+    assert not summary["warnings"] and len(summary["headline"]) == 1
+
+
+def test_a_batch_is_compared_with_a_reference_of_bounded_size(rng, monkeypatch):
+    sizes = []
+    pairs = batch_correction._pairs
+    monkeypatch.setattr(batch_correction, "_MOST_PROFILES", 8)
+    monkeypatch.setattr(
+        batch_correction, "_pairs", lambda *all: sizes.append(len(all[1].sizes)) or pairs(*all)
+    )
+    values = 1.0 * rng.poisson(20, (30, 400))
+    scale = batch_correction.LogScale.of(values, are_logarithms=False)
+    batch_correction.batch_factors(values, np.arange(400) // 10, scale, np.ones(30, bool))
+    assert len(sizes) == 39 and max(sizes) == 8
 
 
 def test_batch_alone_flags_and_suggests_adjust():
@@ -82,20 +136,20 @@ def test_batches_that_cannot_be_adjusted_are_refused(plate, message):
 @pytest.mark.parametrize(("batch", "absent"), [(0, 0), (1, 1), (0, 2)])
 def test_real_cell_lines_survive_a_missing_one_and_unequal_shares(rng, batch, absent):
     shared("real/lines3_protocols")
-    matrix, truth = SETS["lines3_protocols"].read()
+    matrix, truth = real_sets()["lines3_protocols"].read()
     line = pd.factorize(truth.label, sort=True)[0]
     shares = np.ones((2, 3))
     shares[batch] = np.roll([0, 1, 0.35], absent)
     shares[1 - batch] = np.roll([1, 0.4, 1], absent)
     kept = rng.random(len(line)) < shares[pd.factorize(truth.batch, sort=True)[0], line]
-    answer = SETS["lines3_protocols"].analyze(matrix.with_samples(kept), ranks="2:6")
+    answer = real_sets()["lines3_protocols"].analyze(matrix.with_samples(kept), ranks="2:6")
     assert ari(answer.groups, line[kept]) >= 0.9
 
 
 def test_unadjusted_the_interferon_response_is_a_component():
     shared("real/kang_ifnb")
-    matrix, truth = SETS["kang_ifnb"].read()
-    answer = SETS["kang_ifnb"].analyze(matrix, adjust=[], ranks=[8])
+    matrix, truth = real_sets()["kang_ifnb"].read()
+    answer = real_sets()["kang_ifnb"].analyze(matrix, adjust=[], ranks=[8])
     shares = answer.H.div(answer.H.sum(axis=1), axis=0)
     areas = shares.apply(lambda share: roc_auc_score(truth.condition == "STIM", share))
     markers = answer.tables["markers"].query("rank <= 10").groupby("component").name.agg(set)

@@ -4,30 +4,27 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import analysed, planted, shared
-from scipy import optimize, sparse
+from scipy import optimize
 from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.metrics import silhouette_score
 
-from benchmarks import cases
-from benchmarks.real import SETS
+from benchmarks import cases, quality
+from benchmarks.real import real_sets
 from sparsenmf import InputError, read_matrix
 from sparsenmf.cli.main import main
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.data.planted import programs
-from sparsenmf.results import groups, separation
+from sparsenmf.groups.partitions import silhouette
 from sparsenmf.runs import tasks
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 
-@pytest.mark.parametrize("form", [np.asarray, sparse.csc_array])
-def test_the_measures_are_scikit_learns(rng, form):
-    values = rng.random((30, 50)) * (rng.random((30, 50)) < 0.5)
-    first, second = rng.integers(4, size=(2, 50))
-    centred = (values - values.mean(axis=1, keepdims=True)).T
-    expected = silhouette_score(centred, first, metric="cosine")
-    assert separation.silhouette(form(values), first) == pytest.approx(expected)
-    assert separation.adjusted_rand(first, second) == pytest.approx(ari(first, second))
+def test_the_silhouette_is_scikit_learns(rng):
+    positions = rng.random((50, 8))
+    groups = np.append(rng.integers(4, size=49), 4)
+    expected = silhouette_score(positions, groups, metric="sqeuclidean")
+    assert silhouette(positions, groups) == pytest.approx(expected)
 
 
 @pytest.fixture(scope="module")
@@ -54,10 +51,27 @@ def test_levels_nest_and_any_is_picked_without_a_fit(two_levels, monkeypatch):
         answer.at(groups=99)
 
 
-def test_a_level_taken_for_rare_kinds_has_the_best_one_as_its_rival(two_levels, monkeypatch):
-    _, _, answer = two_levels
-    monkeypatch.setattr(groups, "_with_rare_kinds", lambda data, best, levels: levels[-1])
-    assert answer.at(groups=3)._result.grouping.rival == answer.groups.nunique()
+def test_the_groups_depend_on_neither_the_rank_nor_the_way_to_it(two_levels):
+    counts, _, answer = two_levels
+    asked = analysed(counts, preset="bulk", ranks="2:5", k=answer.k)
+    for name, table in answer.at(groups=7).at(k=answer.k, groups=4).tables.items():
+        pd.testing.assert_frame_equal(table, asked.tables[name], obj=name)
+    assert answer.at(k=2).tables["groups"].equals(answer.tables["groups"])
+
+
+@pytest.mark.parametrize("sizes", [(2, 2), (3, 3), (3, 3, 3), (4, 4, 4, 4), (30, 6)])
+def test_a_few_replicates_of_each_condition(sizes):
+    rng = np.random.default_rng(len(sizes))
+    conditions = np.repeat(range(len(sizes)), sizes)
+    counts = rng.poisson(40_000 * programs(400, len(sizes), rng)[:, conditions])
+    assert ari(analysed(counts, preset="bulk", ranks=[2]).groups, conditions) == 1
+
+
+@pytest.mark.parametrize("shape", [(1, 8), (8, 1), (8, 2), (2, 8), (8, 3)])
+@pytest.mark.parametrize("values", [np.ones, np.random.default_rng(0).random])
+def test_the_smallest_matrices_get_no_clear_groups(shape, values):
+    answer = analysed(values(shape), method="hals")
+    assert answer.evidence != "clear" and (answer.groups != "").all()
 
 
 def test_project_writes_the_groups(two_levels, tmp_path):
@@ -71,12 +85,12 @@ def test_project_writes_the_groups(two_levels, tmp_path):
 
 
 @pytest.mark.parametrize("preset", [None, "bulk"])
-def test_a_continuum_is_called_one(rng, preset):
+def test_a_gradient_has_no_solid_group(rng, preset):
     along = rng.random(200)
     counts = rng.poisson(5000 * programs(300, 2, rng) @ [along, 1 - along])
     answer = analysed(counts, ranks="2:4", preset=preset)
-    assert answer.summary["continuum"] and answer.evidence == "weak"
-    assert not analysed(planted()[0], ranks="2:4", preset=preset).summary["continuum"]
+    assert answer.evidence == "weak" and not answer.tables["group_profiles"].solid.any()
+    assert analysed(planted()[0], ranks="2:4", preset=preset).evidence == "clear"
 
 
 def test_noise_has_one_group():
@@ -92,9 +106,10 @@ def test_an_outlier_vetoes_no_rank_and_takes_no_group():
     assert answer.groups.value_counts().min() > 1 and answer.at(k=4).groups.nunique() == 3
 
 
-def test_one_restart_is_no_evidence():
+def test_one_restart_is_no_evidence_for_a_rank():
     answer = analysed(planted()[0], ranks="2:4", restarts=1)
-    assert answer.evidence == "weak" and answer.tables["rank_survey"].cophenetic.isna().all()
+    assert answer.summary["rank_evidence"] == "weak"
+    assert answer.tables["rank_survey"].cophenetic.isna().all()
 
 
 def test_the_search_goes_as_far_as_the_data_does():
@@ -156,17 +171,14 @@ def test_features_are_chosen_by_name_pattern_or_file(tmp_path):
     assert any('No feature fits "absent"' in note for note in answer.summary["notes"])
 
 
-@pytest.mark.parametrize(
-    ("name", "untold", "told"),
-    [("golub", 0.7, 0.7), ("bottomly", 1, 1), ("pbmc_zheng_sorted", 0.85, 0.85)],
-)
-def test_some_of_the_real_sets(name, untold, told):
-    shared(f"real/{name}")
-    matrix, truth = SETS[name].read()
-    answer = SETS[name].analyze(matrix)
-    assert ari(truth.label, answer.groups) >= untold
-    assert ari(truth.label, answer.at(groups=truth.label.nunique()).groups) >= told
-    assert answer.evidence == "clear" or name != "pbmc_zheng_sorted"
+def test_a_quick_part_of_the_benchmark(tmp_path, monkeypatch):
+    """No kind of data may fall behind the plain peer's figures in the index of the real sets."""
+    index = pd.read_csv(shared("real/index.tsv"), sep="\t", index_col="name")
+    monkeypatch.setattr(quality, "FITS", tmp_path)
+    names = ["alon", "gordon", "khan", "bottomly", "pollen", "segerstolpe", "cluto-re0"]
+    found = pd.DataFrame([quality.ours(real_sets()[name])[0] for name in names], names)
+    means = found.join(index).groupby("kind").mean(numeric_only=True)
+    assert (means.untold >= means.peer).all() and (means.told >= means.peer_told).all()
 
 
 def test_the_text_preset_drops_stop_words_and_ends_with_kl():

@@ -47,7 +47,7 @@ def test_shards_give_the_answer_in_memory(keys):
     model = sharded._result.model
     scored = project(model, matrix)
     np.testing.assert_allclose(scored.H.T, sharded.H, atol=1e-4 * scored.H.max())
-    assert ari(next(iter(model.groups(scored.H).values())), sharded.groups) == 1
+    assert ari(scored.groups[0], sharded.groups) == 1
 
 
 def test_a_real_corpus_in_shards_gives_the_topics_in_memory():
@@ -79,7 +79,8 @@ def test_a_bad_value_in_any_shard_is_named():
         analysed(matrix, **FEW, **SHARDS)
 
 
-def test_rare_kinds_get_a_component_and_a_group_across_batches():
+@pytest.mark.parametrize("shards_from", [2000, 20_000], ids=["in shards", "in memory"])
+def test_a_type_too_rare_for_a_random_survey_gets_its_group_across_batches(shards_from):
     W, _ = cases.cell_types(genes=1500, common=3)
     shares = np.array([0.3, 0.3, 0.394, 0, 0.004, 0.002])
     parts = [cases.batch_of_cells(W, shares, 5000, seed) for seed in range(3)]
@@ -88,9 +89,8 @@ def test_rare_kinds_get_a_component_and_a_group_across_batches():
     matrix = LabelledMatrix(values, numbered("g", 1500), numbered("c", len(types)))
     matrix.sample_columns["donor"] = list(np.repeat(list("abc"), 5000))
     keys = {"preset": "single-cell", "top_features": 300, "adjust": ["donor"], "ranks": "2:3"}
-    answer = analysed(matrix, **keys, shards_from=2000, survey_samples=1500, resamples=5)
-    assert answer.k == 5 and answer.summary["rare_components"] == ["C4", "C5"]
+    answer = analysed(matrix, **keys, shards_from=shards_from, survey_samples=1500, resamples=5)
     assert best_f1(types, pd.factorize(answer.groups)[0])[shares > 0].min() > 0.9
-    assert "2 for rare samples" in answer.summary["headline"][1]["claim"]
+    assert list(answer.tables["group_profiles"].rare) == [False] * 3 + [True] * 2
     factors = answer._result.model.batch_factors
     assert factors.min() > 0.2 and factors.max() < 5  # the true ones' deviation is 25%

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from helpers import analysed, shared
 
-from benchmarks.real import SETS
+from benchmarks.real import real_sets
 from sparsenmf import InputError, read_matrix
 from sparsenmf.data import inputs
 from sparsenmf.data.planted import example
@@ -30,6 +30,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
             "logged twice",
             {"expect": None, "clip": None, "variation": None},
         ),
+        ("logged.csv", "single-cell", "`log_base`", {"log_base": 2}),
         ("transposed.csv", "bulk", "`orientation", {"orientation": "samples_in_rows"}),
         ("fractions.csv", "signatures", "shares", {"expect": None, "resampling": "subsample"}),
     ],
@@ -50,7 +51,7 @@ def test_the_counts_layer_is_used(name):
 
 
 def test_a_fit_that_still_means_something_is_warned_about():
-    answer = analysed(shared("cases/logged.csv"), preset="single-cell", **QUICK)
+    answer = analysed(shared("cases/logged.csv"), preset="mixtures", **QUICK)
     assert "look like logarithms" in answer.summary["warnings"][0]
 
 
@@ -61,11 +62,12 @@ def test_barcodes_on_the_wrong_axis(rng):
 
 
 def test_no_real_set_is_refused_or_warned_about():
-    keys = {name: each.keys for name, each in SETS.items()}
+    shared("real")
+    keys = {name: each.keys for name, each in real_sets().items() if each.values != "ratios"}
     keys["gse19830_mixtures"] = {"preset": "mixtures"}
     for folder in shared("real").glob("[ps][cy][an]*"):
         keys[folder.name] = {"preset": "signatures"}
-    assert len(keys) == 20
+    assert len(keys) == 61
     for name, entry in keys.items():
         settings = Settings.of(entry)
         matrix = inputs.read(next(shared(f"real/{name}").glob("matrix.*")), settings.reading)
@@ -83,14 +85,15 @@ def test_a_column_named_like_the_depth():
 @pytest.mark.parametrize("missing", ["impute", "drop"])
 def test_a_samples_score_is_its_own(preset, missing):
     matrix = example(0, 200, 30)
-    matrix.values *= 20 if preset == "microarray" else 1
+    matrix.values *= {"microarray": 20, "logged": 0.1}.get(preset, 1)
     model = analysed(matrix, preset=preset, **QUICK)._result.model
     model = replace(model, steps=model.steps | {"missing": missing})
     matrix.values[:40, 0] = matrix.values[50:60, 1] = np.nan
-    together = project(model, matrix).H
+    together = project(model, matrix)
     for place in range(3):
-        alone = project(model, matrix.with_samples(np.array([place]))).H[:, 0]
-        np.testing.assert_allclose(alone, together[:, place], atol=1e-5 * together.max())
+        alone = project(model, matrix.with_samples(np.array([place])))
+        np.testing.assert_allclose(alone.H.T, together.H.T[[place]], atol=1e-5 * together.H.max())
+        assert alone.groups[0, 0] == together.groups[0, place]
 
 
 def test_a_word_that_is_not_used_counts_as_zero(tmp_path, rng):

@@ -15,7 +15,7 @@ from sparsenmf.config import checked_settings
 from sparsenmf.data.margins import dense
 from sparsenmf.data.readers import matrix_market
 from sparsenmf.data.study.study import Study
-from sparsenmf.runs.preparing import Preparing
+from sparsenmf.prepare.stage import Preparing
 
 GENES = [f"g{number}" for number in range(30)]
 

@@ -2,6 +2,7 @@
 
 That version made everything in stored/, from generated counts. In out.zip, an --out folder, the
 pictures and logs are emptied and Snakemake's own records are left out.
+The second release made models_2/, whose models saw two of the three plates in its counts.csv.
 """
 
 import io
@@ -144,6 +145,16 @@ def test_a_stored_model_gives_the_same_scores(scores, capsys):
     expected = table(scores)
     found = table(io.StringIO(capsys.readouterr().out))
     pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=1e-7, atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    "scores", sorted(STORED.glob("models_2/*.tsv")), ids=lambda path: path.stem
+)
+def test_a_model_of_format_2_gives_the_same_scores_and_groups(scores, capsys):
+    files = [str(scores.with_suffix(".npz")), str(scores.with_name("counts.csv"))]
+    assert main(["project", *files, "--set", f"sample_sheet={scores.with_name('sheet.csv')}"]) == 0
+    found = table(io.StringIO(capsys.readouterr().out))
+    pd.testing.assert_frame_equal(found, table(scores), rtol=1e-7, atol=1e-7)
 
 
 def test_a_model_with_the_fewest_fields():

@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 from numpy import ndarray
 from scipy.optimize import linear_sum_assignment
-from scipy.sparse.csgraph import minimum_spanning_tree
 
 from sparsenmf.data import margins
 from sparsenmf.data.labelled import Values
@@ -16,7 +15,6 @@ SUPPORTED_FROM = 0.75  # an adjusted Rand index, or for one group a Jaccard inde
 CLEAR_FROM = 0.9  # an adjusted Rand index, or for one group a share of the resamples
 _EVEN_SEPARATION = np.sqrt(12)  # that of the two halves of an even spread
 _LUCK = 2.5  # fitted to the 99th percentile of simulated even spreads
-_STRAIGHT_FROM = 2 / 3
 
 
 def crossed(first: ndarray, second: ndarray) -> ndarray:
@@ -60,45 +58,37 @@ def gap_from(samples: ndarray) -> ndarray:
     return _EVEN_SEPARATION * np.exp(_LUCK / np.sqrt(np.maximum(samples - 3, 1)))
 
 
-def _gaps(separation: ndarray, groups: ndarray) -> ndarray:
-    """Return each pair's separation as a multiple of what makes a gap."""
-    sizes = np.bincount(groups)
-    return separation / gap_from(sizes[:, None] + sizes)
-
-
-def lie_along_a_line(values: Values, groups: ndarray) -> bool:
-    """Return whether the groups form a chain that has no gap and is nearly straight."""
-    separation = separations(values, groups)
-    links = minimum_spanning_tree(separation).nonzero()
-    is_connected = len(links[0]) == len(separation) - 1 > 1
-    has_gap = (_gaps(separation, groups)[links] >= 1).any()
-    is_straight = separation.max() >= _STRAIGHT_FROM * separation[links].sum()
-    return bool(is_connected and is_straight and not has_gap)
-
-
-def replication(groups: ndarray, resampled: list[ndarray]) -> float:
-    """Return the mean adjusted Rand index of the resamples' groups against these."""
-    from sklearn.metrics import adjusted_rand_score
-
-    return float(np.mean([adjusted_rand_score(groups, other) for other in resampled]))
-
-
 @dataclass(frozen=True)
-class GroupEvidence:
-    """The evidence for each group of one level.
+class Evidence:
+    """The evidence for one level: for the whole of it, for each sample, and for each group.
+
+    `replication` is the resamples' mean adjusted Rand index against these groups, and `confidence`
+    the share of resamples in which a sample keeps its group.
 
     `recovery` is the share of resamples in which the group comes back. `separation` is from the
     nearest other group. `mixes_with` is the group that it is least distinct from, or -1 if the
     group is solid: it comes back, and a gap parts it from every other.
     """
 
+    replication: float
+    confidence: ndarray
     recovery: ndarray
     separation: ndarray
     is_solid: ndarray
     mixes_with: ndarray
 
+    @property
+    def replicates(self) -> bool:
+        return self.replication >= SUPPORTED_FROM
+
+    @property
+    def is_clear(self) -> bool:
+        return bool(self.is_solid.all() and self.replication >= CLEAR_FROM)
+
     @classmethod
     def of(cls, values: Values, groups: ndarray, resampled: list[ndarray]) -> Self:
+        from sklearn.metrics import adjusted_rand_score
+
         sizes = np.bincount(groups)
         others = ~np.eye(len(sizes), dtype=bool)
         comes_back = []
@@ -109,11 +99,13 @@ class GroupEvidence:
             together += shared @ shared.T / np.outer(sizes, sizes)
         recovery = np.mean(comes_back, axis=0)
         separation = separations(values, groups)
-        gaps = np.where(others, _gaps(separation, groups), np.inf)
+        gaps = np.where(others, separation / gap_from(sizes[:, None] + sizes), np.inf)
         is_solid = (recovery >= CLEAR_FROM) & (gaps.min(axis=1) >= 1) & others.any()
         partner = np.lexsort((gaps, -together * others))[:, 0]
         nearest = np.where(others, separation, np.inf).min(axis=1)
         return cls(
+            replication=float(np.mean([adjusted_rand_score(groups, each) for each in resampled])),
+            confidence=np.mean([agreeing(groups, each) for each in resampled], axis=0),
             recovery=recovery,
             separation=np.where(others.any(), nearest, np.nan),
             is_solid=is_solid,

@@ -35,7 +35,7 @@ class Neighbours:
         samples = np.arange(self.places.shape[1])
         for places, weights in zip(self.places, self.weights, strict=True):
             support[groups[places], samples] += weights
-        return np.where(self.weights.any(axis=0), support.argmax(axis=0), -1)
+        return np.where(self.weights.any(axis=0), support.argmax(axis=0), -1).astype(np.int16)
 
     def weights_of_winners(self, groups: ndarray) -> ndarray:
         """Return the weights, with zeros for the voters that were outvoted."""

@@ -11,7 +11,7 @@ from sparsenmf.data.preparation import Preparation, Statistics
 from sparsenmf.data.prepared import Prepared, prepared_from
 from sparsenmf.errors import InputError
 from sparsenmf.groups.evidence import CLEAR_FROM, crossed
-from sparsenmf.groups.levels import Partitions
+from sparsenmf.groups.partitions import Partitions
 from sparsenmf.prepare.batch_correction import LogScale, batch_factors
 from sparsenmf.runs.ladder import Ladder
 from sparsenmf.settings.stages import Fitting

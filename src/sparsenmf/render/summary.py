@@ -44,14 +44,14 @@ def _about_components(result: Result) -> dict[str, str]:
 
 def _about_groups(result: Result) -> dict[str, str]:
     grouping = result.grouping
-    strength = "clear" if grouping.is_clear else "weak"
+    strength = "clear" if grouping.recommended.evidence.is_clear else "weak"
     claim = f"{grouping.recommended.count} groups, on {strength} evidence."
-    if grouping.is_continuum or grouping.recommended.count == 1:
+    if grouping.recommended.count == 1:
         claim = "No distinct groups."
     shown = grouping.shown
     if shown.count == grouping.recommended.count:
         return _finding("groups", strength, claim, group_reason(grouping))
-    solid = f"{solid_groups(grouping.evidence)} " if shown.count > 1 else ""
+    solid = f"{solid_groups(shown.evidence)} " if shown.count > 1 else ""
     reason = f"{solid}Unasked, we would say: {claim[0].lower()}{claim[1:]}"
     return _finding("groups", "weak", f"{shown.count} groups, as you asked.", reason)
 
@@ -132,7 +132,7 @@ def summary_of(result: Result) -> dict[str, Any]:
         "groups": grouping.shown.count,
         "recommended_groups": grouping.recommended.count,
         "group_reason": group_reason(grouping),
-        "continuum": grouping.is_continuum,
+        "continuum": None,  # no test of this holds on real data; `solid` says where the gaps are
         "kind": result.kind,
         "lead": result.lead,
         "cautions": _cautions(result),

@@ -5,7 +5,7 @@ from itertools import groupby
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.groups.evidence import CLEAR_FROM, GroupEvidence
+from sparsenmf.groups.evidence import CLEAR_FROM, Evidence
 from sparsenmf.groups.grouping import Grouping
 from sparsenmf.rank.choice import PLENTY_OF_SAMPLES, Recommendation
 
@@ -46,7 +46,7 @@ def _group_list(groups: ndarray) -> str:
     return listed(parts)
 
 
-def solid_groups(evidence: GroupEvidence) -> str:
+def solid_groups(evidence: Evidence) -> str:
     """Return sentences that say which groups are solid, and what is amiss with the others."""
     solid = np.flatnonzero(evidence.is_solid)
     if len(solid) == len(evidence.is_solid):
@@ -70,12 +70,7 @@ def group_reason(grouping: Grouping) -> str:
     level = grouping.recommended
     if level.count == 1:
         return "The samples form no groups."
-    if grouping.is_continuum:
-        return (
-            f"The samples form a continuum: these {level.count} groups only cut it into parts, "
-            "with no gap between them. Read the components instead."
-        )
     return (
-        f"{solid_groups(grouping.recommended_evidence)} Overall, resamples agree with these groups "
-        f"at an adjusted Rand index of {level.replication:.2f}."
+        f"{solid_groups(level.evidence)} Overall, resamples agree with these groups "
+        f"at an adjusted Rand index of {level.evidence.replication:.2f}."
     )

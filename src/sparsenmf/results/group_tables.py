@@ -25,11 +25,10 @@ def sample_table(data: Prepared, grouping: Grouping) -> pd.DataFrame:
 
 
 def level_table(grouping: Grouping) -> pd.DataFrame:
-    rows = [
-        (count, each.silhouette, each.replication, each.is_supported, each is grouping.recommended)
-        for count, each in sorted(grouping.levels.items())
-        if count > 1
-    ]
+    rows = []
+    for count, level in sorted(grouping.levels.items())[1:]:
+        measures = level.silhouette, level.evidence.replication
+        rows.append((count, *measures, level.is_supported, level is grouping.recommended))
     headings = ["groups", "silhouette", "replication", "supported", "recommended"]
     return pd.DataFrame(rows, columns=headings)
 
@@ -128,9 +127,9 @@ def profile_table(
     table.insert(0, "group", names)
     table.insert(1, "samples", cluster_sizes(level.groups, level.count))
     table.insert(3, "flags", ["; ".join(flags.get(name, [])) for name in names])
-    table["recovery"] = grouping.evidence.recovery
-    table["separation"] = grouping.evidence.separation
-    table["solid"] = grouping.evidence.is_solid
-    table["mixes_with"] = group_names(grouping.evidence.mixes_with)
+    table["recovery"] = level.evidence.recovery
+    table["separation"] = level.evidence.separation
+    table["solid"] = level.evidence.is_solid
+    table["mixes_with"] = group_names(level.evidence.mixes_with)
     table["rare"] = grouping.is_rare
     return table

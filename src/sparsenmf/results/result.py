@@ -27,6 +27,7 @@ from sparsenmf.settings.stages import Answering, Fitting, Sheets, Survey
 class Result:
     """`ranks` has the surveyed ranks, and the shown one if that is another.
 
+    `found_groups` shows the recommended level, and `grouping` the one that `groups` asks for.
     `warnings` are about what is shown, and `problems` has those of the survey's runs as well.
     """
 
@@ -38,6 +39,7 @@ class Result:
     recommendation: Recommendation
     ranks: list[RankSummary]
     solution: Solution
+    found_groups: Grouping
     grouping: Grouping
     tables: made.Tables
     warnings: list[str]
@@ -68,7 +70,7 @@ class Result:
             return self.recommendation.evidence
         if self.grouping.recommended.count == 1:
             return "none"
-        return "clear" if self.grouping.is_clear else "weak"
+        return "clear" if self.grouping.recommended.evidence.is_clear else "weak"
 
 
 def _tables(result: Result, baseline: RankSummary, sheets: Sheets) -> tuple[made.Tables, list[str]]:
@@ -133,14 +135,16 @@ def conclude(
     survey: Survey,
     answering: Answering,
     sheets: Sheets,
-    solution: Solution | None = None,
+    earlier: Result | None = None,
 ) -> Result:
-    """`solution` is an earlier one at the same rank, for which other groups are wanted."""
+    """`earlier` is a result that differs only in `k` or `groups`, whose work is used again."""
     data = store.data
     kind = kinds.kind_of(data, kinds.image_shape_of(data, answering.image_shape))
     k, ranks = ranks_shown(store, surveyed, fitting, survey, answering)
     summaries = [ranks[each] for each in sorted(ranks)]
-    if solution is None or store.shards:
+    if earlier and earlier.k == k and not store.shards:
+        solution = earlier.solution
+    else:
         solution = solve(data, ranks[k], fitting, survey, answering, store.threads, store.shards)
     if store.shards:
         data, solution = spread(store.shards, data, solution)
@@ -149,7 +153,8 @@ def conclude(
         is_doubtful = has_doubtful_component(solution.H, solution.stability)
         recommendation = recommendation.doubting(is_doubtful)
     has_structure = recommendation.grounds != "no structure"
-    grouping = find_groups(store, ladders_for(fitting, survey, answering), answering, has_structure)
+    ladders = ladders_for(fitting, survey, answering)
+    found = earlier.found_groups if earlier else find_groups(store, ladders, has_structure)
     result = Result(
         data=data,
         fitting=fitting,
@@ -159,7 +164,8 @@ def conclude(
         recommendation=recommendation,
         ranks=summaries,
         solution=solution,
-        grouping=grouping,
+        found_groups=found,
+        grouping=found.showing(answering.groups, data.source),
         tables={},
         warnings=[],
         problems=[],

@@ -51,7 +51,7 @@ def map_table(data: Prepared, grouping: Grouping, seed: int) -> pd.DataFrame:
     is_crowded = len(points) >= EMBEDDED_FROM and points.shape[1] > 3
     surveyed = _embedded(points, groups, seed) if is_crowded else _principal(points)
     placed = np.flatnonzero(grouping.shown.groups >= 0)
-    x, y = _among(grouping.neighbours, groups, surveyed)[placed].T
+    x, y = _among(grouping.source.neighbours, groups, surveyed)[placed].T
     return pd.DataFrame(
         {"sample": [data.samples[place] for place in placed], "x": x.round(4), "y": y.round(4)}
     )

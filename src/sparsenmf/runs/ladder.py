@@ -15,13 +15,13 @@ from sparsenmf.runs.fitting import fit_once
 from sparsenmf.runs.resampling import held_out
 from sparsenmf.settings.stages import Fitting, Steps
 from sparsenmf.solvers.factors import scale_to_unit_sum
+from sparsenmf.solvers.losses import FROBENIUS, divergence_step
 from sparsenmf.solvers.matrix import Matrix
-from sparsenmf.solvers.registry import solver_class
 from sparsenmf.storage import Stored
 
 RANKS = [2, 3, 4, 6, 8, 12, 16, 24, 32]
 STABILISING = Steps(library_size=True, log="relative", top_features=1500, baseline=0.5)
-_KL_TOLERANCE = 1e-3
+_KL_STEPS = 20
 _KL_FLOOR = 0.01  # of a factor's mean, since the KL updates cannot raise a zero
 
 
@@ -42,10 +42,20 @@ def _basis(A: Matrix, fitting: Fitting, k: int, number: int) -> ndarray:
     fit, _ = fit_once(A, replace(fitting, method="hals"), k, number, init="nndsvd")
     if fitting.method != "hals":
         start = [factor + _KL_FLOOR * factor.mean() for factor in (fit.W, fit.H)]
-        fit, _ = fit_once(A, fitting, k, number, init=start, tol=_KL_TOLERANCE)
+        fit, _ = fit_once(A, fitting, k, number, init=start, stop=None, max_iter=_KL_STEPS)
     Wt = np.array(fit.W.T, float)
     scale_to_unit_sum(Wt)
     return Wt
+
+
+def _scores(A: Matrix, Wt: ndarray, method: str) -> ndarray:
+    """Return H, each column of which depends on that sample alone."""
+    if method == "hals":
+        return FROBENIUS.refit(A, Wt)
+    H = np.ones((len(Wt), A.shape[1]))
+    for _ in range(_KL_STEPS):
+        divergence_step(A, Wt, H)
+    return H
 
 
 @dataclass(frozen=True)
@@ -86,10 +96,9 @@ class Ladder(Stored):
         A = Matrix.of((values if is_used.all() else values[is_used]).astype(float, copy=False))
         bases = self.bases[:, np.searchsorted(self.features, present[is_used])]
         ends = [end for end in np.cumsum(RANKS) if end < len(bases)]
-        loss = solver_class(self.method).loss
         shares = []
         for start, end in pairwise([0, *ends, len(bases)]):
-            H = loss.refit(A, bases[start:end], rough=True)
+            H = _scores(A, bases[start:end].astype(float), self.method)
             shares.append(H * margins.reciprocal(H.sum(axis=0)))
         return np.sqrt(np.vstack(shares).T).astype(np.float32, order="C")
 

@@ -1,0 +1,147 @@
+"""What each part of the rule for groups is worth: `python -m benchmarks.ablation [PART ...]`.
+
+Each part is removed in turn, on the studies that are not set aside. This runs the preparation, the
+ladder and the partitions, without the rank survey and the resamples.
+"""
+
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from benchmarks.quality import TIE, Rows, chosen_sets, measured, scores
+from benchmarks.real import RealSet
+from sparsenmf.data.labelled import LabelledMatrix
+from sparsenmf.groups.design import ladders_for
+from sparsenmf.groups.graph import rare_types
+from sparsenmf.groups.partitions import Partitions, with_own_groups
+from sparsenmf.prepare.stage import Preparing
+from sparsenmf.render.tsv import write_tsv
+from sparsenmf.runs.ladder import Ladder
+from sparsenmf.settings.dataset import Settings
+
+SEEDS = range(2)
+
+
+@dataclass(frozen=True)
+class Change:
+    """Other `keys`, or other values for the package's names in `patches`, on the sets it suits."""
+
+    suits: Callable[[RealSet], Any] = bool
+    keys: dict[str, Any] = field(default_factory=dict)
+    patches: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def moves_positions(self) -> bool:
+        return bool(self.keys) or any(not name.startswith("groups") for name in self.patches)
+
+
+def _are_cells(real: RealSet) -> bool:
+    return real.kind == "cells"
+
+
+def _has_batches(real: RealSet) -> bool:
+    return bool(real.adjust)
+
+
+def _is_raw_bulk(real: RealSet) -> bool:
+    return real.kind == "bulk" and real.values in ("counts", "intensities")
+
+
+def _as_they_are(values: Any, _: Any) -> tuple[Any, np.ndarray, dict[str, Any]]:
+    return values, np.arange(values.shape[0]), {}
+
+
+def _without_fresh_k_means(self: Partitions, count: int) -> np.ndarray:
+    return self._k_means(count, self._merged.get(count))
+
+
+def _all_pairs(ours: Any, theirs: Any, _: Any) -> np.ndarray:
+    return np.outer(ours.sizes / ours.sizes.sum(), theirs.sizes / theirs.sizes.sum())
+
+
+_NO_PRESET = {"preset": None, "negatives": "clip"}
+_UNSTABILISED = {"runs.ladder.stabilised": _as_they_are}
+_BATCHES = "prepare.batch_correction"
+CHANGES = {
+    "many ranks": Change(patches={"runs.ladder.RANKS": [4]}),
+    "ranks above 12": Change(patches={"runs.ladder.RANKS": [2, 3, 4, 6, 8, 12]}),
+    "the answer's loss": Change(lambda real: real.kind == "text", {"final_method": None}),
+    "√n neighbours": Change(patches={"groups.partitions.ceil": lambda _: 15}),
+    "many resolutions": Change(patches={"groups.partitions.RESOLUTIONS": [0.3]}),
+    "k-means from the merged communities": Change(patches={"groups.graph.merged": lambda _: {}}),
+    "k-means afresh": Change(patches={"groups.partitions.Partitions.at": _without_fresh_k_means}),
+    "rare types": Change(_are_cells, patches={"groups.graph._ISOLATED_FROM": 2}),
+    "their isolation": Change(_are_cells, patches={"groups.graph._ISOLATED_FROM": 0}),
+    "their largest share": Change(_are_cells, patches={"groups.graph.LARGEST_RARE_SHARE": 1}),
+    "their fewest cells": Change(_are_cells, patches={"groups.graph.FEWEST_OF_A_RARE_TYPE": 0}),
+    "their 15 neighbours": Change(_are_cells, patches={"groups.graph.CLOSE_NEIGHBOURS": 50}),
+    "logarithms of cells": Change(_are_cells, {"log": False}, _UNSTABILISED),
+    "max_deviations": Change(_are_cells, {"max_deviations": None}),
+    "the preset": Change(_is_raw_bulk, _NO_PRESET),
+    "the preset and stabilising": Change(_is_raw_bulk, _NO_PRESET, _UNSTABILISED),
+    "adjust": Change(_has_batches, {"adjust": []}),
+    "its pairing": Change(_has_batches, patches={f"{_BATCHES}._pairs": _all_pairs}),
+    "its prior": Change(_has_batches, patches={f"{_BATCHES}._PRIOR": 0.01}),
+    "its steps": Change(_has_batches, patches={f"{_BATCHES}._STEPS": 1}),
+}
+
+
+def _positions(matrix: LabelledMatrix, keys: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the surveyed samples' positions, and their places."""
+    settings = Settings.of(keys)
+    with tempfile.TemporaryDirectory() as folder:
+        data = Preparing.from_plain(settings.preparing).prepared(matrix, Path(folder))
+    fitting = ladders_for(settings.fitting, settings.survey, settings.answering).fitting
+    values = data.surveyed_values(fitting)
+    return Ladder.fit(values, settings.steps, fitting).positions(values), data.surveyed(fitting)
+
+
+def without_each(names: list[str], real: RealSet) -> Rows:
+    matrix, truth = real.read()
+    changes = {"": Change()} | {name: CHANGES[name] for name in names if CHANGES[name].suits(real)}
+    rows = []
+    for seed in SEEDS if len(changes) > 1 else ():
+        keys = real.keys | {"seed": seed}
+        with threadpool_limits(1):
+            usual = _positions(matrix, keys)
+        for name, change in changes.items():
+            with ExitStack() as stack:
+                stack.enter_context(threadpool_limits(1))
+                for target, value in change.patches.items():
+                    stack.enter_context(patch(f"sparsenmf.{target}", value))
+                found = _positions(matrix, keys | change.keys) if change.moves_positions else usual
+                positions, places = found
+                partitions = Partitions(positions, seed)
+                rare = rare_types(positions) if _are_cells(real) else []
+                untold = with_own_groups(partitions.best(), rare)
+                told = partitions.at(truth.label.nunique())
+            rows.append({"without": name, **scores(real, truth.label.iloc[places], untold, told)})
+    return rows
+
+
+def main(names: list[str]) -> None:
+    table = measured(partial(without_each, names), chosen_sets([]))
+    write_tsv("results/benchmarks/ablation.tsv", table)
+    by_study = table.groupby(["without", "study"])[["untold", "told", "rare_f1"]].mean()
+    rows: dict[str, dict[str, Any]] = {}
+    for name in names:
+        change = (by_study.loc[name] - by_study.loc[""]).dropna(how="all")
+        rows[name] = {"studies": len(change)}
+        for measure, by in change.items():
+            harmed, helped = (by < -TIE).sum(), (by > TIE).sum()
+            rows[name][measure] = f"{by.mean():+.3f} ({harmed} harmed, {helped} helped)"
+    print(pd.DataFrame(rows).T.to_string())
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or list(CHANGES))

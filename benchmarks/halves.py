@@ -1,0 +1,47 @@
+"""Whether what is called solid recurs in other samples: `python -m benchmarks.halves`."""
+
+import sys
+
+import numpy as np
+from sklearn.metrics import adjusted_rand_score
+
+from benchmarks.quality import FITS, SHORT_SURVEY, Rows, chosen_sets, measured
+from benchmarks.real import RealSet
+from sparsenmf.groups.evidence import SUPPORTED_FROM, crossed
+from sparsenmf.render.tsv import write_tsv
+from sparsenmf.results.projection import project
+
+_SAMPLES = range(100, 4000)  # of the sets that are split
+
+
+def halves(real: RealSet) -> Rows:
+    """Return a row for each group of each half, against those that the other half's model gives."""
+    matrix, _ = real.read()
+    if len(matrix.samples) not in _SAMPLES:
+        return []
+    order = np.random.default_rng(0).permutation(len(matrix.samples))
+    parts = [matrix.with_samples(np.sort(places)) for places in np.array_split(order, 2)]
+    answers = [real.analyze(part, FITS, **SHORT_SURVEY) for part in parts]
+    rows = []
+    for half, (part, own, other) in enumerate(zip(parts, answers, answers[::-1], strict=True)):
+        groups = own._result.grouping.shown.groups
+        given = project(other._result.model, part).groups[0]
+        shared = crossed(groups, given)
+        jaccard = shared / (np.add.outer(shared.sum(axis=1), shared.sum(axis=0)) - shared)
+        about = {"half": half, "clear": own.evidence == "clear"}
+        about["ari"] = adjusted_rand_score(groups, given)
+        for solid, best in zip(own.tables["group_profiles"].solid, jaccard.max(1), strict=True):
+            rows.append(about | {"solid": solid, "recurs": best >= SUPPORTED_FROM})
+    return rows
+
+
+def main(arguments: list[str]) -> None:
+    table = measured(halves, chosen_sets(arguments))
+    write_tsv("results/benchmarks/halves.tsv", table)
+    print(table.groupby("solid").recurs.agg(["size", "sum"]))
+    by_half = table.drop_duplicates(["set", "half"])
+    print((by_half.ari >= 0.8).groupby(by_half.clear).agg(["size", "sum"]))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,93 @@
+"""What "clear" and "solid" mean, and the evidence for a rank."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import analysed, planted, shared
+from scipy import sparse
+
+from benchmarks.evidence import FAMILIES, verdict
+from sparsenmf.data.planted import programs
+from sparsenmf.groups.evidence import Evidence, gap_from, separations
+from sparsenmf.rank.choice import recommend
+from sparsenmf.rank.summary import RankSummary
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csc_array])
+def test_separation_is_the_distance_in_standard_deviations(rng, form):
+    groups = np.repeat(range(3), 2000)
+    values = rng.normal(size=(20, 6000))
+    values[0] += np.array([0, 3, 8])[groups]
+    expected = [[0, 3, 8], [3, 0, 5], [8, 5, 0]]
+    np.testing.assert_allclose(separations(form(values), groups), expected, rtol=0.04)
+
+
+def test_many_features_of_noise_make_no_separation(rng):
+    assert separations(rng.normal(size=(5000, 20)), np.arange(20) % 2).max() < 1.5
+
+
+@pytest.mark.parametrize("samples", [6, 12, 40, 400])
+def test_an_even_spread_has_a_gap_about_once_in_a_hundred(rng, samples):
+    low, high = np.split(np.sort(rng.random((samples, 20_000)), axis=0), 2)
+    spread = np.sqrt((low.var(axis=0, ddof=1) + high.var(axis=0, ddof=1)) / 2)
+    assert 0.001 < ((high - low).mean(axis=0) / spread >= gap_from(samples)).mean() < 0.02
+
+
+def test_each_group_is_judged_on_its_own(rng):
+    groups = np.repeat(range(3), 30)
+    values = rng.normal(size=(5, 90)) + 20 * np.eye(5)[:, groups]
+    resampled = [groups] * 3 + [np.minimum(groups, 1)]
+    found = Evidence.of(values, groups, resampled)
+    assert list(found.recovery) == [1, 0.75, 0.75] and list(found.mixes_with) == [-1, 2, 1]
+    assert list(found.is_solid) == [True, False, False] and not found.is_clear
+
+
+def test_the_headline_names_the_solid_groups(rng):
+    along = rng.random(150)
+    H = np.hstack([[along, 1 - along, 0 * along], np.tile([[0], [0], [1]], 25)])
+    counts = rng.poisson(5000 * programs(300, 3, rng) @ H)
+    answer = analysed(counts, preset="bulk", ranks="2:4", groups=3)
+    profiles = answer.tables["group_profiles"]
+    assert list(profiles.solid) == [False, False, True]
+    assert list(profiles.mixes_with) == ["G2", "G1", ""]
+    assert "Solid groups: G3." in answer.summary["headline"][0]["reason"]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize(("preset", "samples"), [("bulk", 12), ("single-cell", 40), (None, 40)])
+def test_data_without_groups_is_not_clear(family, preset, samples):
+    found = verdict(family, preset, samples, seed=10)
+    assert not found["clear"] and not found["a_solid_group"]
+
+
+@pytest.mark.parametrize("subject", ["groups", "components"])
+def test_copies_of_noise_are_no_structure(rng, subject):
+    values = np.tile(rng.poisson(20, (200, 6)), 5)
+    answer = analysed(values, method="hals", ranks="2:6", subject=subject)
+    assert answer.evidence == "none" and answer.groups.nunique() == 1
+
+
+def test_a_file_given_twice_has_the_evidence_of_one():
+    once, _ = planted()
+    single, double = (analysed(np.tile(once, n), method="hals", ranks=[3]) for n in (1, 2))
+    assert list(double.groups) == list(single.groups) * 2
+    pd.testing.assert_frame_equal(double.tables["levels"], single.tables["levels"])
+
+
+def rank(k, stable_share, is_doubtful=False):
+    losses = {fold: (1 + fold / 100) / min(k, 3) for fold in range(5)}
+    return RankSummary(k, [], losses, {"stable_share": stable_share}, True, False, is_doubtful)
+
+
+def test_the_first_rank_must_be_as_stable_as_any():
+    found = recommend(rank(1, 1), [rank(2, 0.85), rank(3, 0.1)], samples=50)
+    assert found.grounds == "unstable"
+    assert recommend(rank(1, 1), [rank(2, 0.96), rank(3, 0.85)], samples=50).k == 3
+
+
+@pytest.mark.parametrize(("is_doubtful", "evidence"), [(False, "clear"), (True, "weak")])
+def test_a_doubtful_component_weakens_its_rank(is_doubtful, evidence):
+    ranks = [rank(2, 1), rank(3, 1, is_doubtful), rank(4, 1)]
+    assert recommend(rank(1, 1), ranks, samples=50).evidence == evidence

@@ -1,0 +1,44 @@
+"""Small, isolated communities among the positions."""
+
+import numpy as np
+import pytest
+from helpers import analysed, shared
+
+from benchmarks.quality import rare_f1
+from benchmarks.real import real_sets
+from sparsenmf.groups.graph import rare_types
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+
+def clouds(rng, sizes):
+    types = np.repeat(range(len(sizes)), sizes)
+    return rng.normal(size=(len(types), 20)) + 10 * np.eye(20)[types]
+
+
+def test_only_a_small_type_of_enough_samples_is_rare(rng):
+    [members] = rare_types(clouds(rng, [500, 400, 80, 5, 20]))
+    assert list(members) == list(range(985, 1005))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_has_none(seed):
+    assert rare_types(clouds(np.random.default_rng(seed), [800])) == []
+
+
+def test_real_cells_of_a_rare_type_get_a_group_only_with_the_key():
+    shared("real/baron-donors")
+    real = real_sets()["baron-donors"]
+    matrix, truth = real.read()
+    keys = real.keys | {"ranks": [8], "restarts": 1, "resamples": 5}
+    answer = analysed(matrix, **keys)
+    assert rare_f1(truth.label, answer.groups) > 0.9
+    assert answer.tables["group_profiles"].rare.iloc[-1] and answer.k == 8
+    assert not analysed(matrix, **keys, rare_kinds=False).tables["group_profiles"].rare.any()
+
+
+@pytest.mark.parametrize("name", ["pollen", "deng"])
+def test_no_single_cell_wins_a_component(name):
+    matrix = shared(f"real/{name}/matrix.h5ad")
+    answer = analysed(matrix, preset="single-cell", ranks=[12], restarts=2, resamples=5)
+    assert (answer.H.max() < answer.H.sum() / 2).all()
