@@ -51,7 +51,7 @@ def test_signatures_are_recovered_under_real_totals():
 
 def test_a_rare_program_is_recovered_and_every_gene_scored():
     case = cases.overlapping(seed=9, genes=600, cells=800)
-    entry = {"preset": "single-cell", "top_features": 400, "ranks": [6]}
+    entry = {"preset": "single-cell", "log": False, "top_features": 400, "ranks": [6]}
     found = result_of(sparse.csc_array(case.values), **entry)
     data = found.data
     assert sparse.issparse(data.values) and data.values.shape[0] == 400

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import analysed, planted, shared
+from helpers import analysed, planted
 from scipy import sparse
 
 from benchmarks.evidence import FAMILIES, verdict
@@ -29,10 +29,11 @@ def test_many_features_of_noise_make_no_separation(rng):
 
 
 @pytest.mark.parametrize("samples", [6, 12, 40, 400])
-def test_an_even_spread_has_a_gap_about_once_in_a_hundred(rng, samples):
+def test_an_even_spread_hardly_ever_has_a_gap(rng, samples):
     low, high = np.split(np.sort(rng.random((samples, 20_000)), axis=0), 2)
     spread = np.sqrt((low.var(axis=0, ddof=1) + high.var(axis=0, ddof=1)) / 2)
-    assert 0.001 < ((high - low).mean(axis=0) / spread >= gap_from(samples)).mean() < 0.02
+    separation = (high - low).mean(axis=0) / spread
+    assert 0.6 < np.quantile(separation, 0.99) / gap_from(samples) < 1
 
 
 def test_each_group_is_judged_on_its_own(rng):

@@ -13,8 +13,8 @@ from sparsenmf.groups.graph import membership
 
 SUPPORTED_FROM = 0.75  # an adjusted Rand index, or for one group a Jaccard index
 CLEAR_FROM = 0.9  # an adjusted Rand index, or for one group a share of the resamples
-_EVEN_SEPARATION = np.sqrt(12)  # that of the two halves of an even spread
-_LUCK = 2.5  # fitted to the 99th percentile of simulated even spreads
+_GAP = 4  # standard deviations; the two halves of an even spread are √12 apart
+_LUCK = 2  # widens that for few samples
 
 
 def crossed(first: ndarray, second: ndarray) -> ndarray:
@@ -54,8 +54,8 @@ def separations(values: Values, groups: ndarray) -> ndarray:
 
 
 def gap_from(samples: ndarray) -> ndarray:
-    """Return the separation that an even spread of so many samples reaches once in a hundred."""
-    return _EVEN_SEPARATION * np.exp(_LUCK / np.sqrt(np.maximum(samples - 3, 1)))
+    """Return the separation that an even spread of so many samples hardly ever reaches."""
+    return _GAP * np.exp(_LUCK / np.sqrt(np.maximum(samples - 3, 1)))
 
 
 @dataclass(frozen=True)

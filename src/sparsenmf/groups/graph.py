@@ -5,7 +5,6 @@ from numpy import ndarray
 from scipy import sparse
 
 _FINE_RESOLUTION = 3
-CLOSE_NEIGHBOURS = 15
 FEWEST_OF_A_RARE_TYPE = 10
 LARGEST_RARE_SHARE = 0.03
 _ISOLATED_FROM = 0.95  # the share of a community's edge weight that stays inside it
@@ -75,7 +74,7 @@ def merged(graph: sparse.csr_matrix) -> dict[int, ndarray]:
 
 def rare_types(positions: ndarray) -> list[ndarray]:
     """Return the members of each small community that has hardly an edge to other samples."""
-    graph = neighbour_graph(positions, CLOSE_NEIGHBOURS)
+    graph = neighbour_graph(positions, FEWEST_OF_A_RARE_TYPE)
     fine = communities(graph)
     weights = _weights_between(graph, fine)
     sizes = np.bincount(fine)

@@ -53,7 +53,8 @@ class Levels:
 
     def _judged(self, groups: ndarray, resampled: list[ndarray]) -> Level:
         sizes = cluster_sizes(self.neighbours.vote(groups), groups.max() + 1)
-        by_size = np.argsort(np.argsort(-sizes, kind="stable"))[groups].astype(np.int16)
+        _, first_members = np.unique(groups, return_index=True)
+        by_size = np.argsort(np.lexsort((first_members, -sizes)))[groups].astype(np.int16)
         return Level(
             groups=self.neighbours.vote(by_size),
             surveyed=by_size,

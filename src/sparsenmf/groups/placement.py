@@ -9,9 +9,11 @@ from numpy import ndarray
 
 from sparsenmf.data.labelled import Values
 from sparsenmf.data.preparation import fitted_part
-from sparsenmf.groups.graph import CLOSE_NEIGHBOURS, nearest
+from sparsenmf.groups.graph import nearest
 from sparsenmf.runs.ladder import Ladder
 from sparsenmf.runs.passes import Shards
+
+_MOST_VOTERS = 15
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Neighbours:
     @classmethod
     def of(cls, positions: ndarray, voters: ndarray) -> Self:
         """Weigh by the inverse squared distance, so that a voter decides its own group."""
-        count = min(CLOSE_NEIGHBOURS, ceil(sqrt(len(voters))))
+        count = min(_MOST_VOTERS, ceil(sqrt(len(voters))))
         distances, places = nearest(positions, voters, count)
         weights = 1 / (distances.T**2 + 1e-12)
         return cls(places.T.astype(np.int32), (weights / weights.sum(axis=0)).astype(np.float32))

@@ -98,7 +98,7 @@ class Ladder(Stored):
         ends = [end for end in np.cumsum(RANKS) if end < len(bases)]
         shares = []
         for start, end in pairwise([0, *ends, len(bases)]):
-            H = _scores(A, bases[start:end].astype(float), self.method)
+            H = _scores(A, np.ascontiguousarray(bases[start:end], float), self.method)
             shares.append(H * margins.reciprocal(H.sum(axis=0)))
         return np.sqrt(np.vstack(shares).T).astype(np.float32, order="C")
 

@@ -6,7 +6,7 @@ _LOGARITHMS = {
     "baseline": 0.5,
     "top_features": 1500,
     "method": "hals",
-    "min_gain": 0.03,  # or a component is spent on the bend that the baseline leaves
+    "min_gain": 0.05,  # or a component is spent on the bend that the baseline leaves
 }
 _MANY_SAMPLES = {"method": "hals", "restarts": 5, "resamples": 10}
 
