@@ -53,7 +53,7 @@ def test_cells_logarithms_are_undone_with_their_base(shallow, base, number):
     counts, _ = shallow
     logs = sparse.csc_array(np.log1p(1e4 * counts / counts.sum(axis=0)) / np.log(number))
     answer = analysed(logs, preset="single-cell", log_base=base, **QUICK)
-    assert_same_answer(analysed(counts, preset="single-cell", **QUICK), answer)
+    assert_same_answer(analysed(sparse.csc_array(counts), preset="single-cell", **QUICK), answer)
 
 
 def test_real_logged_cells_are_asked_for_their_base():
