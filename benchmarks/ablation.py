@@ -65,10 +65,6 @@ def _without_fresh_k_means(self: Partitions, count: int) -> np.ndarray:
     return self._k_means(count, self._merged.get(count))
 
 
-def _best_communities(self: Partitions) -> np.ndarray:
-    return max(self.communities.values() or [self.at(2)], key=self._silhouette)
-
-
 def _all_pairs(ours: Any, theirs: Any, _: Any) -> np.ndarray:
     return np.outer(ours.sizes / ours.sizes.sum(), theirs.sizes / theirs.sizes.sum())
 
@@ -84,7 +80,6 @@ CHANGES = {
     "many resolutions": Change(patches={"groups.partitions.RESOLUTIONS": [0.3]}),
     "k-means from the merged communities": Change(patches={"groups.graph.merged": lambda _: {}}),
     "k-means afresh": Change(patches={"groups.partitions.Partitions.at": _without_fresh_k_means}),
-    "finer groups": Change(patches={"groups.partitions.Partitions.best": _best_communities}),
     "rare types": Change(_are_cells, patches={"groups.graph._ISOLATED_FROM": 2}),
     "their isolation": Change(_are_cells, patches={"groups.graph._ISOLATED_FROM": 0}),
     "their largest share": Change(_are_cells, patches={"groups.graph.LARGEST_RARE_SHARE": 1}),

@@ -115,7 +115,8 @@ def test_one_restart_is_no_evidence_for_a_rank():
 def test_the_search_goes_as_far_as_the_data_does():
     case = cases.groups(10, counts=True, noise=0.5, seed=1)
     answer = analysed(case.values, method="hals", restarts=3, resamples=5)
-    assert (answer.k, answer.groups.nunique()) == (10, 10)
+    assert answer.k == 10 and ari(answer.groups, case.H.argmax(axis=0)) > 0.95
+    assert ari(answer.at(groups=10).groups, case.H.argmax(axis=0)) == 1
     assert list(analysed(planted()[0][:, :3]).tables["rank_survey"].k) == [2]
 
 

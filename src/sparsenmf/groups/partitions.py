@@ -88,11 +88,5 @@ class Partitions:
         return max(candidates, key=self._silhouette)
 
     def best(self) -> ndarray:
-        """Return the communities with the best silhouette, or more groups while it rises further.
-
-        The graph cannot show a group that is smaller than a neighbourhood, but k-means can.
-        """
-        groups = max(self.communities.values() or [self.at(2)], key=self._silhouette)
-        while self._silhouette(finer := self.at(groups.max() + 2)) > self._silhouette(groups):
-            groups = finer
-        return groups
+        """Return the communities with the best silhouette, or two groups if there are none."""
+        return max(self.communities.values() or [self.at(2)], key=self._silhouette)

@@ -53,7 +53,7 @@ def adjusted(
     unit_factors = Batches(codes, plain.features, np.ones((len(plain.features), len(names))))
     _, first = Preparation.learn(steps, matrix, unit_factors, known)
     values = first.cleaned.values
-    scale = LogScale.of(values, steps.log == "given")
+    scale = LogScale.of(values, steps.log)
     factors, reference = batch_factors(values, codes, scale, first.feature_scale > 0)
     known = known | {"batch_scale": vars(scale)}
     preparation, done = Preparation.learn(

@@ -30,19 +30,22 @@ class LogScale:
     """The scale on which batches are compared: logarithms of values at an equal `total`.
 
     `unit` is a small value at that total. Both are None where the values are logarithms already.
+    `suits_the_fits` says whether the fits take logarithms too.
     """
 
     total: float | None
     unit: float | None
+    suits_the_fits: bool
 
     @classmethod
-    def of(cls, values: Values, are_logarithms: bool) -> Self:
-        if are_logarithms:
-            return cls(None, None)
+    def of(cls, values: Values, log: bool | str) -> Self:
+        """`log` is the key of that name."""
+        if log == "given":
+            return cls(None, None, True)
         totals = margins.sums(values, 0)
         total = float(np.median(totals[totals > 0]))
         equal = margins.scaled(values, columns=total * margins.reciprocal(totals))
-        return cls(total, small_value(equal))
+        return cls(total, small_value(equal), bool(log))
 
     def logarithms(self, values: Values, factors: ndarray) -> Values:
         """Return the values on this scale, after dividing each feature by its factor."""
@@ -110,7 +113,8 @@ def aligned(
         weights = (members / members.sum(axis=0)) @ pairs.sum(axis=1)
         wanted = pairs.sum(axis=0) @ reference.means
         prior = _PRIOR * _one_count(logarithms) * (weights**2).sum()
-        for _ in range(_STEPS):  # a factor moves the logarithms of small counts only in part
+        # One step equalises the counts. The logarithms of small counts follow only in part.
+        for _ in range(_STEPS if scale.suits_the_fits else 1):
             found = logarithms @ weights
             if scale.unit:
                 factors = (factors * (2**found - 1) + prior) / (2**wanted - 1 + prior)
