@@ -7,7 +7,7 @@ from scipy import sparse
 _FINE_RESOLUTION = 3
 FEWEST_OF_A_RARE_TYPE = 10
 LARGEST_RARE_SHARE = 0.03
-_ISOLATED_FROM = 0.9  # the share of a community's edge weight that stays inside it
+_ISOLATED_FROM = 0.95  # the share of a community's edge weight that stays inside it
 
 
 def nearest(queries: ndarray, points: ndarray, count: int) -> tuple[ndarray, ndarray]:
