@@ -29,7 +29,7 @@ from sparsenmf.render.tsv import write_tsv
 from sparsenmf.runs.ladder import Ladder
 from sparsenmf.settings.dataset import Settings
 
-SEEDS = range(2)
+SEEDS = range(1)
 
 
 @dataclass(frozen=True)

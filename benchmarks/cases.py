@@ -81,7 +81,8 @@ def overlapping(seed: int, k: int = 6, genes: int = 1500, cells: int = 1200) -> 
         H *= 1 - share
         H[row] = share
     H *= 5000 * rng.lognormal(0, 0.5, cells)
-    return Case("programs", rng.poisson(W @ H).astype(float), W, H, {"preset": "single-cell"})
+    keys = {"preset": "single-cell", "log": False}  # programs add up only in the counts
+    return Case("programs", rng.poisson(W @ H).astype(float), W, H, keys)
 
 
 def signatures(k: int, seed: int) -> Case:

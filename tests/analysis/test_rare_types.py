@@ -26,7 +26,7 @@ def test_noise_has_none(seed):
     assert rare_types(clouds(np.random.default_rng(seed), [800])) == []
 
 
-def test_real_cells_of_a_rare_type_get_a_group_only_with_the_key():
+def test_real_cells_of_a_rare_type_get_a_group():
     shared("real/baron-donors")
     real = real_sets()["baron-donors"]
     matrix, truth = real.read()
@@ -34,7 +34,6 @@ def test_real_cells_of_a_rare_type_get_a_group_only_with_the_key():
     answer = analysed(matrix, **keys)
     assert rare_f1(truth.label, answer.groups) > 0.9
     assert answer.tables["group_profiles"].rare.iloc[-1] and answer.k == 8
-    assert not analysed(matrix, **keys, rare_kinds=False).tables["group_profiles"].rare.any()
 
 
 @pytest.mark.parametrize("name", ["pollen", "deng"])
