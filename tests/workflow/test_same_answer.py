@@ -24,7 +24,7 @@ LAST_STEPS = {"answer": 1, "dataset_report": 1}
 @pytest.mark.parametrize("runs_per_job", [None, 3])
 def test_two_cores_and_other_shares_of_the_runs(fresh, reference, runs_per_job):
     configure(fresh, runs_per_job=runs_per_job)
-    assert pending(fresh).get("fit") == (4 if runs_per_job else None)
+    assert pending(fresh).get("fit") == (6 if runs_per_job else None)
     snakemake(fresh, "--cores=2")
     assert tables(fresh) == tables(reference)
 
@@ -75,7 +75,7 @@ def test_the_generic_profile(tmp_path, fresh, reference):
             folder, "--profile", ROOT / "profiles/generic", "--seconds-between-status-checks=1"
         )
     submitted = (folder / "submitted").read_text().splitlines()
-    assert len(submitted) == 6  # prepare twice, three shares of the fits, and the answer
+    assert len(submitted) == 7  # prepare twice, four shares of the fits, and the answer
     assert "h_rt=600" in submitted[0] and "h_rt=1200" in submitted[1]
     assert "-pe smp 1" in submitted[2]
     assert tables(folder) == tables(reference)
@@ -112,7 +112,7 @@ use rule * from nmf as nmf_*
         ({"markers": 5}, LAST_STEPS),
         ({"k": 3}, LAST_STEPS),
         ({"labels": None}, {"annotate": 1} | LAST_STEPS),
-        ({"options": {"beta": 1}}, {"fit": 3} | LAST_STEPS),
+        ({"options": {"beta": 1}}, {"fit": 4} | LAST_STEPS),
     ],
 )
 def test_a_changed_key_reruns_what_depends_on_it(finished, changes, jobs):
