@@ -149,7 +149,8 @@ def test_real_cell_lines_survive_a_missing_one_and_unequal_shares(rng, batch, ab
 def test_unadjusted_the_interferon_response_is_a_component_of_the_counts():
     shared("real/kang_ifnb")
     matrix, truth = real_sets()["kang_ifnb"].read()
-    answer = real_sets()["kang_ifnb"].analyze(matrix, adjust=[], ranks=[8], log=False)
+    as_counts = {"log": False, "max_deviations": None}
+    answer = real_sets()["kang_ifnb"].analyze(matrix, adjust=[], ranks=[8], **as_counts)
     shares = answer.H.div(answer.H.sum(axis=1), axis=0)
     areas = shares.apply(lambda share: roc_auc_score(truth.condition == "STIM", share))
     markers = answer.tables["markers"].query("rank <= 10").groupby("component").name.agg(set)
