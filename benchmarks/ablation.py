@@ -24,9 +24,9 @@ from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.groups.design import ladders_for
 from sparsenmf.groups.graph import rare_types
 from sparsenmf.groups.partitions import Partitions, with_own_groups
+from sparsenmf.groups.positions import Ladder
 from sparsenmf.prepare.stage import Preparing
-from sparsenmf.render.tsv import write_tsv
-from sparsenmf.runs.ladder import Ladder
+from sparsenmf.report.tsv import write_tsv
 from sparsenmf.settings.dataset import Settings
 
 SEEDS = range(1)

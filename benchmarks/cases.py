@@ -7,10 +7,10 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
-from sparsenmf.config import load
 from sparsenmf.data.planted import memberships, programs
-from sparsenmf.data.preparation import Preparation
 from sparsenmf.papers.download import obtain
+from sparsenmf.prepare.preparation import Preparation
+from sparsenmf.settings.config import load
 from sparsenmf.settings.stages import Steps
 
 # The mutations in each of the 21 breast tumours of SigProfilerExtractor's Samples_SBS.txt.

@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.real import real_sets
 from sparsenmf.data.margins import occurrences
-from sparsenmf.render.tsv import write_tsv
-from sparsenmf.results.topics import LEADING_TERMS, npmi
+from sparsenmf.report.tsv import write_tsv
+from sparsenmf.statistics.topics import LEADING_TERMS, npmi
 
 RANKS = {"classic3": 10, "newsgroups20": 20}
 

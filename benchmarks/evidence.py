@@ -11,7 +11,7 @@ import pandas as pd
 
 from sparsenmf import analyze
 from sparsenmf.data.planted import programs
-from sparsenmf.render.tsv import write_tsv
+from sparsenmf.report.tsv import write_tsv
 from sparsenmf.settings.presets import PRESETS
 
 FAMILIES = ("noise", "uneven depth", "gradient", "duplicates")

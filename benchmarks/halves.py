@@ -8,8 +8,8 @@ from sklearn.metrics import adjusted_rand_score
 from benchmarks.quality import FITS, SHORT_SURVEY, Rows, chosen_sets, measured
 from benchmarks.real import RealSet
 from sparsenmf.groups.evidence import SUPPORTED_FROM, crossed
-from sparsenmf.render.tsv import write_tsv
-from sparsenmf.results.projection import project
+from sparsenmf.model.projection import project
+from sparsenmf.report.tsv import write_tsv
 
 _SAMPLES = range(100, 4000)  # of the sets that are split
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.speed import RANKS, workload
 from sparsenmf import consensus, factorize
-from sparsenmf.runs.fitting import restart
+from sparsenmf.fits.fitting import restart
 from sparsenmf.settings.stages import Fitting
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.parallel import one_blas_thread

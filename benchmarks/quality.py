@@ -23,9 +23,9 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.contenders import HERE, ONE_THREAD, PEERS_PYTHON
 from benchmarks.real import RealSet, real_sets, set_aside
-from sparsenmf import storage
+from sparsenmf.data import storage
 from sparsenmf.data.labelled import LabelledMatrix
-from sparsenmf.render.tsv import write_tsv
+from sparsenmf.report.tsv import write_tsv
 
 CACHE = Path("results/benchmarks/cache")
 FITS = CACHE / "fits"

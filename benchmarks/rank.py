@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from benchmarks import cases
 from sparsenmf import analyze
-from sparsenmf.render.tsv import write_tsv
+from sparsenmf.report.tsv import write_tsv
 
 CLEAR_FROM = 1.5  # the k-th singular value over the noise's first
 

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from sparsenmf import read_matrix
-from sparsenmf.analysis import Answer, answer_for
-from sparsenmf.config import checked_settings
+from sparsenmf.api.analyze import Answer, answer_for
 from sparsenmf.data.labelled import LabelledMatrix
+from sparsenmf.settings.config import checked_settings
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 

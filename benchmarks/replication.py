@@ -7,7 +7,7 @@ import pandas as pd
 
 from benchmarks.real import RealSet, real_sets
 from sparsenmf.cli.launch import launch
-from sparsenmf.render.tsv import read_tsv
+from sparsenmf.report.tsv import read_tsv
 from sparsenmf.solvers.parallel import usable_cores
 
 NAMES = (

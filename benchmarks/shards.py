@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.quality import FITS, SHORT_SURVEY, Rows, chosen_sets, measured, rare_f1
 from benchmarks.real import RealSet
-from sparsenmf.render.tsv import write_tsv
+from sparsenmf.report.tsv import write_tsv
 
 SURVEYED = 2000
 IN_SHARDS = {"shards_from": SURVEYED, "survey_samples": SURVEYED}

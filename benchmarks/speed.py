@@ -13,9 +13,9 @@ import pandas as pd
 from benchmarks import cases
 from benchmarks.contenders import Contender, lay_out
 from sparsenmf import factorize
-from sparsenmf.render import drawing
-from sparsenmf.render.palette import colours_of
-from sparsenmf.render.tsv import write_tsv
+from sparsenmf.report import drawing
+from sparsenmf.report.palette import colours_of
+from sparsenmf.report.tsv import write_tsv
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.seeds import generator
 from sparsenmf.solvers.starts import starting_factors

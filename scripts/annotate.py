@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from sparsenmf import storage
+from sparsenmf.data import storage
 from sparsenmf.data.sample_sheet import annotations
+from sparsenmf.fits.store import Store
 from sparsenmf.pipeline.job import running
-from sparsenmf.runs.store import Store
 from sparsenmf.settings.stages import Sheets
 
 snakemake: Any

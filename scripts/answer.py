@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from sparsenmf.fits.store import Store
+from sparsenmf.model.result import conclude
 from sparsenmf.pipeline.job import run_all, running
 from sparsenmf.rank.survey import survey_ranks
-from sparsenmf.render import dataset_files
-from sparsenmf.results.result import conclude
-from sparsenmf.runs.store import Store
+from sparsenmf.report import dataset_files
 from sparsenmf.settings.stages import Answering, Fitting, Sheets, Survey
 
 snakemake: Any

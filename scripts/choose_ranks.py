@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
+from sparsenmf.data.storage import write_text
+from sparsenmf.fits.store import Store
 from sparsenmf.pipeline.job import running
 from sparsenmf.rank.survey import first_round
-from sparsenmf.runs.store import Store
 from sparsenmf.settings.stages import Fitting, Survey
-from sparsenmf.storage import write_text
 
 snakemake: Any
 

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from sparsenmf.data.storage import read_json
+from sparsenmf.fits.store import Store
 from sparsenmf.pipeline import rounds
 from sparsenmf.pipeline.job import running
-from sparsenmf.render.comparison import Compared
-from sparsenmf.runs.store import Store
-from sparsenmf.storage import read_json
+from sparsenmf.report.comparison import Compared
 
 snakemake: Any
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from sparsenmf.compare.tally import tally
 from sparsenmf.pipeline.job import running
-from sparsenmf.render import drawing
-from sparsenmf.render.compare_figures import tally_figure
-from sparsenmf.render.tsv import read_tsv, write_tsv
+from sparsenmf.report import drawing
+from sparsenmf.report.compare_figures import tally_figure
+from sparsenmf.report.tsv import read_tsv, write_tsv
 
 snakemake: Any
 

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from sparsenmf.compare.fronts import Front
+from sparsenmf.data.storage import write_text
+from sparsenmf.fits.store import Store
+from sparsenmf.model.saved_model import Model
 from sparsenmf.pipeline.job import running
-from sparsenmf.render.comparison import write_front
-from sparsenmf.render.explorer import explorer_front
-from sparsenmf.results.model import Model
-from sparsenmf.runs.store import Store
+from sparsenmf.report.comparison import write_front
+from sparsenmf.report.explorer import explorer_front
 from sparsenmf.settings.stages import Fitting
-from sparsenmf.storage import write_text
 
 snakemake: Any
 

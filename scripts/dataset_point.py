@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from sparsenmf.compare.fronts import Front
+from sparsenmf.fits.store import Store
+from sparsenmf.model.saved_model import Model
 from sparsenmf.pipeline.job import running
-from sparsenmf.render.tsv import write_tables
-from sparsenmf.results.model import Model
-from sparsenmf.runs.store import Store
+from sparsenmf.report.tsv import write_tables
 from sparsenmf.settings.stages import Fitting
 
 snakemake: Any

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from sparsenmf.data.storage import read_json
 from sparsenmf.pipeline.job import running
-from sparsenmf.render.dataset_report import write_report
+from sparsenmf.report.dataset_report import write_report
 from sparsenmf.settings.dataset import Settings
-from sparsenmf.storage import read_json
 
 snakemake: Any
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from sparsenmf.config import load
 from sparsenmf.papers.download import obtain
 from sparsenmf.pipeline.job import running
+from sparsenmf.settings.config import load
 
 snakemake: Any
 

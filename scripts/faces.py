@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
+from sparsenmf.fits.store import Store
 from sparsenmf.papers.decoders import FACE_SHAPE
 from sparsenmf.papers.faces import basis_images
 from sparsenmf.papers.kim_park_figures import faces_figure
 from sparsenmf.pipeline.job import running
 from sparsenmf.pipeline.rounds import experiments_of
-from sparsenmf.render import drawing
-from sparsenmf.render.tsv import write_tsv
-from sparsenmf.runs.store import Store
+from sparsenmf.report import drawing
+from sparsenmf.report.tsv import write_tsv
 
 snakemake: Any
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from sparsenmf.data.storage import read_json
+from sparsenmf.fits.experiment import tasks_of
+from sparsenmf.fits.store import Store
 from sparsenmf.pipeline import rounds
 from sparsenmf.pipeline.job import running, share_of
-from sparsenmf.runs.experiment import tasks_of
-from sparsenmf.runs.store import Store
-from sparsenmf.storage import read_json
 
 snakemake: Any
 

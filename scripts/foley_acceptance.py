@@ -8,7 +8,7 @@ import numpy as np
 from sparsenmf.papers.foley_figures import acceptance_figure
 from sparsenmf.pareto.annealing_moves import acceptance_map
 from sparsenmf.pipeline.job import running
-from sparsenmf.render import drawing
+from sparsenmf.report import drawing
 
 snakemake: Any
 

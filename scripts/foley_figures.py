@@ -6,15 +6,15 @@ from typing import Any
 import pandas as pd
 
 from sparsenmf.compare.fronts import front_of, pictured, points_table
+from sparsenmf.fits.store import Store
 from sparsenmf.papers import experiments
 from sparsenmf.papers import foley_figures as draw
 from sparsenmf.papers.foley import TITLES
 from sparsenmf.papers.foley_tables import comparison_table
 from sparsenmf.pipeline.job import running
-from sparsenmf.render import drawing
-from sparsenmf.render.front_figures import point_title
-from sparsenmf.render.tsv import write_tables
-from sparsenmf.runs.store import Store
+from sparsenmf.report import drawing
+from sparsenmf.report.front_figures import point_title
+from sparsenmf.report.tsv import write_tables
 
 snakemake: Any
 

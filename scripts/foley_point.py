@@ -5,10 +5,10 @@ from typing import Any
 
 from sparsenmf.compare.fronts import Front
 from sparsenmf.errors import unknown
+from sparsenmf.fits.store import Store
 from sparsenmf.papers import experiments
 from sparsenmf.pipeline.job import running
-from sparsenmf.render.tsv import write_tables
-from sparsenmf.runs.store import Store
+from sparsenmf.report.tsv import write_tables
 
 snakemake: Any
 

@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from sparsenmf import sources
-from sparsenmf.data.prepared import Prepared
-from sparsenmf.data.study.listing import listing
-from sparsenmf.data.study.study import Study
+from sparsenmf.data import sources
+from sparsenmf.data.listing import listing
 from sparsenmf.pipeline.job import given_matrix, running, share_of
+from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.prepare.stage import Preparing
 from sparsenmf.prepare.survey_sample import RoughFit
-from sparsenmf.runs.passes import FIRST_SAMPLE, ROUGH_FIT, Shards
+from sparsenmf.shards.study import Study
+from sparsenmf.shards.tasks import FIRST_SAMPLE, ROUGH_FIT, Shards
 
 snakemake: Any
 with running(snakemake):

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from sparsenmf.compare.consensus import consensus_by_rank
+from sparsenmf.fits.store import Store
 from sparsenmf.pipeline.job import running
 from sparsenmf.pipeline.rounds import experiments_of
-from sparsenmf.render import drawing
-from sparsenmf.render.compare_figures import consensus_figure
-from sparsenmf.render.tsv import write_tsv
-from sparsenmf.runs.store import Store
+from sparsenmf.report import drawing
+from sparsenmf.report.compare_figures import consensus_figure
+from sparsenmf.report.tsv import write_tsv
 
 snakemake: Any
 

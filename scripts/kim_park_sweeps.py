@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from sparsenmf.compare.tables import run_table
+from sparsenmf.fits.store import Store
 from sparsenmf.papers.kim_park_figures import sweep_figure
 from sparsenmf.pipeline.job import running
 from sparsenmf.pipeline.rounds import experiments_of
-from sparsenmf.render import drawing
-from sparsenmf.render.tsv import write_tsv
-from sparsenmf.runs.store import Store
+from sparsenmf.report import drawing
+from sparsenmf.report.tsv import write_tsv
 
 snakemake: Any
 

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from sparsenmf.compare.tables import MEASURES, cell_table, run_table
-from sparsenmf.config import read_yaml
+from sparsenmf.fits.store import Store
 from sparsenmf.papers.cells import judged_layout, with_published
 from sparsenmf.pipeline.job import running
 from sparsenmf.pipeline.rounds import experiments_of
-from sparsenmf.render.grid_tables import write_grid
-from sparsenmf.runs.store import Store
+from sparsenmf.report.grid_tables import write_grid
+from sparsenmf.settings.config import read_yaml
 
 snakemake: Any
 

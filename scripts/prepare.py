@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from sparsenmf.data.fingerprints import content_digest
 from sparsenmf.data.labelled import LabelledMatrix
-from sparsenmf.data.prepared import Prepared
-from sparsenmf.fingerprints import content_digest
 from sparsenmf.pipeline.job import given_matrix, running
+from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.prepare.stage import Preparing
 from sparsenmf.prepare.survey_sample import RoughFit
-from sparsenmf.runs.passes import FIRST_SAMPLE, ROUGH_FIT, Shards
+from sparsenmf.shards.tasks import FIRST_SAMPLE, ROUGH_FIT, Shards
 
 snakemake: Any
 with running(snakemake) as log:

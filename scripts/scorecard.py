@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from sparsenmf.config import read_yaml
-from sparsenmf.data.prepared import Prepared
 from sparsenmf.papers import foley, kim_park
 from sparsenmf.papers.scorecard import scorecard
 from sparsenmf.papers.verdicts import judged
 from sparsenmf.pipeline.job import running
-from sparsenmf.render.tsv import read_tsv, write_tsv
+from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.report.tsv import read_tsv, write_tsv
+from sparsenmf.settings.config import read_yaml
 
 snakemake: Any
 

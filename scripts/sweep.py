@@ -3,17 +3,17 @@
 from pathlib import Path
 from typing import Any
 
+from sparsenmf.fits.store import Store
 from sparsenmf.groups.design import ladders_for
 from sparsenmf.groups.grouping import atlas_of
 from sparsenmf.groups.placement import Atlas
+from sparsenmf.model.result import ranks_shown
+from sparsenmf.model.solution import first_pass, solve
 from sparsenmf.pipeline.job import running, share_of
 from sparsenmf.rank.survey import survey_ranks
-from sparsenmf.results.everyone import Scoring
-from sparsenmf.results.refining import Refining
-from sparsenmf.results.result import ranks_shown
-from sparsenmf.results.solution import first_pass, solve
-from sparsenmf.runs.store import Store
 from sparsenmf.settings.stages import Answering, Fitting, Survey
+from sparsenmf.shards.refining import Refining
+from sparsenmf.shards.scoring import Scoring
 
 snakemake: Any
 with running(snakemake):

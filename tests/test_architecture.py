@@ -6,9 +6,9 @@ from dataclasses import fields
 import pytest
 from helpers import ROOT, execute
 
-from sparsenmf import code_digests
-from sparsenmf.config import config_schema
+from sparsenmf.fits import code_digests
 from sparsenmf.settings.comparison import Comparison, ConsensusFigures
+from sparsenmf.settings.config import config_schema
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.presets import PRESETS
 from sparsenmf.solvers.registry import METHODS

@@ -4,7 +4,7 @@ import pytest
 import yaml
 from helpers import ROOT
 
-from sparsenmf.config import load
+from sparsenmf.settings.config import load
 
 
 def dataset(name="mine", **keys):

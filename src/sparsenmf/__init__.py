@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sparsenmf.analysis import analyze
-    from sparsenmf.assigning import assign
+    from sparsenmf.api.analyze import analyze
+    from sparsenmf.api.assign import assign
     from sparsenmf.data.readers.registry import read_matrix
     from sparsenmf.errors import InputError
     from sparsenmf.estimator import SparseNMF
+    from sparsenmf.fits.consensus import consensus
     from sparsenmf.pareto.front import pareto_front
-    from sparsenmf.runs.consensus import consensus
     from sparsenmf.solvers.loop import factorize
 
 __version__ = "0.2.0"
@@ -29,9 +29,9 @@ __all__ = [
 _HOMES = {
     "InputError": "errors",
     "SparseNMF": "estimator",
-    "analyze": "analysis",
-    "assign": "assigning",
-    "consensus": "runs.consensus",
+    "analyze": "api.analyze",
+    "assign": "api.assign",
+    "consensus": "fits.consensus",
     "factorize": "solvers.loop",
     "pareto_front": "pareto.front",
     "read_matrix": "data.readers.registry",

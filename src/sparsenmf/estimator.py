@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array, check_is_fitted, check_non_negative, validate_data
 
 from sparsenmf.errors import InputError
-from sparsenmf.runs.fitting import fit_once
+from sparsenmf.fits.fitting import fit_once
 from sparsenmf.settings.stages import Fitting
 from sparsenmf.solvers.loop import MAX_ITER, TOL
 from sparsenmf.solvers.matrix import Matrix

@@ -8,10 +8,11 @@ from scipy import sparse
 
 from benchmarks import cases
 from sparsenmf.data.labelled import unnamed
-from sparsenmf.results import associations, reference
-from sparsenmf.results.model import Model
-from sparsenmf.results.projection import project
-from sparsenmf.runs.scores import purity
+from sparsenmf.fits.scores import purity
+from sparsenmf.model.projection import project
+from sparsenmf.model.saved_model import Model
+from sparsenmf.signatures import reference
+from sparsenmf.statistics import associations
 
 
 def result_of(data, **keys):

@@ -12,9 +12,9 @@ from benchmarks.real import real_sets
 from sparsenmf import InputError
 from sparsenmf.data.labelled import LabelledMatrix, numbered
 from sparsenmf.data.planted import programs
+from sparsenmf.model.projection import project
+from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare import batch_correction
-from sparsenmf.results.model import Model
-from sparsenmf.results.projection import project
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 ADJUSTED = {"ranks": "2:5", "adjust": ["plate"], "resamples": 5, "restarts": 3}

@@ -7,7 +7,7 @@ from helpers import analysed, execute, planted, program, shared
 
 from sparsenmf import factorize, read_matrix
 from sparsenmf.compare.tally import tally
-from sparsenmf.runs.scores import purity
+from sparsenmf.fits.scores import purity
 
 A, CLASSES = planted()
 TABLE_ALONE = {"consensus": None, "runs": 2}

@@ -7,9 +7,9 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import silhouette_samples, silhouette_score
 
 from sparsenmf import InputError, consensus, factorize
-from sparsenmf.runs import components, scores
-from sparsenmf.runs.connectivity import MAX_SAMPLES, connectivity
-from sparsenmf.runs.fitting import restart
+from sparsenmf.fits import components, scores
+from sparsenmf.fits.connectivity import MAX_SAMPLES, connectivity
+from sparsenmf.fits.fitting import restart
 from sparsenmf.settings.stages import Fitting
 from sparsenmf.solvers import loop
 from sparsenmf.solvers.matrix import Matrix

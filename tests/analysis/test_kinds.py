@@ -11,7 +11,7 @@ from scipy import stats
 from benchmarks.real import real_sets
 from sparsenmf import InputError, read_matrix
 from sparsenmf.data.planted import example
-from sparsenmf.results import survival, topics
+from sparsenmf.statistics import survival, topics
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 

@@ -13,9 +13,9 @@ from scipy import sparse
 
 from sparsenmf import InputError, SparseNMF, consensus, factorize, read_matrix
 from sparsenmf.data.labelled import unnamed
-from sparsenmf.results.model import Model
-from sparsenmf.results.projection import project
-from sparsenmf.runs.scores import purity
+from sparsenmf.fits.scores import purity
+from sparsenmf.model.projection import project
+from sparsenmf.model.saved_model import Model
 from sparsenmf.solvers.registry import METHODS, solver_class
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore:.*converge")

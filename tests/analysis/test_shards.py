@@ -12,7 +12,7 @@ from benchmarks.scale import best_f1
 from sparsenmf import InputError
 from sparsenmf.data.labelled import LabelledMatrix, numbered
 from sparsenmf.data.planted import example
-from sparsenmf.results.projection import project
+from sparsenmf.model.projection import project
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 FEW = {"ranks": [3], "restarts": 2, "resamples": 5, "groups": 3}

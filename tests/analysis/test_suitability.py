@@ -11,8 +11,8 @@ from benchmarks.real import real_sets
 from sparsenmf import InputError, read_matrix
 from sparsenmf.data import inputs
 from sparsenmf.data.planted import example
-from sparsenmf.data.suitability import check_orientation, check_values
-from sparsenmf.results.projection import project, project_file
+from sparsenmf.model.projection import project, project_file
+from sparsenmf.prepare.suitability import check_orientation, check_values
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.presets import PRESETS
 

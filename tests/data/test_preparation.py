@@ -6,8 +6,8 @@ from scipy import sparse
 from sparsenmf import read_matrix
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.data.margins import dense
-from sparsenmf.data.preparation import Preparation, fitted_part
-from sparsenmf.data.prepared import prepare
+from sparsenmf.prepare.preparation import Preparation, fitted_part
+from sparsenmf.prepare.prepared import prepare
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.stages import Steps
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from sparsenmf import storage
+from sparsenmf.data import storage
 
 
 def test_everything_comes_back(tmp_path, rng):

@@ -11,11 +11,11 @@ from scipy import io, sparse
 
 from benchmarks.study import write_h5ad, write_mtx, write_tenx
 from sparsenmf import InputError, read_matrix
-from sparsenmf.config import checked_settings
 from sparsenmf.data.margins import dense
 from sparsenmf.data.readers import matrix_market
-from sparsenmf.data.study.study import Study
 from sparsenmf.prepare.stage import Preparing
+from sparsenmf.settings.config import checked_settings
+from sparsenmf.shards.study import Study
 
 GENES = [f"g{number}" for number in range(30)]
 

@@ -22,10 +22,10 @@ from workflow_helpers import snakemake
 import sparsenmf
 from sparsenmf.cli.arguments import parser
 from sparsenmf.cli.main import main
-from sparsenmf.config import load
 from sparsenmf.data.labelled import unnamed
-from sparsenmf.results.model import Model
-from sparsenmf.results.projection import project
+from sparsenmf.model.projection import project
+from sparsenmf.model.saved_model import Model
+from sparsenmf.settings.config import load
 
 STORED = ROOT / "tests/release/stored"
 ANSWER = "out/results/datasets/counts"

@@ -9,7 +9,7 @@ from helpers import execute, shared, table
 from workflow_helpers import ANSWER, ODD_NAMES, TINY_FLAGS, write_inputs
 
 from sparsenmf.cli.main import main
-from sparsenmf.cli.out_folder import claimed
+from sparsenmf.pipeline.output_folder import claimed
 
 AS_TEXT = {"index_col": 0, "keep_default_na": False, "converters": {0: str}}
 shares_a_run = pytest.mark.xdist_group("command line")

@@ -103,7 +103,7 @@ def test_a_corrupt_intermediate_file_is_named_and_can_be_remade(finished, refere
 
 def test_a_fault_of_ours_is_called_ours(fresh, tmp_path):
     edited = edited_workflow(
-        tmp_path, "src/sparsenmf/runs/resampling.py", "values[~rows]", "values[~rows] + [1, 2]"
+        tmp_path, "src/sparsenmf/fits/resampling.py", "values[~rows]", "values[~rows] + [1, 2]"
     )
     said = execute(
         "sparsenmf", "run", "tiny.csv", *TINY_FLAGS, cwd=fresh, env=edited["env"], ok=False

@@ -11,8 +11,8 @@ import pandas as pd
 from helpers import ROOT, environment, execute
 from workflow_helpers import ANSWER, TINY_FLAGS, configure, pending, snakemake, tables
 
-from sparsenmf.fingerprints import stamp
-from sparsenmf.render.files import name_for
+from sparsenmf.data.fingerprints import stamp
+from sparsenmf.report.files import name_for
 
 
 def summary(folder):

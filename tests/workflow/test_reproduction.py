@@ -11,11 +11,11 @@ from helpers import ROOT, execute, program, table
 from workflow_helpers import command, edited_workflow, pending, runs_in, snakemake
 
 from sparsenmf import analyze
-from sparsenmf.config import load
 from sparsenmf.data.labelled import LabelledMatrix
+from sparsenmf.fits.store import Store
 from sparsenmf.papers import experiments
 from sparsenmf.papers.headline import headline
-from sparsenmf.runs.store import Store
+from sparsenmf.settings.config import load
 
 pytestmark = pytest.mark.xdist_group("reproduction")
 FOLDERS = [str(ROOT / "resources"), str(ROOT.parent / "shared/data")]

@@ -9,13 +9,13 @@ ROOT = Path(str(workflow.current_basedir)).resolve().parents[1]
 if (ROOT / "src").is_dir():
     sys.path.insert(0, str(ROOT / "src"))
 
-from sparsenmf.code_digests import PACKAGE, code_digest
-from sparsenmf.config import config_schema, load
+from sparsenmf.fits.code_digests import PACKAGE, code_digest
+from sparsenmf.settings.config import config_schema, load
 from sparsenmf.errors import InputError
 from sparsenmf.pipeline import events, hosting, previous, resources, rounds
 from sparsenmf.pipeline.job import ERROR_MARK
 from sparsenmf.pipeline.plan import Plan, data_path, download_path, witness_path
-from sparsenmf.render import files
+from sparsenmf.report import files
 
 # For envs/environment.post-deploy.sh, which Snakemake copies away from its folder.
 os.environ.update(SPARSENMF_ROOT=str(ROOT), SPARSENMF_PARENT=str(PACKAGE.parent))

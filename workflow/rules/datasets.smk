@@ -118,6 +118,6 @@ rule dataset_report:
     params:
         entry=lambda w: plan.datasets[w.name].entry,
         seed=settings["seed"],
-        code=code("dataset_report", "render/templates/*"),
+        code=code("dataset_report", "report/templates/*"),
     script:
         "../../scripts/dataset_report.py"

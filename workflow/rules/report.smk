@@ -32,6 +32,6 @@ rule report:
         ENVIRONMENT
     params:
         config=config_of("papers", *settings["papers"]),
-        code=code("report", "render/templates/*"),
+        code=code("report", "report/templates/*"),
     script:
         "../../scripts/report.py"

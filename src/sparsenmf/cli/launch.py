@@ -6,10 +6,10 @@ from typing import Any
 
 import yaml
 
-from sparsenmf.cli.out_folder import MARKER, claimed
-from sparsenmf.config import workflow_root
+from sparsenmf.data.storage import write_text
 from sparsenmf.pipeline.launch import planned_files, run_snakemake
-from sparsenmf.storage import write_text
+from sparsenmf.pipeline.output_folder import MARKER, claimed
+from sparsenmf.settings.config import workflow_root
 
 
 def _executor(cores: int, profile: str | None) -> list[str]:

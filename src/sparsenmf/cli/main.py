@@ -10,16 +10,16 @@ from typing import Any
 
 import yaml
 
-from sparsenmf import sources
 from sparsenmf.cli.arguments import parser
 from sparsenmf.cli.launch import launch
 from sparsenmf.cli.origins import digests_in, make_room
-from sparsenmf.config import checked_settings, holds_names, load, merged
+from sparsenmf.data import sources
 from sparsenmf.errors import InputError
 from sparsenmf.papers.headline import headline
 from sparsenmf.pipeline.job import USERS_TO_MEND, plain_words
 from sparsenmf.pipeline.plan import Plan, data_path
-from sparsenmf.render.files import name_for
+from sparsenmf.report.files import name_for
+from sparsenmf.settings.config import checked_settings, holds_names, load, merged
 
 _FILE_KEYS = ("labels", "sample_sheet", "reference")
 _LIST_OR_FILE_KEYS = ("include_features", "exclude_features", "stop_words")
@@ -126,8 +126,8 @@ def _reproduce(arguments: Namespace) -> None:
 
 
 def _project(arguments: Namespace) -> None:
-    from sparsenmf.render.tsv import tsv_text, write_tsv
-    from sparsenmf.results.projection import project_file
+    from sparsenmf.model.projection import project_file
+    from sparsenmf.report.tsv import tsv_text, write_tsv
 
     if arguments.out and arguments.out.exists():
         raise InputError(f"{arguments.out} exists. Give --out a new file.")
@@ -141,8 +141,8 @@ def _project(arguments: Namespace) -> None:
 
 
 def _assign(arguments: Namespace) -> None:
-    from sparsenmf.assigning import assign
-    from sparsenmf.render.assignment_files import check_folder
+    from sparsenmf.api.assign import assign
+    from sparsenmf.report.assignment_files import check_folder
 
     check_folder(arguments.out)
     keys = {"threads": arguments.cores} | _settings(arguments.set)

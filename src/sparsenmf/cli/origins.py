@@ -5,8 +5,8 @@ import shutil
 from itertools import count
 from pathlib import Path
 
-from sparsenmf.cli.out_folder import MARKER
-from sparsenmf.storage import read_json, write_text
+from sparsenmf.data.storage import read_json, write_text
+from sparsenmf.pipeline.output_folder import MARKER
 
 
 def _recorded(path: Path) -> dict:

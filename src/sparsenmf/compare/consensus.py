@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sparsenmf.runs.connectivity import Connectivity, connectivity, cophenetic_spread
-from sparsenmf.runs.experiment import Experiment
-from sparsenmf.runs.store import Store
+from sparsenmf.fits.connectivity import Connectivity, connectivity, cophenetic_spread
+from sparsenmf.fits.experiment import Experiment
+from sparsenmf.fits.store import Store
 
 _DRAWN_SAMPLES = 400
 

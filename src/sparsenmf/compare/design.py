@@ -5,8 +5,8 @@ from itertools import product
 from typing import Any, Self
 
 from sparsenmf.errors import InputError, unknown
+from sparsenmf.fits.experiment import Experiment
 from sparsenmf.pareto import SEARCH_OPTIONS
-from sparsenmf.runs.experiment import Experiment
 from sparsenmf.settings.comparison import (
     Comparing,
     Comparison,

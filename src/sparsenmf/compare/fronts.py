@@ -11,13 +11,13 @@ from sparsenmf.compare.design import FrontDesign
 from sparsenmf.data import margins
 from sparsenmf.data.labelled import entries
 from sparsenmf.errors import InputError
+from sparsenmf.fits.components import matching
+from sparsenmf.fits.experiment import Experiment
+from sparsenmf.fits.records import Run
+from sparsenmf.fits.scores import purity
+from sparsenmf.fits.store import Store
+from sparsenmf.model.saved_model import Model, factor_tables
 from sparsenmf.pareto.dominance import explained_share, knee
-from sparsenmf.results.model import Model, factor_tables
-from sparsenmf.runs.components import matching
-from sparsenmf.runs.experiment import Experiment
-from sparsenmf.runs.records import Run
-from sparsenmf.runs.scores import purity
-from sparsenmf.runs.store import Store
 from sparsenmf.settings.stages import Fitting
 
 PICTURED = ["The best fit", "Midway to 1/k", "Nearest to 1/k", "The sparsest"]

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sparsenmf.runs.experiment import Experiment
-from sparsenmf.runs.records import Run
-from sparsenmf.runs.scores import entropy, purity
-from sparsenmf.runs.store import Store
+from sparsenmf.fits.experiment import Experiment
+from sparsenmf.fits.records import Run
+from sparsenmf.fits.scores import entropy, purity
+from sparsenmf.fits.store import Store
 
 KEY = ["dataset", "k", "method", "option", "value"]
 MEASURES = ["zeros_W", "zeros_H", "purity", "entropy", "iterations", "seconds"]

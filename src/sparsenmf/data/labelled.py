@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from sparsenmf.storage import Stored
+from sparsenmf.data.storage import Stored
 
 Values = np.ndarray | sparse.csc_array  # features × samples
 Columns = dict[str, list[str]]

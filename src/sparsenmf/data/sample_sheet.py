@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from sparsenmf.data.fingerprints import ending
 from sparsenmf.data.labelled import FILE, Columns, LabelledMatrix, as_text, some_of
-from sparsenmf.data.prepared import Prepared
 from sparsenmf.data.readers.genepattern import read_cls
 from sparsenmf.data.readers.grid import Grid, counts_rows, grid_of, read_sheet, trimmed
 from sparsenmf.data.readers.headings import SAMPLE_IDS
@@ -16,7 +16,7 @@ from sparsenmf.data.readers.registry import blaming
 from sparsenmf.data.readers.rows import Row
 from sparsenmf.data.sheet_cells import tidied
 from sparsenmf.errors import InputError, unknown
-from sparsenmf.fingerprints import ending
+from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.settings.stages import Reading, Sheets
 
 _LABEL_HEADINGS = ("label", "labels", "class")

@@ -1,6 +1,6 @@
 """The experiment that gives the samples their positions. This is light to import."""
 
-from sparsenmf.runs.experiment import Experiment
+from sparsenmf.fits.experiment import Experiment
 from sparsenmf.settings.stages import Answering, Fitting, Survey
 from sparsenmf.solvers.registry import method_named
 

@@ -8,14 +8,14 @@ from numpy import ndarray
 
 from sparsenmf.data.labelled import Values
 from sparsenmf.errors import InputError
+from sparsenmf.fits.experiment import Experiment
+from sparsenmf.fits.scores import cluster_sizes
+from sparsenmf.fits.store import Store
 from sparsenmf.groups.evidence import Evidence
 from sparsenmf.groups.graph import rare_types
 from sparsenmf.groups.partitions import Partitions, silhouette, with_own_groups
 from sparsenmf.groups.placement import Atlas, Neighbours
-from sparsenmf.runs.experiment import Experiment
-from sparsenmf.runs.ladder import seen_by_ladder, stabilised
-from sparsenmf.runs.scores import cluster_sizes
-from sparsenmf.runs.store import Store
+from sparsenmf.groups.positions import seen_by_ladder, stabilised
 
 _LEVELS = 6  # the counts up to this one are always tabled, and so many other levels are shown
 

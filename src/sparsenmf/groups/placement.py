@@ -8,10 +8,10 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.data.labelled import Values
-from sparsenmf.data.preparation import fitted_part
 from sparsenmf.groups.graph import nearest
-from sparsenmf.runs.ladder import Ladder
-from sparsenmf.runs.passes import Shards
+from sparsenmf.groups.positions import Ladder
+from sparsenmf.prepare.preparation import fitted_part
+from sparsenmf.shards.tasks import Shards
 
 _MOST_VOTERS = 15
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sparsenmf.papers.verdicts import number_verdict
-from sparsenmf.render.grid_tables import Layout, layout
+from sparsenmf.report.grid_tables import Layout, layout
 
 _TITLES = {"1": "ALLAML", "2": "CNS", "3": "Scaled ALLAML"}
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from sparsenmf.compare import design
 from sparsenmf.compare.design import FrontDesign
-from sparsenmf.runs.experiment import Experiment
+from sparsenmf.fits.experiment import Experiment
 from sparsenmf.settings.comparison import Stopping
 from sparsenmf.settings.stages import Fitting, Steps
 

@@ -5,8 +5,8 @@ import pandas as pd
 
 from sparsenmf.compare.tables import option_and_value
 from sparsenmf.errors import InputError
-from sparsenmf.runs.experiment import Experiment
-from sparsenmf.runs.store import Store
+from sparsenmf.fits.experiment import Experiment
+from sparsenmf.fits.store import Store
 
 _VISIBLE = 0.1  # of an image's darkest pixel
 

@@ -8,10 +8,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from sparsenmf.compare.fronts import STANDARD_NMF, front_of
-from sparsenmf.render import drawing, front_figures
-from sparsenmf.render.drawing import GREY
-from sparsenmf.render.names import front_title
-from sparsenmf.render.palette import palette
+from sparsenmf.report import drawing, front_figures
+from sparsenmf.report.drawing import GREY
+from sparsenmf.report.names import front_title
+from sparsenmf.report.palette import palette
 
 
 @drawing.styled

@@ -18,7 +18,7 @@ from sparsenmf.papers.verdicts import (
     judge_number,
     not_tested,
 )
-from sparsenmf.render.names import MEASURES, option_title, setting_title
+from sparsenmf.report.names import MEASURES, option_title, setting_title
 from sparsenmf.solvers.registry import METHODS
 
 _DATA = {"table1": "ALLAML", "table2": "CNS"}

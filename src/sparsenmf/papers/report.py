@@ -8,18 +8,18 @@ import yaml
 
 from sparsenmf.compare.fronts import Front, front_of
 from sparsenmf.data.labelled import LabelledMatrix
+from sparsenmf.data.storage import PathLike
+from sparsenmf.fits.store import Store
 from sparsenmf.papers import experiments
 from sparsenmf.papers.cells import judged_layout
 from sparsenmf.papers.download import CATALOGUE, decoded_digest
 from sparsenmf.papers.foley import TITLES
 from sparsenmf.papers.headline import headline
 from sparsenmf.papers.verdicts import VERDICTS
-from sparsenmf.render.explorer import explorer_front
-from sparsenmf.render.names import front_title
-from sparsenmf.render.pages import write_page
-from sparsenmf.render.tsv import read_tsv
-from sparsenmf.runs.store import Store
-from sparsenmf.storage import PathLike
+from sparsenmf.report.explorer import explorer_front
+from sparsenmf.report.names import front_title
+from sparsenmf.report.pages import write_page
+from sparsenmf.report.tsv import read_tsv
 
 _PAPER_NAMES = {"kim_park": "Kim & Park", "foley": "Foley et al."}
 _CITATIONS = {

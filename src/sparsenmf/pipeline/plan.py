@@ -5,14 +5,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sparsenmf import sources
-from sparsenmf.config import Config
+from sparsenmf.data import sources
+from sparsenmf.data.fingerprints import stamp
 from sparsenmf.errors import InputError
-from sparsenmf.fingerprints import stamp
 from sparsenmf.papers import experiments as papers
 from sparsenmf.pipeline import resources, rounds
 from sparsenmf.rank.design import HIGH_RANKS
-from sparsenmf.render import files
+from sparsenmf.report import files
+from sparsenmf.settings.config import Config
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.stages import PASSES, rank_list
 

@@ -5,8 +5,8 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from sparsenmf.fingerprints import ending
-from sparsenmf.runs.experiment import Experiment, tasks_of
+from sparsenmf.data.fingerprints import ending
+from sparsenmf.fits.experiment import Experiment, tasks_of
 from sparsenmf.settings.stages import Covering
 from sparsenmf.solvers.registry import METHODS
 

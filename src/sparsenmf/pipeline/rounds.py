@@ -7,9 +7,9 @@ from dataclasses import asdict
 from typing import Any
 
 from sparsenmf.compare.design import Design
+from sparsenmf.fits.experiment import Experiment
 from sparsenmf.groups.design import ladders_for
 from sparsenmf.rank import design
-from sparsenmf.runs.experiment import Experiment
 from sparsenmf.settings.comparison import Comparing
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.stages import Fitting, Survey

@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.data.batches import Batches
 from sparsenmf.data.labelled import LabelledMatrix
-from sparsenmf.data.preparation import Preparation, Statistics
-from sparsenmf.data.prepared import Prepared, prepared_from
 from sparsenmf.errors import InputError
 from sparsenmf.groups.evidence import CLEAR_FROM, crossed
 from sparsenmf.groups.partitions import Partitions
+from sparsenmf.groups.positions import Ladder
 from sparsenmf.prepare.batch_correction import LogScale, batch_factors
-from sparsenmf.runs.ladder import Ladder
+from sparsenmf.prepare.batches import Batches
+from sparsenmf.prepare.preparation import Preparation, Statistics
+from sparsenmf.prepare.prepared import Prepared, prepared_from
 from sparsenmf.settings.stages import Fitting
 
 _SMALLEST_BATCH = 3

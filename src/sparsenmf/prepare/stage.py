@@ -8,21 +8,21 @@ from typing import Any, Self
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.data.batches import batch_of_each
 from sparsenmf.data.feature_lists import stop_words
 from sparsenmf.data.labelled import LabelledMatrix, Values
-from sparsenmf.data.preparation import Preparation, Statistics
-from sparsenmf.data.prepared import Prepared, prepare, prepared_from
 from sparsenmf.data.sample_sheet import annotations
-from sparsenmf.data.study.census import census
-from sparsenmf.data.study.files import Files
-from sparsenmf.data.study.study import Study, opened
-from sparsenmf.data.suitability import check_orientation, check_values
 from sparsenmf.groups.design import ladder_fitting
 from sparsenmf.prepare.adjusted import adjusted
+from sparsenmf.prepare.batches import batch_of_each
+from sparsenmf.prepare.preparation import Preparation, Statistics
+from sparsenmf.prepare.prepared import Prepared, prepare, prepared_from
+from sparsenmf.prepare.suitability import check_orientation, check_values
 from sparsenmf.prepare.survey_sample import RoughFit, enriched_sample, worst_fitted
-from sparsenmf.runs.passes import FILES, Shards
 from sparsenmf.settings.stages import Reading, Sheets, Steps
+from sparsenmf.shards.census import census
+from sparsenmf.shards.stored_files import Files
+from sparsenmf.shards.study import Study, opened
+from sparsenmf.shards.tasks import FILES, Shards
 from sparsenmf.solvers.seeds import sample_of
 
 _FIRST_SAMPLE = 2  # times `survey_samples`

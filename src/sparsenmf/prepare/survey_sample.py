@@ -14,19 +14,19 @@ from numpy import ndarray
 
 from sparsenmf.data import margins
 from sparsenmf.data.labelled import Values, entries
-from sparsenmf.data.preparation import fitted_part
-from sparsenmf.data.prepared import Prepared
+from sparsenmf.data.storage import Stored
+from sparsenmf.fits.experiment import largest_rank
+from sparsenmf.fits.fitting import fit_once
+from sparsenmf.fits.scores import cluster_sizes, largest_component
 from sparsenmf.groups.graph import FEWEST_OF_A_RARE_TYPE, LARGEST_RARE_SHARE
-from sparsenmf.runs.experiment import largest_rank
-from sparsenmf.runs.fitting import fit_once
-from sparsenmf.runs.passes import Shards
-from sparsenmf.runs.scores import cluster_sizes, largest_component
+from sparsenmf.prepare.preparation import fitted_part
+from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.settings.stages import Fitting
+from sparsenmf.shards.tasks import Shards
 from sparsenmf.solvers.factors import unit_rows
 from sparsenmf.solvers.losses import FROBENIUS
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.seeds import generator, sample_of
-from sparsenmf.storage import Stored
 
 _COMPONENTS = 20
 _FULLY_WEIGHED = 100  # features: those that vary less count for less

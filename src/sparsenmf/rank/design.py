@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sparsenmf.runs.experiment import Experiment, largest_rank
+from sparsenmf.fits.experiment import Experiment, largest_rank
 from sparsenmf.settings.stages import Fitting, Survey, rank_list
 
 COARSE_RANKS = [2, 3, 4, 5, 6, 8, 12, 16]

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.data.prepared import Prepared
-from sparsenmf.runs import components
-from sparsenmf.runs.connectivity import Connectivity, connectivity
-from sparsenmf.runs.records import Runs
-from sparsenmf.runs.scores import is_one_sample
+from sparsenmf.fits import components
+from sparsenmf.fits.connectivity import Connectivity, connectivity
+from sparsenmf.fits.records import Runs
+from sparsenmf.fits.scores import is_one_sample
+from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.settings.stages import Fitting
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.registry import solver_class

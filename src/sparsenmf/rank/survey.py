@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from sparsenmf.fits.records import Runs
+from sparsenmf.fits.store import Store
 from sparsenmf.rank import design
 from sparsenmf.rank.choice import Recommendation, recommend
 from sparsenmf.rank.summary import RankSummary, summarise
-from sparsenmf.runs.records import Runs
-from sparsenmf.runs.store import Store
 from sparsenmf.settings.stages import Fitting, Survey
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from sparsenmf import storage
+from sparsenmf.data import storage
 from sparsenmf.data.labelled import LabelledMatrix, numbered, some_of, unnamed
 from sparsenmf.data.limits import require_memory, require_size
 from sparsenmf.errors import InputError

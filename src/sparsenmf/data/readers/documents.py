@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from sparsenmf.data.feature_lists import stop_words
+from sparsenmf.data.fingerprints import ending
 from sparsenmf.data.labelled import EXCERPT, Columns, LabelledMatrix, numbered, some_of
 from sparsenmf.data.readers.grid import counts_rows, grid_of, read_sheet, trimmed
 from sparsenmf.data.readers.headings import IDS
 from sparsenmf.data.readers.text import read_text
 from sparsenmf.data.sheet_cells import tidied
 from sparsenmf.errors import InputError
-from sparsenmf.fingerprints import ending
 from sparsenmf.settings.stages import Reading
 
 _SUFFIXES = ("", ".txt", ".text", ".md", ".rst")

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from sparsenmf.data.fingerprints import ending
 from sparsenmf.data.labelled import numbered, some_of
 from sparsenmf.data.readers.headings import IDS
 from sparsenmf.data.readers.numbers import is_missing, looks_numeric
 from sparsenmf.data.readers.rows import Row, spread, table_rows
 from sparsenmf.data.readers.text import read_text
 from sparsenmf.errors import InputError
-from sparsenmf.fingerprints import ending
 from sparsenmf.settings.stages import Reading
 
 _CELLS_TO_JUDGE_BY = 200_000

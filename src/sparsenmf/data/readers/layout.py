@@ -3,7 +3,6 @@
 import re
 from itertools import pairwise, takewhile
 
-from sparsenmf.data import channels
 from sparsenmf.data.labelled import Columns, some_of
 from sparsenmf.data.readers import headings as known
 from sparsenmf.data.readers.grid import Grid, corner_doubt, counts_rows, is_word, word_columns
@@ -11,6 +10,7 @@ from sparsenmf.data.readers.numbers import is_missing, looks_numeric
 from sparsenmf.data.readers.rows import Row, spread
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
+from sparsenmf.signatures import channels
 
 _NEARLY_DISTINCT = 0.9
 _WITH_UNITS = re.compile(r"[$€£<>(]?\s?[\d.,\s-]*[%$€£)]?")

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from scipy import sparse
 
+from sparsenmf.data.fingerprints import companions, matrices_in
 from sparsenmf.data.labelled import LabelledMatrix, some_of, unnamed
 from sparsenmf.data.readers.matrix_market import read_values
 from sparsenmf.data.readers.tenx import only_genes
 from sparsenmf.data.readers.text import read_names
 from sparsenmf.errors import InputError
-from sparsenmf.fingerprints import companions, matrices_in
 from sparsenmf.settings.stages import Reading
 
 

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from sparsenmf.data.fingerprints import ending, matrices_in
 from sparsenmf.data.labelled import LabelledMatrix
+from sparsenmf.data.storage import PathLike
 from sparsenmf.errors import InputError, unknown
-from sparsenmf.fingerprints import ending, matrices_in
 from sparsenmf.settings.stages import Reading
-from sparsenmf.storage import PathLike
 
 FEATURES_IN_ROWS, SAMPLES_IN_ROWS = "features_in_rows", "samples_in_rows"
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sparsenmf.data.fingerprints import sample_name
 from sparsenmf.data.labelled import Columns, LabelledMatrix, numbered, some_of
 from sparsenmf.data.limits import require_size
 from sparsenmf.data.readers import layout, tool_tables
@@ -14,7 +15,6 @@ from sparsenmf.data.readers.rows import Row
 from sparsenmf.data.readers.totals import without_totals
 from sparsenmf.data.sheet_cells import tidied
 from sparsenmf.errors import InputError
-from sparsenmf.fingerprints import sample_name
 from sparsenmf.settings.stages import Reading
 
 _DATE = re.compile(r"\d{1,2}-(Mar|Sep|Oct|Dec|Feb)|\d{4}-\d\d-\d\d 00:00:00")

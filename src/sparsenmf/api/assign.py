@@ -1,0 +1,161 @@
+"""`assign`: which of a reference's components are in each sample, with no extraction."""
+
+import os
+import warnings
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sparsenmf.data import inputs
+from sparsenmf.data.labelled import LabelledMatrix, some_of
+from sparsenmf.errors import InputError, unknown
+from sparsenmf.model.saved_model import Model
+from sparsenmf.prepare.preparation import Preparation, fitted_part
+from sparsenmf.prepare.suitability import Scale, check_against, check_orientation
+from sparsenmf.settings.config import checked_settings
+from sparsenmf.settings.stages import Reading, Steps
+from sparsenmf.signatures import channels
+from sparsenmf.signatures.reference import Exposures, aligned, exposures, is_model, read_reference
+from sparsenmf.solvers.parallel import one_blas_thread, usable_cores
+from sparsenmf.solvers.validation import whole_number
+
+_KEYS = (*vars(Reading()), "duplicates", "missing", "negatives", "seed")
+_LOSSES = ("kl", "frobenius")
+
+
+@dataclass(frozen=True, repr=False)
+class Assignment(Exposures):
+    """What `assign` found. `notes` say what was done, and `warnings` what to distrust."""
+
+    notes: list[str]
+    warnings: list[str]
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write H.tsv, low.tsv, high.tsv, fit.tsv, the exposures' figure and report.html."""
+        from sparsenmf.report.assignment_files import check_folder, write_assignment
+
+        check_folder(Path(folder))
+        write_assignment(Path(folder), self, self.notes, self.warnings)
+
+    def __repr__(self) -> str:
+        samples, components = self.H.shape
+        median = self.fit.components.median()
+        found = f"{samples:,} samples, with a median of {median:g} of {components} components each."
+        return "\n".join([found, *self.warnings])
+
+
+def _prepared(
+    matrix: LabelledMatrix, steps: Steps, source: Any, checks: bool
+) -> tuple[LabelledMatrix, pd.DataFrame, np.ndarray | float]:
+    """The matrix and the reference on one scale, and what each sample was multiplied by."""
+    reference = read_reference(source)
+    if not is_model(source) or channels.kind_of(list(reference.index)):
+        return Preparation.learn(steps, matrix)[1].matrix, reference, 1.0
+    model = Model.load(source)
+    if model.adjust:
+        raise InputError(f"{source}: this model adjusts for batches. Use `project` with it.")
+    given = {key: value for key, value in vars(steps).items() if key in _KEYS and value}
+    preparation = replace(model, steps=model.steps | given).preparation
+    notes = check_against(matrix, model.statistics, preparation.steps) if checks else []
+    done = preparation.apply(matrix)
+    scale = done.feature_scale
+    fitted = done.matrix.with_features(scale > 0)
+    fitted = replace(
+        fitted, values=fitted_part(done.matrix.values, scale), notes=fitted.notes + notes
+    )
+    return fitted, reference.loc[fitted.features] * scale[scale > 0, None], done.sample_scale
+
+
+def assign(
+    data: Any,
+    reference: Any,
+    *,
+    loss: str | None = None,
+    intervals: bool = True,
+    threads: int | None = None,
+    **keys: Any,
+) -> Assignment:
+    """Say which of a reference's components are in each sample, sparsely and with intervals.
+
+    Parameters
+    ----------
+    data : path, DataFrame, array, AnnData, or what `read_matrix` returns
+        Features × samples, such as a catalogue of mutations. It is not changed.
+    reference : path or DataFrame
+        Features × components, such as COSMIC's signatures; or a model.npz.
+    loss : "kl" or "frobenius", optional
+        For counts, or least squares. By default, mutation channels are counts.
+    intervals : bool
+        They take most of the time. Without them, `low` and `high` are None.
+    threads : int, optional
+        Every core by default. The result is the same with any number.
+    **keys
+        The reading keys of docs/config.md, and `duplicates`, `missing`, `negatives` and `seed`.
+
+    Returns
+    -------
+    Assignment
+        `H`, and its 95% intervals `low` and `high`, as samples × components in the data's units.
+        `fit` has each sample's `cosine`, and whether it is `unexplained`. `save` writes them.
+
+    Examples
+    --------
+    >>> known = pd.DataFrame({"a": [8, 1, 1], "b": [1, 1, 8]}, index=["x", "y", "z"])
+    >>> counts = pd.DataFrame({"tumour": [803, 98, 99]}, index=["x", "y", "z"])
+    >>> assign(counts, known, loss="kl").H.round().to_dict("index")
+    {'tumour': {'a': 1000.0, 'b': 0.0}}
+    """
+    for key in keys.keys() - _KEYS:
+        raise unknown("key for `assign`:", key, [*_KEYS, "loss", "intervals"])
+    if loss not in (None, *_LOSSES):
+        raise unknown("loss", loss, _LOSSES)
+    settings = checked_settings(keys)
+    threads = usable_cores() if threads is None else whole_number("threads", threads, 1)
+    matrix = inputs.read(data, settings.reading)
+    check_orientation(matrix, settings.reading)
+    checks = bool(keys.get("expect", True))
+    matrix, known, scale = _prepared(matrix, settings.steps, reference, checks)
+    shared, known = aligned(known, matrix.features, reference)
+    are_counts = loss == "kl" if loss else bool(channels.kind_of(matrix.features))
+    values = matrix.values[shared]
+    looks = Scale.of(values)
+    if (
+        are_counts
+        and checks
+        and not looks.is_whole
+        and (looks.has_equal_totals or looks.largest <= 1)
+    ):
+        raise InputError(
+            f"{matrix.source}: its values are shares, not counts, so their noise is not known.\n"
+            "Give the counts, or set `loss: frobenius`."
+        )
+    with one_blas_thread():
+        found = exposures(
+            values,
+            known,
+            matrix.samples,
+            are_counts,
+            scale,
+            intervals,
+            settings.fitting.seed,
+            threads,
+        )
+    how = "as overdispersed counts" if are_counts else "by least squares"
+    notes = [
+        *matrix.notes,
+        f"Fitted {known.shape[1]} components on {len(shared):,} features, {how}.",
+    ]
+    problems = []
+    if lacking := len(matrix.features) - len(shared):
+        notes.append(f"{lacking:,} features are not in the reference, and were left out.")
+    if unexplained := list(found.fit.index[found.fit.unexplained]):
+        problems.append(
+            f"The reference does not explain {len(unexplained):,} of the samples: "
+            f"{some_of(unexplained)}."
+        )
+    for problem in problems:
+        warnings.warn(problem, RuntimeWarning, stacklevel=2)
+    return Assignment(**vars(found), notes=notes, warnings=problems)

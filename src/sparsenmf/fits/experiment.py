@@ -1,0 +1,62 @@
+"""An experiment: so many runs of one method at one rank. This is light to import."""
+
+import hashlib
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, Literal, Self
+
+from sparsenmf.fits.code_digests import PACKAGE, code_digest, method_digest
+from sparsenmf.settings.stages import Fitting
+
+# A restart keeps its W. A resample holds data out. A trial is a timed restart that keeps only
+# its measures and its clusters as fitted. A front's run is one search, with a seed of its own.
+# A ladder is a fit at each of many ranks: first to all the samples, and then to each resample.
+Kind = Literal["restarts", "resamples", "trials", "fronts", "ladders"]
+
+
+def largest_rank(shape: tuple[int, int]) -> int:
+    """A search tries no more components than half the samples, or half the features."""
+    return min(max(2, min(shape) // 2), *shape)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    fitting: Fitting
+    k: int
+    runs: int
+    kind: Kind = "restarts"
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> Self:
+        """The inverse of `asdict`."""
+        return cls(Fitting(**plain["fitting"]), plain["k"], plain["runs"], plain["kind"])
+
+    @property
+    def code(self) -> str:
+        """Changes with the code that a run executes, and with no other method's."""
+        shared = code_digest(PACKAGE / "fits" / "runner.py")
+        if self.kind == "fronts" and "settings" not in self.fitting.options:
+            return shared
+        starter = method_digest("hals") if self.kind == "ladders" else ""
+        return f"{shared} {method_digest(self.fitting.method)}{starter}"
+
+    @cached_property
+    def identity(self) -> str:
+        """A name for all that a run depends on, besides the data and its number."""
+        settings = asdict(self.fitting)
+        settings["options"] = sorted(settings["options"].items())
+        digest = hashlib.sha256(f"{settings} {self.code}".encode()).hexdigest()[:16]
+        return f"{self.fitting.method}-k{self.k}-{self.kind}-{digest}"
+
+
+Task = tuple[Experiment, int]  # and the run's number
+
+
+def tasks_of(experiments: list[Experiment]) -> list[Task]:
+    """Every run, once, though several experiments may share it."""
+    tasks = {
+        (experiment.identity, number): (experiment, number)
+        for experiment in experiments
+        for number in range(experiment.runs)
+    }
+    return list(tasks.values())

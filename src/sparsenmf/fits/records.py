@@ -1,0 +1,80 @@
+"""What is kept of each run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.data.storage import Stored
+
+
+@dataclass
+class Run(Stored):
+    """A run that failed has only its `failure`. The zeros are shares, and `error` is ‖A − WH‖.
+
+    A front's run has `nonzero`, `distance`, `one_topic` (the share of samples with a single
+    component) and `clusters` for each point. The first stacks their factors in `Wt` and `H`.
+    A ladder's `H` has the samples' positions.
+    """
+
+    KIND = "run"
+
+    number: int
+    failure: str = ""
+    iterations: int = 0
+    converged: bool = True
+    seconds: float = 0.0
+    notes: list[str] = field(default_factory=list)
+    error: float = np.nan
+    loss: float = np.nan
+    held_out: float = np.nan
+    zeros_W: float = np.nan
+    zeros_H: float = np.nan
+    clusters: ndarray = field(default_factory=lambda: np.zeros(0))
+    Wt: ndarray = field(default_factory=lambda: np.zeros(0))
+    H: ndarray = field(default_factory=lambda: np.zeros(0))
+    nonzero: list[float] = field(default_factory=list)
+    distance: list[float] = field(default_factory=list)
+    one_topic: list[float] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Runs:
+    """An experiment's runs, parted into those that ended well and the others."""
+
+    done: list[Run]
+    failed: list[Run]
+
+    @classmethod
+    def of(cls, runs: Sequence[Run]) -> "Runs":
+        return cls([run for run in runs if not run.failure], [run for run in runs if run.failure])
+
+    @property
+    def bases(self) -> ndarray:
+        """Runs × k × features."""
+        return np.array([run.Wt for run in self.done])
+
+    @property
+    def clusters(self) -> ndarray:
+        """Runs × samples."""
+        return np.array([run.clusters for run in self.done])
+
+    @property
+    def losses(self) -> ndarray:
+        return np.array([run.loss for run in self.done])
+
+    @property
+    def failure(self) -> str:
+        if not self.failed:
+            return ""
+        total = len(self.done) + len(self.failed)
+        return f"{len(self.failed)} of {total} runs failed: {self.failed[0].failure}"
+
+    def problems(self) -> list[str]:
+        """What the user should hear about these runs."""
+        found = [self.failure] if self.failed else []
+        if late := sum(not run.converged for run in self.done):
+            total = len(self.done) + len(self.failed)
+            found.append(f"{late} of {total} runs reached `max_iter` before they converged.")
+        return found + [note for run in self.done for note in run.notes][:1]

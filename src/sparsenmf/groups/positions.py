@@ -1,0 +1,116 @@
+"""A ladder is one rough fit at each of a series of ranks. It gives every sample a position."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.data import margins
+from sparsenmf.data.labelled import LabelledMatrix, Values, numbered
+from sparsenmf.data.storage import Stored
+from sparsenmf.fits.experiment import largest_rank
+from sparsenmf.fits.fitting import fit_once
+from sparsenmf.fits.resampling import held_out
+from sparsenmf.prepare.preparation import Preparation, Statistics
+from sparsenmf.settings.stages import Fitting, Steps
+from sparsenmf.solvers.factors import scale_to_unit_sum
+from sparsenmf.solvers.losses import FROBENIUS, divergence_step
+from sparsenmf.solvers.matrix import Matrix
+
+RANKS = [2, 3, 4, 6, 8, 12, 16, 24, 32]
+STABILISING = Steps(library_size=True, log="relative", top_features=1500, baseline=0.5)
+_KL_STEPS = 20
+_KL_FLOOR = 0.01  # of a factor's mean, since the KL updates cannot raise a zero
+
+
+def seen_by_ladder(samples: int, seed: int, number: int) -> ndarray:
+    """Return a mask of the samples that a ladder is fitted to. Ladder 0 sees them all."""
+    if number == 0 or samples == 1:
+        return np.ones(samples, bool)
+    return ~held_out(samples, seed, number - 1, axis=1)
+
+
+def _named(values: Values, features: ndarray) -> LabelledMatrix:
+    samples = numbered("sample", values.shape[1])
+    return LabelledMatrix(values.astype(float, copy=False), list(map(str, features)), samples)
+
+
+def _basis(A: Matrix, fitting: Fitting, k: int, number: int) -> ndarray:
+    """Return Wᵀ with rows that sum to 1, by least squares and then by the fitting's own loss."""
+    fit, _ = fit_once(A, replace(fitting, method="hals"), k, number, init="nndsvd")
+    if fitting.method != "hals":
+        start = [factor + _KL_FLOOR * factor.mean() for factor in (fit.W, fit.H)]
+        fit, _ = fit_once(A, fitting, k, number, init=start, stop=None, max_iter=_KL_STEPS)
+    Wt = np.array(fit.W.T, float)
+    scale_to_unit_sum(Wt)
+    return Wt
+
+
+def _scores(A: Matrix, Wt: ndarray, method: str) -> ndarray:
+    """Return H, each column of which depends on that sample alone."""
+    if method == "hals":
+        return FROBENIUS.refit(A, Wt)
+    H = np.ones((len(Wt), A.shape[1]))
+    for _ in range(_KL_STEPS):
+        divergence_step(A, Wt, H)
+    return H
+
+
+@dataclass(frozen=True)
+class Ladder(Stored):
+    """The fits' components, which `bases` stacks in the order of `RANKS`.
+
+    The columns of `bases` are the fitted features at the places `features`. `statistics` are those
+    of the steps that stabilise the variance, and are empty if the values needed none.
+    """
+
+    KIND = "ladder"
+
+    bases: ndarray
+    method: str
+    features: ndarray
+    statistics: Statistics
+
+    @classmethod
+    def fit(cls, values: Values, steps: Steps, fitting: Fitting, number: int = 0) -> Self:
+        """Fit values that were prepared by `steps`."""
+        values, features, statistics = stabilised(values, steps)
+        A = Matrix.of(values)
+        bases = np.ones((1, len(features)))  # for samples that do not differ at all
+        if ranks := [k for k in RANKS if k <= largest_rank(A.shape) and values.sum()]:
+            bases = np.vstack([_basis(A, fitting, k, number) for k in ranks])
+        return cls(bases.astype(np.float32), fitting.method, features, statistics)
+
+    def positions(self, values: Values, present: ndarray | None = None) -> ndarray:
+        """Return samples × components: the square roots of each sample's shares at every rank.
+
+        `present` has the places of the rows of `values` among the fitted features, if some lack.
+        """
+        present = np.arange(values.shape[0]) if present is None else present
+        if self.statistics:
+            preparation = Preparation(STABILISING, self.statistics)
+            values = preparation.apply(_named(values, present)).matrix.values
+        is_used = np.isin(present, self.features)
+        A = Matrix.of((values if is_used.all() else values[is_used]).astype(float, copy=False))
+        bases = self.bases[:, np.searchsorted(self.features, present[is_used])]
+        ends = [end for end in np.cumsum(RANKS) if end < len(bases)]
+        shares = []
+        for start, end in pairwise([0, *ends, len(bases)]):
+            H = _scores(A, np.ascontiguousarray(bases[start:end], float), self.method)
+            shares.append(H * margins.reciprocal(H.sum(axis=0)))
+        return np.sqrt(np.vstack(shares).T).astype(np.float32, order="C")
+
+
+def stabilised(values: Values, steps: Steps) -> tuple[Values, ndarray, Statistics]:
+    """Return values in which no few features dominate, those features' places, and statistics.
+
+    Values that `steps` have already logged, weighed or centred are returned as they are.
+    """
+    features = np.arange(values.shape[0])
+    if steps.log or steps.tfidf or steps.baseline or steps.negatives == "split":
+        return values.astype(float, copy=False), features, {}
+    preparation, done = Preparation.learn(STABILISING, _named(values, features))
+    chosen = np.flatnonzero(done.feature_scale) if done.feature_scale.any() else features
+    return done.matrix.values[chosen], chosen, preparation.statistics

@@ -1,0 +1,57 @@
+"""A map of the samples in two dimensions, from their positions."""
+
+import numpy as np
+import pandas as pd
+from numpy import ndarray
+
+from sparsenmf.data.margins import reciprocal
+from sparsenmf.groups.grouping import Grouping
+from sparsenmf.groups.placement import Neighbours
+from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.solvers.seeds import sample_of
+
+EMBEDDED_FROM = 300  # samples
+_LANDMARKS = 1000
+_LANDMARKS_A_GROUP = 15
+
+
+def _principal(points: ndarray) -> ndarray:
+    centred = points - points.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :2]
+    axes *= np.sign(axes[abs(axes).argmax(axis=0), range(axes.shape[1])])
+    return np.pad(centred @ axes, ((0, 0), (0, 2 - axes.shape[1])))
+
+
+def _among(neighbours: Neighbours, groups: ndarray, coordinates: ndarray) -> ndarray:
+    """Place samples among the voters of their own group, and so never between two groups."""
+    weights = neighbours.weights_of_winners(groups)
+    weights = weights * reciprocal(weights.sum(axis=0))
+    return np.stack([(weights * axis[neighbours.places]).sum(axis=0) for axis in coordinates.T], 1)
+
+
+def _embedded(points: ndarray, groups: ndarray, seed: int) -> ndarray:
+    """t-SNE places some samples, with a few of every group, and they place the rest."""
+    from sklearn.manifold import TSNE
+
+    chosen = [sample_of(len(points), _LANDMARKS, seed)]
+    for members in (np.flatnonzero(groups == group) for group in range(groups.max() + 1)):
+        chosen.append(members[sample_of(len(members), _LANDMARKS_A_GROUP, seed)])
+    landmarks = np.unique(np.concatenate(chosen))
+    start = _principal(points[landmarks])
+    start *= 1e-4 / max(start.std(), 1e-12)
+    tsne = TSNE(init=start, max_iter=500, random_state=seed % 2**32)
+    placed = tsne.fit_transform(points[landmarks]).astype(float)
+    return _among(Neighbours.of(points, points[landmarks]), groups[landmarks], placed)
+
+
+def map_table(data: Prepared, grouping: Grouping, seed: int) -> pd.DataFrame:
+    """Near samples have a like make-up. One with no make-up is left out."""
+    points = grouping.atlas.surveyed.astype(float)
+    groups = grouping.shown.surveyed
+    is_crowded = len(points) >= EMBEDDED_FROM and points.shape[1] > 3
+    surveyed = _embedded(points, groups, seed) if is_crowded else _principal(points)
+    placed = np.flatnonzero(grouping.shown.groups >= 0)
+    x, y = _among(grouping.source.neighbours, groups, surveyed)[placed].T
+    return pd.DataFrame(
+        {"sample": [data.samples[place] for place in placed], "x": x.round(4), "y": y.round(4)}
+    )

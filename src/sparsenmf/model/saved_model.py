@@ -1,0 +1,134 @@
+"""A saved model, which scores new samples as the first ones were scored."""
+
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy import ndarray
+
+from sparsenmf.data.storage import Stored
+from sparsenmf.fits.scores import largest_component
+from sparsenmf.groups.placement import Atlas
+from sparsenmf.prepare.batches import Profiles
+from sparsenmf.prepare.preparation import Preparation, Statistics, fitted_part
+from sparsenmf.settings.stages import Steps
+from sparsenmf.solvers.factors import row_lengths
+from sparsenmf.solvers.scoring import Scorer
+
+
+@dataclass(frozen=True)
+class Model(Stored):
+    """W is features × k, with columns that sum to 1. `feature_scale` says how each was fitted.
+
+    H's rows are multiplied by `cluster_weights` before a sample's largest is taken.
+    `reading` has the keys with which the first file was read, and `ending` is that file's.
+
+    `atlas` finds a sample's nearest surveyed samples, and `surveyed_groups` is levels × those
+    samples, with the shown level first. With `adjust`, `batch_factors` is features ×
+    `batch_names`, and a new batch is moved onto `batch_reference`.
+
+    A model of format 2 has `centres` in the place of the atlas, and `anchors` in that of the
+    reference.
+    """
+
+    KIND = "model"
+    VERSION = 3
+    PARTS = MappingProxyType({"atlas": Atlas, "batch_reference": Profiles})
+
+    features: list[str]
+    W: ndarray
+    feature_scale: ndarray
+    method: str
+    scoring: dict[str, Any]
+    cluster_weights: ndarray
+    steps: dict[str, Any]
+    statistics: Statistics
+    atlas: Atlas | None = None
+    surveyed_groups: ndarray | None = None
+    reading: dict[str, Any] = field(default_factory=dict)
+    ending: str = ""
+    adjust: list[str] = field(default_factory=list)
+    batch_names: list[str] = field(default_factory=list)
+    batch_factors: ndarray | None = None
+    batch_reference: Profiles | None = None
+    centres: list[list[list[float]]] = field(default_factory=list)
+    anchors: ndarray | None = None
+
+    @classmethod
+    def migrate(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
+        if version == 2:
+            return fields
+        scorer = Scorer.of_version_1(fields.pop("loss"), fields.pop("support_penalty"))
+        fields["method"] = scorer.method
+        fields["scoring"] = scorer.state
+        if fields.pop("cluster_scaling") == "sum":
+            fields["cluster_weights"] = fields["W"].sum(axis=0)
+        else:
+            fitted = fitted_part(fields["W"], fields["feature_scale"])
+            fields["cluster_weights"] = row_lengths(fitted.T)
+        fields["statistics"] = fields.pop("learned")
+        return fields
+
+    @property
+    def names(self) -> list[str]:
+        return component_names(self.W.shape[1])
+
+    @property
+    def preparation(self) -> Preparation:
+        return Preparation(Steps(**self.steps), self.statistics)
+
+    @property
+    def scorer(self) -> Scorer:
+        return Scorer(self.method, self.scoring)
+
+    @property
+    def fitted_basis(self) -> ndarray:
+        """Wᵀ in the units in which it was fitted."""
+        return np.ascontiguousarray(fitted_part(self.W, self.feature_scale).T)
+
+    @property
+    def fitted_sums(self) -> ndarray:
+        return self.fitted_basis.sum(axis=1)
+
+    def clusters(self, H: ndarray) -> ndarray:
+        return largest_component(H, self.cluster_weights)
+
+    @property
+    def level_counts(self) -> list[int]:
+        """The number of groups at each level."""
+        if self.surveyed_groups is None:
+            return list(map(len, self.centres))
+        return (self.surveyed_groups.max(axis=1) + 1).tolist()
+
+
+def component_names(k: int) -> list[str]:
+    return [f"C{number}" for number in range(1, k + 1)]
+
+
+def cluster_names(clusters: ndarray, k: int) -> ndarray:
+    return np.array([*component_names(k), ""])[clusters]
+
+
+def group_names(groups: ndarray) -> ndarray:
+    return np.array([*(f"G{group + 1}" for group in range(groups.max() + 1)), ""])[groups]
+
+
+def group_columns(levels: dict[int, ndarray]) -> dict[str, ndarray]:
+    """The first level is the column `group`."""
+    return {
+        f"level_{count}" if place else "group": group_names(groups)
+        for place, (count, groups) in enumerate(levels.items())
+    }
+
+
+def factor_tables(
+    W: ndarray, H: ndarray, features: list[str], samples: list[str]
+) -> dict[str, pd.DataFrame]:
+    """H has a row for each sample, so that a spreadsheet can hold it."""
+    names = component_names(len(H))
+    return {
+        "W": pd.DataFrame(W, pd.Index(features, name="feature"), names),
+        "H": pd.DataFrame(H.T, pd.Index(samples, name="sample"), names),
+    }

@@ -1,0 +1,218 @@
+"""The factors at one rank, for every sample and feature, in the data's units."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.data import margins
+from sparsenmf.data.fingerprints import ending
+from sparsenmf.errors import InputError
+from sparsenmf.fits import components
+from sparsenmf.fits.fitting import fit_once
+from sparsenmf.fits.scores import cluster_sizes, cluster_weights
+from sparsenmf.model.saved_model import Model
+from sparsenmf.prepare.preparation import fitted_part
+from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.rank.design import survey_tolerance
+from sparsenmf.rank.summary import RankSummary
+from sparsenmf.settings.stages import PASSES, Answering, Fitting, Survey
+from sparsenmf.shards.refining import Refining
+from sparsenmf.shards.tasks import Shards
+from sparsenmf.solvers.factors import (
+    row_lengths,
+    scale_to_unit_length,
+    scale_to_unit_sum,
+    unit_rows,
+)
+from sparsenmf.solvers.matrix import Matrix
+from sparsenmf.solvers.registry import method_named, solver_class
+from sparsenmf.solvers.scoring import Scorer
+
+
+@dataclass(frozen=True)
+class Solution:
+    """`origin` says which W the model holds.
+
+    `resampled_bases` has each resample's Wᵀ, matched to the model's.
+    """
+
+    model: Model
+    H: ndarray
+    clusters: ndarray
+    confidence: ndarray
+    stability: ndarray
+    resampled_bases: ndarray
+    resample_scorer: Scorer
+    explained: float
+    origin: str
+    problems: list[str]
+
+    @cached_property
+    def shares(self) -> ndarray:
+        """Each sample's make-up."""
+        return self.H * margins.reciprocal(self.H.sum(axis=0))
+
+    @property
+    def sizes(self) -> ndarray:
+        return cluster_sizes(self.clusters, len(self.H))
+
+
+@dataclass(frozen=True)
+class _Basis:
+    """Wᵀ of the fitted features, and the settings that made it."""
+
+    Wt: ndarray
+    fitting: Fitting
+    origin: str
+    problems: list[str]
+
+    def scorer(self, A: Matrix) -> Scorer:
+        return Scorer.calibrated(A, self.Wt, self.fitting.method, self.fitting.options)
+
+    def continued(self, A: Matrix, fitting: Fitting, what: str) -> "_Basis":
+        H = np.array(self.scorer(A).scores(A, self.Wt, rough=True), float)
+        W = self.Wt.T * scale_to_unit_length(H)  # SNMF/PGD takes H's rows to have unit length
+        fit, run = fit_once(A, fitting, len(H), init=(W, H))
+        problems = [] if run.converged else ["The last fit reached `max_iter`."]
+        origin = f"{what}, started from {self.origin}"
+        return _Basis(fit.W.T, fitting, origin, self.problems + problems)
+
+
+def _final_basis(
+    data: Prepared,
+    A: Matrix,
+    summary: RankSummary,
+    fitting: Fitting,
+    survey: Survey,
+    answering: Answering,
+) -> _Basis:
+    if summary.pooled is None:
+        raise InputError(
+            f"{data.source}: no fit ended well. {summary.problems[-1]} Change `ranks` or `k`."
+        )
+    Wt = solver_class(fitting.method).constrain(summary.pooled.Wt, fitting.options)
+    basis = _Basis(Wt, fitting, "the median of the restarts' matched components", [])
+    is_rough = fitting.stop == "tolerance" and survey_tolerance(fitting, survey) > fitting.tol
+    if is_rough or A.shape[1] > fitting.survey_samples:
+        samples = "all the samples" if data.places is None else "the surveyed samples"
+        basis = basis.continued(A, fitting, f"a fit to {samples}")
+    if method := answering.final_method:
+        basis = basis.continued(
+            A, replace(fitting, method=method, options={}), f"a fit by {method}"
+        )
+    if nonzero := answering.nonzero:
+        method = "budget_kl" if method_named(basis.fitting.method).loss == "kl" else "budget"
+        budget = replace(fitting, method=method, options={"nonzero": nonzero}, stop="tolerance")
+        basis = basis.continued(A, budget, f"a fit with at most {nonzero:.0%} of H non-zero")
+    return basis
+
+
+def _for_all_features(data: Prepared, basis: _Basis, H: ndarray) -> ndarray:
+    """Undo the features' scaling, and regress those that were not fitted on H."""
+    fitted = data.feature_scale > 0
+    if fitted.all():
+        return basis.Wt / data.feature_scale
+    solver = solver_class(basis.fitting.method)
+    whole = solver.extend(Matrix.of(data.all_values), H, basis.fitting.options)
+    whole[:, fitted] = basis.Wt / data.feature_scale[fitted]
+    return whole
+
+
+def _matched(model: Model, bases: ndarray) -> ndarray:
+    """Each resample's components, in the order of the model's and at their lengths."""
+    reference = model.fitted_basis
+    matched = [unit_rows(basis[components.matching(reference, basis)]) for basis in bases]
+    return np.array(matched) * row_lengths(reference)[:, None]
+
+
+def _unrefined(data: Prepared, A: Matrix, basis: _Basis) -> tuple[Refining, ndarray]:
+    scorer = basis.scorer(A)
+    H = scorer.scores(A, basis.Wt)
+    whole = np.ascontiguousarray(_for_all_features(data, basis, H))
+    return Refining(whole, scorer.method, scorer.state, H.sum(axis=1)), H
+
+
+def first_pass(
+    data: Prepared, summary: RankSummary, fitting: Fitting, survey: Survey, answering: Answering
+) -> Refining | None:
+    """The one that `solve` would begin with."""
+    A = Matrix.of(data.values)
+    basis = _final_basis(data, A, summary, fitting, survey, answering)
+    first, _ = _unrefined(data, A, basis)
+    return None if solver_class(first.method).shapes_basis else first
+
+
+def solve(
+    data: Prepared,
+    summary: RankSummary,
+    fitting: Fitting,
+    survey: Survey,
+    answering: Answering,
+    threads: int = 1,
+    shards: Shards | None = None,
+) -> Solution:
+    """With `shards`, W is theirs, and all else is still the sample's."""
+    A = Matrix.of(data.values, threads)
+    basis = _final_basis(data, A, summary, fitting, survey, answering)
+    found, H = _unrefined(data, A, basis)
+    scorer = found.scorer
+    if shards and not solver_class(found.method).shapes_basis:
+        found = found.after(PASSES, shards)
+        Wt = np.ascontiguousarray(fitted_part(found.Wt.T, data.feature_scale).T)
+        origin = f"the result of {PASSES} passes over all the samples, started from {basis.origin}"
+        basis = replace(basis, Wt=Wt, origin=origin)
+        scorer = basis.scorer(A)
+        H = scorer.scores(A, Wt)
+    explained = 1 - A.squared_error(np.ascontiguousarray(basis.Wt, A.dtype), H) / A.squared_norm
+
+    whole = found.Wt
+    sums = scale_to_unit_sum(whole)
+    H = H * sums[:, None]
+    order = np.argsort(-found.totals * sums, kind="stable")
+    whole = whole[order]
+    H = H[order]
+    # Unit sums are those of W.tsv; unit lengths are those of the features as they were fitted.
+    scaled = whole
+    if fitting.cluster_scaling != "sum":
+        scaled = fitted_part(whole.T, data.feature_scale).T
+    model = Model(
+        features=data.features,
+        W=whole.T,
+        feature_scale=data.feature_scale,
+        method=scorer.method,
+        scoring=scorer.reordered(order).state,
+        cluster_weights=cluster_weights(scaled, H, fitting.cluster_scaling),
+        steps=data.steps,
+        statistics=data.statistics,
+        reading=data.reading,
+        ending=ending(Path(data.source)),
+        adjust=data.adjust,
+        batch_names=data.batch_names,
+        batch_factors=data.batch_factors,
+        batch_reference=data.batch_reference,
+    )
+    clusters = model.clusters(H)
+    assert summary.pooled
+    bases = summary.pooled.perturbed_bases
+    # The resamples' components are the survey's method's, and suit no other loss.
+    scorer = model.scorer
+    if answering.final_method or model.method == "budget_kl":
+        scorer = Scorer.calibrated(A, model.fitted_basis, fitting.method, fitting.options)
+    matched = _matched(model, bases)
+    resampled = (scorer.scores(A, each, rough=True) for each in matched)
+    votes = np.mean([model.clusters(each) == clusters for each in resampled], axis=0)
+    return Solution(
+        model=model,
+        H=H / data.sample_scale,
+        clusters=clusters,
+        confidence=np.where(clusters >= 0, votes, np.nan),
+        resampled_bases=matched,
+        resample_scorer=scorer,
+        stability=components.stability(model.fitted_basis, bases),
+        explained=explained,
+        origin=basis.origin,
+        problems=basis.problems,
+    )

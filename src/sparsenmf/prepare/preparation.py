@@ -1,0 +1,326 @@
+"""The steps from a file's matrix to the one that is factorized, repeatable on any samples."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.data import feature_lists, margins
+from sparsenmf.data.labelled import LabelledMatrix, Values, entries, some_of
+from sparsenmf.errors import InputError
+from sparsenmf.prepare import cleaning, selection
+from sparsenmf.prepare.batches import Batches
+from sparsenmf.prepare.suitability import Scale
+from sparsenmf.settings.stages import Steps
+
+# Plain values, by feature name where they belong to features.
+Statistics = dict[str, Any]
+_SMALL_QUANTILE = 0.1
+
+
+@dataclass(frozen=True)
+class Transformed:
+    """What is fitted is `matrix` times `feature_scale`, less the rows where that is zero.
+
+    `totals` are the samples' before any scaling, and `sample_scale` is what each was multiplied
+    by, as far as that can be undone. `cleaned` is the matrix before any scaling.
+    """
+
+    cleaned: LabelledMatrix
+    matrix: LabelledMatrix
+    totals: ndarray
+    sample_scale: ndarray
+    feature_scale: ndarray
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """The steps, and what they learnt from the first matrix. Neither method changes its matrix."""
+
+    steps: Steps
+    statistics: Statistics
+
+    @classmethod
+    def learn(
+        cls,
+        steps: Steps,
+        matrix: LabelledMatrix,
+        batches: Batches | None = None,
+        known: Statistics | None = None,
+    ) -> tuple[Self, Transformed]:
+        first = _Pass(steps, dict(known or {}), batches, learning=True)
+        transformed = first.run(matrix)
+        return cls(steps, first.statistics), transformed
+
+    def apply(self, matrix: LabelledMatrix, batches: Batches | None = None) -> Transformed:
+        """Each sample's values depend on that sample, its batch and the statistics alone."""
+        return _Pass(self.steps, dict(self.statistics), batches, learning=False).run(matrix)
+
+    def clean(self, matrix: LabelledMatrix) -> LabelledMatrix:
+        return _Pass(self.steps, dict(self.statistics), None, learning=False).clean(matrix)
+
+    def filters(self, names: LabelledMatrix, found: selection.Occurrence) -> Statistics:
+        """The statistics that follow from how often features occur. Notes go to `names`."""
+        kept = _Pass(self.steps, {}, None, learning=True).passing(names, found)
+        measured = {"kept": kept} | ({"idf": found.idf} if self.steps.tfidf else {})
+        return {
+            key: dict(zip(names.features, numbers.tolist(), strict=True))
+            for key, numbers in measured.items()
+        }
+
+    @property
+    def units(self) -> str:
+        """Of H, once the scalings are undone."""
+        if self.steps.tfidf:
+            return "tf-idf weight"
+        units = "the data's own units" if self.steps.log in (False, "given") else "log2 units"
+        return f"{units} above each feature's baseline" if self.steps.baseline else units
+
+
+@dataclass
+class _Pass:
+    """One matrix on its way through the steps. A statistic is measured only if it is not known."""
+
+    steps: Steps
+    statistics: Statistics
+    batches: Batches | None
+    learning: bool
+
+    def _statistic(self, key: str, measure: Callable[[], Any]) -> Any:
+        if key not in self.statistics:
+            self.statistics[key] = measure()
+        return self.statistics[key]
+
+    def _by_feature(self, key: str, matrix: LabelledMatrix, measure: Callable[[], Any]) -> ndarray:
+        """A number for each feature; zero for one that the first matrix lacked."""
+        known = self._statistic(
+            key, lambda: dict(zip(matrix.features, measure().tolist(), strict=True))
+        )
+        return np.array([known.get(name, 0) for name in matrix.features], float)
+
+    def run(self, matrix: LabelledMatrix) -> Transformed:
+        cleaned = self._filter(self.clean(replace(matrix, notes=list(matrix.notes))))
+        are_logarithms = self.steps.log == "given"
+        matrix = self.batches.divide(cleaned, are_logarithms) if self.batches else cleaned
+        totals = margins.sums(matrix.values, 0)
+        if self.learning and not totals.any():
+            raise InputError(f"{matrix.source}: every value is zero, so there is nothing to fit.")
+        sample_scale = np.ones(len(totals))
+        if self.steps.library_size == "cap":
+            cap = self._statistic("cap", lambda: _fence(totals[totals > 0], len(matrix.features)))
+            sample_scale = cap / np.maximum(totals, cap)
+            matrix = matrix.with_values(
+                margins.scaled(matrix.values, columns=sample_scale),
+                f"`library_size: cap` scaled {(totals > cap).sum():,} samples down to {cap:,.0f}.",
+            )
+        elif self.steps.library_size:
+            target = self._statistic("library_size", lambda: float(np.median(totals[totals > 0])))
+            target *= self._share_of_the_library(matrix, totals)
+            sample_scale = target * margins.reciprocal(totals)
+            matrix = matrix.with_values(
+                margins.scaled(matrix.values, columns=sample_scale),
+                f"`library_size` scaled each sample to a total of {target:,.6g}.",
+            )
+        linear = matrix
+        if self.steps.log and not are_logarithms:
+            matrix = self._logarithms(matrix)
+        if self.steps.tfidf:
+            matrix = self._weigh_terms(matrix)
+        if self.steps.log or self.steps.tfidf:
+            sample_scale = np.ones(len(totals))
+        present = (totals > 0) | are_logarithms
+        scale = np.ones(len(matrix.features))
+        if self.learning and self.steps.top_features:
+            scale = self._choose(matrix, linear)
+        if self.steps.baseline:
+            matrix = self._without_baseline(matrix, present)
+        scale = self._by_feature("feature_scale", matrix, lambda: self._scaled(matrix, scale))
+        if most := self.steps.max_deviations:
+            limits = self._by_feature("limits", matrix, lambda: _limits(matrix, most))
+            limits = np.where(scale > 0, limits, np.inf)
+            note = f"`max_deviations` cut fitted features off within {most:g} standard deviations."
+            matrix = matrix.with_values(margins.at_most(matrix.values, limits), note)
+        return Transformed(cleaned, matrix, margins.sums(cleaned.values, 0), sample_scale, scale)
+
+    def _logarithms(self, matrix: LabelledMatrix) -> LabelledMatrix:
+        unit = 1.0
+        note = "`log` took log2(1 + value)."
+        if self.steps.log == "relative":
+            unit = self._statistic("log_unit", lambda: small_value(matrix.values))
+            note = f"`log` took log2(1 + value / {unit:.3g}), where {unit:.3g} is a small value."
+        logarithms = np.log2(1 + entries(matrix.values) / unit)
+        return matrix.with_values(margins.with_entries(matrix.values, logarithms), note)
+
+    def _share_of_the_library(self, matrix: LabelledMatrix, totals: ndarray) -> float:
+        """What the matrix's features held of the first one's samples: a panel has only that."""
+
+        def measure() -> ndarray:
+            return matrix.values @ margins.reciprocal(totals) / np.count_nonzero(totals)
+
+        if not self.learning and "library_shares" not in self.statistics:
+            return 1.0
+        shares = self._by_feature("library_shares", matrix, measure)
+        is_whole = len(shares) == len(self.statistics["library_shares"])
+        return 1.0 if is_whole else float(shares.sum())
+
+    def clean(self, matrix: LabelledMatrix) -> LabelledMatrix:
+        steps = self.steps
+        matrix = cleaning.unique_ids(matrix, steps.duplicates)
+        if self.learning:
+            self._statistic("scale", lambda: vars(Scale.of(matrix.values)))
+        means = None
+        if self.learning or "means" in self.statistics:
+            means = self._by_feature("means", matrix, lambda: cleaning.feature_means(matrix.values))
+        elif steps.missing == "impute" and np.isnan(entries(matrix.values)).any():
+            raise InputError(
+                f"{matrix.source}: this model was saved without its features' means, so it cannot "
+                "impute. Set `missing: drop` or `missing: zero`, or fit the model again."
+            )
+        filling = means if steps.missing == "impute" else None
+        matrix = cleaning.without_gaps(matrix, steps.missing, filling)
+        if steps.log_base:
+            matrix = cleaning.unlogged(matrix, steps.log_base)
+        if steps.multiply is not None:
+            note = f"`multiply` scaled every value by {steps.multiply:g}."
+            matrix = matrix.with_values(matrix.values * steps.multiply, note)
+        if steps.clip:
+            matrix = cleaning.clipped(matrix, *steps.clip)
+        if steps.log == "given" and steps.baseline and not steps.negatives:
+            # The baseline removes the negative values, and can raise the zeros beside them.
+            has_negatives = (entries(matrix.values) < 0).any()
+            return replace(matrix, values=margins.dense(matrix.values)) if has_negatives else matrix
+        return cleaning.without_negatives(matrix, steps.negatives)
+
+    def _named(self, matrix: LabelledMatrix) -> ndarray:
+        kept = np.ones(len(matrix.features), bool)
+        for key, keeps in (("include_features", True), ("exclude_features", False)):
+            choice = getattr(self.steps, key)
+            if choice is not None:
+                found, unused = feature_lists.matching(matrix, feature_lists.listed(choice))
+                kept &= found == keeps
+                lacking = f" No feature fits {some_of(unused)}." if unused else ""
+                matrix.notes.append(f"`{key}` matched {found.sum():,} features.{lacking}")
+        if self.steps.stop_words:
+            words = set(feature_lists.stop_words(self.steps.stop_words))
+            found = np.array([name.lower() in words for name in matrix.features])
+            kept &= ~found
+            matrix.notes.append(f"`stop_words` left out {found.sum():,} terms.")
+        return kept
+
+    def passing(self, matrix: LabelledMatrix, found: selection.Occurrence) -> ndarray:
+        steps = self.steps
+        kept = self._named(matrix)
+        if steps.variation:
+            kept &= found.varying(**steps.variation)
+            limits = ", ".join(f"{key} ≥ {value:g}" for key, value in steps.variation.items())
+            matrix.notes.append(f"`variation` ({limits}) kept {kept.sum():,} features.")
+        if steps.min_df:
+            kept &= found.counts >= steps.min_df
+            matrix.notes.append(
+                f"`min_df` kept the {kept.sum():,} features found in {steps.min_df} or more "
+                "samples."
+            )
+        if steps.max_df:
+            most = steps.max_df * found.samples if steps.max_df <= 1 else steps.max_df
+            common = found.counts > most
+            kept &= ~common
+            matrix.notes.append(f"`max_df` left out {common.sum():,} features as too common.")
+        return kept
+
+    def _filter(self, matrix: LabelledMatrix) -> LabelledMatrix:
+        def measure() -> ndarray:
+            found = selection.Occurrence.of(matrix.values, bool(self.steps.variation))
+            return self.passing(matrix, found)
+
+        kept = self._by_feature("kept", matrix, measure) > 0
+        if kept.any():
+            return matrix.with_features(kept)
+        if self.learning:
+            raise InputError(
+                f"{matrix.source}: no feature is left. Loosen `variation`, `min_df`, `missing` or "
+                "`include_features`."
+            )
+        raise InputError(
+            f"{matrix.source}: none of its features ({some_of(matrix.features, 3)}) is in the "
+            f"model ({some_of(list(self.statistics['kept']), 3)}). Check the ids, and "
+            "`orientation`."
+        )
+
+    def _weigh_terms(self, matrix: LabelledMatrix) -> LabelledMatrix:
+        def measure_idf() -> ndarray:
+            return selection.Occurrence.of(matrix.values, has_range=False).idf
+
+        counts = entries(matrix.values)
+        if self.steps.tfidf == "log":  # continued below 1, where 1 + ln tf would turn negative
+            counts = np.where(counts > 1, 1 + np.log(np.maximum(counts, 1)), counts)
+        idf = self._by_feature("idf", matrix, measure_idf)
+        values = margins.scaled(margins.with_entries(matrix.values, counts), rows=idf)
+        lengths = np.sqrt(margins.sums(values, 0, power=2))
+        tf = "(1 + ln tf)" if self.steps.tfidf == "log" else "tf"
+        return matrix.with_values(
+            margins.scaled(values, columns=margins.reciprocal(lengths)),
+            f"`tfidf` weighed terms by {tf} · ln(n / df), in unit-length documents.",
+        )
+
+    def _choose(self, matrix: LabelledMatrix, linear: LabelledMatrix) -> ndarray:
+        """Overdispersion is a measure of counts, so it is taken in the values before any `log`."""
+        is_of_counts = self.steps.top_by == "overdispersion" and self.steps.log
+        values = linear.values if is_of_counts else matrix.values
+
+        def measure() -> ndarray:
+            members = self.batches.members if self.batches else None
+            count = self.steps.top_features or 0
+            return selection.most_variable(values, count, self.steps.top_by, members)
+
+        chosen = self._by_feature("chosen", matrix, measure)
+        within = " within the batches" if self.batches else ""
+        matrix.notes.append(
+            f"`top_features` chose {int(chosen.sum()):,} features to fit, by {self.steps.top_by}"
+            f"{within}. The others are scored afterwards."
+        )
+        return chosen
+
+    def _without_baseline(self, matrix: LabelledMatrix, present: ndarray) -> LabelledMatrix:
+        share = self.steps.baseline or 0
+        levels = self._by_feature(
+            "baseline", matrix, lambda: margins.quantiles(matrix.values[:, present], share)
+        )
+        return matrix.with_values(
+            margins.above(matrix.values, levels),
+            f"`baseline` kept what each feature has above its {share:g} quantile.",
+        )
+
+    def _scaled(self, matrix: LabelledMatrix, scale: ndarray) -> ndarray:
+        if self.steps.unit_variance:
+            variances = margins.means_and_variances(matrix.values)[1]
+            scale = scale * (variances > 0) * margins.reciprocal(np.sqrt(variances))
+            matrix.notes.append("`unit_variance` divided each feature by its standard deviation.")
+        return scale
+
+
+def _limits(matrix: LabelledMatrix, deviations: float) -> ndarray:
+    """Among few samples the limit is lower, so that none keeps over a quarter of a variance."""
+    means, variances = margins.means_and_variances(matrix.values)
+    deviations = min(deviations, np.sqrt(len(matrix.samples)) / 2)
+    return means + deviations * np.sqrt(variances)
+
+
+def small_value(values: Values) -> float:
+    """Return a low quantile of the values above zero: about one count, in whatever units."""
+    numbers = entries(values)
+    return float(np.quantile(numbers[numbers > 0], _SMALL_QUANTILE))
+
+
+def _fence(totals: ndarray, features: int) -> float:
+    """Tukey's limit for outliers; but a sample with under ten counts a feature outweighs none."""
+    low, high = np.quantile(totals, [0.25, 0.75])
+    return float(max(high + 1.5 * (high - low), 10 * features))
+
+
+def fitted_part(values: Any, feature_scale: ndarray) -> Any:
+    if (feature_scale == 1).all():
+        return values
+    rows = np.flatnonzero(feature_scale)
+    return margins.scaled(values[rows], rows=feature_scale[rows])

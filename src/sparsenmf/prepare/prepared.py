@@ -1,0 +1,195 @@
+"""A data set as every later stage reads it."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.data import margins, storage
+from sparsenmf.data.labelled import Columns, LabelledMatrix, entries
+from sparsenmf.data.limits import require_memory
+from sparsenmf.errors import InputError
+from sparsenmf.prepare.batches import Batches, Profiles
+from sparsenmf.prepare.preparation import Preparation, Statistics, Transformed, fitted_part
+from sparsenmf.settings.stages import Fitting, Steps
+from sparsenmf.solvers.seeds import sample_of
+
+_COPIES_WHILE_PREPARING = 3
+
+
+@dataclass(frozen=True)
+class Prepared(storage.Stored):
+    """`values` is what is fitted; `all_values` has every feature, unscaled, where that differs.
+
+    `digest` is the input file's, and `fingerprint` that of all that a fit reads.
+    If these are only a sample of a study, `places` says where they are in it. `batch_codes` are
+    always the whole study's. Identical samples share their number in `copy_codes`.
+    `surveyed_places` are set where the samples to survey are not a random choice.
+    """
+
+    KIND = "prepared"
+    VERSION = 6
+    PARTS = MappingProxyType({"batch_reference": Profiles})
+
+    values: Any
+    all_values: Any
+    features: list[str]
+    samples: list[str]
+    feature_columns: Columns
+    sample_columns: Columns
+    label_column: str | None
+    totals: ndarray
+    sample_scale: ndarray
+    feature_scale: ndarray
+    steps: dict[str, Any]
+    statistics: Statistics
+    notes: list[str]
+    source: str
+    digest: str | None
+    fingerprint: str
+    copy_codes: ndarray
+    reading: dict[str, Any] = field(default_factory=dict)
+    are_words: bool = False
+    corner: str = ""
+    image_shape: list[int] | None = None
+    warnings: list[str] = field(default_factory=list)
+    adjust: list[str] = field(default_factory=list)
+    batch_names: list[str] = field(default_factory=list)
+    batch_codes: ndarray | None = None
+    batch_factors: ndarray | None = None
+    batch_reference: Profiles | None = None
+    groups_were_batches: bool = False
+    places: ndarray | None = None
+    surveyed_places: ndarray | None = None
+    rare_kinds: bool = False
+
+    @property
+    def labels(self) -> list[str] | None:
+        return None if self.label_column is None else self.sample_columns[self.label_column]
+
+    @property
+    def preparation(self) -> Preparation:
+        return Preparation(Steps(**self.steps), self.statistics)
+
+    @property
+    def unscaled(self) -> Any:
+        return self.values if self.all_values is None else self.all_values
+
+    def batches(self, places: ndarray | slice) -> Batches | None:
+        """Return the factors for the samples at these places in the study, if it is adjusted."""
+        if self.batch_codes is None or self.batch_factors is None:
+            return None
+        return Batches(self.batch_codes[places], self.features, self.batch_factors)
+
+    def pieces(self) -> Iterator[tuple[slice, Any]]:
+        """Ranges of the samples, each with its unscaled values."""
+        yield slice(0, len(self.samples)), self.unscaled.astype(float, copy=False)
+
+    def moments(self, weights: ndarray) -> tuple[ndarray, ndarray, ndarray]:
+        """Each feature's sums under rows of the samples' weights, its mean and its deviation."""
+        weighed = np.zeros((len(self.features), len(weights)))
+        sums = np.zeros((2, len(self.features)))
+        for span, values in self.pieces():
+            weighed += values @ weights[:, span].T
+            sums += [margins.sums(values, 1, power) for power in (1, 2)]
+        means, variances = margins.from_sums(sums[0], sums[1], len(self.samples))
+        return weighed, means, np.sqrt(variances)
+
+    def part(self, features: ndarray, samples: ndarray) -> ndarray:
+        found = np.zeros((len(features), len(samples)))
+        for span, values in self.pieces():
+            inside = (span.start <= samples) & (samples < span.stop)
+            found[:, inside] = margins.dense(values[:, samples[inside] - span.start][features])
+        return found
+
+    def surveyed(self, fitting: Fitting) -> ndarray:
+        """The places of the samples that experiments are run on."""
+        if self.surveyed_places is not None:
+            return self.surveyed_places
+        return sample_of(len(self.samples), fitting.survey_samples, fitting.seed)
+
+    def surveyed_values(self, fitting: Fitting) -> Any:
+        is_whole = len(self.samples) <= fitting.survey_samples
+        return self.values if is_whole else self.values[:, self.surveyed(fitting)]
+
+    def distinct_values(self, fitting: Fitting) -> Any:
+        """Return the surveyed columns, less the empty ones and the copies of earlier ones."""
+        values = self.surveyed_values(fitting)
+        _, firsts = np.unique(self.copy_codes[self.surveyed(fitting)], return_index=True)
+        places = np.intersect1d(firsts, np.flatnonzero(values.sum(axis=0)))
+        return values if len(places) == values.shape[1] else values[:, places]
+
+    def with_surveyed(self, places: ndarray) -> "Prepared":
+        fingerprint = storage.digest([self.fingerprint, places])
+        return replace(self, surveyed_places=places, fingerprint=fingerprint)
+
+    def surveyed_shape(self, fitting: Fitting) -> tuple[int, int]:
+        return self.values.shape[0], min(len(self.samples), fitting.survey_samples)
+
+    def surveyed_labels(self, fitting: Fitting) -> list[str] | None:
+        """None unless some of those samples have one."""
+        labels = [self.labels[place] for place in self.surveyed(fitting)] if self.labels else []
+        return labels if any(labels) else None
+
+    def of_fitted(self, names: list[str]) -> list[str]:
+        """From a name for each feature, those of the rows of `values`."""
+        return [names[place] for place in np.flatnonzero(self.feature_scale)]
+
+
+def _fingerprint(values: Any, *scales: ndarray) -> str:
+    parts = (
+        [values] if isinstance(values, ndarray) else [values.data, values.indices, values.indptr]
+    )
+    digest = hashlib.sha256(repr(values.shape).encode())
+    for part in (*parts, *scales):
+        digest.update(np.ascontiguousarray(part).data)
+    return digest.hexdigest()[:16]
+
+
+def prepare(
+    matrix: LabelledMatrix, steps: Steps, digest: str | None = None, known: Statistics | None = None
+) -> Prepared:
+    needed = _COPIES_WHILE_PREPARING * entries(matrix.values).nbytes
+    require_memory(needed, f"Preparing {matrix.source}")
+    return prepared_from(*Preparation.learn(steps, matrix, known=known), digest)
+
+
+def prepared_from(preparation: Preparation, done: Transformed, digest: str | None) -> Prepared:
+    steps = preparation.steps
+    matrix = done.matrix
+    values = fitted_part(matrix.values, done.feature_scale)
+    all_values = None if values is matrix.values else matrix.values
+    if not entries(values).any():
+        raise InputError(f"{matrix.source}: after preparing, every value is zero. Check the steps.")
+    if empty := int((margins.sums(values, 0) == 0).sum()):
+        matrix.notes.append(f"{empty:,} samples are all zero in the fitted features: no cluster.")
+    if isinstance(values, ndarray):
+        values = np.asarray(values, steps.dtype, "C")
+    else:
+        values = values.astype(steps.dtype, copy=False)
+    return Prepared(
+        values=values,
+        all_values=all_values,
+        features=matrix.features,
+        samples=matrix.samples,
+        feature_columns=matrix.feature_columns,
+        sample_columns=matrix.sample_columns,
+        label_column="label" if "label" in matrix.sample_columns else None,
+        totals=done.totals,
+        sample_scale=done.sample_scale,
+        feature_scale=done.feature_scale,
+        steps=asdict(steps),
+        statistics=preparation.statistics,
+        notes=matrix.notes,
+        source=matrix.source,
+        digest=digest,
+        corner=matrix.corner,
+        are_words=matrix.are_words,
+        image_shape=matrix.image_shape,
+        fingerprint=_fingerprint(values, done.sample_scale, done.feature_scale),
+        copy_codes=margins.copy_codes(done.cleaned.values),
+    )

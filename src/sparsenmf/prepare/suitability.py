@@ -1,0 +1,149 @@
+"""Whether the data is what the settings take it for."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from sparsenmf.data import margins
+from sparsenmf.data.labelled import LabelledMatrix, entries, some_of
+from sparsenmf.data.readers.headings import SAMPLE_IDS
+from sparsenmf.data.readers.rows import spread
+from sparsenmf.errors import InputError
+from sparsenmf.prepare import cleaning
+from sparsenmf.settings.stages import Reading, Steps
+from sparsenmf.signatures import channels
+
+_LARGEST_LOGARITHM = 25
+_BARCODE = re.compile(r"(.*[_:-])?[ACGT]{12,32}([-_.:].*)?|GSM\d{3,}.*|TCGA-\w\w-\w{4}.*")
+_GENE_ID = re.compile(r"ENS[A-Z]*[GT]\d{9,}.*")
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What a matrix's values look like."""
+
+    largest: float
+    is_whole: bool
+    is_centred: bool
+    has_equal_totals: bool
+
+    @classmethod
+    def of(cls, values: Any) -> Self:
+        numbers = np.ravel(entries(values))
+        largest = float(np.max(numbers, initial=0, where=np.isfinite(numbers)))
+        numbers = numbers[:: 1 + len(numbers) // 1_000_003]
+        numbers = numbers[np.isfinite(numbers) & (numbers != 0)]
+        is_whole = not len(numbers) or (numbers % 1 == 0).mean() > 0.5
+        is_centred = len(numbers) and -numbers[numbers < 0].sum() > numbers[numbers > 0].sum() / 2
+        totals = margins.sums(values, 0) if sparse.issparse(values) else np.nansum(values, axis=0)
+        totals = totals[totals > 0]
+        are_equal = len(totals) > 2 and np.ptp(totals) < 0.01 * totals.mean()
+        return cls(largest, bool(is_whole), bool(is_centred), bool(are_equal))
+
+    @property
+    def is_logged(self) -> bool:
+        is_small = 1 < self.largest < _LARGEST_LOGARITHM
+        return is_small and not self.is_whole and not self.has_equal_totals
+
+
+def _mostly(pattern: re.Pattern[str], names: list[str]) -> bool:
+    some = spread(names, 200)
+    return sum(bool(pattern.fullmatch(name)) for name in some) > 0.8 * len(some)
+
+
+def check_orientation(matrix: LabelledMatrix, reading: Reading) -> None:
+    if reading.orientation:
+        return
+    cause = ""
+    if _mostly(_BARCODE, matrix.features) and not _mostly(_BARCODE, matrix.samples):
+        cause = f"its features ({some_of(matrix.features, 2)}) are named like cells or samples"
+    elif channels.kind_of(matrix.samples) or _mostly(_GENE_ID, matrix.samples):
+        cause = f"its samples ({some_of(matrix.samples, 2)}) are named like features"
+    elif SAMPLE_IDS.fullmatch(matrix.corner):
+        is_right = _mostly(_GENE_ID, matrix.features) or _mostly(_BARCODE, matrix.samples)
+        cause = (
+            "" if is_right else f'its rows are headed "{matrix.corner}", but are read as features'
+        )
+    if cause:
+        raise InputError(
+            f"{matrix.source}: {cause}.\nSay how it is stored: set `orientation: samples_in_rows` "
+            "or `orientation: features_in_rows`."
+        )
+
+
+def check_values(matrix: LabelledMatrix, reading: Reading, steps: Steps) -> list[str]:
+    """Warnings where the fit still means something, and a refusal where it does not."""
+    if reading.expect is None or steps.multiply:
+        return []
+    scale = Scale.of(matrix.values)
+    wanted = f"The preset expects {reading.expect} (see `expect`)"
+    if reading.expect == "logarithms":
+        return _check_logarithms(matrix)
+    if scale.is_centred and not steps.negatives:
+        raise InputError(
+            f"{matrix.source}: its values look centred, as scaled data or log ratios are. {wanted}."
+            "\nGive the raw values, or use `preset: logged`."
+        )
+    if steps.log_base:
+        if scale.is_whole:
+            raise InputError(
+                f"{matrix.source}: its values are whole numbers, and so hardly logarithms.\n"
+                "Leave out `log_base`, or name the `layer` that holds the logarithms."
+            )
+        return []
+    if scale.is_logged:
+        cause = f"values look like logarithms (the largest is {scale.largest:.3g})"
+        if steps.log or steps.clip:
+            raise InputError(
+                f"{matrix.source}: its {cause}, and would be logged twice.\nIf they are "
+                "log(1 + value), give the base as `log_base`: 2, 10 or e. For other logarithms use "
+                "`preset: logged`. If they are no logarithms, set `expect: null`."
+            )
+        return [f"The input's {cause}. {wanted}: on logarithms, parts do not add up."]
+    if reading.expect == "intensities" or scale.is_whole or steps.log == "relative":
+        return []
+    if reading.expect == "mutations" and (scale.has_equal_totals or scale.largest <= 1):
+        remedy = "Give the counts, or set `resampling: subsample` and `expect: null`."
+        raise InputError(f"{matrix.source}: its values are shares, not counts.\n{remedy}")
+    return [f"The input's values are not whole numbers, so may be normalised. {wanted}."]
+
+
+def _check_logarithms(matrix: LabelledMatrix) -> list[str]:
+    """Refuse by each feature's range, which a shift of that feature leaves as it is."""
+    low, high = margins.extremes(matrix.values)
+    ranges = np.nan_to_num(high - low)
+    if ranges.max() > 4 * _LARGEST_LOGARITHM:
+        raise InputError(
+            f'{matrix.source}: the values of "{matrix.features[ranges.argmax()]}" span '
+            f"{ranges.max():.3g}, which is too wide for logarithms.\nUse `preset: bulk` for counts "
+            "or TPM, and `preset: microarray` for intensities, or set `expect: null`."
+        )
+    return []
+
+
+def check_against(matrix: LabelledMatrix, statistics: dict[str, Any], steps: Steps) -> list[str]:
+    """Whether new data is on the scale of a model's, of which `statistics` were taken."""
+    if "scale" not in statistics:
+        return ["This model was saved without its data's scale, so the new data's is not checked."]
+    first = Scale(**statistics["scale"])
+    new = Scale.of(matrix.values)
+    is_lower = new.is_logged and (first.is_whole or first.largest > 4 * _LARGEST_LOGARITHM)
+    is_higher = first.is_logged and new.largest > 4 * _LARGEST_LOGARITHM
+    if is_lower or is_higher or (new.is_centred and not first.is_centred and not steps.negatives):
+        raise InputError(
+            f"{matrix.source}: its values (up to {new.largest:.3g}) are on another scale than the "
+            f"model's (up to {first.largest:.3g}): one of them looks logged or centred.\nGive data "
+            "as raw as the model's. To score it as it is, set `expect: null`."
+        )
+    expected = np.array([statistics["means"].get(name, np.nan) for name in matrix.features])
+    shared = ~np.isnan(expected)
+    found = abs(cleaning.feature_means(matrix.values)[shared]).sum()
+    ratio = found / abs(expected[shared]).sum() if expected[shared].any() else 1
+    if not (steps.library_size or steps.tfidf or matrix.are_words) and not 0.1 < ratio < 10:
+        return [f"Warning: its values are {ratio:.2g} times the model's. Check their units."]
+    if first.is_whole and not new.is_whole:
+        return ["Warning: the model's data was counts, and these values are not whole numbers."]
+    return []

@@ -1,0 +1,43 @@
+"""The folder that `assign` writes."""
+
+import json
+from pathlib import Path
+
+from sparsenmf.data.storage import write_text
+from sparsenmf.errors import InputError
+from sparsenmf.report import drawing, lookup
+from sparsenmf.report.pages import write_page
+from sparsenmf.report.signature_figures import exposures_figure
+from sparsenmf.report.tsv import write_tables
+from sparsenmf.signatures.reference import Exposures
+
+_MARKER = "assignment.json"
+
+
+def check_folder(folder: Path) -> None:
+    is_taken = folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
+    if is_taken and not (folder / _MARKER).exists():
+        raise InputError(f"{folder} exists, and holds no assignment. Give a new or empty folder.")
+
+
+def write_assignment(folder: Path, found: Exposures, notes: list[str], warnings: list[str]) -> None:
+    write_text(folder / _MARKER, json.dumps({"version": 1, "notes": notes, "warnings": warnings}))
+    tables = {name: getattr(found, name) for name in ("H", "low", "high", "fit")}
+    for name in (name for name, table in tables.items() if table is None):
+        (folder / f"{name}.tsv").unlink(missing_ok=True)
+    write_tables(folder, {name: table for name, table in tables.items() if table is not None})
+    drawing.save_as(exposures_figure(found.H), folder / "exposures")
+    write_page(
+        folder / "report.html",
+        "assignment.html",
+        title="Known components in each sample",
+        folder=folder,
+        found=found,
+        common=lookup.prevalence(found.H),
+        notes=notes,
+        warnings=warnings,
+        lookup={
+            "samples": list(found.H.index),
+            "exposures": lookup.exposure_lines(found.H, found.fit, found.low, found.high),
+        },
+    )

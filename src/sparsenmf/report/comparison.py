@@ -1,0 +1,91 @@
+"""The files of a comparison, and of a data set's own front."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from sparsenmf.compare import fronts
+from sparsenmf.compare.consensus import consensus_by_rank
+from sparsenmf.compare.design import Design
+from sparsenmf.compare.fronts import Front
+from sparsenmf.compare.tables import cell_table, run_table
+from sparsenmf.fits.store import Store
+from sparsenmf.report import compare_figures, drawing, front_figures, grid_tables
+from sparsenmf.report.names import front_title
+from sparsenmf.report.tsv import write_tsv
+
+
+def write_front(folder: Path, front: Front, name: str) -> None:
+    title = f"{name}, k = {front.search.k}: what sparsity costs"
+    write_tsv(folder / "front.tsv", front.table)
+    figure = front_figures.fronts_figure(front.table.assign(method="budget"), title)
+    drawing.save_as(figure, folder / "front")
+
+
+@dataclass(frozen=True)
+class Compared:
+    """A data set's comparison. Each part is one of `design.figures`, with its table."""
+
+    name: str
+    store: Store
+    design: Design
+
+    def table(self, part: str) -> pd.DataFrame:
+        kind, _, method = part.partition("_")
+        if kind == "measures":
+            return cell_table(run_table(self.name, self.store, self.design.table), self.design.runs)
+        if kind == "consensus":
+            return consensus_by_rank(self.store, self.design.consensus[method]).table
+        assert self.design.fronts
+        points = fronts.points_table(self.store, self.design.fronts)
+        if kind == "fronts":
+            return points
+        front = fronts.front_of(points, method)
+        return fronts.pictured(front, self.design.fronts.best.k) if len(front) else front
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """By their files' names."""
+        return {
+            "table" if part == "measures" else part: self.table(part)
+            for part in self.design.figures
+        }
+
+    def write(self, folder: Path, part: str) -> None:
+        kind, _, method = part.partition("_")
+        if kind == "measures":
+            cells = self.table(part)
+            grid_tables.write_grid(
+                folder / "table", cells, grid_tables.layout(cells, self.name, self.design.runs)
+            )
+            figure = compare_figures.measures_figure(cells, self.name)
+        elif kind == "consensus":
+            consensus = consensus_by_rank(self.store, self.design.consensus[method])
+            write_tsv(folder / f"{part}.tsv", consensus.table)
+            figure = compare_figures.consensus_figure(consensus, self.name)
+        else:
+            points = self.table(part)
+            write_tsv(folder / f"{part}.tsv", points)
+            figure = self._heat_maps(points, method) if method else self._fronts(points)
+        drawing.save_as(figure, folder / part)
+
+    def _fronts(self, points: pd.DataFrame) -> drawing.Figure:
+        assert self.design.fronts
+        lines = [f"{self.name}, k = {self.design.fronts.best.k}"]
+        for method, search in self.design.fronts.searches.items():
+            lines += [
+                f"{front_title(method)}: {each}" for each in self.store.runs(search).problems()
+            ]
+        if points.empty:
+            return drawing.message_figure(lines[0], " ".join(lines[1:]))
+        return front_figures.fronts_figure(points, "\n".join(lines))
+
+    def _heat_maps(self, points: pd.DataFrame, method: str) -> drawing.Figure:
+        assert self.design.fronts
+        search = self.design.fronts.searches[method]
+        runs = self.store.runs(search)
+        title = f"{self.name}, k = {search.k}: H along the front of {front_title(method)}"
+        if not runs.done:
+            return drawing.message_figure(title, runs.failure)
+        labels = self.store.data.surveyed_labels(search.fitting)
+        return front_figures.heat_maps_figure(points, runs.done[0].H, labels, title)

@@ -1,0 +1,67 @@
+"""The components, as each kind of data is read."""
+
+from matplotlib.figure import Figure
+
+from sparsenmf.model.result import Result
+from sparsenmf.prepare import kinds
+from sparsenmf.report import drawing
+from sparsenmf.report.names import leading_markers, titles
+from sparsenmf.report.palette import palette
+from sparsenmf.report.signature_figures import profiles_figure
+
+_BARS = 10
+
+
+def _markers_figure(result: Result) -> Figure:
+    leading = leading_markers(result.tables["markers"], result.kind, _BARS)
+    label = "Effect (standard deviations)" if result.kind == "genes" else "Score"
+    columns = 3 if result.k in (5, 6) else min(result.k, 4)
+    figure, panels = drawing.new_panels(result.k, columns, (max(2.5, 7 / columns), 2.1), (0, 0.3))
+    components = result.tables["components"]
+    named = zip(components.component, titles(components), palette(result.k), strict=True)
+    for axes, (name, title, colour) in zip(panels, named, strict=True):
+        rows = leading[leading.component == name]
+        axes.barh(range(len(rows)), rows.measure, color=colour)
+        axes.set_yticks(range(len(rows)), list(map(drawing.short, rows["name"])), fontsize=8)
+        axes.set(title=drawing.short(title), ylim=(_BARS - 0.4, -0.6))
+        axes.locator_params(axis="x", nbins=3)
+    figure.supxlabel(label, size=9)
+    return figure
+
+
+def _curves_figure(result: Result) -> Figure:
+    axis = kinds.axis_of(result.data.features)
+    figure, panels = drawing.new_panels(result.k, 1, (10, 1.3), (0, 0.4))
+    named = zip(titles(result.tables["components"]), palette(result.k), strict=True)
+    for axes, weights, (title, colour) in zip(panels, result.model.W.T, named, strict=True):
+        axes.plot(axis, weights, color=colour, lw=1.2)
+        axes.set_title(title, loc="left", pad=2)
+        axes.set(xmargin=0, ylim=(0, None))
+    axes.set_xlabel(result.data.corner or "Feature")
+    figure.supylabel("Weight in W", size=9)
+    return figure
+
+
+def _images_figure(result: Result) -> Figure:
+    shape = kinds.image_shape_of(result.data, result.answering.image_shape)
+    assert shape
+    pixels = result.tables["W"].reindex(list(result.data.statistics["kept"]), fill_value=0)
+    columns = min(result.k, 6)
+    figure = drawing.new_figure(
+        1.6 * columns + 1, 1.6 * -(-result.k // columns) * shape[0] / shape[1] + 0.3
+    )
+    image = drawing.basis_images(
+        figure.subplots(), pixels.to_numpy().T, shape, columns, list(pixels)
+    )
+    figure.colorbar(image, label="Share of its darkest pixel", shrink=0.8)
+    return figure
+
+
+@drawing.styled
+def components_figure(result: Result) -> Figure:
+    if result.kind == "signatures":
+        tables = result.tables
+        return profiles_figure(tables["W"], titles(tables["components"]), tables.get("reference_W"))
+    return {"spectra": _curves_figure, "images": _images_figure}.get(result.kind, _markers_figure)(
+        result
+    )

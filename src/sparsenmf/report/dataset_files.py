@@ -1,0 +1,63 @@
+"""A result's tables, figures and model, as the files of its folder."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from sparsenmf.data.storage import write_text
+from sparsenmf.model.result import Result
+from sparsenmf.report import dataset_figures, drawing, exports, files
+from sparsenmf.report.enrichment import write_enrichment
+from sparsenmf.report.summary import summary_of
+from sparsenmf.report.tsv import write_tables
+
+
+def _write_figure(folder: Path, result: Result, name: str) -> None:
+    drawing.save_as(dataset_figures.figures_of(result)[name](result), folder / name)
+
+
+def _write_plain_files(folder: Path, result: Result, summary: dict[str, Any]) -> None:
+    empty = pd.DataFrame()  # for a table that does not apply
+    write_tables(folder, {name: result.tables.get(name, empty) for name in files.TABLES})
+    result.model.save(folder / "model.npz")
+    write_text(folder / "summary.json", json.dumps(summary, indent=2, ensure_ascii=False) + "\n")
+
+
+def drop_outdated(folder: Path) -> None:
+    """An earlier answer's optional files must not stand beside a new one."""
+    for pattern in files.FOLLOWING_THE_ANSWER:
+        for path in folder.glob(pattern):
+            if path.suffix in (".tsv", ".png", ".pdf", ".md", ".tex", ".rnk", ".gmt"):
+                path.unlink()
+    for emptied in (
+        *folder.glob("front/*/"),
+        folder / "front",
+        folder / "compare",
+        folder / "enrichment",
+    ):
+        with suppress(OSError):
+            emptied.rmdir()
+
+
+def writers(folder: Path, result: Result) -> list[Callable[[], None]]:
+    """Between them they write every file. None needs another, so they may run at once."""
+    summary = summary_of(result)
+    for_enrichment = [partial(write_enrichment, folder / "enrichment", result)]
+    sheets = {
+        name: table for name, table in result.tables.items() if name not in files.FOR_PROGRAMS
+    }
+    return [
+        partial(exports.write_workbook, folder / "tables.xlsx", sheets),
+        *(
+            partial(_write_figure, folder, result, name)
+            for name in dataset_figures.figures_of(result)
+        ),
+        *(for_enrichment if result.kind == "genes" else []),
+        partial(exports.write_h5ad, folder / "result.h5ad", result, summary),
+        partial(_write_plain_files, folder, result, summary),
+    ]

@@ -1,0 +1,75 @@
+"""The report of a user's data set, from the files in its folder."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from sparsenmf.compare.design import Design
+from sparsenmf.data.storage import read_json
+from sparsenmf.report import files, lookup
+from sparsenmf.report.grid_tables import layout
+from sparsenmf.report.methods_text import methods_text
+from sparsenmf.report.names import front_title, leading_markers, titles
+from sparsenmf.report.pages import write_page
+from sparsenmf.report.tsv import read_tsv
+from sparsenmf.settings.dataset import Settings
+from sparsenmf.solvers.registry import METHODS
+
+_MOST_COLUMNS = 15
+_ONLY_LINKED = ("W", "consensus", "clusters_by_rank", "reference_W", "survival")
+
+
+def _strongest(associations: pd.DataFrame) -> pd.DataFrame:
+    columns = associations.groupby("column").r2.max().nlargest(_MOST_COLUMNS).index
+    return associations[associations.column.isin(columns)]
+
+
+def _wide(table: pd.DataFrame, rows: list[str], columns: str, values: str) -> pd.DataFrame:
+    """In the order in which the long table has them."""
+    return table.pivot_table(values, rows, columns, "first", sort=False).round(3).reset_index()
+
+
+def _comparison(folder: Path, name: str, design: Design) -> dict[str, Any]:
+    return {
+        "folder": folder,
+        "layout": design.table and layout(read_tsv(folder / "table.tsv"), name, design.runs),
+        "consensus": {method: METHODS[method].title for method in design.consensus},
+        "fronts": {m: front_title(m) for m in (design.fronts.searches if design.fronts else ())},
+    }
+
+
+def write_report(
+    folder: Path, name: str, settings: Settings, explored: list[dict[str, Any]]
+) -> None:
+    """`explored` has the explorer's data for the front, if there is one."""
+    present = [table for table in files.TABLES if (folder / f"{table}.tsv").stat().st_size > 1]
+    tables = {
+        table: read_tsv(folder / f"{table}.tsv", as_text=table == "samples")
+        for table in present
+        if table not in _ONLY_LINKED
+    }
+    summary = read_json(folder / "summary.json")
+    design = Design.for_answer(settings.comparing, settings.fitting, summary)
+    described = {f"{table}.tsv": files.TABLES[table] for table in present} | files.OTHERS
+    write_page(
+        folder / "report.html",
+        "dataset.html",
+        title=name,
+        folder=folder,
+        summary=summary,
+        tables=tables,
+        titles=titles(tables["components"]),
+        leading=leading_markers(tables["markers"], summary["kind"], 8),
+        lookup=lookup.of_dataset(tables),
+        common=lookup.prevalence(tables["reference_H"].iloc[:, 1:])
+        if "reference_H" in tables
+        else None,
+        methods=methods_text(settings, summary, list(tables["rank_survey"].k)),
+        files={file: words for file, words in described.items() if (folder / file).exists()},
+        fronts=explored,
+        comparison=design and _comparison(folder / "compare", name, design),
+        settings=settings,
+        strongest=_strongest,
+        wide=_wide,
+    )

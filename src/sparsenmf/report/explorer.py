@@ -1,0 +1,55 @@
+"""The data behind the front explorer."""
+
+import base64
+from typing import Any
+
+import numpy as np
+
+from sparsenmf.compare.fronts import Front, one_component_dominates
+from sparsenmf.data.labelled import display_names
+from sparsenmf.solvers.seeds import sample_of
+from sparsenmf.statistics.markers import top_markers
+
+_MOST_SAMPLES = 800
+_TERMS = 8
+
+
+def _number(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)
+
+
+def explorer_front(
+    front: Front, title: str = "Budget path", export: str = "front_points: [{}]"
+) -> dict[str, Any]:
+    """`export` says how to take point {} out."""
+    data = front.store.data
+    run = front.run
+    places = front.places
+    labels = data.surveyed_labels(front.search.fitting) or [""] * len(places)
+    shown = sample_of(len(labels), _MOST_SAMPLES, 0)
+    shown = shown[np.lexsort((run.H[-1].argmax(axis=0)[shown], np.array(labels)[shown]))]
+    terms = data.of_fitted(display_names(data.features, data.feature_columns))
+    has_baseline = one_component_dominates(front.table)
+    points = []
+    for row, Wt, H in zip(front.table.itertuples(), run.Wt, run.H, strict=True):
+        shades = np.ceil(255 * (H / np.maximum(H.max(axis=1, keepdims=True), 1e-300))[:, shown])
+        points.append(
+            {
+                "nonzero": row.nonzero,
+                "explained": row.explained,
+                "beyond": _number(row.beyond_rank_1) if has_baseline else None,
+                "distance": row.distance,
+                "purity": _number(row.purity),
+                "knee": bool(row.knee),
+                "unassigned": int((~H.any(axis=0)).sum()),
+                "terms": [[terms[p] for p in markers] for markers in top_markers(Wt.T, _TERMS)],
+                "shades": base64.b64encode(shades.astype(np.uint8).tobytes()).decode(),
+            }
+        )
+    return {
+        "title": title,
+        "export": export,
+        "samples": [data.samples[places[place]] for place in shown],
+        "labels": [labels[place] for place in shown],
+        "points": points,
+    }

@@ -1,0 +1,77 @@
+"""The names of a data set's files. This is light to import."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+
+from sparsenmf.data.fingerprints import bare_name
+from sparsenmf.data.sources import Given, expanded
+
+TABLES = {
+    "groups": "each sample's group and confidence, and its group at the other levels.",
+    "group_profiles": "each group's size, mean make-up and evidence.",
+    "group_markers": "the features that are highest in each group.",
+    "levels": "how well each number of groups is supported.",
+    "nesting": "which coarser group holds each finer one.",
+    "W": "each feature's weight in each component.",
+    "H": "each sample's score on each component.",
+    "components": "each component's size, stability and flags.",
+    "markers": "each component's leading features, by score and by effect.",
+    "effects": "every feature's effect in every component and group.",
+    "typical": "each topic's most typical documents.",
+    "clusters": "each sample's largest component.",
+    "clusters_by_rank": "the same at every rank that was tried.",
+    "consensus": "how often the resamples put two samples in one cluster, for up to 500 of them.",
+    "rank_survey": "the measures of each rank.",
+    "map": "each sample's place on the map.",
+    "samples": "the sample sheet, as it was read and matched.",
+    "confusion": "the labels against the clusters.",
+    "group_confusion": "the labels against the groups.",
+    "associations": "tests of the components and clusters against the sheet's columns.",
+    "group_associations": "the same for the groups.",
+    "shares_by_column": "each component's mean share, by the values of each column.",
+    "groups_by_batch": "each group's samples in each batch.",
+    "components_by_batch": "each component's mean share in each batch.",
+    "survival": "each group's Kaplan–Meier curve.",
+    "log_rank": "the tests of survival.",
+    "reference_mixes": "each component as a mix of the reference's.",
+    "reference_W": "those mixes' weights on each feature.",
+    "reference_matches": "the cosine of every component to each of the reference's.",
+    "reference_H": "the reference's components in each sample.",
+    "reference_fit": "how well those explain each sample.",
+}
+FOR_PROGRAMS = ("effects", "consensus", "map", "reference_W")  # the workbook leaves them out
+OTHERS = {
+    "tables.xlsx": "the tables for a spreadsheet, where names stay text.",
+    "result.h5ad": "the scores, weights and groups, for scanpy.",
+    "enrichment/": "a ranked list (.rnk) for each component and group, and their gene sets (.gmt).",
+    "model.npz": "for scoring new samples: `sparsenmf project model.npz MATRIX`.",
+    "summary.json": "this page's findings, for programs.",
+}
+FIGURES = ["groups", "components", "heatmap", "rank_survey", "consensus", "map"]
+BESIDE_THE_SUMMARY = [
+    *(f"{table}.tsv" for table in TABLES),
+    *(f"{figure}.{ending}" for figure in FIGURES for ending in ("png", "pdf")),
+    "model.npz",
+    "result.h5ad",
+    "tables.xlsx",
+]
+FOLLOWING_THE_ANSWER = [
+    "front.???",
+    "survival.p??",
+    "exposures.p??",
+    "enrichment/[CG][0-9]*.rnk",
+    "enrichment/components.gmt",
+    "enrichment/groups.gmt",
+    "front/*/[WH].tsv",
+    *(f"compare/{stem}.*" for stem in ("table", "measures", "fronts", "consensus_*", "heatmaps_*")),
+]
+
+
+def name_for(matrix: Given) -> str:
+    """A data set's name where the user gives none. One in another script goes by its digest."""
+    common = os.path.commonpath([path.resolve() for path in expanded(matrix)])
+    stem = Path(bare_name(Path(common))).stem
+    name = re.sub(r"[^A-Za-z0-9._-]+", "_", stem).strip("._-")[:100]
+    return name or f"matrix-{hashlib.sha256(os.fsencode(stem)).hexdigest()[:6]}"

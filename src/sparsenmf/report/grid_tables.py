@@ -1,0 +1,158 @@
+"""A table of cells in Kim and Park's layout, for a page, Markdown and LaTeX."""
+
+import re
+import textwrap
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+
+import pandas as pd
+
+from sparsenmf.data.storage import write_text
+from sparsenmf.report.names import MEASURES, option_title, setting_title
+from sparsenmf.report.tsv import write_tsv
+from sparsenmf.solvers.registry import METHODS
+
+_COLUMNS_A_BLOCK = 5
+_LATEX_CHARACTERS = 16
+_SETTING = ["method", "option", "value"]
+_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "α": r"$\alpha$",
+    "β": r"$\beta$",
+    "η": r"$\eta$",
+    "×": r"$\times$",
+    "–": "--",
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    lines: tuple[str, ...]
+    verdict: str = ""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Each block is rows of cells, with the headings first."""
+
+    number: str
+    caption: str
+    blocks: list[list[list[Cell]]]
+
+
+def _cell(cell: pd.Series) -> Cell:
+    if not cell.restarts:
+        return Cell(("failed",), "differs")
+    digits = MEASURES[cell.measure][1]
+    ours, median, low, high = (
+        f"{cell[key]:.{digits}f}" for key in ("ours", "median", "low", "high")
+    )
+    lines = [f"{ours} ({cell.published})" if cell.get("published") else ours]
+    if verdict := cell.get("verdict", ""):
+        lines.append(verdict.replace("_", " "))
+    lines.append(f"spread {low}–{high}" if low != high else f"spread {low} only")
+    if median != ours:
+        lines.append(f"median {median}")
+    return Cell(tuple(lines), verdict)
+
+
+def _block(columns: list[pd.DataFrame]) -> list[list[Cell]]:
+    headings = [Cell(("",))]
+    for first in (column.iloc[0] for column in columns):
+        options = option_title(first.option, first.value).split(", ")
+        headings.append(Cell((METHODS[first.method].title, *filter(None, options))))
+    rows = [
+        [Cell((MEASURES[measure][0],)), *(_cell(column.iloc[place]) for column in columns)]
+        for place, measure in enumerate(columns[0].measure)
+    ]
+    return [headings, *rows]
+
+
+def _blocks(cells: pd.DataFrame) -> list[list[pd.DataFrame]]:
+    """As many columns as a page holds. A method starts a new block rather than be split."""
+    blocks: list[list[pd.DataFrame]] = [[]]
+    for _, of_method in cells.groupby("method", sort=False):
+        columns = [column for _, column in of_method.groupby(_SETTING, sort=False, dropna=False)]
+        for start in range(0, len(columns), _COLUMNS_A_BLOCK):
+            part = columns[start : start + _COLUMNS_A_BLOCK]
+            if len(blocks[-1]) + len(part) > _COLUMNS_A_BLOCK:
+                blocks.append([])
+            blocks[-1] += part
+    return blocks
+
+
+def layout(cells: pd.DataFrame, title: str, runs: int, number: str = "") -> Layout:
+    """`cells` may have the columns `published` and `verdict` besides."""
+    beside = " (the published value), and its verdict" if "published" in cells else ""
+    sentences = [
+        f"{title}, k = {cells.k.iloc[0]}. Each cell has the mean of {runs} runs{beside}.",
+        f"Its spread holds 95% of the means of {runs} runs drawn from {cells.restarts.max()} "
+        "restarts, whose median is given where it is another number.",
+        f"Time is for {runs} runs. For multiplicative updates a zero is a value below 1e-8.",
+    ]
+    for cell in cells[cells.note != ""].drop_duplicates(_SETTING).itertuples():
+        sentences.append(f"{setting_title(cell.method, cell.option, cell.value)}: {cell.note}")
+    return Layout(number, " ".join(sentences), list(map(_block, _blocks(cells))))
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"([\\`*_|<>&])", r"\\\1", text)
+
+
+def latex_text(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in text)
+
+
+def markdown(table: Layout) -> str:
+    prefix = f"Table {table.number}: " if table.number else ""
+    parts = [markdown_text(prefix + table.caption)]
+    for block in table.blocks:
+        lines = [
+            "| " + " | ".join("<br>".join(map(markdown_text, cell.lines)) for cell in row) + " |"
+            for row in block
+        ]
+        lines.insert(1, "| --- |" + " ---: |" * (len(block[0]) - 1))
+        parts.append("\n".join(lines))
+    return "\n\n".join(parts) + "\n"
+
+
+def _narrow_lines(cell: Cell) -> list[str]:
+    """Or five columns of long numbers are wider than a page's text."""
+    return [part for line in cell.lines for part in textwrap.wrap(line, _LATEX_CHARACTERS)]
+
+
+def _latex_block(block: list[list[Cell]]) -> list[str]:
+    lines = [rf"\begin{{tabular}}{{l{'r' * (len(block[0]) - 1)}}}", r"\hline"]
+    for place, row in enumerate(block):
+        for texts in zip_longest(*map(_narrow_lines, row), fillvalue=""):
+            lines.append(" & ".join(map(latex_text, texts)) + r" \\")
+        lines[-1] += "[2pt]"
+        if place in (0, len(block) - 1):
+            lines.append(r"\hline")
+    return [*lines, r"\end{tabular}", r"\par\medskip"]
+
+
+def latex(table: Layout) -> str:
+    """Floats that need no package. Two blocks fill a page."""
+    lines = []
+    for start in range(0, len(table.blocks), 2):
+        lines.append(r"\begin{table}")
+        if start == 0:
+            lines.append(rf"\caption{{{latex_text(table.caption)}}}")
+        lines.append(r"\centering\tiny\setlength{\tabcolsep}{2pt}")
+        for block in table.blocks[start : start + 2]:
+            lines += _latex_block(block)
+        lines.append(r"\end{table}")
+    return "\n".join([*lines, ""])
+
+
+def write_grid(stem: Path, cells: pd.DataFrame, table: Layout) -> None:
+    write_tsv(f"{stem}.tsv", cells)
+    write_text(f"{stem}.md", markdown(table))
+    write_text(f"{stem}.tex", latex(table))

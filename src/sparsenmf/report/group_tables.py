@@ -1,0 +1,135 @@
+"""The groups as labelled tables, and how groups and components lie across batches."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from sparsenmf.fits.scores import cluster_sizes
+from sparsenmf.groups.evidence import crossed
+from sparsenmf.groups.grouping import Grouping, Level
+from sparsenmf.model.saved_model import group_columns, group_names
+from sparsenmf.model.solution import Solution
+from sparsenmf.prepare.prepared import Prepared
+
+_NEARLY_ALL = 0.95
+_BY_CHANCE = 0.01
+_PRESENT_FROM = 0.2  # of a component's mean share in the batch that has most of it
+
+
+def sample_table(data: Prepared, grouping: Grouping) -> pd.DataFrame:
+    levels = {each.count: each.groups for each in (grouping.shown, *grouping.others)}
+    table = pd.DataFrame({"sample": data.samples, **group_columns(levels)})
+    table.insert(2, "confidence", grouping.confidence)
+    return table
+
+
+def level_table(grouping: Grouping) -> pd.DataFrame:
+    rows = []
+    for count, level in sorted(grouping.levels.items())[1:]:
+        measures = level.silhouette, level.evidence.replication
+        rows.append((count, *measures, level.is_supported, level is grouping.recommended))
+    headings = ["groups", "silhouette", "replication", "supported", "recommended"]
+    return pd.DataFrame(rows, columns=headings)
+
+
+def nesting_table(grouping: Grouping) -> pd.DataFrame:
+    """Each group of a shown level, and the one in the next coarser level that holds most of it."""
+    levels = sorted([grouping.shown, *grouping.others], key=lambda each: each.count)
+    rows = []
+    for coarse, fine in pairwise(levels):
+        for group, shared in enumerate(crossed(fine.groups, coarse.groups)):
+            share = shared.max() / max(shared.sum(), 1)
+            within = f"G{shared.argmax() + 1}"
+            rows.append(
+                (fine.count, f"G{group + 1}", int(shared.sum()), coarse.count, within, share)
+            )
+    headings = ["level", "group", "samples", "coarser_level", "within", "share"]
+    return pd.DataFrame(rows, columns=headings)
+
+
+def _batches(data: Prepared, column: str) -> pd.Series:
+    batches = pd.Series(data.sample_columns[column], name="batch")
+    return batches[batches != ""]
+
+
+def groups_by_batch(data: Prepared, level: Level, watched: list[str]) -> pd.DataFrame:
+    names = pd.Series(group_names(level.groups))
+    rows = []
+    for column in watched:
+        batches = _batches(data, column)
+        counts = pd.crosstab(names[batches.index], batches).drop(index="", errors="ignore")
+        rows += [(column, *key, count) for key, count in counts.stack().items()]
+    return pd.DataFrame(rows, columns=["column", "group", "batch", "samples"])
+
+
+def components_by_batch(data: Prepared, solution: Solution, watched: list[str]) -> pd.DataFrame:
+    """Each component's mean share in each batch, and whether it is present in all of them."""
+    shares = pd.DataFrame(solution.shares.T, columns=solution.model.names)
+    rows = []
+    for column in watched:
+        batches = _batches(data, column)
+        for component, means in shares.loc[batches.index].groupby(batches).mean().items():
+            recurs = bool(means.min() >= _PRESENT_FROM * means.max() > 0)
+            rows += [(column, component, batch, share, recurs) for batch, share in means.items()]
+    return pd.DataFrame(rows, columns=["column", "component", "batch", "share", "recurs"])
+
+
+def _confined(counts: pd.DataFrame) -> dict[str, str]:
+    """The rows that lie nearly all in one column, where chance would not put them, with it."""
+    overall = counts.sum() / counts.to_numpy().sum()
+    return {
+        name: row.idxmax()
+        for name, row in counts.iterrows()
+        if row.max() >= _NEARLY_ALL * row.sum()
+        and overall[row.idxmax()] < _NEARLY_ALL
+        and overall[row.idxmax()] ** row.max() < _BY_CHANCE
+    }
+
+
+def batch_findings(
+    by_batch: pd.DataFrame, adjust: list[str]
+) -> tuple[dict[str, list[str]], list[str]]:
+    """The flags of the groups that come from one batch, and the warnings that follow."""
+    flags: dict[str, list[str]] = {}
+    warnings = []
+    for column, rows in by_batch.groupby("column", sort=False):
+        counts = rows.pivot(index="group", columns="batch", values="samples")
+        batch_of = _confined(counts)
+        for group, batch in batch_of.items():
+            flags.setdefault(group, []).append(f"comes from one batch ({column}: {batch})")
+        if batch_of:
+            remedy = "" if column in adjust else f" If it is the batch, set `adjust: [{column}]`."
+            warnings.append(
+                f"{', '.join(batch_of)}: nearly all from one batch of {column}.{remedy}"
+            )
+        for batch, group in _confined(counts.T).items():
+            if column in adjust or batch_of.get(group) == batch:
+                erased = (
+                    ", so `adjust` may have erased a real difference" if column in adjust else ""
+                )
+                warnings.append(
+                    f"The batch {batch} of {column} holds one group, {group}. What is the batch's "
+                    f"cannot be told from what is the group's{erased}."
+                )
+    return flags, warnings
+
+
+def profile_table(
+    solution: Solution, grouping: Grouping, flags: dict[str, list[str]]
+) -> pd.DataFrame:
+    """Return each group's size, mean confidence, mean share of each component, and evidence."""
+    level = grouping.shown
+    names = group_names(np.arange(level.count))
+    members = pd.DataFrame(solution.shares.T, columns=solution.model.names)
+    members.insert(0, "confidence", grouping.confidence)
+    table = members.groupby(level.groups).mean().reindex(range(level.count))
+    table.insert(0, "group", names)
+    table.insert(1, "samples", cluster_sizes(level.groups, level.count))
+    table.insert(3, "flags", ["; ".join(flags.get(name, [])) for name in names])
+    table["recovery"] = level.evidence.recovery
+    table["separation"] = level.evidence.separation
+    table["solid"] = level.evidence.is_solid
+    table["mixes_with"] = group_names(level.evidence.mixes_with)
+    table["rare"] = grouping.is_rare
+    return table

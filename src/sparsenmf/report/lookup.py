@@ -1,0 +1,124 @@
+"""The data behind a page's search and map. Numbers are packed, so that large pages open quickly."""
+
+import base64
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sparsenmf.data import margins
+from sparsenmf.data.categories import categories_of
+from sparsenmf.data.labelled import EXCERPT
+from sparsenmf.report.palette import colours_in_order, colours_of
+from sparsenmf.solvers.seeds import sample_of
+
+MOST_SAMPLES = 200_000
+_MOST_WITH_TEXT = 20_000  # samples whose excerpts and exposures are held
+_MOST_MARKED = 4
+
+
+def _packed(values: Any, dtype: str) -> str:
+    return base64.b64encode(
+        np.nan_to_num(np.asarray(values, float)).round().astype(dtype).tobytes()
+    ).decode()
+
+
+def _colouring(name: str, levels: pd.Categorical, colours: dict[str, str]) -> dict[str, Any]:
+    names = list(levels.categories)
+    codes = _packed(levels.codes.astype(int) + 1, "u1")
+    return {
+        "name": name,
+        "levels": names,
+        "colours": [colours[each] for each in names],
+        "codes": codes,
+    }
+
+
+def prevalence(H: pd.DataFrame) -> pd.DataFrame:
+    """The reference's components that some sample has, the most common first."""
+    shares = H * margins.reciprocal(H.sum(axis=1).to_numpy())[:, None]
+    table = pd.DataFrame(
+        {"samples": (H > 0).sum(), "median share where present": shares[H > 0].median()}
+    )
+    return (
+        table[table.samples > 0]
+        .sort_values("samples", ascending=False, kind="stable")
+        .rename_axis("name")
+    )
+
+
+def exposure_lines(H: pd.DataFrame, fit: pd.DataFrame, *interval: pd.DataFrame | None) -> list[str]:
+    """Each sample's, in words."""
+    lines = []
+    bounds = [each.to_numpy() for each in interval if each is not None]
+    fits = fit.itertuples()
+    for place, row in enumerate(H.to_numpy()[:_MOST_WITH_TEXT]):
+        form = ",.0f" if row.sum() >= 100 else ".3g"
+        parts = []
+        for q in np.argsort(-row, kind="stable")[: np.count_nonzero(row)]:
+            span = " to ".join(format(each[place, q], form) for each in bounds)
+            parts.append(f"{H.columns[q]} {row[q]:{form}}" + f" ({span})" * bool(span))
+        own = next(fits)
+        doubt = ": the reference does not explain it" * bool(own.unexplained)
+        lines.append(f"{'; '.join(parts)}. Cosine {own.cosine:.3f}{doubt}." if parts else "None.")
+    return lines
+
+
+def _marks(effects: pd.DataFrame) -> dict[str, Any]:
+    """For each feature, the columns in which its effect is highest, with its rank in each."""
+    values = effects.to_numpy()
+    best = np.argsort(-values, axis=1, kind="stable")[:, :_MOST_MARKED]
+    ranks = effects.rank(ascending=False, method="first").to_numpy()
+    return {
+        "names": list(effects),
+        "width": best.shape[1],
+        "places": _packed(best, "<u2"),
+        "effects": _packed((100 * np.take_along_axis(values, best, 1)).clip(0, 65535), "<u2"),
+        "ranks": _packed(np.take_along_axis(ranks, best, 1), "<u4"),
+    }
+
+
+def of_dataset(tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
+    kept = sample_of(len(tables["H"]), MOST_SAMPLES, 0)
+    H = tables["H"].set_index("sample").iloc[kept]
+    groups = tables["groups"].iloc[kept]
+    sheet = tables["samples"].iloc[kept, 1:]
+    points = tables["map"].set_index("sample").reindex(H.index)
+    points = 1 + 65534 * (points - points.min()) / (points.max() - points.min()).replace(0, 1)
+
+    colourings = []
+    for column in groups.columns.drop(["sample", "confidence"]):
+        names = sorted(set(groups[column]) - {""}, key=lambda name: int(name[1:]))
+        everyone = [
+            f"G{number + 1}" for number in range(max((int(n[1:]) for n in names), default=0))
+        ]
+        title = "group" if column == "group" else f"level of {column[6:]} groups"
+        levels = pd.Categorical(groups[column].where(groups[column] != ""), names)
+        colourings.append(_colouring(title, levels, colours_of(everyone)))
+    of_sheet = {
+        name: categories_of(list(cells)) for name, cells in sheet.items() if name != EXCERPT
+    }
+    for name, levels in of_sheet.items():
+        if levels is not None:
+            colourings.append(_colouring(name, levels, colours_in_order(list(levels.categories))))
+
+    effects = tables["effects"]
+    found = {
+        "samples": list(H.index),
+        "components": list(H),
+        "shares": _packed(
+            200 * H.to_numpy() * margins.reciprocal(H.sum(axis=1).to_numpy())[:, None], "u1"
+        ),
+        "confidence": _packed(100 * groups.confidence, "u1"),
+        "points": _packed(points, "<u2"),
+        "colourings": colourings,
+        "features": list(effects.feature),
+        "symbols": list(effects["name"].where(effects["name"] != effects.feature, "")),
+        "marks": [_marks(effects.filter(regex=rf"^{start}\d")) for start in "CG"],
+    }
+    if EXCERPT in sheet:
+        found["excerpts"] = list(sheet[EXCERPT][:_MOST_WITH_TEXT])
+    if "reference_H" in tables:
+        exposures = tables["reference_H"].iloc[kept, 1:]
+        found["exposures"] = exposure_lines(exposures, tables["reference_fit"].iloc[kept])
+    return found

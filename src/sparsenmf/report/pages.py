@@ -1,0 +1,60 @@
+"""HTML pages: each is one file that works offline."""
+
+import base64
+import json
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+from markupsafe import Markup
+
+from sparsenmf import __version__
+from sparsenmf.data.storage import PathLike, write_text
+
+_LIBRARIES = ("numpy", "scipy", "numba", "pandas", "matplotlib")
+
+
+def _embedded(path: PathLike) -> str:
+    return "data:image/png;base64," + base64.b64encode(Path(path).read_bytes()).decode()
+
+
+def _plotly() -> Markup:
+    from plotly.offline import get_plotlyjs
+
+    return Markup(get_plotlyjs())
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, float):
+        return "" if pd.isna(value) else f"{value:.1e}" if 0 < abs(value) < 1e-3 else f"{value:.3f}"
+    return str(value)
+
+
+def _kind(value: Any) -> str:
+    return f"a {type(value).__name__}"
+
+
+def write_page(path: PathLike, template: str, **context: Any) -> None:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("sparsenmf.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "embedded": _embedded,
+        "shown": _shown,
+        "setting": lambda value: json.dumps(value, ensure_ascii=False, default=_kind),
+        "spaced": lambda table: table.rename(columns=lambda heading: heading.replace("_", " ")),
+    }
+    versions = {"sparsenmf": __version__, "Python": platform.python_version()} | {
+        name: version(name) for name in _LIBRARIES
+    }
+    write_text(
+        path,
+        environment.get_template(template).render(plotly=_plotly, versions=versions, **context),
+    )

@@ -1,0 +1,145 @@
+"""The samples: their heat map, their map, and their survival."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from sparsenmf.data import margins
+from sparsenmf.data.categories import categories_of
+from sparsenmf.model.result import Result
+from sparsenmf.model.saved_model import cluster_names
+from sparsenmf.report import drawing
+from sparsenmf.report.drawing import GREY
+from sparsenmf.report.names import leading_markers
+from sparsenmf.report.palette import colours_in_order, colours_of
+from sparsenmf.solvers.seeds import sample_of
+
+MOST_SAMPLES = 600
+MOST_COLUMNS = 4
+MOST_POINTS = 20_000
+_MOST_MARKERS = 48
+_MOST_NAMED_SAMPLES = 70
+_INCHES_A_ROW = 0.15
+
+
+def _sorted_samples(result: Result) -> np.ndarray:
+    """Some of the assigned samples, by cluster, and the purest of each first."""
+    solution = result.solution
+    assigned = np.flatnonzero(solution.clusters >= 0)
+    shown = assigned[sample_of(len(assigned), MOST_SAMPLES, 0)]
+    clusters = solution.clusters[shown]
+    return shown[np.lexsort((-solution.shares[clusters, shown], clusters))]
+
+
+def _from_lowest_to_high(values: np.ndarray) -> np.ndarray:
+    values = values - values.min(axis=1, keepdims=True)
+    ceilings = np.quantile(values, 0.98, axis=1)
+    ceilings = np.where(ceilings > 0, ceilings, values.max(axis=1))
+    return values * margins.reciprocal(ceilings)[:, None]
+
+
+def _bands(result: Result) -> list[tuple[str, np.ndarray, dict[str, str]]]:
+    """The clusters, the groups, and the sheet's columns that go with the components most."""
+    data = result.data
+    clusters = cluster_names(result.solution.clusters, result.k)
+    groups = result.tables["groups"].group.to_numpy()
+    bands = [
+        ("cluster", clusters, colours_of(result.solution.model.names)),
+        ("group", groups, colours_of(list(result.tables["group_profiles"].group))),
+    ]
+    strongest = (
+        result.tables["associations"].sort_values("r2", ascending=False, kind="stable").column
+    )
+    for name in dict.fromkeys([data.label_column or "", *result.watched, *strongest]):
+        cells = data.sample_columns.get(name)
+        levels = categories_of(cells) if cells and name != data.label_column else None
+        if levels is not None:
+            names = np.array([*levels.categories, ""])[levels.codes]
+            bands.append((name, names, colours_in_order(list(levels.categories))))
+        elif cells and name == data.label_column:
+            bands.append((name, np.array(cells), colours_of(cells)))
+        if len(bands) == 2 + MOST_COLUMNS:
+            break
+    return bands
+
+
+@drawing.styled
+def heat_map(result: Result) -> Figure:
+    """The samples' make-up, and under it the top markers in the data."""
+    data = result.data
+    solution = result.solution
+    shown = _sorted_samples(result)
+    each = max(1, min(10, _MOST_MARKERS // result.k))
+    markers = leading_markers(result.tables["markers"], result.kind, each)
+    markers = markers.sort_values(
+        "component", key=lambda names: names.str[1:].astype(int), kind="stable"
+    )
+    rows = pd.Index(data.features).get_indexer(markers.feature) if len(markers) else np.arange(1)
+    is_named = len(shown) <= _MOST_NAMED_SAMPLES
+    bands = _bands(result)
+    legends = [1.3 * drawing.legend_rows(colours, 8) for _, _, colours in bands]
+
+    heights = [1.1] * len(bands) + [max(result.k, 3) * 1.2, len(rows), sum(legends)]
+    figure = drawing.new_figure(10, _INCHES_A_ROW * sum(heights) + (1.9 if is_named else 0.9))
+    *strips, upper, lower, keys = figure.subplots(len(heights), height_ratios=heights)
+    keys.set_axis_off()
+    for place, (name, cells, colours) in enumerate(bands):
+        drawing.strip(strips[place], list(cells[shown]), colours, drawing.short(name))
+        drawing.legend_line(keys, 1 - sum(legends[:place]) / sum(legends), name, colours, 8)
+    drawing.heat_rows(upper, solution.shares[:, shown], solution.model.names, "Blues", "Share")
+    values = _from_lowest_to_high(data.part(rows, shown))
+    names = list(markers["name"]) or data.features[:1]
+    drawing.heat_rows(lower, values, names, "Oranges", "Lowest to 98th percentile")
+    for edge in np.cumsum(markers.groupby("component", sort=False).size().to_numpy())[:-1]:
+        lower.axhline(edge - 0.5, color=GREY, lw=0.6)
+    if is_named:
+        samples = [drawing.short(data.samples[place]) for place in shown]
+        lower.set_xticks(range(len(shown)), samples, rotation=90, fontsize=7)
+    return figure
+
+
+@drawing.styled
+def map_figure(result: Result) -> Figure:
+    groups = result.tables["groups"].group
+    points = result.tables["map"].assign(group=groups[groups != ""].to_numpy())
+    colours = colours_of(list(result.tables["group_profiles"].group))
+    figure = drawing.new_figure(6.5, 5.5)
+    axes = figure.subplots()
+    size = float(np.clip(6000 / len(points), 2, 40))
+    for name, members in points.groupby("group"):
+        count = max(100, MOST_POINTS * len(members) // len(points))
+        members = members.iloc[sample_of(len(members), count, 0)]
+        axes.scatter(
+            members.x, members.y, size, color=colours[name], lw=0, rasterized=len(points) > 3000
+        )
+        axes.text(
+            members.x.median(), members.y.median(), name, ha="center", va="bottom", weight="bold"
+        )
+    axes.set(xticks=[], yticks=[], xlabel="Map 1", ylabel="Map 2")
+    drawing.legend(figure, colours)
+    return figure
+
+
+@drawing.styled
+def survival_figure(result: Result) -> Figure:
+    assert result.answering.survival
+    colours = colours_of(list(result.tables["group_profiles"].group))
+    figure = drawing.new_figure(7, 4.2)
+    axes = figure.subplots()
+    for name, curve in result.tables["survival"].groupby("group", sort=False):
+        label = f"{name}: {curve.at_risk.iloc[0]} samples, {curve.events.sum()} events"
+        axes.step(
+            [0, *curve.time], [1, *curve.survival], where="post", color=colours[name], label=label
+        )
+        censored = curve[curve.censored > 0]
+        axes.plot(censored.time, censored.survival, "|", color=colours[name])
+    p_value = result.tables["log_rank"].p_value.iloc[0]
+    title = (
+        "No test: one group, or no events" if np.isnan(p_value) else f"Log-rank p = {p_value:.2g}"
+    )
+    axes.set(
+        title=title, xlabel=result.answering.survival["time"], ylabel="Share without the event"
+    )
+    axes.set(xlim=(0, None), ylim=(0, 1.03))
+    figure.legend(loc="outside right upper")
+    return figure

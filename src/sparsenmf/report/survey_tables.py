@@ -1,0 +1,50 @@
+"""The survey's partitions and consensus, and the components by each column of the sheet."""
+
+import numpy as np
+import pandas as pd
+from numpy import ndarray
+
+from sparsenmf.data.categories import categories_of
+from sparsenmf.data.labelled import EXCERPT
+from sparsenmf.fits.components import numbers_like
+from sparsenmf.model.saved_model import cluster_names, component_names
+from sparsenmf.model.solution import Solution
+from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.rank.summary import RankSummary
+
+
+def clusters_by_rank(
+    data: Prepared, solution: Solution, ranks: list[RankSummary], surveyed: ndarray
+) -> pd.DataFrame:
+    """At every rank, a cluster has the name of the answer's component that its own matches."""
+    table = pd.DataFrame({"sample": [data.samples[place] for place in surveyed]})
+    k = len(solution.H)
+    for each in ranks:
+        if each.k == k:
+            table[f"k{k}"] = cluster_names(solution.clusters[surveyed], k)
+        elif each.pooled:
+            numbers = numbers_like(solution.model.fitted_basis, each.pooled.Wt)
+            names = np.array(component_names(max(k, each.k)))[numbers]
+            table[f"k{each.k}"] = np.append(names, "")[each.pooled.clusters]
+    return table
+
+
+def consensus_table(data: Prepared, summary: RankSummary, surveyed: ndarray) -> pd.DataFrame:
+    assert summary.pooled
+    names = [data.samples[place] for place in surveyed[summary.pooled.drawn.places]]
+    return pd.DataFrame(summary.pooled.drawn.matrix, pd.Index(names, name="sample"), names)
+
+
+def shares_by_column(data: Prepared, solution: Solution) -> pd.DataFrame:
+    shares = pd.DataFrame(solution.shares.T, columns=solution.model.names)
+    rows = []
+    for column, cells in data.sample_columns.items():
+        levels = None if column == EXCERPT else categories_of(cells)
+        for value, members in () if levels is None else shares.groupby(levels, observed=True):
+            rows += [(column, value, len(members), *each) for each in members.mean().items()]
+    return pd.DataFrame(rows, columns=["column", "level", "samples", "component", "share"])
+
+
+def sheet_table(data: Prepared) -> pd.DataFrame:
+    columns = {name: cells for name, cells in data.sample_columns.items() if name != "sample"}
+    return pd.DataFrame({"sample": data.samples} | columns)

@@ -1,0 +1,54 @@
+"""Tab-separated tables."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from sparsenmf.data.storage import PathLike, write_text
+from sparsenmf.errors import InputError
+from sparsenmf.settings.stages import MOST_GROUPS
+
+_TEXT_COLUMNS = {
+    "published",
+    "note",
+    "flags",
+    "option",
+    "dataset",
+    "group",
+    "batch",
+    "sample",
+    "feature",
+    "name",
+    "cluster",
+    "label",
+    "column",
+    "highest",
+    "reference",
+    "level",
+    "excerpt",
+    *(f"level_{count}" for count in range(MOST_GROUPS + 1)),
+}
+
+
+def tsv_text(table: pd.DataFrame) -> str:
+    has_names = table.index.name is not None
+    return table.to_csv(sep="\t", index=has_names, float_format="%.10g", lineterminator="\n")
+
+
+def write_tsv(path: PathLike, table: pd.DataFrame) -> None:
+    write_text(path, tsv_text(table))
+
+
+def write_tables(folder: Path, tables: dict[str, pd.DataFrame]) -> None:
+    for name, table in tables.items():
+        write_tsv(folder / f"{name}.tsv", table)
+
+
+def read_tsv(path: PathLike, as_text: bool = False) -> pd.DataFrame:
+    """One of our own tables, with its names and printed numbers kept as text."""
+    try:
+        if as_text:
+            return pd.read_csv(path, sep="\t", dtype=str, na_filter=False, skip_blank_lines=False)
+        return pd.read_csv(path, sep="\t", converters=dict.fromkeys(_TEXT_COLUMNS, str))
+    except ValueError as error:
+        raise InputError(f"{path}: it is damaged ({error}). Delete it, and run again.") from None

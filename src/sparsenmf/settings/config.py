@@ -1,0 +1,135 @@
+"""Loading and checking the config, and the keywords of `analyze`."""
+
+import os
+import re
+from collections.abc import Mapping
+from difflib import get_close_matches
+from numbers import Number
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import yaml
+
+from sparsenmf.compare.design import check_comparison
+from sparsenmf.errors import InputError
+from sparsenmf.settings.dataset import Settings
+from sparsenmf.settings.keys import Schema
+from sparsenmf.solvers.registry import check_option_names
+
+Config = dict[str, Any]
+
+_SCIENTIFIC = re.compile(r"\d+(\.\d*)?[eE][+-]?\d+")
+_TABLE_KEYS = ("labels", "sample_sheet", "reference")
+
+
+def workflow_root() -> Path:
+    """The folder of the Snakefile: inside the wheel, or else the checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "bundle" if (package / "bundle" / "Snakefile").exists() else package.parents[1]
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.safe_load(path.read_bytes()) or {}
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"{path}: it cannot be read as YAML. {error}") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: a config holds `key: value` lines, as config.yaml does.")
+    return content
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings merge; anything else replaces."""
+    result = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+        result[key] = merged(result[key], value) if nested else value
+    return result
+
+
+def holds_names(key: str) -> bool:
+    """Whether a data set's key takes text alone, which may then look like a number."""
+    schema = Settings.schema()["properties"].get(key, {})
+    kinds = schema.get("items", schema).get("type", [])
+    return kinds in ("string", ["string", "null"])
+
+
+def _plain(value: Any, key: str = "") -> Any:
+    """As JSON would hold it. YAML reads 1e-6 as text, and a data set named 2024 as a number."""
+    if isinstance(value, Mapping):
+        return {str(name): _plain(each, str(name)) for name, each in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(each, key) for each in value]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if hasattr(value, "tolist"):  # NumPy's numbers and arrays
+        return value.tolist()
+    if isinstance(value, str) and _SCIENTIFIC.fullmatch(value) and not holds_names(key):
+        return float(value)
+    return value
+
+
+def _cause(error: jsonschema.ValidationError) -> str:
+    schema: Any = error.schema
+    if error.validator == "additionalProperties":
+        wrong = next(key for key in dict(error.instance) if key not in schema["properties"])
+        nearest = get_close_matches(wrong, schema["properties"], n=1, cutoff=0.3)
+        hint = f"Did you mean `{nearest[0]}`?" if nearest else "docs/config.md lists the keys."
+        return f"unknown key `{wrong}`. {schema.get('unknown_key', hint)}"
+    if error.validator == "enum":
+        choices = ["null" if each is None else str(each) for each in schema["enum"]]
+        return f"{error.instance!r} is not one of: {', '.join(choices)}."
+    return f"{error.message}. {schema.get('description', '')}".strip()
+
+
+def _validate(values: dict[str, Any], schema: Schema, whole: str) -> None:
+    errors = jsonschema.Draft202012Validator(schema).iter_errors(values)
+    # A misspelt key explains a missing one, so it comes first.
+    for error in sorted(errors, key=lambda each: each.validator != "additionalProperties"):
+        place = ".".join(map(str, error.absolute_path)) or "the top level"
+        raise InputError(f"In {whole}, at {place}: {_cause(error)}")
+
+
+def _settings(entry: Mapping[str, Any], seed: int) -> Settings:
+    settings = Settings.of(entry, seed)
+    if comparison := settings.comparing.comparison:
+        check_comparison(comparison)
+    return settings
+
+
+def checked_settings(keywords: Mapping[str, Any]) -> Settings:
+    """A data set's keys as Python gives them, with tables in the place of some paths."""
+    tables = {
+        key: value
+        for key, value in keywords.items()
+        if key in _TABLE_KEYS and not isinstance(value, str | os.PathLike | Number | None)
+    }
+    entry = _plain({key: value for key, value in keywords.items() if key not in tables})
+    _validate(entry, Settings.schema(), "the settings")
+    return _settings(entry | tables, seed=0)
+
+
+def config_schema(root: Path) -> Schema:
+    schema = read_yaml(root / "workflow" / "schemas" / "config.schema.yaml")
+    schema["properties"]["datasets"]["additionalProperties"] |= Settings.schema()
+    return schema
+
+
+def load(changes: Mapping[str, Any], root: Path | None = None) -> Config:
+    """config.yaml with `changes`, checked, and with each data set as its `Settings`."""
+    root = root or workflow_root()
+    config = _plain(merged(read_yaml(root / "config.yaml"), changes))
+    config["papers"] = config.get("papers") or []
+    config["datasets"] = config.get("datasets") or {}
+    _validate(config, config_schema(root), "the config")
+    try:
+        place = "foley.comparison.sweeps"
+        for method, options in config["foley"]["comparison"]["sweeps"].items():
+            check_option_names(method, options or {})
+        for name, entry in config["datasets"].items():
+            place = f"datasets.{name}"
+            config["datasets"][name] = _settings(entry, config["seed"])
+    except InputError as error:
+        raise InputError(f"In the config, at {place}: {error}") from None
+    return config

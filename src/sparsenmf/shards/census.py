@@ -1,0 +1,42 @@
+"""Those of the preparation's statistics that a sample would get wrong, from passes over all."""
+
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from sparsenmf.prepare import cleaning
+from sparsenmf.prepare.preparation import Preparation, Statistics
+from sparsenmf.prepare.selection import Occurrence
+from sparsenmf.settings.stages import Steps
+from sparsenmf.shards.study import Study
+
+
+def _with_gaps_known(study: Study, steps: Steps) -> tuple[Study, Statistics]:
+    sums = np.zeros(len(study.names.features))
+    counts = np.zeros_like(sums)
+    for shard in study.each_shard():
+        measured = len(shard.samples) - cleaning.gaps_by_feature(shard.values)
+        sums += cleaning.feature_means(shard.values) * measured
+        counts += measured
+    means = dict(zip(study.names.features, (sums / counts.clip(1)).tolist(), strict=True))
+    whole = counts == len(study.names.samples)
+    if steps.missing == "drop" and not whole.all():
+        study.names.notes.append(f"`missing: drop` left out {(~whole).sum():,} features with gaps.")
+        study = study.with_features(whole)
+    return study, {"means": means}
+
+
+def census(study: Study, steps: Steps) -> tuple[Study, Statistics]:
+    """The study, less any features that are dropped for their gaps, and the statistics."""
+    known: Statistics = {}
+    if steps.missing in ("drop", "impute"):
+        study, known = _with_gaps_known(study, steps)
+    if steps.variation or steps.min_df or steps.max_df or steps.tfidf:
+        cleaned = map(Preparation(steps, known).clean, study.each_shard())
+        first = next(cleaned)
+        has_range = bool(steps.variation)
+        others = (Occurrence.of(each.values, has_range) for each in cleaned)
+        found = reduce(Occurrence.joined, others, Occurrence.of(first.values, has_range))
+        known |= Preparation(steps, known).filters(replace(first, notes=study.names.notes), found)
+    return study, known

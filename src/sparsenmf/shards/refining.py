@@ -1,0 +1,59 @@
+"""W from a sample, refined in a fixed number of passes over all the shards."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.data.storage import Stored
+from sparsenmf.prepare.preparation import fitted_part
+from sparsenmf.settings.stages import PASSES
+from sparsenmf.shards.tasks import Shards
+from sparsenmf.solvers.matrix import Matrix
+from sparsenmf.solvers.scoring import Scorer
+
+
+@dataclass(frozen=True)
+class Refining(Stored):
+    """One pass. `Wt` has every feature, unscaled, and only the last pass moves the unfitted ones.
+
+    `totals` are H's rows' in the pass before.
+    """
+
+    KIND = "refining"
+
+    Wt: ndarray
+    method: str
+    scoring: dict[str, Any]
+    totals: ndarray
+    number: int = 1
+
+    @property
+    def scorer(self) -> Scorer:
+        return Scorer(self.method, self.scoring)
+
+    def _moving(self, shards: Shards) -> ndarray:
+        return np.flatnonzero((shards.sample.feature_scale > 0) | (self.number == PASSES))
+
+    def of_shard(self, shards: Shards, number: int) -> dict[str, Any]:
+        values, _, _ = shards.prepared(number)
+        scale = shards.sample.feature_scale
+        Wt = np.ascontiguousarray(fitted_part(self.Wt.T, scale).T)
+        H = self.scorer.scores(Matrix.of(fitted_part(values, scale)), Wt, rough=True)
+        moving = self._moving(shards)
+        A = Matrix.of(values if len(moving) == len(scale) else values[moving])
+        sums = self.scorer.loss.sums_for_basis(A, np.ascontiguousarray(self.Wt[:, moving]), H)
+        return {"sums": sums, "gram": H @ H.T, "totals": H.sum(axis=1)}
+
+    def next(self, shards: Shards) -> "Refining":
+        found: dict[str, Any] = {}
+        for result in shards.results(self):
+            found = {name: found.get(name, 0) + part for name, part in result.items()}
+        Wt = self.Wt.copy()
+        is_used = found["totals"] > 0
+        Wt[np.ix_(is_used, self._moving(shards))] = self.scorer.loss.basis_from(**found)[is_used]
+        return replace(self, Wt=Wt, totals=found["totals"], number=self.number + 1)
+
+    def after(self, passes: int, shards: Shards) -> "Refining":
+        return self.next(shards).after(passes - 1, shards) if passes else self

@@ -1,0 +1,103 @@
+"""An answer that was found on a sample, given to every sample of the study."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.data.storage import Stored
+from sparsenmf.fits.scores import largest_component
+from sparsenmf.model.solution import Solution
+from sparsenmf.prepare.preparation import fitted_part
+from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.settings.stages import Fitting
+from sparsenmf.shards.tasks import Shards
+from sparsenmf.solvers.matrix import Matrix
+from sparsenmf.solvers.scoring import Scorer
+
+
+@dataclass(frozen=True)
+class Everyone(Prepared):
+    """Names and totals are the study's. `values` has the surveyed samples, at `places`."""
+
+    shards: Any = field(default=None, repr=False)
+
+    def pieces(self) -> Iterator[tuple[slice, Any]]:
+        for number, span in enumerate(self.shards.study.spans):
+            yield span, self.shards.prepared(number)[0]
+
+    def surveyed(self, fitting: Fitting) -> ndarray:
+        assert self.places is not None
+        return self.places
+
+    def surveyed_values(self, fitting: Fitting) -> Any:
+        return self.values
+
+
+@dataclass(frozen=True)
+class Scoring(Stored):
+    """The pass that gives each sample its H, and the resamples' votes on its cluster."""
+
+    KIND = "scoring"
+
+    Wt: ndarray
+    scorer: dict[str, Any]
+    cluster_weights: ndarray
+    resampled_bases: ndarray
+    resample_scorer: dict[str, Any]
+
+    @classmethod
+    def of(cls, solution: Solution) -> Self:
+        return cls(
+            Wt=solution.model.fitted_basis,
+            scorer=vars(solution.model.scorer),
+            cluster_weights=solution.model.cluster_weights,
+            resampled_bases=solution.resampled_bases,
+            resample_scorer=vars(solution.resample_scorer),
+        )
+
+    def of_shard(self, shards: Shards, number: int) -> dict[str, Any]:
+        values, totals, scale = shards.prepared(number)
+        values = fitted_part(values, shards.sample.feature_scale)
+        A = Matrix.of(values)
+        H = Scorer(**self.scorer).scores(A, self.Wt)
+        clusters = largest_component(H, self.cluster_weights)
+        votes = np.zeros(len(clusters))
+        for basis in self.resampled_bases:
+            other = Scorer(**self.resample_scorer).scores(A, basis, rough=True)
+            votes += largest_component(other, self.cluster_weights) == clusters
+        # Each sample carries an equal part of its shard's sums.
+        squares = np.array([[A.squared_error(self.Wt, H)], [A.squared_norm]]) / len(clusters)
+        return {
+            "H": H / scale,
+            "votes": np.where(clusters >= 0, votes / len(self.resampled_bases), np.nan),
+            "squares": squares.repeat(len(clusters), axis=1),
+            "totals": totals,
+            "scale": scale,
+        }
+
+
+def spread(shards: Shards, sample: Prepared, solution: Solution) -> tuple[Everyone, Solution]:
+    found = shards.end_to_end(Scoring.of(solution))
+    H = found["H"]
+    names = shards.study.names
+    data = replace(
+        Everyone(**vars(sample), shards=shards),
+        samples=names.samples,
+        sample_columns=names.sample_columns,
+        totals=found["totals"],
+        sample_scale=found["scale"],
+    )
+
+    clusters = solution.model.clusters(H)
+    error, norm = found["squares"].sum(axis=1)
+    solution = replace(
+        solution,
+        H=H,
+        clusters=clusters,
+        confidence=found["votes"],
+        explained=1 - error / norm,
+    )
+    return data, solution

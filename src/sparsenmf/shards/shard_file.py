@@ -1,0 +1,42 @@
+"""A shard on the disk: HDF5, with sparse values laid out as 10x Genomics does."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from sparsenmf.data.labelled import entries
+from sparsenmf.data.readers.tenx import columns_of
+from sparsenmf.data.storage import atomic
+from sparsenmf.errors import InputError
+
+
+def write_shard(path: Path, values: Any, **vectors: np.ndarray) -> None:
+    import h5py
+
+    numbers = entries(values)
+    with np.errstate(over="ignore"):
+        single = numbers.astype(np.float32)
+    arrays = vectors | {"data": single if (single == numbers).all() else numbers}
+    if sparse.issparse(values):
+        arrays |= {"indices": values.indices, "indptr": values.indptr}
+    with atomic(path) as partial, h5py.File(partial, "w", locking=False) as file:
+        file["shape"] = values.shape
+        for name, array in arrays.items():
+            file.create_dataset(name, data=array, fletcher32=bool(array.size))
+
+
+def read_shard(path: Path, *vectors: str) -> tuple[Any, ...]:
+    """The values, and then the vectors of these names."""
+    import h5py
+
+    try:
+        with h5py.File(path, locking=False) as file:
+            values = columns_of(file, slice(None)) if "indptr" in file else file["data"][:]
+            return values.astype(float, copy=False), *(file[name][:] for name in vectors)
+    except (OSError, KeyError) as error:
+        raise InputError(
+            f"{path}: this shard is damaged or absent ({error}).\n"
+            "Delete results/work, and run the same command again."
+        ) from None

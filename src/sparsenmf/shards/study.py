@@ -1,0 +1,153 @@
+"""A study: its names in memory, and its values in shards."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy import ndarray
+from scipy import sparse
+
+from sparsenmf.data import inputs, margins, sources, storage
+from sparsenmf.data.labelled import LabelledMatrix
+from sparsenmf.data.listing import Listing, listing
+from sparsenmf.errors import InputError
+from sparsenmf.prepare import cleaning
+from sparsenmf.shards.joining import joined
+from sparsenmf.shards.shard_file import read_shard
+from sparsenmf.shards.stored_files import Files
+
+
+@dataclass(frozen=True)
+class Study:
+    """`shards` has each one's file, its number in that file, and its number of samples.
+
+    `rows` is files × features: a feature's row in each file, or -1 where it counts as zero.
+    """
+
+    folder: Path
+    names: LabelledMatrix
+    keys: list[str]
+    sources: list[str]
+    shards: list[list[int]]
+    rows: ndarray
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        ends = np.cumsum([size for _, _, size in self.shards]).tolist()
+        return list(map(slice, [0, *ends], ends))
+
+    def _values(self, number: int, columns: Any = None) -> Any:
+        file, place, _ = self.shards[number]
+        [values] = read_shard(self.folder / self.keys[file] / f"{place}.h5")
+        values = values if columns is None else values[:, columns]
+        rows = self.rows[file]
+        if np.array_equal(rows, np.arange(values.shape[0])):
+            return values
+        values = values[rows.clip(0)]
+        if (rows < 0).any():
+            values = margins.scaled(values, rows=1.0 * (rows >= 0))
+        if sparse.issparse(values):
+            values.eliminate_zeros()
+            values.sort_indices()
+        return values
+
+    def shard(self, number: int) -> LabelledMatrix:
+        return replace(
+            self.names,
+            values=self._values(number),
+            samples=self.names.samples[self.spans[number]],
+            sample_columns={},
+            notes=[],
+            source=self.sources[self.shards[number][0]],
+        )
+
+    def each_shard(self) -> Iterator[LabelledMatrix]:
+        return map(self.shard, range(len(self.shards)))
+
+    def matrix(self, places: ndarray) -> LabelledMatrix:
+        """The samples at these sorted places."""
+        parts = []
+        for number, span in enumerate(self.spans):
+            own = places[slice(*np.searchsorted(places, [span.start, span.stop]))]
+            if len(own):
+                parts.append(self._values(number, own - span.start))
+        return replace(self.names.with_samples(places), values=margins.side_by_side(parts))
+
+    def with_features(self, kept: ndarray) -> "Study":
+        return replace(self, names=self.names.with_features(kept), rows=self.rows[:, kept])
+
+    def save(self, path: Path) -> None:
+        own = {key: getattr(self, key) for key in ("keys", "sources", "shards", "rows")}
+        storage.save(path, "study", vars(self.names) | own)
+
+    @classmethod
+    def load(cls, path: Path, folder: Path) -> Self:
+        fields = storage.load(path, "study")
+        own = {key: fields.pop(key) for key in ("keys", "sources", "shards", "rows")}
+        return cls(folder, LabelledMatrix(**fields), **own)
+
+
+def _study(
+    files: Files, keys: list[str], listed: Listing | None, fills: bool
+) -> tuple[Study, list[str | None]]:
+    """And its files' digests."""
+    stored = list(map(files.load, keys))
+    files.keep_only(set(keys))
+    names = stored[0].names
+    rows = np.arange(len(names.features))[None]
+    if listed:
+        names, rows = joined(stored, listed, fills, is_strict=bool(files.reading.expect))
+    else:
+        del names.notes[:1]  # the size of its first chunk
+    size = f"{len(names.features):,} features × {len(names.samples):,} samples"
+    names.notes.insert(0, f"Read {size} from {names.source}.")
+    if len(set(names.samples)) < len(names.samples):
+        if files.duplicates == "sum":
+            raise InputError(
+                f"{names.source}: samples in different shards have one name, and cannot be added "
+                "up. Set `duplicates: rename`, or raise `shards_from`."
+            )
+        names = cleaning.unique_ids(names, files.duplicates)
+    shards = [
+        [file, place, size]
+        for file, each in enumerate(stored)
+        for place, size in enumerate(each.sizes)
+    ]
+    origins = list(map(str, listed.paths)) if listed else [names.source]
+    return Study(files.folder, names, keys, origins, shards, rows), [f.digest for f in stored]
+
+
+def opened(data: Any, files: Files, fills: bool) -> tuple[LabelledMatrix | Study, str | None]:
+    """A matrix if it has at most `files.most` samples, and the digest of its files.
+
+    With `fills`, a feature that a file lacks is zero there.
+    """
+    digest = None
+    if not inputs.are_paths(data):
+        matrix = inputs.read(data, files.reading)
+        if len(matrix.samples) <= files.most:
+            return matrix, None
+        files.store("given", [matrix], None)
+        study, _ = _study(files, ["given"], None, fills)
+    elif listed := listing(data, files.reading):
+        study, digests = _study(files, list(map(files.read, listed.paths)), listed, fills)
+        known = {path: each for path, each in zip(listed.paths, digests, strict=True) if each}
+        digest = sources.input_digest(data, known)
+    else:
+        [path] = sources.expanded(data)
+        key = files.key(path) if files.folder.exists() else ""
+        if not files.has(key):
+            parts = iter(files.chunks(path))
+            start = [next(parts), *filter(None, [next(parts, None)])]
+            if len(start) == 1 and len(start[0].samples) <= files.most:
+                return start[0], sources.input_digest(data)
+            key = files.key(path)
+            files.store(key, chain(start, parts), path)
+        study, [own] = _study(files, [key], None, fills)
+        digest = sources.input_digest(data, {path: own or ""})
+    samples = len(study.names.samples)
+    return study if samples > files.most else study.matrix(np.arange(samples)), digest

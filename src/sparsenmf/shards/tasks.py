@@ -1,0 +1,112 @@
+"""Passes over a study's shards. Each shard's result is made once, and kept."""
+
+import logging
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from inspect import getfile
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.data import storage
+from sparsenmf.data.labelled import LabelledMatrix
+from sparsenmf.fits.code_digests import code_digest
+from sparsenmf.prepare.preparation import Transformed
+from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.shards.shard_file import read_shard, write_shard
+from sparsenmf.shards.study import Study
+from sparsenmf.solvers.parallel import in_order
+
+log = logging.getLogger(__name__)
+ALL = slice(None)
+# What jobs hand on to each other, in the data set's folder.
+FILES = "files"
+FIRST_SAMPLE = "first.npz"
+ROUGH_FIT = "rough_fit.npz"
+_STUDY = "study.npz"
+_PASSES = "passes"
+
+
+class Pass(Protocol):
+    """A dataclass whose fields are all that its result depends on, besides the shard."""
+
+    def of_shard(self, shards: "Shards", number: int) -> dict[str, Any]: ...
+
+
+@dataclass(frozen=True)
+class Shards:
+    """A study, and a sample of it that has learnt how to prepare the rest.
+
+    As with runs, whatever is asked for and absent is made there and then. The workflow's jobs only
+    fill the folder beforehand.
+    """
+
+    study: Study
+    sample: Prepared
+    root: Path
+    threads: int = 1
+
+    @classmethod
+    def kept_in(cls, root: Path, sample: Prepared, threads: int = 1) -> "Shards":
+        return cls(Study.load(root / _STUDY, root / FILES), sample, root, threads)
+
+    def keep(self) -> None:
+        self.study.save(self.root / _STUDY)
+
+    @cached_property
+    def folder(self) -> Path:
+        sample = self.sample
+        learnt = [sample.steps, sample.statistics, sample.batch_factors, sample.batch_codes]
+        name = storage.digest(
+            [self.study.keys, self.study.rows, *learnt, code_digest(Path(__file__))]
+        )
+        return self.root / _PASSES / name
+
+    def drop_other_passes(self) -> None:
+        for folder in self.folder.parent.glob("*/"):
+            if folder != self.folder:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def transformed(self, matrix: LabelledMatrix, places: ndarray | slice) -> Transformed:
+        return self.sample.preparation.apply(matrix, self.sample.batches(places))
+
+    def prepared(self, number: int) -> tuple[Any, ...]:
+        """A shard's values for every feature, its samples' totals, and their scale."""
+        path = self.folder / "prepared" / f"{number}.h5"
+        if not path.exists():
+            done = self.transformed(self.study.shard(number), self.study.spans[number])
+            write_shard(path, done.matrix.values, totals=done.totals, scale=done.sample_scale)
+        return read_shard(path, "totals", "scale")
+
+    def make(self, work: Pass, share: slice = ALL) -> list[Path]:
+        kind = type(work)
+        name = storage.digest([vars(work), code_digest(Path(getfile(kind)))])
+        folder = self.folder / f"{kind.__name__.lower()}-{name}"
+        paths = [folder / f"{number}.npz" for number in range(len(self.study.shards))]
+
+        def make_one(number: int) -> None:
+            storage.save(paths[number], "pass", work.of_shard(self, number))
+            log.info("made %s of shard %d", folder.name, number)
+
+        missing = [n for n in range(len(paths))[share] if not paths[n].exists()]
+        in_order(make_one, missing, self.threads)
+        return paths
+
+    def results(self, work: Pass) -> Iterator[dict[str, Any]]:
+        """In the shards' order, so that their sum has the same bits however they were made."""
+        return (storage.load(path, "pass") for path in self.make(work))
+
+    def end_to_end(self, work: Pass) -> dict[str, ndarray]:
+        """For results whose last axis is the samples."""
+        found: dict[str, ndarray] = {}
+        for span, result in zip(self.study.spans, self.results(work), strict=True):
+            for name, part in result.items():
+                shape = (*part.shape[:-1], len(self.study.names.samples))
+                if name not in found:
+                    found[name] = np.empty(shape, part.dtype)
+                found[name][..., span] = part
+        return found

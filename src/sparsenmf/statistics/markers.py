@@ -1,0 +1,97 @@
+"""The features that set each component, and each group, apart."""
+
+import numpy as np
+import pandas as pd
+from numpy import ndarray
+
+from sparsenmf.data.labelled import display_names
+from sparsenmf.data.margins import reciprocal
+from sparsenmf.model.saved_model import Model
+from sparsenmf.prepare.prepared import Prepared
+
+
+def marker_scores(W: ndarray) -> ndarray:
+    """w · ln(w / the feature's mean weight): high for a feature both heavy and particular."""
+    W = W * reciprocal(W.sum(axis=0))
+    if W.shape[1] == 1:
+        return W
+    ratios = W * reciprocal(W.mean(axis=1))[:, None]
+    return W * np.log(np.where(ratios > 0, ratios, 1))
+
+
+def leaders(scores: ndarray, count: int) -> list[ndarray]:
+    """For each column, the places of its highest scores above zero."""
+    return [np.argsort(-each, kind="stable")[: min(count, (each > 0).sum())] for each in scores.T]
+
+
+def top_markers(W: ndarray, count: int) -> list[ndarray]:
+    return leaders(marker_scores(W), count)
+
+
+def effects(data: Prepared, shares: ndarray, groups: ndarray) -> tuple[ndarray, ndarray]:
+    """Features × components, and features × groups, in each feature's standard deviations.
+
+    A component's is the regression of the standardised feature on the samples' shares (Kotliar et
+    al. 2019). A group's is its mean less that of all other samples.
+    """
+    members = groups == np.arange(groups.max() + 1)[:, None]
+    weights = np.vstack([shares, members])
+    sums, means, deviations = data.moments(weights)
+    centred = (sums - np.outer(means, weights.sum(axis=1))) * reciprocal(deviations)[:, None]
+    centred[deviations == 0] = 0
+    k = len(shares)
+    sizes = members.sum(axis=1)
+    others = len(groups) - sizes
+    of_groups = centred[:, k:] * (reciprocal(sizes) + reciprocal(others))
+    return centred[:, :k] @ np.linalg.pinv(shares @ shares.T, hermitian=True), of_groups
+
+
+def _ranks(scores: ndarray) -> ndarray:
+    return np.argsort(np.argsort(-scores, axis=0, kind="stable"), axis=0) + 1
+
+
+def _listing(data: Prepared, heading: str, owners: list[str], lists: list[ndarray]) -> pd.DataFrame:
+    places = np.concatenate(lists)
+    names = display_names(data.features, data.feature_columns)
+    table = pd.DataFrame({heading: np.repeat(owners, list(map(len, lists)))})
+    table["rank"] = table.groupby(heading).cumcount() + 1
+    table["feature"] = [data.features[place] for place in places]
+    table["name"] = [names[place] for place in places]
+    return table
+
+
+def _cells(lists: list[ndarray]) -> tuple[ndarray, ndarray]:
+    return np.concatenate(lists), np.repeat(np.arange(len(lists)), list(map(len, lists)))
+
+
+def marker_table(data: Prepared, model: Model, effect: ndarray, count: int) -> pd.DataFrame:
+    """The leaders by score, and after them any others that lead by effect."""
+    W = model.W
+    scores = marker_scores(W)
+    ranks = _ranks(scores)
+    either = map(np.union1d, leaders(scores, count), leaders(effect, count))
+    lists = [places[np.argsort(ranks[places, q])] for q, places in enumerate(either)]
+    cells = _cells(lists)
+    table = _listing(data, "component", model.names, lists)
+    table["rank"] = ranks[cells]
+    table["score"] = scores[cells]
+    table["weight"] = W[cells]
+    table["specificity"] = W[cells] * reciprocal(W[cells[0]].sum(axis=1))
+    for name, column in data.feature_columns.items():
+        table[f"annotation_{name}"] = [column[place] for place in cells[0]]
+    table["effect"] = effect[cells]
+    table["effect_rank"] = _ranks(effect)[cells]
+    return table
+
+
+def group_marker_table(
+    data: Prepared, names: list[str], effect: ndarray, count: int
+) -> pd.DataFrame:
+    lists = leaders(effect, count)
+    return _listing(data, "group", names, lists).assign(effect=effect[_cells(lists)])
+
+
+def effect_table(data: Prepared, owners: list[str], effect: ndarray) -> pd.DataFrame:
+    table = pd.DataFrame(effect.round(4), pd.Index(data.features, name="feature"), owners)
+    table.insert(0, "name", display_names(data.features, data.feature_columns))
+    return table

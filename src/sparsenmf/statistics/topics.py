@@ -1,0 +1,51 @@
+"""What a reader of topics needs: their coherence, and their most typical documents."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy import ndarray
+from scipy import sparse
+
+from sparsenmf.data.labelled import EXCERPT
+from sparsenmf.model.solution import Solution
+from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.statistics.markers import top_markers
+
+LEADING_TERMS = 10
+_TYPICAL = 5
+
+
+def npmi(values: Any, terms: ndarray) -> float:
+    """The mean normalised pointwise mutual information of these terms' pairs (Bouma 2009).
+
+    It is 1 for terms that always occur together in a document, and −1 for those that never do.
+    """
+    if len(terms) < 2:
+        return np.nan
+    present = sparse.csr_array(values[terms] > 0, dtype=float)
+    joint = (present @ present.T).toarray() / values.shape[1]
+    first, second = np.triu_indices(len(terms), 1)
+    both = joint[first, second]
+    with np.errstate(all="ignore"):
+        scores = np.log(both / (joint[first, first] * joint[second, second])) / -np.log(both)
+    return float(np.select([both == 0, both == 1], [-1, 1], scores).mean())
+
+
+def coherence(values: Any, W: ndarray) -> ndarray:
+    """Of each component's leading markers."""
+    return np.array([npmi(values, terms) for terms in top_markers(W, LEADING_TERMS)])
+
+
+def typical_table(data: Prepared, solution: Solution) -> pd.DataFrame:
+    """By share times weight: by its share alone, a document of one word would lead."""
+    excerpts = data.sample_columns.get(EXCERPT)
+    rows = []
+    for name, shares, weights in zip(
+        solution.model.names, solution.shares, solution.H, strict=True
+    ):
+        best = np.argsort(-(shares**2) * np.sqrt(weights), kind="stable")[:_TYPICAL]
+        for rank, place in enumerate(best[shares[best] > 0], start=1):
+            excerpt = excerpts[place] if excerpts else ""
+            rows.append((name, rank, data.samples[place], shares[place], excerpt))
+    return pd.DataFrame(rows, columns=["component", "rank", "sample", "share", "excerpt"])
