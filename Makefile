@@ -26,7 +26,7 @@ lint: setup
 	$(BIN)/snakemake --lint
 
 test-quick: lint
-	$(BIN)/pytest --numprocesses 2 --ignore tests/workflow
+	$(BIN)/pytest --numprocesses 2 --ignore tests/pipeline
 
 # The reproduction among the tests runs in an empty folder of its own, so results/ is untouched.
 test: lint

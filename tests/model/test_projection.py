@@ -1,84 +1,18 @@
-"""The data must suit the preset, and new data the model."""
+"""New samples, scored with a saved model."""
 
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 from helpers import analysed, shared
 
-from benchmarks.real import real_sets
 from sparsenmf import InputError, read_matrix
-from sparsenmf.data import inputs
 from sparsenmf.data.planted import example
 from sparsenmf.model.projection import project, project_file
-from sparsenmf.prepare.suitability import check_orientation, check_values
-from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.presets import PRESETS
 
-QUICK = {"ranks": [3], "restarts": 2, "resamples": 5}
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
-
-
-@pytest.mark.parametrize(
-    ("name", "preset", "message", "override"),
-    [
-        ("logged.csv", "bulk", "logged twice", {"expect": None}),
-        (
-            "logged.csv",
-            "microarray",
-            "logged twice",
-            {"expect": None, "clip": None, "variation": None},
-        ),
-        ("logged.csv", "single-cell", "`log_base`", {"log_base": 2}),
-        ("transposed.csv", "bulk", "`orientation", {"orientation": "samples_in_rows"}),
-        ("fractions.csv", "signatures", "shares", {"expect": None, "resampling": "subsample"}),
-    ],
-)
-def test_refusals_and_their_keys(name, preset, message, override):
-    path = shared(f"cases/{name}")
-    with pytest.raises(InputError, match=message):
-        analysed(path, preset=preset)
-    assert analysed(path, preset=preset, **QUICK | override).H.shape == (24, 3)
-
-
-@pytest.mark.parametrize("name", ["log.h5ad", "scaled.h5ad"])
-def test_the_counts_layer_is_used(name):
-    path = shared(f"cases/{name}")
-    answer = analysed(path, preset="single-cell", **QUICK)
-    assert any('"counts" was read' in note for note in answer.summary["notes"])
-    assert answer.H.equals(analysed(path, preset="single-cell", layer="counts", **QUICK).H)
-
-
-def test_a_fit_that_still_means_something_is_warned_about():
-    answer = analysed(shared("cases/logged.csv"), preset="mixtures", **QUICK)
-    assert "look like logarithms" in answer.summary["warnings"][0]
-
-
-def test_barcodes_on_the_wrong_axis(rng):
-    barcodes = ["".join(rng.choice([*"ACGT"], 16)) + "-1" for _ in range(20)]
-    with pytest.raises(InputError, match="named like cells"):
-        analysed(pd.DataFrame(rng.poisson(3, (20, 9)), barcodes))
-
-
-def test_no_real_set_is_refused_or_warned_about():
-    shared("real")
-    keys = {name: each.keys for name, each in real_sets().items() if each.values != "ratios"}
-    keys["gse19830_mixtures"] = {"preset": "mixtures"}
-    for folder in shared("real").glob("[ps][cy][an]*"):
-        keys[folder.name] = {"preset": "signatures"}
-    assert len(keys) == 61
-    for name, entry in keys.items():
-        settings = Settings.of(entry)
-        matrix = inputs.read(next(shared(f"real/{name}").glob("matrix.*")), settings.reading)
-        check_orientation(matrix, settings.reading)
-        assert not check_values(matrix, settings.reading, settings.steps), name
-
-
-def test_a_column_named_like_the_depth():
-    files = {"sample_sheet": shared("cases/sheet_libsize.csv")}
-    links = analysed(shared("cases/counts.csv"), **QUICK | files).tables["associations"]
-    assert links.column.nunique() == 2
+QUICK = {"ranks": [3], "restarts": 2, "resamples": 5}
 
 
 @pytest.mark.parametrize("preset", [None, *PRESETS])

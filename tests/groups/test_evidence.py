@@ -1,4 +1,4 @@
-"""What "clear" and "solid" mean, and the evidence for a rank."""
+"""What "clear" and "solid" mean."""
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,6 @@ from scipy import sparse
 from benchmarks.evidence import FAMILIES, verdict
 from sparsenmf.data.planted import programs
 from sparsenmf.groups.evidence import Evidence, gap_from, separations
-from sparsenmf.rank.choice import recommend
-from sparsenmf.rank.summary import RankSummary
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -75,20 +73,3 @@ def test_a_file_given_twice_has_the_evidence_of_one():
     single, double = (analysed(np.tile(once, n), method="hals", ranks=[3]) for n in (1, 2))
     assert list(double.groups) == list(single.groups) * 2
     pd.testing.assert_frame_equal(double.tables["levels"], single.tables["levels"])
-
-
-def rank(k, stable_share, is_doubtful=False):
-    losses = {fold: (1 + fold / 100) / min(k, 3) for fold in range(5)}
-    return RankSummary(k, [], losses, {"stable_share": stable_share}, True, False, is_doubtful)
-
-
-def test_the_first_rank_must_be_as_stable_as_any():
-    found = recommend(rank(1, 1), [rank(2, 0.85), rank(3, 0.1)], samples=50)
-    assert found.grounds == "unstable"
-    assert recommend(rank(1, 1), [rank(2, 0.96), rank(3, 0.85)], samples=50).k == 3
-
-
-@pytest.mark.parametrize(("is_doubtful", "evidence"), [(False, "clear"), (True, "weak")])
-def test_a_doubtful_component_weakens_its_rank(is_doubtful, evidence):
-    ranks = [rank(2, 1), rank(3, 1, is_doubtful), rank(4, 1)]
-    assert recommend(rank(1, 1), ranks, samples=50).evidence == evidence

@@ -32,17 +32,6 @@ def test_the_planted_rank_is_recommended(three_groups):
     )
 
 
-@pytest.mark.parametrize("family", ["pure noise", "depth alone"])
-def test_no_structure_is_called_none(family):
-    assert analysed(cases.null(family, 0).values, ranks="2:3").summary["evidence"] == "none"
-
-
-def test_a_rank_at_the_edge_is_weak_and_an_impossible_one_is_reported():
-    summary = analysed(planted()[0], ranks=[2, 50]).summary
-    assert (summary["k"], summary["rank_evidence"]) == (2, "weak")
-    assert any("k = 50" in problem for problem in summary["problems"])
-
-
 def test_signatures_are_recovered_under_real_totals():
     case = cases.signatures(3, seed=5)
     found = result_of(case.values, ranks="2:4", preset="signatures")

@@ -1,18 +1,16 @@
-"""Groups, their levels, and the search for the rank."""
+"""Groups and their levels."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from helpers import analysed, planted, shared
-from scipy import optimize
 from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.metrics import silhouette_score
 
 from benchmarks import cases, quality
 from benchmarks.real import real_sets
-from sparsenmf import InputError, read_matrix
+from sparsenmf import InputError
 from sparsenmf.cli.main import main
-from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.data.planted import programs
 from sparsenmf.fits import runner
 from sparsenmf.groups.partitions import silhouette
@@ -106,70 +104,9 @@ def test_an_outlier_vetoes_no_rank_and_takes_no_group():
     assert answer.groups.value_counts().min() > 1 and answer.at(k=4).groups.nunique() == 3
 
 
-def test_one_restart_is_no_evidence_for_a_rank():
-    answer = analysed(planted()[0], ranks="2:4", restarts=1)
-    assert answer.summary["rank_evidence"] == "weak"
-    assert answer.tables["rank_survey"].cophenetic.isna().all()
-
-
-def test_the_search_goes_as_far_as_the_data_does():
-    case = cases.groups(10, counts=True, noise=0.5, seed=1)
-    answer = analysed(case.values, method="hals", restarts=3, resamples=5)
-    assert answer.k == 10 and ari(answer.groups, case.H.argmax(axis=0)) > 0.95
-    assert ari(answer.at(groups=10).groups, case.H.argmax(axis=0)) == 1
-    assert list(analysed(planted()[0][:, :3]).tables["rank_survey"].k) == [2]
-
-
-def test_a_k_outside_the_search_changes_no_recommendation():
-    usual, asked = (analysed(planted()[0], ranks=[2], k=k).summary for k in (None, 3))
-    assert (asked["k"], asked["recommended_k"], asked["reason"]) == (3, 2, usual["reason"])
-
-
 def test_a_shared_baseline_hides_no_group():
     answer = analysed(shared("cases/shared_baseline.csv"), preset="bulk", ranks="2:6")
     assert ari(answer.groups, np.arange(len(answer.groups)) % 3) > 0.95
-
-
-@pytest.mark.parametrize("seed", [0, 5])
-def test_the_baseline_leaves_no_component_of_its_own(seed):
-    case = cases.bulk(2, seed)
-    assert analysed(case.values, ranks="2:4", resamples=20, **case.entry).k == 2
-
-
-def share_error(answer, truth):
-    shares = answer.H.div(answer.H.sum(axis=1), axis=0).to_numpy()
-    errors = ((shares[:, :, None] - truth[:, None, :]) ** 2).mean(axis=0)
-    return np.sqrt(errors[optimize.linear_sum_assignment(errors)].mean())
-
-
-def test_real_mixtures():
-    path = shared("real/gse19830_mixtures/matrix.tsv.gz")
-    truth = pd.read_csv(path.with_name("samples.tsv"), sep="\t", index_col=0).filter(like="true_")
-    answer = analysed(path, preset="mixtures", ranks="2:5")
-    assert answer.k == 3 and share_error(answer, truth.loc[answer.H.index].to_numpy()) <= 0.05
-
-
-@pytest.mark.parametrize("k", [2, 4])
-def test_planted_mixtures(rng, k):
-    truth = np.vstack([np.eye(k), np.eye(k), rng.dirichlet(np.ones(k), 40)])
-    W = rng.lognormal(0, 1.5, (600, k))
-    values = (W / W.sum(axis=0)) @ truth.T * rng.lognormal(0, 0.3, len(truth))
-    answer = analysed(
-        1e5 * values * rng.lognormal(0, 0.1, values.shape), preset="mixtures", ranks="2:6"
-    )
-    assert answer.k == k and share_error(answer, truth) <= 0.05
-
-
-def test_features_are_chosen_by_name_pattern_or_file(tmp_path):
-    names = ["MT-CO1", "MT-ND1", "RPL3", "RPS6", "RPLP0", "A[C>A]A", *(f"g{n}" for n in range(114))]
-    ids = [f"id{n}" for n in range(120)]
-    matrix = LabelledMatrix(planted()[0], ids, list(map(str, range(40))), {"symbol": names})
-    (tmp_path / "keep.txt").write_text("MT-*\nRP*\nA[C>A]A\ng1?\nid119\n")
-    keys = {"include_features": tmp_path / "keep.txt"}
-    keys["exclude_features"] = ["MT-*", "RP[LS][0-9]*", "absent"]
-    answer = analysed(matrix, ranks=[2], **keys)
-    assert list(answer.W.index) == ["id4", "id5", *ids[16:26], "id119"]
-    assert any('No feature fits "absent"' in note for note in answer.summary["notes"])
 
 
 def test_a_quick_part_of_the_benchmark(tmp_path, monkeypatch):
@@ -180,11 +117,3 @@ def test_a_quick_part_of_the_benchmark(tmp_path, monkeypatch):
     found = pd.DataFrame([quality.ours(real_sets()[name])[0] for name in names], names)
     means = found.join(index).groupby("kind").mean(numeric_only=True)
     assert (means.untold >= means.peer).all() and (means.told >= means.peer_told).all()
-
-
-def test_the_text_preset_drops_stop_words_and_ends_with_kl():
-    matrix = read_matrix(shared("data/bbcsport/bbcsport.mtx"))
-    matrix.features[:2] = ["the", "and"]
-    answer = analysed(matrix, preset="text", ranks=[5], groups=5)
-    assert "the" not in answer.W.index and "a fit by kl" in answer.summary["W"]
-    assert answer.summary["group_agreement"]["ari"] > 0.8

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import shared
+from helpers import analysed, planted, shared
 from scipy import sparse
 
 from sparsenmf import read_matrix
@@ -104,3 +104,15 @@ def test_the_microarray_preset_keeps_the_known_genes():
     matrix = read_matrix(shared("formats/genepattern/all_aml_train.gct"))
     data = prepare(matrix, Settings.of({"preset": "microarray"}).steps)
     assert data.unscaled.shape == (3287, 38)
+
+
+def test_features_are_chosen_by_name_pattern_or_file(tmp_path):
+    names = ["MT-CO1", "MT-ND1", "RPL3", "RPS6", "RPLP0", "A[C>A]A", *(f"g{n}" for n in range(114))]
+    ids = [f"id{n}" for n in range(120)]
+    matrix = LabelledMatrix(planted()[0], ids, list(map(str, range(40))), {"symbol": names})
+    (tmp_path / "keep.txt").write_text("MT-*\nRP*\nA[C>A]A\ng1?\nid119\n")
+    keys = {"include_features": tmp_path / "keep.txt"}
+    keys["exclude_features"] = ["MT-*", "RP[LS][0-9]*", "absent"]
+    answer = analysed(matrix, ranks=[2], **keys)
+    assert list(answer.W.index) == ["id4", "id5", *ids[16:26], "id119"]
+    assert any('No feature fits "absent"' in note for note in answer.summary["notes"])
