@@ -37,12 +37,12 @@ rule example:
 onstart:
     events.forget_last_run()
     logger.addHandler(recorder)
-    previous.clear_partial_files()
-    previous.set_aside()
+    output_folder.clear_partial_files()
+    output_folder.set_aside()
 
 
 onsuccess:
-    previous.release()
+    output_folder.release()
 
 
 onerror:

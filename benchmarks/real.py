@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from sparsenmf import read_matrix
-from sparsenmf.api.analyze import Answer, answer_for
+from sparsenmf.api.analyze import answer_for
+from sparsenmf.api.answer import Answer
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.settings.config import checked_settings
 

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from sparsenmf.data.storage import write_text
+from sparsenmf.data.atomic_files import write_text
 from sparsenmf.fits.store import Store
 from sparsenmf.pipeline.job import running
 from sparsenmf.rank.survey import first_round

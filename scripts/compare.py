@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from sparsenmf.data.storage import read_json
+from sparsenmf.data.atomic_files import read_json
 from sparsenmf.fits.store import Store
 from sparsenmf.pipeline import rounds
 from sparsenmf.pipeline.job import running

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from sparsenmf.compare.fronts import Front
-from sparsenmf.data.storage import write_text
+from sparsenmf.data.atomic_files import write_text
 from sparsenmf.fits.store import Store
 from sparsenmf.model.saved_model import Model
 from sparsenmf.pipeline.job import running

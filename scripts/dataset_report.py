@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from sparsenmf.data.storage import read_json
+from sparsenmf.data.atomic_files import read_json
 from sparsenmf.pipeline.job import running
 from sparsenmf.report.dataset_report import write_report
 from sparsenmf.settings.dataset import Settings

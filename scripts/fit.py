@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sparsenmf.data.storage import read_json
+from sparsenmf.data.atomic_files import read_json
 from sparsenmf.fits.experiment import tasks_of
 from sparsenmf.fits.store import Store
 from sparsenmf.pipeline import rounds

@@ -7,8 +7,9 @@ import pytest
 from helpers import analysed, shared
 
 from sparsenmf import InputError, read_matrix
+from sparsenmf.api.project import project_file
 from sparsenmf.data.planted import example
-from sparsenmf.model.projection import project, project_file
+from sparsenmf.model.projection import project
 from sparsenmf.settings.presets import PRESETS
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

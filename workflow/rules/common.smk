@@ -12,7 +12,7 @@ if (ROOT / "src").is_dir():
 from sparsenmf.fits.code_digests import PACKAGE, code_digest
 from sparsenmf.settings.config import config_schema, load
 from sparsenmf.errors import InputError
-from sparsenmf.pipeline import events, hosting, previous, resources, rounds
+from sparsenmf.pipeline import events, hosting, output_folder, resources, rounds
 from sparsenmf.pipeline.job import ERROR_MARK
 from sparsenmf.pipeline.plan import Plan, data_path, download_path, witness_path
 from sparsenmf.report import files

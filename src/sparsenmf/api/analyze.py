@@ -1,200 +1,22 @@
 """`analyze`: read → check → prepare → survey the ranks → answer → render."""
 
-import os
 import tempfile
-import warnings
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-from threadpoolctl import threadpool_limits
-
-from sparsenmf.compare.design import Design
-from sparsenmf.compare.fronts import Front
+from sparsenmf.api.answer import Answer, answer_from, same_bits_as_a_job
 from sparsenmf.data import inputs
 from sparsenmf.data.sample_sheet import annotations
-from sparsenmf.errors import InputError, unknown
+from sparsenmf.errors import InputError
 from sparsenmf.fits.store import Store
-from sparsenmf.model.result import Result, conclude
 from sparsenmf.prepare.stage import Preparing
-from sparsenmf.rank.survey import Surveyed, survey_ranks
-from sparsenmf.report import comparison, dataset_figures, dataset_files, drawing, exports
-from sparsenmf.report.dataset_report import write_report
-from sparsenmf.report.explorer import explorer_front
+from sparsenmf.rank.survey import survey_ranks
 from sparsenmf.report.files import name_for
-from sparsenmf.report.names import leading_markers
-from sparsenmf.report.summary import summary_of
-from sparsenmf.report.tsv import write_tables
 from sparsenmf.settings.config import checked_settings
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.solvers.parallel import usable_cores
 from sparsenmf.solvers.validation import whole_number
-
-_MARKERS_IN_A_REPR = 5
-
-
-@contextmanager
-def _same_bits_as_a_job() -> Iterator[None]:
-    """Libraries give other bits with more threads, and only loaded ones can be limited."""
-    import sklearn.cluster  # noqa: F401
-
-    with threadpool_limits(1):
-        yield
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Answer:
-    """What `analyze` found. It keeps its fits, so that `at` is quick."""
-
-    _name: str
-    _settings: Settings
-    _store: Store
-    _surveyed: Surveyed
-    _result: Result
-    _front: Front | None
-    _compared: comparison.Compared | None
-
-    @property
-    def k(self) -> int:
-        """The number of components: the recommended one, unless another was asked for."""
-        return self._result.k
-
-    @property
-    def evidence(self) -> str:
-        """How sure the recommendation is: "clear", "weak" or "none"."""
-        return self._result.evidence
-
-    @property
-    def groups(self) -> pd.Series:
-        """Each sample's group, as in groups.tsv."""
-        return self.tables["groups"].set_index("sample").group
-
-    @property
-    def W(self) -> pd.DataFrame:
-        """Features × components, with columns that sum to 1."""
-        return self.tables["W"]
-
-    @property
-    def H(self) -> pd.DataFrame:
-        """Samples × components, in the data's units."""
-        return self.tables["H"]
-
-    @cached_property
-    def summary(self) -> dict[str, Any]:
-        """What summary.json holds."""
-        return summary_of(self._result)
-
-    @cached_property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """Every table, by its file's name without the ending, such as "compare/table"."""
-        tables = {name: table.copy() for name, table in self._result.tables.items()}
-        if self._front:
-            tables["front"] = self._front.table.copy()
-        if self._compared:
-            tables |= {f"compare/{name}": each for name, each in self._compared.tables().items()}
-        return tables
-
-    def at(self, k: int | None = None, groups: int | None = None) -> "Answer":
-        """The answer at another rank, or with so many groups.
-
-        Only a rank that was not surveyed is fitted.
-        """
-        asked = {"k": k, "groups": groups}
-        asked = {key: value for key, value in asked.items() if value is not None}
-        settings = checked_settings(self._settings.entry | asked)
-        with _same_bits_as_a_job():
-            return _answer(self._name, settings, self._store, self._surveyed, self._result)
-
-    def plot(self, figure: str = "groups") -> drawing.Figure:
-        """A figure of the report by its file's name, such as "heatmap", "components" or "map".
-
-        It is a matplotlib Figure, which shows itself as the last line of a notebook's cell.
-        """
-        figures = dataset_figures.figures_of(self._result)
-        if figure not in figures:
-            raise unknown("figure", figure, figures)
-        return figures[figure](self._result)
-
-    def annotate(self, adata: Any) -> None:
-        """Write the answer into an AnnData, in place, matching by name.
-
-        Sets `obsm["H"]`, `varm["W"]`, and in `obs` the columns `nmf_group`, `nmf_group_confidence`,
-        `nmf_cluster` and `nmf_confidence`, as in result.h5ad. Cells and genes that the answer
-        lacks get missing values.
-        """
-        exports.annotate(adata, self._result)
-
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the files of results/datasets/NAME/, report.html among them.
-
-        The folder must be new, empty, or hold an earlier answer, whose files are replaced.
-        """
-        folder = Path(folder)
-        is_ours = (folder / "summary.json").exists() and (folder / "model.npz").exists()
-        if folder.exists() and not is_ours and (not folder.is_dir() or any(folder.iterdir())):
-            raise InputError(f"{folder} exists, and holds no answer. Give a new or empty folder.")
-        with _same_bits_as_a_job():
-            dataset_files.drop_outdated(folder)
-            for write in dataset_files.writers(folder, self._result):
-                write()
-            explored = []
-            if self._front:
-                comparison.write_front(folder, self._front, self._name)
-                for point in self._settings.tracing.points:
-                    write_tables(folder / "front" / point, self._front.factors(point))
-                explored.append(explorer_front(self._front))
-            if self._compared:
-                for part in self._compared.design.figures:
-                    self._compared.write(folder / "compare", part)
-            write_report(folder, self._name, self._settings, explored)
-
-    def __repr__(self) -> str:
-        summary = self.summary
-        markers = leading_markers(
-            self._result.tables["markers"], summary["kind"], _MARKERS_IN_A_REPR
-        )
-        lines = [
-            f"Answer for {summary['features']:,} features × {summary['samples']:,} samples: "
-            f"k = {self.k}, {summary['groups']} groups",
-            *(f"{finding['claim']} {finding['reason']}" for finding in summary["headline"]),
-        ]
-        sizes = self._result.tables["group_profiles"]
-        lines.append("  " + ", ".join(sizes.group + ": " + sizes.samples.astype(str)))
-        for row in self._result.tables["components"].itertuples():
-            names = ", ".join(markers.name[markers.component == row.component])
-            flags = f" (it {row.flags})" if row.flags else ""
-            lines.append(
-                f"  {row.component}: {row.share:.0%} of H, stability {row.stability:.2f}; "
-                f"{names}{flags}"
-            )
-        return "\n".join(lines)
-
-
-def _answer(
-    name: str,
-    settings: Settings,
-    store: Store,
-    surveyed: Surveyed,
-    earlier: Result | None = None,
-) -> Answer:
-    fitting = settings.fitting
-    result = conclude(
-        store, surveyed, fitting, settings.survey, settings.answering, settings.sheets, earlier
-    )
-    result = replace(result, settings_digest=settings.digest)
-    for problem in result.warnings:
-        warnings.warn(problem, RuntimeWarning, stacklevel=3)
-    front = Front.of_answer(store, fitting, result.model) if settings.tracing.points else None
-    compared = None
-    if design := Design.for_answer(settings.comparing, fitting, summary_of(result)):
-        store.make_all(design.experiments)
-        compared = comparison.Compared(name, store, design)
-    return Answer(name, settings, store, surveyed, result, front, compared)
 
 
 def analyze(data: Any, *, threads: int | None = None, progress: bool = True, **keys: Any) -> Answer:
@@ -246,7 +68,7 @@ def answer_for(
     name: str, data: Any, settings: Settings, threads: int, progress: bool, fits: Path | None = None
 ) -> Answer:
     """Run the stages of `analyze`. Fits are kept in the folder `fits`, or else in memory."""
-    with _same_bits_as_a_job():
+    with same_bits_as_a_job():
         scratch = tempfile.TemporaryDirectory(prefix="sparsenmf-")
         preparing = Preparing.from_plain(settings.preparing)
         prepared = preparing.prepared(data, Path(scratch.name), threads)
@@ -255,4 +77,4 @@ def answer_for(
         store.open_shards(Path(scratch.name))
         store.annotate(annotations(store.names, settings.sheets))
         surveyed = survey_ranks(store, settings.fitting, settings.survey)
-        return _answer(name, settings, store, surveyed)
+        return answer_from(name, settings, store, surveyed)

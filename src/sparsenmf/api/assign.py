@@ -18,7 +18,8 @@ from sparsenmf.prepare.suitability import Scale, check_against, check_orientatio
 from sparsenmf.settings.config import checked_settings
 from sparsenmf.settings.stages import Reading, Steps
 from sparsenmf.signatures import channels
-from sparsenmf.signatures.reference import Exposures, aligned, exposures, is_model, read_reference
+from sparsenmf.signatures.exposures import Exposures, exposures
+from sparsenmf.signatures.reference import aligned, is_model, read_reference
 from sparsenmf.solvers.parallel import one_blas_thread, usable_cores
 from sparsenmf.solvers.validation import whole_number
 

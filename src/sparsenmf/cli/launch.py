@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from sparsenmf.data.storage import write_text
+from sparsenmf.data.atomic_files import write_text
 from sparsenmf.pipeline.launch import planned_files, run_snakemake
 from sparsenmf.pipeline.output_folder import MARKER, claimed
 from sparsenmf.settings.config import workflow_root

@@ -12,11 +12,11 @@ import yaml
 
 from sparsenmf.cli.arguments import parser
 from sparsenmf.cli.launch import launch
-from sparsenmf.cli.origins import digests_in, make_room
 from sparsenmf.data import sources
 from sparsenmf.errors import InputError
 from sparsenmf.papers.headline import headline
 from sparsenmf.pipeline.job import USERS_TO_MEND, plain_words
+from sparsenmf.pipeline.output_folder import digests_in, make_room
 from sparsenmf.pipeline.plan import Plan, data_path
 from sparsenmf.report.files import name_for
 from sparsenmf.settings.config import checked_settings, holds_names, load, merged
@@ -126,7 +126,7 @@ def _reproduce(arguments: Namespace) -> None:
 
 
 def _project(arguments: Namespace) -> None:
-    from sparsenmf.model.projection import project_file
+    from sparsenmf.api.project import project_file
     from sparsenmf.report.tsv import tsv_text, write_tsv
 
     if arguments.out and arguments.out.exists():

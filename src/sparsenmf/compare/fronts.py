@@ -13,10 +13,11 @@ from sparsenmf.data.labelled import entries
 from sparsenmf.errors import InputError
 from sparsenmf.fits.components import matching
 from sparsenmf.fits.experiment import Experiment
+from sparsenmf.fits.factor_tables import factor_tables
 from sparsenmf.fits.records import Run
 from sparsenmf.fits.scores import purity
 from sparsenmf.fits.store import Store
-from sparsenmf.model.saved_model import Model, factor_tables
+from sparsenmf.model.saved_model import Model
 from sparsenmf.pareto.dominance import explained_share, knee
 from sparsenmf.settings.stages import Fitting
 

@@ -1,51 +1,18 @@
-"""Files that are whole or absent, and our one stored format: a versioned .npz without pickles."""
+"""Our one stored format, a versioned .npz without pickles."""
 
 import hashlib
 import json
-import os
 import zipfile
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from sparsenmf.data.atomic_files import PathLike, atomic
 from sparsenmf.errors import InputError
 
 HEADER = "sparsenmf.json"
-PathLike = str | os.PathLike[str]
-
-
-@contextmanager
-def atomic(path: PathLike, durable: bool = True) -> Iterator[Path]:
-    """Yield a temporary path, which becomes `path` only if the block ends well.
-
-    A `durable` file is whole even after a power cut.
-    """
-    final = Path(path)
-    final.parent.mkdir(parents=True, exist_ok=True)
-    partial = final.with_name(f".{final.stem}.{os.getpid()}.partial{final.suffix}")
-    try:
-        yield partial
-        if durable:
-            with partial.open("rb+") as written:
-                os.fsync(written.fileno())
-        partial.replace(final)
-    except OSError as error:
-        error.filename = str(final) if error.filename in (None, str(partial)) else error.filename
-        raise
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def write_text(path: PathLike, text: str) -> None:
-    with atomic(path) as partial:
-        partial.write_text(text, encoding="utf-8", newline="")
-
-
-def read_json(path: PathLike) -> Any:
-    return json.loads(Path(path).read_bytes())
 
 
 def _plain(value: Any) -> Any:

@@ -20,7 +20,7 @@ from sparsenmf.report import survey_tables
 from sparsenmf.report import tables as made
 from sparsenmf.settings.stages import Answering, Fitting, Sheets, Survey
 from sparsenmf.shards.scoring import spread
-from sparsenmf.signatures import reference
+from sparsenmf.signatures import naming
 from sparsenmf.statistics import survival
 from sparsenmf.statistics.associations import DEPTH
 
@@ -114,7 +114,7 @@ def _tables(result: Result, baseline: RankSummary, sheets: Sheets) -> tuple[made
     else:
         warnings += survival.unnamed_times(data.sample_columns)
     if answering.reference is not None:
-        tables |= reference.match(data, solution.model, answering.reference, result.fitting.seed)
+        tables |= naming.match(data, solution.model, answering.reference, result.fitting.seed)
         parts = tables["reference_mixes"].groupby("component", sort=False).reference
         tables["components"]["name"] = list(parts.agg(" + ".join))
     return tables, warnings

@@ -5,10 +5,10 @@ from types import MappingProxyType
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy import ndarray
 
 from sparsenmf.data.storage import Stored
+from sparsenmf.fits.factor_tables import component_names
 from sparsenmf.fits.scores import largest_component
 from sparsenmf.groups.placement import Atlas
 from sparsenmf.prepare.batches import Profiles
@@ -101,34 +101,3 @@ class Model(Stored):
         if self.surveyed_groups is None:
             return list(map(len, self.centres))
         return (self.surveyed_groups.max(axis=1) + 1).tolist()
-
-
-def component_names(k: int) -> list[str]:
-    return [f"C{number}" for number in range(1, k + 1)]
-
-
-def cluster_names(clusters: ndarray, k: int) -> ndarray:
-    return np.array([*component_names(k), ""])[clusters]
-
-
-def group_names(groups: ndarray) -> ndarray:
-    return np.array([*(f"G{group + 1}" for group in range(groups.max() + 1)), ""])[groups]
-
-
-def group_columns(levels: dict[int, ndarray]) -> dict[str, ndarray]:
-    """The first level is the column `group`."""
-    return {
-        f"level_{count}" if place else "group": group_names(groups)
-        for place, (count, groups) in enumerate(levels.items())
-    }
-
-
-def factor_tables(
-    W: ndarray, H: ndarray, features: list[str], samples: list[str]
-) -> dict[str, pd.DataFrame]:
-    """H has a row for each sample, so that a spreadsheet can hold it."""
-    names = component_names(len(H))
-    return {
-        "W": pd.DataFrame(W, pd.Index(features, name="feature"), names),
-        "H": pd.DataFrame(H.T, pd.Index(samples, name="sample"), names),
-    }

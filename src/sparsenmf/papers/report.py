@@ -7,8 +7,8 @@ import pandas as pd
 import yaml
 
 from sparsenmf.compare.fronts import Front, front_of
+from sparsenmf.data.atomic_files import PathLike
 from sparsenmf.data.labelled import LabelledMatrix
-from sparsenmf.data.storage import PathLike
 from sparsenmf.fits.store import Store
 from sparsenmf.papers import experiments
 from sparsenmf.papers.cells import judged_layout

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from sparsenmf.pipeline import previous
+from sparsenmf.pipeline import output_folder
 from sparsenmf.pipeline.job import marked_lines
 
 PROGRESS = Path("logs/progress.json")
@@ -70,8 +70,8 @@ class Recorder(logging.Handler):
     def explain_failures(self) -> None:
         """Repeat the jobs' messages at the end, where they are seen."""
         messages = list(dict.fromkeys(_message(*job) for job in self.failed.values()))
-        if previous.release():
-            messages.append(previous.KEPT)
+        if output_folder.release():
+            messages.append(output_folder.KEPT)
         for message in messages:
             print(f"\n{message}\n", file=sys.stderr)
         _write(FAILURES, messages)

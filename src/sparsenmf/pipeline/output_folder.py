@@ -1,16 +1,25 @@
-"""The output folder. Snakemake overwrites any file in its way, so we track which are ours."""
+"""Protect what an output folder already holds.
+
+Snakemake overwrites any file in its way, and deletes a job's outputs before the job starts. So we
+record which files are ours, and which input each data set's results came from. Earlier results are
+kept aside while a run lasts, since putting them back would make stale files look current.
+"""
 
 import json
+import os
+import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from sparsenmf.data.storage import write_text
+from sparsenmf.data.atomic_files import read_json, write_text
 from sparsenmf.errors import InputError
 
 MARKER = ".sparsenmf"
+RESULTS = Path("results")
+PREVIOUS = RESULTS / "previous"
+KEPT = f"Earlier results that this run removed and did not remake are kept in {PREVIOUS}/."
 _VERSION = 1
 
 
@@ -21,20 +30,17 @@ def _present(out: Path) -> set[str]:
 
 def _foreign(out: Path, record: Path) -> set[str]:
     """After a run that was killed, whatever appeared since it began is that run's."""
-    try:
-        state = json.loads(record.read_bytes())
-    except (FileNotFoundError, ValueError):
-        return _present(out)
-    return (
-        _present(out) - set(state["made"])
-        if "made" in state
-        else set(state["foreign"]) & _present(out)
-    )
+    state = _recorded(record)
+    if "foreign" in state:
+        return set(state["foreign"]) & _present(out)
+    return _present(out) - set(state.get("made", []))
 
 
 @contextmanager
 def claimed(out: Path, planned: Callable[[], set[str]]) -> Iterator[None]:
     """Hold the folder for one run. `planned` lists its outputs, and is asked only in doubt."""
+    from filelock import FileLock, Timeout  # Snakemake's own environment may lack it
+
     marker = out / MARKER
     record = marker / "files.json"
     if out.exists() and not marker.is_dir() and (not out.is_dir() or any(out.iterdir())):
@@ -62,3 +68,66 @@ def claimed(out: Path, planned: Callable[[], set[str]]) -> Iterator[None]:
                 record,
                 json.dumps({"version": _VERSION, "made": sorted(_present(out) - foreign)}),
             )
+
+
+def clear_partial_files() -> None:
+    """Those that killed jobs were writing."""
+    for path in RESULTS.rglob(".*.partial*"):
+        with suppress(OSError):
+            path.unlink()
+
+
+def set_aside() -> None:
+    for folder, subfolders, names in os.walk(RESULTS):
+        if Path(folder) == RESULTS:
+            subfolders[:] = set(subfolders) - {"work", "replaced", PREVIOUS.name}
+        for path in (Path(folder) / name for name in names):
+            link = PREVIOUS / path.relative_to(RESULTS)
+            with suppress(OSError):  # not every file system has hard links
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.unlink(missing_ok=True)
+                link.hardlink_to(path)
+
+
+def release() -> bool:
+    """Drop the links to files that exist again, and say whether any others are left."""
+    for folder, _, names in os.walk(PREVIOUS, topdown=False):
+        with suppress(OSError):
+            for link in (Path(folder) / name for name in names):
+                if (RESULTS / link.relative_to(PREVIOUS)).exists():
+                    link.unlink()
+            Path(folder).rmdir()
+    return PREVIOUS.exists()
+
+
+def _recorded(path: Path) -> dict:
+    try:
+        return read_json(path)
+    except (OSError, ValueError):
+        return {}
+
+
+def digests_in(folder: Path) -> tuple[str | None, str | None]:
+    """Of the input and the settings that a data set's results were made from."""
+    summary = _recorded(folder / "summary.json")
+    return summary.get("input_sha256"), summary.get("settings_sha256")
+
+
+def make_room(out: Path, name: str, matrix: str | list[str], digest: str) -> str | None:
+    """Keep the results of another file of the same name apart, and say so."""
+    record = out / MARKER / "inputs.json"
+    paths = _recorded(record).get("paths", {})
+    folder = out / RESULTS / "datasets" / name
+    said = None
+    if paths.get(name) != matrix and digests_in(folder)[0] not in (None, digest):
+        places = (out / RESULTS / "replaced" / f"{name}-{number}" for number in count(1))
+        kept = next(place for place in places if not place.exists())
+        shutil.copytree(folder, kept)
+        earlier = paths.get(name)
+        earlier = earlier if isinstance(earlier, str) else "other files"
+        said = (
+            f'"{name}" held the results of {earlier}. They are now in '
+            f"{kept}. To keep several side by side, give each a --name."
+        )
+    write_text(record, json.dumps({"version": _VERSION, "paths": paths | {name: matrix}}))
+    return said

@@ -3,13 +3,13 @@
 import json
 from pathlib import Path
 
-from sparsenmf.data.storage import write_text
+from sparsenmf.data.atomic_files import write_text
 from sparsenmf.errors import InputError
 from sparsenmf.report import drawing, lookup
 from sparsenmf.report.pages import write_page
 from sparsenmf.report.signature_figures import exposures_figure
 from sparsenmf.report.tsv import write_tables
-from sparsenmf.signatures.reference import Exposures
+from sparsenmf.signatures.exposures import Exposures
 
 _MARKER = "assignment.json"
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from matplotlib.figure import Figure
 
+from sparsenmf.fits.factor_tables import component_names
 from sparsenmf.model.result import Result
-from sparsenmf.model.saved_model import component_names
 from sparsenmf.report import drawing
 from sparsenmf.report.component_figures import components_figure
 from sparsenmf.report.drawing import BLUE, GREY, ORANGE

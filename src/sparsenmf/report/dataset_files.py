@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from sparsenmf.data.storage import write_text
+from sparsenmf.data.atomic_files import write_text
 from sparsenmf.model.result import Result
 from sparsenmf.report import dataset_figures, drawing, exports, files
 from sparsenmf.report.enrichment import write_enrichment

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from sparsenmf.compare.design import Design
-from sparsenmf.data.storage import read_json
+from sparsenmf.data.atomic_files import read_json
 from sparsenmf.report import files, lookup
 from sparsenmf.report.grid_tables import layout
 from sparsenmf.report.methods_text import methods_text

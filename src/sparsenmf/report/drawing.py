@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.patches import Patch
 
-from sparsenmf.data.storage import PathLike, atomic
+from sparsenmf.data.atomic_files import PathLike, atomic
 from sparsenmf.report.palette import COLOURS, OTHERS
 
 Arguments = ParamSpec("Arguments")

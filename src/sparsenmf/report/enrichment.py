@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from sparsenmf.data.storage import write_text
+from sparsenmf.data.atomic_files import write_text
 from sparsenmf.model.result import Result
 from sparsenmf.report.names import leading_markers
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from sparsenmf.compare.fronts import Front, one_component_dominates
 from sparsenmf.data.labelled import display_names
+from sparsenmf.fits.leading_features import top_markers
 from sparsenmf.solvers.seeds import sample_of
-from sparsenmf.statistics.markers import top_markers
 
 _MOST_SAMPLES = 800
 _TERMS = 8

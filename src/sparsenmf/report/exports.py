@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from sparsenmf.data.atomic_files import PathLike, atomic
 from sparsenmf.data.labelled import Columns
-from sparsenmf.data.storage import PathLike, atomic
 from sparsenmf.errors import InputError
 from sparsenmf.model.result import Result
 

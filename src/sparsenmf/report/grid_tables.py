@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from sparsenmf.data.storage import write_text
+from sparsenmf.data.atomic_files import write_text
 from sparsenmf.report.names import MEASURES, option_title, setting_title
 from sparsenmf.report.tsv import write_tsv
 from sparsenmf.solvers.registry import METHODS

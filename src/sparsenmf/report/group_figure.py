@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from sparsenmf.groups.evidence import SUPPORTED_FROM
 from sparsenmf.groups.grouping import Level
+from sparsenmf.groups.names import group_names
 from sparsenmf.model.result import Result
-from sparsenmf.model.saved_model import group_names
 from sparsenmf.report import drawing
 from sparsenmf.report.drawing import BLUE, GREY, ORANGE
 from sparsenmf.report.palette import colours_of

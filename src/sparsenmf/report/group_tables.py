@@ -8,7 +8,7 @@ import pandas as pd
 from sparsenmf.fits.scores import cluster_sizes
 from sparsenmf.groups.evidence import crossed
 from sparsenmf.groups.grouping import Grouping, Level
-from sparsenmf.model.saved_model import group_columns, group_names
+from sparsenmf.groups.names import group_columns, group_names
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.prepared import Prepared
 

@@ -12,7 +12,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from sparsenmf import __version__
-from sparsenmf.data.storage import PathLike, write_text
+from sparsenmf.data.atomic_files import PathLike, write_text
 
 _LIBRARIES = ("numpy", "scipy", "numba", "pandas", "matplotlib")
 

@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 
 from sparsenmf.data import margins
 from sparsenmf.data.categories import categories_of
+from sparsenmf.fits.factor_tables import cluster_names
 from sparsenmf.model.result import Result
-from sparsenmf.model.saved_model import cluster_names
 from sparsenmf.report import drawing
 from sparsenmf.report.drawing import GREY
 from sparsenmf.report.names import leading_markers

@@ -7,7 +7,7 @@ from numpy import ndarray
 from sparsenmf.data.categories import categories_of
 from sparsenmf.data.labelled import EXCERPT
 from sparsenmf.fits.components import numbers_like
-from sparsenmf.model.saved_model import cluster_names, component_names
+from sparsenmf.fits.factor_tables import cluster_names, component_names
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.rank.summary import RankSummary

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from sparsenmf.fits import scores
+from sparsenmf.fits.factor_tables import cluster_names, factor_tables
 from sparsenmf.groups.grouping import Grouping, Level
-from sparsenmf.model.saved_model import cluster_names, factor_tables, group_names
+from sparsenmf.groups.names import group_names
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.rank.summary import RankSummary

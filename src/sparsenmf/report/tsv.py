@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from sparsenmf.data.storage import PathLike, write_text
+from sparsenmf.data.atomic_files import PathLike, write_text
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import MOST_GROUPS
 

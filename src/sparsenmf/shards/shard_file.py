@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from sparsenmf.data.atomic_files import atomic
 from sparsenmf.data.labelled import entries
 from sparsenmf.data.readers.tenx import columns_of
-from sparsenmf.data.storage import atomic
 from sparsenmf.errors import InputError
 
 

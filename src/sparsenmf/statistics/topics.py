@@ -8,9 +8,9 @@ from numpy import ndarray
 from scipy import sparse
 
 from sparsenmf.data.labelled import EXCERPT
+from sparsenmf.fits.leading_features import top_markers
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.prepared import Prepared
-from sparsenmf.statistics.markers import top_markers
 
 LEADING_TERMS = 10
 _TYPICAL = 5

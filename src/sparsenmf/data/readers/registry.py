@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from sparsenmf.data.atomic_files import PathLike
 from sparsenmf.data.fingerprints import ending, matrices_in
 from sparsenmf.data.labelled import LabelledMatrix
-from sparsenmf.data.storage import PathLike
 from sparsenmf.errors import InputError, unknown
 from sparsenmf.settings.stages import Reading
 

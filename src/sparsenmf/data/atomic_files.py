@@ -1,0 +1,41 @@
+"""Write files that are whole or absent. This module is light to import."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def atomic(path: PathLike, durable: bool = True) -> Iterator[Path]:
+    """Yield a temporary path, which becomes `path` only if the block ends well.
+
+    A `durable` file is whole even after a power cut.
+    """
+    final = Path(path)
+    final.parent.mkdir(parents=True, exist_ok=True)
+    partial = final.with_name(f".{final.stem}.{os.getpid()}.partial{final.suffix}")
+    try:
+        yield partial
+        if durable:
+            with partial.open("rb+") as written:
+                os.fsync(written.fileno())
+        partial.replace(final)
+    except OSError as error:
+        error.filename = str(final) if error.filename in (None, str(partial)) else error.filename
+        raise
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding="utf-8", newline="")
+
+
+def read_json(path: PathLike) -> Any:
+    return json.loads(Path(path).read_bytes())
