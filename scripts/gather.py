@@ -1,4 +1,4 @@
-"""One share of a step that comes before a study is prepared: reading, scouting, or its pass."""
+"""One share of a step that comes before a study is prepared: reading, sampling or searching."""
 
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,7 @@ with running(snakemake):
         listed = listing(given, preparing.reading)
         for path in (listed.paths if listed else sources.expanded(given))[share_of(snakemake)]:
             preparing.files(folder).read(path)
-    elif step == "scout":
+    elif step == "sample":
         for earlier in (FIRST_SAMPLE, ROUGH_FIT):
             (folder / earlier).unlink(missing_ok=True)
         study, digest = preparing.open(given, folder)

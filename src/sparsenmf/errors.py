@@ -8,10 +8,10 @@ class InputError(ValueError):
     """A file, a matrix or a setting that cannot be used. The message says why, and what to do."""
 
 
-def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
+def unknown(what: str, name: object, known: Iterable[object]) -> InputError:
     """An error that offers the nearest right name."""
     choices = [str(each) for each in known]
     nearest = get_close_matches(str(name).lower(), choices, n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     listed = ", ".join(choices) or "none"
-    return InputError(f"Unknown {kind} {name!r}.{hint} The choices are: {listed}.")
+    return InputError(f"Unknown {what} {name!r}.{hint} The choices are: {listed}.")

@@ -29,13 +29,13 @@ def test_jobs_share_the_passes_and_give_what_one_process_does(fresh):
     assert list(answer.tables["clusters"].label[199:201]) == ["a", "b"]
 
     # What a killed job leaves: some of its shards, and no mark.
-    before = made(fresh, "passes/*/*/*")
+    before = made(fresh, "tasks/*/*/*")
     lost = next(path for path in before if path.match("scoring-*/2.npz"))
     lost.unlink()
     (fresh / "results/work/datasets/tiny/steps/score-1of2").unlink()
     (fresh / ANSWER / "summary.json").unlink()
     snakemake(fresh, "--cores=2")
-    after = made(fresh, "passes/*/*/*")
+    after = made(fresh, "tasks/*/*/*")
     assert [path for path in after if after[path] != before[path]] == [lost]
     assert tables(fresh) == tables(fresh / "saved")
 

@@ -111,7 +111,7 @@ def fit_needs(wildcards):
 def fit_memory(wildcards, attempt):
     """The fitted matrix is read, and the surveyed part is copied a few times."""
     experiments, whole, surveyed = fit_needs(wildcards)
-    vectors = max(each.k * (500 if each.kind == "fronts" else 30) for each in experiments)
+    vectors = max(each.k * (500 if each.run_type == "fronts" else 30) for each in experiments)
     return int(whole.matrix_mb) + surveyed.memory_mb(attempt, 6, vectors)
 
 

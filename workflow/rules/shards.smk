@@ -6,7 +6,7 @@ rule gather:
         lists=lambda w: made_by_a_rule(w, *plan.read_to_prepare(dataset_of(w))[1:]),
         earlier=lambda w: plan.before(dataset_of(w), w.step),
     output:
-        touch("results/work/datasets/{name}/steps/{step,read|scout|search}-{part}of{parts}"),
+        touch("results/work/datasets/{name}/steps/{step,read|sample|search}-{part}of{parts}"),
     log:
         "logs/datasets/{name}/steps/{step}-{part}of{parts}.log",
     conda:

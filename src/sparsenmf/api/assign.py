@@ -53,7 +53,7 @@ def _prepared(
 ) -> tuple[LabelledMatrix, pd.DataFrame, np.ndarray | float]:
     """The matrix and the reference on one scale, and what each sample was multiplied by."""
     reference = read_reference(source)
-    if not is_model(source) or channels.kind_of(list(reference.index)):
+    if not is_model(source) or channels.mutation_class(list(reference.index)):
         return Preparation.learn(steps, matrix)[1].matrix, reference, 1.0
     model = Model.load(source)
     if model.adjust:
@@ -120,7 +120,7 @@ def assign(
     checks = bool(keys.get("expect", True))
     matrix, known, scale = _prepared(matrix, settings.steps, reference, checks)
     shared, known = aligned(known, matrix.features, reference)
-    are_counts = loss == "kl" if loss else bool(channels.kind_of(matrix.features))
+    are_counts = loss == "kl" if loss else bool(channels.mutation_class(matrix.features))
     values = matrix.values[shared]
     looks = Scale.of(values)
     if (

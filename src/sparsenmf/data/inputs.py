@@ -31,9 +31,9 @@ def _numbers(values: Any) -> Any:
 
 def _from_frame(frame: Any, annotations: list[str] | None) -> LabelledMatrix:
     listed = frame.columns.astype(str).isin(annotations or [])
-    numeric = np.array([kind.kind in "biuf" for kind in frame.dtypes], bool) & ~listed
+    numeric = np.array([dtype.kind in "biuf" for dtype in frame.dtypes], bool) & ~listed
     numbers = frame.loc[:, numeric]
-    if numeric.any() and all(getattr(kind, "fill_value", None) == 0 for kind in numbers.dtypes):
+    if numeric.any() and all(getattr(dtype, "fill_value", None) == 0 for dtype in numbers.dtypes):
         values = numbers.sparse.to_coo()
     else:
         values = numbers.to_numpy(float, na_value=np.nan, copy=True)

@@ -27,7 +27,7 @@ class LabelledMatrix(Stored):
     that is absent was not used.
     """
 
-    KIND = "matrix"
+    FORMAT = "matrix"
 
     values: Any = field(repr=False)
     features: list[str] = field(repr=False)

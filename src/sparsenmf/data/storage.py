@@ -32,7 +32,11 @@ def digest(values: Any) -> str:
 
 
 def save(
-    path: PathLike, kind: str, fields: Mapping[str, Any], version: int = 1, durable: bool = True
+    path: PathLike,
+    format_name: str,
+    fields: Mapping[str, Any],
+    version: int = 1,
+    durable: bool = True,
 ) -> None:
     """Store arrays and sparse matrices as .npy members, and everything else as JSON."""
     arrays: dict[str, np.ndarray] = {}
@@ -46,7 +50,7 @@ def save(
             arrays[name] = value
         else:
             plain[name] = value
-    header = {"kind": kind, "version": version, "sparse": shapes, "fields": plain}
+    header = {"kind": format_name, "version": version, "sparse": shapes, "fields": plain}
     with atomic(path, durable) as partial, zipfile.ZipFile(partial, "w") as archive:
         archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(header, default=_plain))
         for name, array in arrays.items():
@@ -56,31 +60,31 @@ def save(
 
 @contextmanager
 def _opened(
-    path: PathLike, kind: str, latest: int
+    path: PathLike, format_name: str, latest: int
 ) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
     try:
         with zipfile.ZipFile(path) as archive:
             header = json.loads(archive.read(HEADER))
             found, version = header["kind"], int(header["version"])
-            if found == kind and version <= latest:
+            if found == format_name and version <= latest:
                 yield archive, header
                 return
     except FileNotFoundError:
         raise InputError(f"{path}: there is no such file.") from None
     except (zipfile.BadZipFile, KeyError, ValueError, EOFError, NotImplementedError) as error:
         raise InputError(
-            f"{path}: this is damaged, or is not a sparsenmf {kind} file ({error}).\n"
+            f"{path}: this is damaged, or is not a sparsenmf {format_name} file ({error}).\n"
             "If the workflow made it, delete it and run the same command again."
         ) from None
-    if found != kind:
-        raise InputError(f"{path}: this is a sparsenmf {found} file, not a {kind} file.")
+    if found != format_name:
+        raise InputError(f"{path}: this is a sparsenmf {found} file, not a {format_name} file.")
     raise InputError(f"{path}: format {version} is from a later sparsenmf. Upgrade sparsenmf.")
 
 
 def _load(
-    path: PathLike, kind: str, latest: int, without: Collection[str] = ()
+    path: PathLike, format_name: str, latest: int, without: Collection[str] = ()
 ) -> tuple[dict[str, Any], int]:
-    with _opened(path, kind, latest) as (archive, header):
+    with _opened(path, format_name, latest) as (archive, header):
         fields = header["fields"] | dict.fromkeys(without)
         for member in archive.namelist():
             if member != HEADER and member.partition(".")[0] not in without:
@@ -95,12 +99,12 @@ def _load(
         return fields, header["version"]
 
 
-def load(path: PathLike, kind: str) -> dict[str, Any]:
+def load(path: PathLike, format_name: str) -> dict[str, Any]:
     """The fields given to `save`."""
-    return _load(path, kind, latest=1)[0]
+    return _load(path, format_name, latest=1)[0]
 
 
-def kind_of(path: PathLike) -> str | None:
+def format_of(path: PathLike) -> str | None:
     """What a file of ours holds; None for any other file."""
     try:
         with zipfile.ZipFile(path) as archive:
@@ -112,7 +116,7 @@ def kind_of(path: PathLike) -> str | None:
 class Stored:
     """Gives a dataclass `save` and `load`. `PARTS` names the fields that are dataclasses too."""
 
-    KIND: ClassVar[str]
+    FORMAT: ClassVar[str]
     VERSION: ClassVar[int] = 1
     PARTS: ClassVar[Mapping[str, type]] = {}
 
@@ -120,17 +124,17 @@ class Stored:
         fields = dict(vars(self))
         for part in (name for name in self.PARTS if fields[name] is not None):
             fields |= {f"{part}/{name}": value for name, value in vars(fields.pop(part)).items()}
-        save(path, self.KIND, fields, self.VERSION, durable)
+        save(path, self.FORMAT, fields, self.VERSION, durable)
 
     @classmethod
     def migrate(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
         """Today's fields from an earlier version's. What users keep must override this."""
-        raise InputError(f"A {cls.KIND} file is from an earlier sparsenmf. Delete results/work.")
+        raise InputError(f"A {cls.FORMAT} file is from an earlier sparsenmf. Delete results/work.")
 
     @classmethod
     def load(cls, path: PathLike, without: Collection[str] = ()) -> Self:
         """The fields `without` are not read, and are None."""
-        fields, version = _load(path, cls.KIND, cls.VERSION, without)
+        fields, version = _load(path, cls.FORMAT, cls.VERSION, without)
         for part, part_class in cls.PARTS.items():
             if names := [name for name in fields if name.startswith(f"{part}/")]:
                 fields[part] = part_class(**{n.partition("/")[2]: fields.pop(n) for n in names})

@@ -11,7 +11,7 @@ from sparsenmf.settings.stages import Fitting
 # A restart keeps its W. A resample holds data out. A trial is a timed restart that keeps only
 # its measures and its clusters as fitted. A front's run is one search, with a seed of its own.
 # A ladder is a fit at each of many ranks: first to all the samples, and then to each resample.
-Kind = Literal["restarts", "resamples", "trials", "fronts", "ladders"]
+RunType = Literal["restarts", "resamples", "trials", "fronts", "ladders"]
 
 
 def largest_rank(shape: tuple[int, int]) -> int:
@@ -24,20 +24,20 @@ class Experiment:
     fitting: Fitting
     k: int
     runs: int
-    kind: Kind = "restarts"
+    run_type: RunType = "restarts"
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> Self:
         """The inverse of `asdict`."""
-        return cls(Fitting(**plain["fitting"]), plain["k"], plain["runs"], plain["kind"])
+        return cls(Fitting(**plain["fitting"]), plain["k"], plain["runs"], plain["run_type"])
 
     @property
     def code(self) -> str:
         """Changes with the code that a run executes, and with no other method's."""
         shared = code_digest(PACKAGE / "fits" / "runner.py")
-        if self.kind == "fronts" and "settings" not in self.fitting.options:
+        if self.run_type == "fronts" and "settings" not in self.fitting.options:
             return shared
-        starter = method_digest("hals") if self.kind == "ladders" else ""
+        starter = method_digest("hals") if self.run_type == "ladders" else ""
         return f"{shared} {method_digest(self.fitting.method)}{starter}"
 
     @cached_property
@@ -46,7 +46,7 @@ class Experiment:
         settings = asdict(self.fitting)
         settings["options"] = sorted(settings["options"].items())
         digest = hashlib.sha256(f"{settings} {self.code}".encode()).hexdigest()[:16]
-        return f"{self.fitting.method}-k{self.k}-{self.kind}-{digest}"
+        return f"{self.fitting.method}-k{self.k}-{self.run_type}-{digest}"
 
 
 Task = tuple[Experiment, int]  # and the run's number

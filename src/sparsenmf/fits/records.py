@@ -18,7 +18,7 @@ class Run(Stored):
     A ladder's `H` has the samples' positions.
     """
 
-    KIND = "run"
+    FORMAT = "run"
 
     number: int
     failure: str = ""

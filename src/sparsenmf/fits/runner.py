@@ -39,7 +39,7 @@ class Runner:
         return self._surveyed[key]
 
     def _is_first(self, experiment: Experiment) -> bool:
-        key = (experiment.kind, experiment.fitting.method, experiment.k)
+        key = (experiment.run_type, experiment.fitting.method, experiment.k)
         is_first = key not in self._loaded
         self._loaded.add(key)
         return is_first
@@ -96,5 +96,5 @@ class Runner:
             "trials": self._trial,
             "fronts": self._front,
             "ladders": self._ladder,
-        }[experiment.kind]
+        }[experiment.run_type]
         return attempt(partial(make, experiment, number), number)

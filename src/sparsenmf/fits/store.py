@@ -129,7 +129,7 @@ class Store:
         """Free the space of the runs on earlier versions of the matrix."""
         assert self.folder
         if self.shards:
-            self.shards.drop_other_passes()
+            self.shards.drop_other_results()
         for folder in self.folder.parent.glob("*/"):
             if folder != self.folder:
                 shutil.rmtree(folder, ignore_errors=True)

@@ -48,7 +48,7 @@ class Neighbours:
 class Atlas(Ladder):
     """A ladder with the positions of the surveyed samples, among which it places any other."""
 
-    KIND = "atlas"
+    FORMAT = "atlas"
 
     surveyed: ndarray
 

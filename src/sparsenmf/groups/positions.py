@@ -66,7 +66,7 @@ class Ladder(Stored):
     of the steps that stabilise the variance, and are empty if the values needed none.
     """
 
-    KIND = "ladder"
+    FORMAT = "ladder"
 
     bases: ndarray
     method: str

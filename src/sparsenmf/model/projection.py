@@ -197,11 +197,11 @@ def project(model: Model, matrix: LabelledMatrix, sheets: Sheets | None = None) 
         return _project(model, matrix, sheets)
     # One sample's gap must not take a feature from the others.
     matrix = unique_ids(matrix, model.steps["duplicates"])
-    _, kinds = np.unique(np.isnan(dense(matrix.values)).T, axis=0, return_inverse=True)
+    _, gap_patterns = np.unique(np.isnan(dense(matrix.values)).T, axis=0, return_inverse=True)
     H = np.zeros((len(model.names), len(matrix.samples)))
     groups = np.zeros((len(model.level_counts), len(matrix.samples)), int)
-    for kind in range(kinds.max() + 1):
-        alike = kinds.ravel() == kind
+    for pattern in range(gap_patterns.max() + 1):
+        alike = gap_patterns.ravel() == pattern
         scored = _project(model, matrix.with_samples(alike), sheets)
         H[:, alike] = scored.H
         groups[:, alike] = scored.groups

@@ -19,7 +19,7 @@ from sparsenmf.rank.survey import Surveyed, summary_at
 from sparsenmf.report import survey_tables
 from sparsenmf.report import tables as made
 from sparsenmf.settings.stages import Answering, Fitting, Sheets, Survey
-from sparsenmf.shards.scoring import spread
+from sparsenmf.shards.scoring import scored_study
 from sparsenmf.signatures import naming
 from sparsenmf.statistics import survival
 from sparsenmf.statistics.associations import DEPTH
@@ -151,7 +151,7 @@ def conclude(
     else:
         solution = solve(data, ranks[k], fitting, survey, answering, store.threads, store.shards)
     if store.shards:
-        data, solution = spread(store.shards, data, solution)
+        data, solution = scored_study(store.shards, data, solution)
     recommendation = surveyed.recommendation
     if k == recommendation.k:  # the last fit can lose what the survey's fits had
         is_doubtful = has_doubtful_component(solution.H, solution.stability)

@@ -33,7 +33,7 @@ class Model(Stored):
     reference.
     """
 
-    KIND = "model"
+    FORMAT = "model"
     VERSION = 3
     PARTS = MappingProxyType({"atlas": Atlas, "batch_reference": Profiles})
 

@@ -18,7 +18,7 @@ from sparsenmf.prepare.preparation import fitted_part
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.rank.design import survey_tolerance
 from sparsenmf.rank.summary import RankSummary
-from sparsenmf.settings.stages import PASSES, Answering, Fitting, Survey
+from sparsenmf.settings.stages import REFINEMENTS, Answering, Fitting, Survey
 from sparsenmf.shards.refining import Refining
 from sparsenmf.shards.tasks import Shards
 from sparsenmf.solvers.factors import (
@@ -160,9 +160,11 @@ def solve(
     found, H = _unrefined(data, A, basis)
     scorer = found.scorer
     if shards and not solver_class(found.method).shapes_basis:
-        found = found.after(PASSES, shards)
+        found = found.after(REFINEMENTS, shards)
         Wt = np.ascontiguousarray(fitted_part(found.Wt.T, data.feature_scale).T)
-        origin = f"the result of {PASSES} passes over all the samples, started from {basis.origin}"
+        origin = (
+            f"the result of {REFINEMENTS} passes over all the samples, started from {basis.origin}"
+        )
         basis = replace(basis, Wt=Wt, origin=origin)
         scorer = basis.scorer(A)
         H = scorer.scores(A, Wt)

@@ -84,7 +84,7 @@ def kim_park(config: Config) -> dict[str, Study]:
         "figure1": figure("dur"),
         "figure2": figure("snmf_r", beta=paper["consensus"]["beta"]),
         "sweeps": {"allaml_scaled": scaled, "allaml": unscaled},
-        "faces": {"faces": [replace(each, kind="restarts") for each in images]},
+        "faces": {"faces": [replace(each, run_type="restarts") for each in images]},
     }
 
 

@@ -52,7 +52,7 @@ def _assign(X: ndarray, gram: ndarray, row: int, q: int, value: float) -> None:
 def _move(side: Any, other: Any, score: ndarray, rule: Any, draws: Any, undo: ndarray) -> None:
     """Mutate the entries `places` of one side, and keep the result by `acceptance`."""
     (X, gram, _), other_gram, k = side, other[1], side[0].shape[1]
-    (is_H, guided, weight, T), (places, noise, kind, verdict) = rule, draws
+    (is_H, guided, weight, T), (places, noise, zeroing_draw, verdict) = rule, draws
     error, nonzeros = score[0], score[1]
     # The fall in squared error that pays for one more non-zero, by the same rule.
     price = 2 * weight / (1 - weight) * error / max(nonzeros, 1) if is_H else 0.0
@@ -66,7 +66,7 @@ def _move(side: Any, other: Any, score: ndarray, rule: Any, draws: Any, undo: nd
         if guided:
             best = max(0.0, old + descent / curvature)
             value = max(0.0, best * (1 + noise[step])) if curvature * best**2 > price else 0.0
-        elif is_H and kind < ZEROING_MOVES:
+        elif is_H and zeroing_draw < ZEROING_MOVES:
             value = 0.0
         else:
             value = max(0.0, old + noise[step] * sqrt(max(gram[q, q], 0.0) / len(X)))

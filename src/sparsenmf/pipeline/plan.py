@@ -14,14 +14,14 @@ from sparsenmf.rank.design import HIGH_RANKS
 from sparsenmf.report import files
 from sparsenmf.settings.config import Config
 from sparsenmf.settings.dataset import Settings
-from sparsenmf.settings.stages import PASSES, rank_list
+from sparsenmf.settings.stages import REFINEMENTS, rank_list
 
 WORK = "results/work"
 EXAMPLE = "example"
 # The steps over a large study's files and shards, before and after the survey.
-GATHERING = ["read", "scout", "search"]
-SWEEPING = ["start", *(f"refine{number + 1}" for number in range(PASSES)), "settle", "score"]
-_UNSHARED = ("scout", "start", "settle")
+GATHERING = ["read", "sample", "search"]
+SWEEPING = ["start", *(f"refine{number + 1}" for number in range(REFINEMENTS)), "settle", "score"]
+_UNSHARED = ("sample", "start", "settle")
 TALLY = "results/compare.tsv"
 
 
@@ -108,7 +108,7 @@ class Plan:
             return []
         settings = self.settings(dataset)
         paths = self._sources(dataset)
-        parts = resources.part_count(paths, settings.covering.shards_from)
+        parts = resources.part_count(paths, settings.sampling.shards_from)
         is_one_file = len(paths) == 1 and paths[0].is_file()
         if step in _UNSHARED or (step == "read" and is_one_file):
             parts = min(parts, 1)

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from sparsenmf.data.fingerprints import ending
 from sparsenmf.fits.experiment import Experiment, tasks_of
-from sparsenmf.settings.stages import Covering
+from sparsenmf.settings.stages import Sampling
 from sparsenmf.solvers.registry import METHODS
 
 _BASE_MB = 700  # the interpreter, the libraries, and a first compilation
 _BASE_MINUTES = 10
 _HELD_MB = 500  # of a matrix that is read in chunks
-_SAMPLES_A_JOB_HOLDS = 3  # times the covering sample: itself, and a shard
+_SAMPLES_A_JOB_HOLDS = 3  # times the surveyed samples: those, and a shard
 _BYTES_A_NAME = 400
 _MB_A_SAMPLE = 0.02  # of a sparse study, by its files
 _PASSES_OVER_A_STUDY = 100  # the cost of reading, checking and preparing it
@@ -94,22 +94,22 @@ def size_of_prepared(path: str) -> Size | None:
             scales = ("feature_scale.npy", "sample_scale.npy")
             sides = [archive.getinfo(name).file_size // 8 for name in scales]
             is_study = "places.npy" in archive.namelist()
-        everyone = 0
+        all_samples = 0
         if is_study:
             with zipfile.ZipFile(Path(path).with_name("study.npz")) as archive:
-                everyone = archive.getinfo("values.indptr.npy").file_size // 4
+                all_samples = archive.getinfo("values.indptr.npy").file_size // 4
     except (OSError, KeyError, zipfile.BadZipFile):
         return None
     megabytes = Path(path).stat().st_size / 1e6
     held = megabytes * (_SAMPLES_A_JOB_HOLDS if is_study else 1)
-    return Size(held, sides[0], sides[1], megabytes * everyone / sides[1], everyone)
+    return Size(held, sides[0], sides[1], megabytes * all_samples / sides[1], all_samples)
 
 
 def part_count(paths: list[Path], shards_from: int) -> int:
     """The jobs that share a pass. A small study has none, unless shards were asked for."""
     size = size_of_sources(paths)
     megabytes = size.matrix_mb + size.streamed_mb
-    if megabytes < _SPREAD_FROM_MB and shards_from >= Covering().shards_from:
+    if megabytes < _SPREAD_FROM_MB and shards_from >= Sampling().shards_from:
         return 0
     return min(max(2, math.ceil(megabytes / _MB_A_PART)), _MOST_JOBS)
 
@@ -118,7 +118,7 @@ def iterations_of(experiments: list[Experiment]) -> int:
     """Their expected iterations in all, each counted once for every component."""
 
     def of_one_run(experiment: Experiment) -> int:
-        if experiment.kind == "fronts":
+        if experiment.run_type == "fronts":
             return 20_000 * experiment.k
         is_slow = METHODS[experiment.fitting.method].loss == "kl"
         return (500 if is_slow else 100) * experiment.k

@@ -44,7 +44,7 @@ def kind_of(data: Prepared, image_shape: tuple[int, int] | None) -> Kind:
         return "images"
     if data.are_words or data.steps["tfidf"] or data.steps["absent"] == "zero":
         return "topics"
-    if channels.kind_of(data.features) or data.reading.get("expect") == "mutations":
+    if channels.mutation_class(data.features) or data.reading.get("expect") == "mutations":
         return "signatures"
     are_genes = data.reading.get("expect") in ("counts", "logarithms")
     return "genes" if are_genes or axis_of(data.features) is None else "spectra"

@@ -50,20 +50,20 @@ class Preparation:
         batches: Batches | None = None,
         known: Statistics | None = None,
     ) -> tuple[Self, Transformed]:
-        first = _Pass(steps, dict(known or {}), batches, learning=True)
+        first = _StepRunner(steps, dict(known or {}), batches, learning=True)
         transformed = first.run(matrix)
         return cls(steps, first.statistics), transformed
 
     def apply(self, matrix: LabelledMatrix, batches: Batches | None = None) -> Transformed:
         """Each sample's values depend on that sample, its batch and the statistics alone."""
-        return _Pass(self.steps, dict(self.statistics), batches, learning=False).run(matrix)
+        return _StepRunner(self.steps, dict(self.statistics), batches, learning=False).run(matrix)
 
     def clean(self, matrix: LabelledMatrix) -> LabelledMatrix:
-        return _Pass(self.steps, dict(self.statistics), None, learning=False).clean(matrix)
+        return _StepRunner(self.steps, dict(self.statistics), None, learning=False).clean(matrix)
 
     def filters(self, names: LabelledMatrix, found: selection.Occurrence) -> Statistics:
         """The statistics that follow from how often features occur. Notes go to `names`."""
-        kept = _Pass(self.steps, {}, None, learning=True).passing(names, found)
+        kept = _StepRunner(self.steps, {}, None, learning=True).passing(names, found)
         measured = {"kept": kept} | ({"idf": found.idf} if self.steps.tfidf else {})
         return {
             key: dict(zip(names.features, numbers.tolist(), strict=True))
@@ -80,7 +80,7 @@ class Preparation:
 
 
 @dataclass
-class _Pass:
+class _StepRunner:
     """One matrix on its way through the steps. A statistic is measured only if it is not known."""
 
     steps: Steps

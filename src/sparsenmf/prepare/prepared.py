@@ -31,7 +31,7 @@ class Prepared(storage.Stored):
     `surveyed_places` are set where the samples to survey are not a random choice.
     """
 
-    KIND = "prepared"
+    FORMAT = "prepared"
     VERSION = 6
     PARTS = MappingProxyType({"batch_reference": Profiles})
 

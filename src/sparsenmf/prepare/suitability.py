@@ -60,7 +60,7 @@ def check_orientation(matrix: LabelledMatrix, reading: Reading) -> None:
     cause = ""
     if _mostly(_BARCODE, matrix.features) and not _mostly(_BARCODE, matrix.samples):
         cause = f"its features ({some_of(matrix.features, 2)}) are named like cells or samples"
-    elif channels.kind_of(matrix.samples) or _mostly(_GENE_ID, matrix.samples):
+    elif channels.mutation_class(matrix.samples) or _mostly(_GENE_ID, matrix.samples):
         cause = f"its samples ({some_of(matrix.samples, 2)}) are named like features"
     elif SAMPLE_IDS.fullmatch(matrix.corner):
         is_right = _mostly(_GENE_ID, matrix.features) or _mostly(_BARCODE, matrix.samples)

@@ -58,7 +58,7 @@ def _linear(values: Values, is_logged: bool) -> Values:
 class RoughFit(Stored):
     """The common clusters of a random sample: their components, and each feature's `means`."""
 
-    KIND = "rough fit"
+    FORMAT = "rough fit"
 
     Wt: ndarray
     feature_scale: ndarray

@@ -32,14 +32,14 @@ class Compared:
     design: Design
 
     def table(self, part: str) -> pd.DataFrame:
-        kind, _, method = part.partition("_")
-        if kind == "measures":
+        subject, _, method = part.partition("_")
+        if subject == "measures":
             return cell_table(run_table(self.name, self.store, self.design.table), self.design.runs)
-        if kind == "consensus":
+        if subject == "consensus":
             return consensus_by_rank(self.store, self.design.consensus[method]).table
         assert self.design.fronts
         points = fronts.points_table(self.store, self.design.fronts)
-        if kind == "fronts":
+        if subject == "fronts":
             return points
         front = fronts.front_of(points, method)
         return fronts.pictured(front, self.design.fronts.best.k) if len(front) else front
@@ -52,14 +52,14 @@ class Compared:
         }
 
     def write(self, folder: Path, part: str) -> None:
-        kind, _, method = part.partition("_")
-        if kind == "measures":
+        subject, _, method = part.partition("_")
+        if subject == "measures":
             cells = self.table(part)
             grid_tables.write_grid(
                 folder / "table", cells, grid_tables.layout(cells, self.name, self.design.runs)
             )
             figure = compare_figures.measures_figure(cells, self.name)
-        elif kind == "consensus":
+        elif subject == "consensus":
             consensus = consensus_by_rank(self.store, self.design.consensus[method])
             write_tsv(folder / f"{part}.tsv", consensus.table)
             figure = compare_figures.consensus_figure(consensus, self.name)

@@ -89,12 +89,12 @@ def of_dataset(tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
     colourings = []
     for column in groups.columns.drop(["sample", "confidence"]):
         names = sorted(set(groups[column]) - {""}, key=lambda name: int(name[1:]))
-        everyone = [
+        all_groups = [
             f"G{number + 1}" for number in range(max((int(n[1:]) for n in names), default=0))
         ]
         title = "group" if column == "group" else f"level of {column[6:]} groups"
         levels = pd.Categorical(groups[column].where(groups[column] != ""), names)
-        colourings.append(_colouring(title, levels, colours_of(everyone)))
+        colourings.append(_colouring(title, levels, colours_of(all_groups)))
     of_sheet = {
         name: categories_of(list(cells)) for name, cells in sheet.items() if name != EXCERPT
     }

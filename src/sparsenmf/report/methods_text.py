@@ -123,7 +123,7 @@ def methods_text(
         "ranks from 2 up to 32. Louvain communities (Blondel et al. 2008) of their neighbour graph "
         f"and k-means gave candidate groups, of which we took {summary['groups']}, {how}."
     )
-    if settings.covering.rare_kinds and not answering.groups:
+    if settings.sampling.rare_kinds and not answering.groups:
         sentences.append("Small, isolated communities were counted as groups of their own.")
     by_kind = {
         "genes": "Markers were ranked by the regression of standardised features on those shares.",

@@ -33,7 +33,7 @@ def _shown(value: Any) -> str:
     return str(value)
 
 
-def _kind(value: Any) -> str:
+def _type_name(value: Any) -> str:
     return f"a {type(value).__name__}"
 
 
@@ -48,7 +48,7 @@ def write_page(path: PathLike, template: str, **context: Any) -> None:
     environment.filters |= {
         "embedded": _embedded,
         "shown": _shown,
-        "setting": lambda value: json.dumps(value, ensure_ascii=False, default=_kind),
+        "setting": lambda value: json.dumps(value, ensure_ascii=False, default=_type_name),
         "spaced": lambda table: table.rename(columns=lambda heading: heading.replace("_", " ")),
     }
     versions = {"sparsenmf": __version__, "Python": platform.python_version()} | {

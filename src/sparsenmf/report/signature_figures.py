@@ -26,7 +26,7 @@ _MOST_NAMED = 100
 def profiles_figure(W: pd.DataFrame, titles: list[str], mixes: pd.DataFrame | None) -> Figure:
     """Each column as bars, with its mix of the reference's over them."""
     names = channels.standard(list(W.index))
-    is_customary = channels.kind_of(names) == channels.SUBSTITUTIONS
+    is_customary = channels.mutation_class(names) == channels.SUBSTITUTIONS
     order = (
         np.lexsort((names, [name[2:5] for name in names])) if is_customary else np.arange(len(W))
     )

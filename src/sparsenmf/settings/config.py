@@ -51,8 +51,8 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
 def holds_names(key: str) -> bool:
     """Whether a data set's key takes text alone, which may then look like a number."""
     schema = Settings.schema()["properties"].get(key, {})
-    kinds = schema.get("items", schema).get("type", [])
-    return kinds in ("string", ["string", "null"])
+    types = schema.get("items", schema).get("type", [])
+    return types in ("string", ["string", "null"])
 
 
 def _plain(value: Any, key: str = "") -> Any:

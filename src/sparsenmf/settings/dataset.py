@@ -12,9 +12,9 @@ from sparsenmf.settings.keys import Schema, pick, schema_of
 from sparsenmf.settings.presets import PRESETS
 from sparsenmf.settings.stages import (
     Answering,
-    Covering,
     Fitting,
     Reading,
+    Sampling,
     Scheduling,
     Sheets,
     Steps,
@@ -42,7 +42,7 @@ class Settings:
     reading: Reading
     sheets: Sheets
     steps: Steps
-    covering: Covering
+    sampling: Sampling
     fitting: Fitting
     survey: Survey
     answering: Answering
@@ -112,7 +112,7 @@ class Settings:
             "sheets": vars(self.sheets if self.sheets.adjust else Sheets()),
             "seed": self.fitting.seed,
             "survey_samples": self.fitting.survey_samples,
-            **vars(self.covering),
+            **vars(self.sampling),
         }
 
     @property
@@ -120,7 +120,7 @@ class Settings:
         """Of the settings that shape the answer. Where its files lie is no part of them."""
         stages = (self.reading, self.sheets, self.steps, self.fitting, self.survey, self.answering)
         values = {key: value for stage in stages for key, value in vars(stage).items()}
-        values |= vars(self.covering)
+        values |= vars(self.sampling)
         values |= {key: values[key] is not None for key in ("labels", "sample_sheet", "reference")}
         return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 

@@ -28,7 +28,7 @@ _SURVIVAL = {
 }
 
 MOST_GROUPS = 100
-PASSES = 5  # over the shards, to refine W
+REFINEMENTS = 5  # each improves W by one pass over the shards
 
 Stop = Literal["tolerance", "bicluster", "connectivity"]
 
@@ -112,7 +112,7 @@ class Steps:
 
 
 @dataclass(frozen=True)
-class Covering:
+class Sampling:
     shards_from: int = key(20_000, minimum=10)
     rare_kinds: bool = False
 

@@ -31,8 +31,8 @@ def _namings(files: list[LabelledMatrix], notes: list[str]) -> list[list[str]]:
     best = max(own, ids, symbols, key=lambda namings: len(_shared(namings)))
     if best is own:
         return own
-    kind = "ids" if best is ids else "symbols"
-    notes.append(f"The files name their features differently, and were joined by {kind}.")
+    naming = "ids" if best is ids else "symbols"
+    notes.append(f"The files name their features differently, and were joined by {naming}.")
     repeated = {name for names in best for name, count in Counter(names).items() if count > 1}
     # A name that two features have matches neither.
     return [
@@ -120,16 +120,16 @@ def _check_alike(files: list[StoredFile], paths: list[str], is_strict: bool) -> 
         for place, (path, digest) in enumerate(zip(paths, digests, strict=True))
         if digests.index(digest) < place
     ]
-    kinds = [
+    scales = [
         "counts" if f.scale.is_whole else "logarithms" if f.scale.is_logged else "no whole numbers"
         for f in files
     ]
-    usual, _ = Counter(kinds).most_common(1)[0]
-    for path, kind in zip(paths, kinds, strict=True):
-        said = f"{path}: it seems to hold {kind}, but {paths[kinds.index(usual)]} holds {usual}."
-        if is_strict and {kind, usual} == {"counts", "logarithms"}:
+    usual, _ = Counter(scales).most_common(1)[0]
+    for path, scale in zip(paths, scales, strict=True):
+        said = f"{path}: it seems to hold {scale}, but {paths[scales.index(usual)]} holds {usual}."
+        if is_strict and {scale, usual} == {"counts", "logarithms"}:
             raise InputError(f"{said}\nGive every file's raw values, or set `expect: null`.")
-        if kind != usual and "counts" in (kind, usual):
+        if scale != usual and "counts" in (scale, usual):
             warnings.append(said)
     return warnings
 

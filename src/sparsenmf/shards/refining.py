@@ -8,7 +8,7 @@ from numpy import ndarray
 
 from sparsenmf.data.storage import Stored
 from sparsenmf.prepare.preparation import fitted_part
-from sparsenmf.settings.stages import PASSES
+from sparsenmf.settings.stages import REFINEMENTS
 from sparsenmf.shards.tasks import Shards
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.scoring import Scorer
@@ -21,7 +21,7 @@ class Refining(Stored):
     `totals` are H's rows' in the pass before.
     """
 
-    KIND = "refining"
+    FORMAT = "refining"
 
     Wt: ndarray
     method: str
@@ -34,7 +34,7 @@ class Refining(Stored):
         return Scorer(self.method, self.scoring)
 
     def _moving(self, shards: Shards) -> ndarray:
-        return np.flatnonzero((shards.sample.feature_scale > 0) | (self.number == PASSES))
+        return np.flatnonzero((shards.sample.feature_scale > 0) | (self.number == REFINEMENTS))
 
     def of_shard(self, shards: Shards, number: int) -> dict[str, Any]:
         values, _, _ = shards.prepared(number)

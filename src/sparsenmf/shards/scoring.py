@@ -19,7 +19,7 @@ from sparsenmf.solvers.scoring import Scorer
 
 
 @dataclass(frozen=True)
-class Everyone(Prepared):
+class PreparedStudy(Prepared):
     """Names and totals are the study's. `values` has the surveyed samples, at `places`."""
 
     shards: Any = field(default=None, repr=False)
@@ -40,7 +40,7 @@ class Everyone(Prepared):
 class Scoring(Stored):
     """The pass that gives each sample its H, and the resamples' votes on its cluster."""
 
-    KIND = "scoring"
+    FORMAT = "scoring"
 
     Wt: ndarray
     scorer: dict[str, Any]
@@ -79,12 +79,14 @@ class Scoring(Stored):
         }
 
 
-def spread(shards: Shards, sample: Prepared, solution: Solution) -> tuple[Everyone, Solution]:
+def scored_study(
+    shards: Shards, sample: Prepared, solution: Solution
+) -> tuple[PreparedStudy, Solution]:
     found = shards.end_to_end(Scoring.of(solution))
     H = found["H"]
     names = shards.study.names
     data = replace(
-        Everyone(**vars(sample), shards=shards),
+        PreparedStudy(**vars(sample), shards=shards),
         samples=names.samples,
         sample_columns=names.sample_columns,
         totals=found["totals"],

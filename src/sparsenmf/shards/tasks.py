@@ -28,10 +28,10 @@ FILES = "files"
 FIRST_SAMPLE = "first.npz"
 ROUGH_FIT = "rough_fit.npz"
 _STUDY = "study.npz"
-_PASSES = "passes"
+_TASKS = "tasks"
 
 
-class Pass(Protocol):
+class ShardTask(Protocol):
     """A dataclass whose fields are all that its result depends on, besides the shard."""
 
     def of_shard(self, shards: "Shards", number: int) -> dict[str, Any]: ...
@@ -64,9 +64,9 @@ class Shards:
         name = storage.digest(
             [self.study.keys, self.study.rows, *learnt, code_digest(Path(__file__))]
         )
-        return self.root / _PASSES / name
+        return self.root / _TASKS / name
 
-    def drop_other_passes(self) -> None:
+    def drop_other_results(self) -> None:
         for folder in self.folder.parent.glob("*/"):
             if folder != self.folder:
                 shutil.rmtree(folder, ignore_errors=True)
@@ -82,28 +82,28 @@ class Shards:
             write_shard(path, done.matrix.values, totals=done.totals, scale=done.sample_scale)
         return read_shard(path, "totals", "scale")
 
-    def make(self, work: Pass, share: slice = ALL) -> list[Path]:
-        kind = type(work)
-        name = storage.digest([vars(work), code_digest(Path(getfile(kind)))])
-        folder = self.folder / f"{kind.__name__.lower()}-{name}"
+    def make(self, task: ShardTask, share: slice = ALL) -> list[Path]:
+        task_class = type(task)
+        name = storage.digest([vars(task), code_digest(Path(getfile(task_class)))])
+        folder = self.folder / f"{task_class.__name__.lower()}-{name}"
         paths = [folder / f"{number}.npz" for number in range(len(self.study.shards))]
 
         def make_one(number: int) -> None:
-            storage.save(paths[number], "pass", work.of_shard(self, number))
+            storage.save(paths[number], "shard result", task.of_shard(self, number))
             log.info("made %s of shard %d", folder.name, number)
 
         missing = [n for n in range(len(paths))[share] if not paths[n].exists()]
         in_order(make_one, missing, self.threads)
         return paths
 
-    def results(self, work: Pass) -> Iterator[dict[str, Any]]:
+    def results(self, task: ShardTask) -> Iterator[dict[str, Any]]:
         """In the shards' order, so that their sum has the same bits however they were made."""
-        return (storage.load(path, "pass") for path in self.make(work))
+        return (storage.load(path, "shard result") for path in self.make(task))
 
-    def end_to_end(self, work: Pass) -> dict[str, ndarray]:
+    def end_to_end(self, task: ShardTask) -> dict[str, ndarray]:
         """For results whose last axis is the samples."""
         found: dict[str, ndarray] = {}
-        for span, result in zip(self.study.spans, self.results(work), strict=True):
+        for span, result in zip(self.study.spans, self.results(task), strict=True):
             for name, part in result.items():
                 shape = (*part.shape[:-1], len(self.study.names.samples))
                 if name not in found:

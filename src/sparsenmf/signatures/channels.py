@@ -12,13 +12,13 @@ _SPELLINGS = (
     (re.compile(rf"{_BASE}>?{_BASE}[ _:@.]+{_BASE}(?:\1|[.xp_-]){_BASE}"), (3, 1, 2, 4)),  # C>A ACA
     (re.compile(rf"{_BASE}{_BASE}{_BASE}[ _:@.]+\2>{_BASE}"), (1, 2, 4, 3)),  # ACA_C>A
 )
-_KINDS = {
+_CLASSES = {
     "single-base substitutions": re.compile(r"[ACGT]\[[CT]>[ACGT]\][ACGT]"),
     "doublet substitutions": re.compile(r"[ACGT]{2}>[ACGT]{2}"),
     "insertions and deletions": re.compile(r"\d:(Del|Ins):[CTRM]:\d"),
     "substitutions in a wider context": re.compile(r"(\w:)?[ACGT]{1,2}\[[CT]>[ACGT]\][ACGT]{1,2}"),
 }
-SUBSTITUTIONS = next(iter(_KINDS))
+SUBSTITUTIONS = next(iter(_CLASSES))
 
 
 def _standard(name: str) -> str | None:
@@ -43,13 +43,13 @@ def standard(names: list[str]) -> list[str]:
     return found if all(found) and len(set(found)) == len(set(names)) else names
 
 
-def kind_of(names: list[str]) -> str | None:
+def mutation_class(names: list[str]) -> str | None:
     """Which mutations the names are the channels of."""
     names = standard(names)
-    return next((kind for kind, form in _KINDS.items() if all(map(form.fullmatch, names))), None)
+    return next((name for name, form in _CLASSES.items() if all(map(form.fullmatch, names))), None)
 
 
 def composed(first: list[str], second: list[str]) -> list[str] | None:
     """The channels that a column of changes and one of contexts make, in either order."""
     names = standard([f"{a} {b}" for a, b in zip(first, second, strict=True)])
-    return names if kind_of(names) == SUBSTITUTIONS else None
+    return names if mutation_class(names) == SUBSTITUTIONS else None

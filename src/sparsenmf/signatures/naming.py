@@ -77,7 +77,7 @@ def match(data: Prepared, model: Model, source: Any, seed: int = 0) -> dict[str,
     shared, theirs = aligned(read_reference(source), data.features, source)
     ours = pd.DataFrame(model.W, model.features, model.names).iloc[shared]
     is_linear = not any(data.steps[step] for step in ("log", "tfidf", "baseline"))
-    are_counts = is_linear and bool(channels.kind_of(data.features))
+    are_counts = is_linear and bool(channels.mutation_class(data.features))
     found = []
     for span, values in data.pieces():
         values = margins.scaled(values[shared].astype(float), columns=1 / data.sample_scale[span])

@@ -17,7 +17,7 @@ from sparsenmf.signatures import channels
 
 
 def is_model(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike) and storage.kind_of(source) == Model.KIND
+    return isinstance(source, str | os.PathLike) and storage.format_of(source) == Model.FORMAT
 
 
 def read_reference(source: Any) -> pd.DataFrame:
@@ -26,7 +26,7 @@ def read_reference(source: Any) -> pd.DataFrame:
         model = Model.load(source)
         return pd.DataFrame(model.W, model.features, model.names)
     matrix = inputs.read(source, Reading())
-    if channels.kind_of(matrix.samples):
+    if channels.mutation_class(matrix.samples):
         matrix = matrix.transposed()
     try:
         matrix = cleaning.without_gaps(cleaning.unique_ids(matrix, None), None, None)
@@ -44,13 +44,13 @@ def aligned(
 ) -> tuple[ndarray, pd.DataFrame]:
     """The places of the features that the reference has, and its rows for them."""
     name = str(source) if isinstance(source, str | os.PathLike) else "The reference"
-    ours = channels.kind_of(features)
-    theirs = channels.kind_of(list(reference.index))
+    ours = channels.mutation_class(features)
+    theirs = channels.mutation_class(list(reference.index))
     if ours != theirs:
-        kinds = [kind or "no mutation channels" for kind in (theirs, ours)]
+        classes = [each or "no mutation channels" for each in (theirs, ours)]
         raise InputError(
-            f"{name}: it is of {kinds[0]} ({some_of(list(reference.index), 2)}), but the data is "
-            f"of {kinds[1]} ({some_of(features, 2)}). Give a reference of the data's kind."
+            f"{name}: it is of {classes[0]} ({some_of(list(reference.index), 2)}), but the data is "
+            f"of {classes[1]} ({some_of(features, 2)}). Give a reference of the data's kind."
         )
     places = pd.Index(channels.standard(list(reference.index))).get_indexer(
         channels.standard(features)

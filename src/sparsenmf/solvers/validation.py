@@ -43,7 +43,7 @@ def as_floats(A: Any, dtype: np.dtype) -> Any:
     if hasattr(A, "feature_columns"):  # from read_matrix
         A = A.values
     if hasattr(A, "sparse") and hasattr(A, "columns"):  # a DataFrame of sparse columns
-        fill_values = [kind.fill_value for kind in A.dtypes]
+        fill_values = [each.fill_value for each in A.dtypes]
         A = A.sparse.to_coo() if all(value == 0 for value in fill_values) else A
     if np.ma.is_masked(A):
         raise InputError("A has masked (missing) values. Fill or drop them first.")

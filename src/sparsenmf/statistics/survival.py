@@ -46,16 +46,16 @@ def times_and_events(columns: Columns, keys: dict[str, Any]) -> tuple[ndarray, n
     is_known = [
         not is_missing(cell) and not re.match(r"\[?(unknown|not )", cell, re.I) for cell in cells
     ]
-    kinds = sorted(set(np.array(cells)[is_known].tolist()))
+    states = sorted(set(np.array(cells)[is_known].tolist()))
     if "occurred" in keys:
         occurred = list(map(str, keys["occurred"]))
-        is_clear = bool(set(occurred) & set(kinds))
+        is_clear = bool(set(occurred) & set(states))
     else:
-        occurred = list(filter(_OCCURRED.fullmatch, kinds))
-        is_clear = all(kind in occurred or _CENSORED.fullmatch(kind) for kind in kinds)
+        occurred = list(filter(_OCCURRED.fullmatch, states))
+        is_clear = all(state in occurred or _CENSORED.fullmatch(state) for state in states)
     if not is_clear:
         raise InputError(
-            f'`survival`: "{keys["event"]}" holds {some_of(kinds)}. List those that mean the event '
+            f'`survival`: "{keys["event"]}" holds {some_of(states)}. List those that mean the event '
             "occurred, as in `survival: {…, occurred: [2]}`."
         )
     return np.where(is_known, times, np.nan), np.isin(cells, occurred)

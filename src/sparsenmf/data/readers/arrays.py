@@ -43,7 +43,7 @@ def read_npy(path: Path, options: Reading) -> LabelledMatrix:
 
 
 def read_npz(path: Path, options: Reading) -> LabelledMatrix:
-    if storage.kind_of(path):
+    if storage.format_of(path):
         return LabelledMatrix.load(path)
     with zipfile.ZipFile(path) as archive:
         require_memory(2 * sum(member.file_size for member in archive.infolist()), "reading it")

@@ -90,10 +90,10 @@ def _of_mtx(path: Path, options: Reading, most: int, scratch: Path) -> Iterator[
         header = matrix_market.read_header(text)
         if not header.entries or max(header.shape) <= most:
             return
-        names, kinds, is_turned = named_mtx.names_beside(file, header.shape)
+        names, feature_types, is_turned = named_mtx.names_beside(file, header.shape)
         if options.orientation == SAMPLES_IN_ROWS:
             names = names.transposed()
-            kinds = []
+            feature_types = []
             is_turned = not is_turned
         if len(names.samples) <= most:
             return
@@ -102,7 +102,9 @@ def _of_mtx(path: Path, options: Reading, most: int, scratch: Path) -> Iterator[
         values = _regrouped(blocks, len(names.features), parts, scratch)
         for part, each in zip(parts, values, strict=True):
             chunk = names.with_samples(np.arange(part.start, part.stop))
-            chunk = tenx.only_genes(replace(chunk, values=each, notes=list(names.notes)), kinds)
+            chunk = tenx.only_genes(
+                replace(chunk, values=each, notes=list(names.notes)), feature_types
+            )
             yield oriented(chunk, FEATURES_IN_ROWS, path.name)
 
 

@@ -150,7 +150,7 @@ def ids_of(grid: Grid, options: Reading) -> tuple[list[int], list[str] | None]:
         return ([0], grid.column(0)) if options.row_names else ([], None)
     words = sorted(grid.words)[:4]
     for place in words:
-        if channels.kind_of(grid.column(place)):
+        if channels.mutation_class(grid.column(place)):
             return [place], grid.column(place)
     for pair in pairwise(words):
         if names := channels.composed(*map(grid.column, pair)):

@@ -16,7 +16,7 @@ from sparsenmf.data.readers.text import streamed
 from sparsenmf.errors import InputError
 
 _BANNER = re.compile(r"\ufeff?\s*%+\s*MatrixMarket(.*)", re.IGNORECASE)
-_KINDS = ("real", "integer", "unsigned-integer", "pattern", "double")
+_FIELDS = ("real", "integer", "unsigned-integer", "pattern", "double")
 _BLOCK_CHARACTERS = 1 << 25
 # SciPy reads "1,5" as 1, and the place "1.0" as a place and a value.
 _FOREIGN = re.compile(rb"[^0-9.eE+\- \t\n]|[eE](?![+-]?\d)|(?<=[\d.])[+-]|\.\d*\.")
@@ -26,7 +26,7 @@ _BROKEN_PLACE = re.compile(rb"^[ \t]*(?:\d+[ \t]+)?\d*[.eE]", re.MULTILINE)
 @dataclass(frozen=True)
 class Header:
     form: str
-    kind: str
+    field: str
     symmetry: str
     shape: tuple[int, int]
     entries: int | None
@@ -47,16 +47,16 @@ def read_header(text: IO[str]) -> Header:
             banner = match.group(1)
         elif (sizes := line.lstrip("\ufeff").split()) and not sizes[0].startswith("%"):
             break
-    _, form, kind, symmetry, *_ = [*banner.lower().split(), "", "", "", ""]
+    _, form, field, symmetry, *_ = [*banner.lower().split(), "", "", "", ""]
     if len(sizes) != (2 if form == "array" else 3) or not "".join(sizes).isdecimal():
         raise InputError("its first line after the comments must be: rows, columns, entries.")
-    if kind not in _KINDS:
-        raise InputError(f'its values are "{kind}", and NMF needs real numbers.')
+    if field not in _FIELDS:
+        raise InputError(f'its values are "{field}", and NMF needs real numbers.')
     rows, columns, *count = map(int, sizes)
     if not rows or not columns or (symmetry != "general" and rows != columns):
         raise InputError(f"it declares a {symmetry} matrix of {rows} × {columns}. Export it again.")
-    kind = "pattern" if kind == "pattern" else "real"
-    return Header(form, kind, symmetry, (rows, columns), count[0] if count else None, lines)
+    field = "pattern" if field == "pattern" else "real"
+    return Header(form, field, symmetry, (rows, columns), count[0] if count else None, lines)
 
 
 def _checked_count(body: bytes, header: Header, first_line: int) -> int:
@@ -73,7 +73,7 @@ def _checked_count(body: bytes, header: Header, first_line: int) -> int:
             raise refusal(found.start(), "has a row or column number that is not written whole.")
     is_filled = np.frombuffer(b" " + body, np.uint8) > ord(" ")
     numbers = int(np.count_nonzero(is_filled[1:] > is_filled[:-1]))
-    each = 1 if header.entries is None else 2 if header.kind == "pattern" else 3
+    each = 1 if header.entries is None else 2 if header.field == "pattern" else 3
     if numbers != each * body.count(b"\n"):
         for line in re.finditer(rb"[^\n]+", body):
             if len(line.group().split()) not in (0, each):
@@ -94,7 +94,7 @@ def blocks(text: IO[str], header: Header) -> Iterator[Any]:
         sizes = " ".join(
             map(str, header.shape if header.entries is None else (*header.shape, count))
         )
-        head = f"%%MatrixMarket matrix {header.form} {header.kind} {header.symmetry}\n{sizes}\n"
+        head = f"%%MatrixMarket matrix {header.form} {header.field} {header.symmetry}\n{sizes}\n"
         yield mmread(io.BytesIO(head.encode() + body))
         line += block.count("\n")
         seen += count

@@ -50,15 +50,17 @@ def _genes(
     genes, cells = shape[::-1] if is_turned else shape
     check_names(lines, genes, beside["genes"])
     check_names(barcodes, cells, beside["barcodes"])
-    ids, symbols, kinds = ([[*line.split("\t"), "", ""][p] for line in lines] for p in range(3))
+    ids, symbols, feature_types = (
+        [[*line.split("\t"), "", ""][p] for line in lines] for p in range(3)
+    )
     if names := beside.get("symbols"):
         symbols = check_names(read_names(names), len(ids), names)
     matrix = LabelledMatrix(sparse.csc_array(sides), ids, barcodes, {"symbol": symbols})
-    return matrix, kinds, is_turned
+    return matrix, feature_types, is_turned
 
 
 def names_beside(path: Path, shape: tuple[int, int]) -> tuple[LabelledMatrix, list[str], bool]:
-    """An empty matrix with the names, its features' kinds, and whether the file has it turned."""
+    """An empty matrix with the names, its features' types, and whether the file has it turned."""
     beside = companions(path)
     if "genes" in beside and "barcodes" in beside:
         found = _genes(shape, path, beside)
@@ -90,6 +92,8 @@ def matrix_file(path: Path) -> Path:
 def read_matrix_market(path: Path, options: Reading) -> LabelledMatrix:
     path = matrix_file(path)
     values = read_values(path, options.encoding)
-    names, kinds, is_turned = names_beside(path, values.shape)
+    names, feature_types, is_turned = names_beside(path, values.shape)
     values = values.T if is_turned else values
-    return only_genes(replace(names, values=sparse.csc_array(values) if kinds else values), kinds)
+    return only_genes(
+        replace(names, values=sparse.csc_array(values) if feature_types else values), feature_types
+    )

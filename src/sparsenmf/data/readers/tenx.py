@@ -16,8 +16,8 @@ from sparsenmf.settings.stages import Reading
 _GENES = "Gene Expression"
 
 
-def only_genes(matrix: LabelledMatrix, kinds: list[str]) -> LabelledMatrix:
-    genes = np.array([kind == _GENES for kind in kinds], bool)
+def only_genes(matrix: LabelledMatrix, feature_types: list[str]) -> LabelledMatrix:
+    genes = np.array([each == _GENES for each in feature_types], bool)
     if genes.any() and not genes.all():
         matrix.notes.append(f"{(~genes).sum():,} features that are not genes were left out.")
         return matrix.with_features(genes)

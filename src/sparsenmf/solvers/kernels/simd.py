@@ -59,14 +59,14 @@ def _operands(context: Any, builder: Any, signature: Any, values: Any, vector: V
     """The arguments as vectors: a scalar is repeated in every lane."""
     return [
         value
-        if isinstance(kind, Vector)
-        else _repeat(builder, context.cast(builder, value, kind, vector.dtype), vector.count)
-        for kind, value in zip(signature.args, values, strict=True)
+        if isinstance(numba_type, Vector)
+        else _repeat(builder, context.cast(builder, value, numba_type, vector.dtype), vector.count)
+        for numba_type, value in zip(signature.args, values, strict=True)
     ]
 
 
-def _first_vector(*kinds: Any) -> Any:
-    return next((kind for kind in kinds if isinstance(kind, Vector)), None)
+def _first_vector(*numba_types: Any) -> Any:
+    return next((numba_type for numba_type in numba_types if isinstance(numba_type, Vector)), None)
 
 
 def _accesses(context: Any, builder: Any, signature: Any, values: Any, vector: Vector) -> Any:
@@ -75,9 +75,9 @@ def _accesses(context: Any, builder: Any, signature: Any, values: Any, vector: V
     It yields twice, within the branches for a whole vector and for a part of one. The former's
     mask is a constant, which compiles away: without AVX-512, a masked store is very slow.
     """
-    kind = signature.args[0]
-    array = context.make_array(kind)(context, builder, values[0])
-    address = cgutils.get_item_pointer(context, builder, kind, array, values[1:3])
+    numba_type = signature.args[0]
+    array = context.make_array(numba_type)(context, builder, values[0])
+    address = cgutils.get_item_pointer(context, builder, numba_type, array, values[1:3])
     places = [lane if lane < vector.used else 2**31 - 1 for lane in range(vector.count)]
     positions = ir.Constant(ir.VectorType(_INT, vector.count), places)
     pointer, count = builder.bitcast(address, vector.llvm.as_pointer()), values[3]
