@@ -24,6 +24,7 @@ from sklearn.metrics import adjusted_rand_score
 from benchmarks.contenders import HERE, ONE_THREAD, PEERS_PYTHON
 from benchmarks.real import RealSet, real_sets, set_aside
 from sparsenmf.data import storage
+from sparsenmf.data.atomic_files import read_json, write_text
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.report.tsv import write_tsv
 
@@ -82,8 +83,8 @@ def peers_groups(real: RealSet, matrix: LabelledMatrix, classes: int) -> dict[st
             (folder / "facts.json").write_text(json.dumps(facts))
             command = [PEERS_PYTHON, script, folder]
             subprocess.run(command, env=ONE_THREAD, stdout=subprocess.DEVNULL, check=True)
-            storage.write_text(kept, (folder / "groups.json").read_text())
-    return storage.read_json(kept)
+            write_text(kept, (folder / "groups.json").read_text())
+    return read_json(kept)
 
 
 def peers(real: RealSet) -> Rows:

@@ -5,15 +5,16 @@ from typing import Any
 
 from sparsenmf.data import storage
 from sparsenmf.data.sample_sheet import annotations
-from sparsenmf.fits.store import Store
 from sparsenmf.pipeline.job import running
+from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.settings.stages import Sheets
+from sparsenmf.shards.tasks import Shards
 
 snakemake: Any
 
 with running(snakemake) as log:
-    store = Store.beside(snakemake.input.data)
-    store.open_shards(Path(snakemake.input.data).parent)
-    found = annotations(store.names, Sheets(**snakemake.params.sheets))
+    data = Prepared.load(snakemake.input.data, without=["values", "all_values"])
+    shards = Shards.of(data, Path(snakemake.input.data).parent)
+    found = annotations(shards.study.names if shards else data, Sheets(**snakemake.params.sheets))
     log.info("\n".join(found["notes"]))
     storage.save(snakemake.output[0], "annotations", found)

@@ -78,6 +78,14 @@ def stages(*names):
     return {name: lambda w, name=name: plan.stage(dataset_of(w), name) for name in names}
 
 
+def answer_keys(*unread):
+    """Params for scripts/further_file.py: the data set's keys, less those that a rule never reads."""
+    return {
+        "entry": lambda w: plan.entry(w.name, without=list(unread)),
+        "seed": settings["seed"],
+    }
+
+
 def shown(path, caption, category, item=None):
     """An output that `snakemake --report` shows with its caption."""
     labels = {"item": item or Path(path).stem}
@@ -171,7 +179,5 @@ def report_parts(wildcards):
 
 def report_sections(wildcards):
     """The files of the sections that a data set's settings ask for."""
-    name = wildcards.name
-    paths = [f"results/datasets/{name}/compare/{part}.png" for part in plan.compared_parts(name)]
-    explorer = [f"results/work/datasets/{name}/explorer.json"]
-    return {"compared": paths, "explorer": explorer if plan.datasets[name].tracing.points else []}
+    *sections, _ = files.further_files(plan.datasets[wildcards.name])
+    return [f"results/datasets/{wildcards.name}/{file}" for file in sections]

@@ -13,11 +13,11 @@ rule compare_figure:
     conda:
         ENVIRONMENT
     params:
-        recipe=lambda w: plan.recipe(dataset_of(w), "compare"),
-        code=code("compare"),
+        **answer_keys("front", "front_points", "runs_per_job"),
+        code=code("further_file"),
         methods=lambda w: plan.fitting_code(dataset_of(w), "compare"),
     script:
-        "../../scripts/compare.py"
+        "../../scripts/further_file.py"
 
 
 use rule compare_figure as compare_table with:

@@ -70,7 +70,6 @@ rule dataset_front:
         **ANSWERED,
     output:
         multiext("results/datasets/{name}/front", ".tsv", ".png", ".pdf"),
-        explorer="results/work/datasets/{name}/explorer.json",
     log:
         "logs/datasets/{name}/front.log",
     conda:
@@ -78,10 +77,10 @@ rule dataset_front:
     resources:
         **needs(copies=2, passes=10_000, factors=120),
     params:
-        **stages("fitting"),
-        code=code("dataset_front"),
+        **answer_keys("compare", "front", "front_points", "runs_per_job"),
+        code=code("further_file"),
     script:
-        "../../scripts/dataset_front.py"
+        "../../scripts/further_file.py"
 
 
 rule dataset_point:
@@ -97,17 +96,18 @@ rule dataset_point:
     conda:
         ENVIRONMENT
     params:
-        **stages("fitting"),
-        code=code("dataset_point"),
+        **answer_keys("compare", "front", "front_points", "runs_per_job"),
+        code=code("further_file"),
     script:
-        "../../scripts/dataset_point.py"
+        "../../scripts/further_file.py"
 
 
 rule dataset_report:
     """One page that leads with the answer."""
     input:
-        rules.answer.output,
-        unpack(report_sections),
+        expand("results/datasets/{{name}}/{file}", file=files.BESIDE_THE_SUMMARY),
+        report_sections,
+        **ANSWERED,
     output:
         shown("results/datasets/{name}/report.html", "dataset", "Data sets", item="{name}"),
     log:
@@ -116,8 +116,7 @@ rule dataset_report:
     conda:
         ENVIRONMENT
     params:
-        entry=lambda w: plan.datasets[w.name].entry,
-        seed=settings["seed"],
-        code=code("dataset_report", "report/templates/*"),
+        **answer_keys(),
+        code=code("further_file", "report/templates/*"),
     script:
-        "../../scripts/dataset_report.py"
+        "../../scripts/further_file.py"

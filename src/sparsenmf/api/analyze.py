@@ -15,6 +15,7 @@ from sparsenmf.rank.survey import survey_ranks
 from sparsenmf.report.files import name_for
 from sparsenmf.settings.config import checked_settings
 from sparsenmf.settings.dataset import Settings
+from sparsenmf.shards.tasks import Shards
 from sparsenmf.solvers.parallel import usable_cores
 from sparsenmf.solvers.validation import whole_number
 
@@ -72,9 +73,9 @@ def answer_for(
         scratch = tempfile.TemporaryDirectory(prefix="sparsenmf-")
         preparing = Preparing.from_plain(settings.preparing)
         prepared = preparing.prepared(data, Path(scratch.name), threads)
-        store = Store(prepared, fits, threads, progress)
+        shards = Shards.of(prepared, Path(scratch.name), threads)
+        known = annotations(shards.study.names if shards else prepared, settings.sheets)
+        store = Store(prepared.annotated(known), fits, threads, progress)
         weakref.finalize(store, scratch.cleanup)  # the shards last as long as some answer does
-        store.open_shards(Path(scratch.name))
-        store.annotate(annotations(store.names, settings.sheets))
         surveyed = survey_ranks(store, settings.fitting, settings.survey)
-        return answer_from(name, settings, store, surveyed)
+        return answer_from(name, settings, store, shards and shards.annotated(known), surveyed)

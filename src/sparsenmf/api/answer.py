@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,14 +18,16 @@ from sparsenmf.errors import InputError, unknown
 from sparsenmf.fits.store import Store
 from sparsenmf.model.result import Result, conclude
 from sparsenmf.rank.survey import Surveyed
-from sparsenmf.report import comparison, dataset_figures, dataset_files, drawing, exports
-from sparsenmf.report.dataset_report import write_report
-from sparsenmf.report.explorer import explorer_front
+from sparsenmf.report import comparison, dataset_figures, drawing, exports
+from sparsenmf.report.answer_folder import AnswerFolder
+from sparsenmf.report.dataset_files import write_result
+from sparsenmf.report.files import further_files
 from sparsenmf.report.names import leading_markers
 from sparsenmf.report.summary import summary_of
-from sparsenmf.report.tsv import write_tables
+from sparsenmf.report.tables import tabulated
 from sparsenmf.settings.config import checked_settings
 from sparsenmf.settings.dataset import Settings
+from sparsenmf.shards.tasks import Shards
 
 _MARKERS_IN_A_REPR = 5
 
@@ -46,6 +48,7 @@ class Answer:
     _name: str
     _settings: Settings
     _store: Store
+    _shards: Shards | None
     _surveyed: Surveyed
     _result: Result
     _front: Front | None
@@ -100,7 +103,9 @@ class Answer:
         asked = {key: value for key, value in asked.items() if value is not None}
         settings = checked_settings(self._settings.entry | asked)
         with same_bits_as_a_job():
-            return answer_from(self._name, settings, self._store, self._surveyed, self._result)
+            return answer_from(
+                self._name, settings, self._store, self._shards, self._surveyed, self._result
+            )
 
     def plot(self, figure: str = "groups") -> drawing.Figure:
         """A figure of the report by its file's name, such as "heatmap", "components" or "map".
@@ -131,19 +136,10 @@ class Answer:
         if folder.exists() and not is_ours and (not folder.is_dir() or any(folder.iterdir())):
             raise InputError(f"{folder} exists, and holds no answer. Give a new or empty folder.")
         with same_bits_as_a_job():
-            dataset_files.drop_outdated(folder)
-            for write in dataset_files.writers(folder, self._result):
-                write()
-            explored = []
-            if self._front:
-                comparison.write_front(folder, self._front, self._name)
-                for point in self._settings.tracing.points:
-                    write_tables(folder / "front" / point, self._front.factors(point))
-                explored.append(explorer_front(self._front))
-            if self._compared:
-                for part in self._compared.design.figures:
-                    self._compared.write(folder / "compare", part)
-            write_report(folder, self._name, self._settings, explored)
+            write_result(folder, self._result)
+            written = AnswerFolder(folder, self._name, self._settings, lambda: self._store)
+            for file in further_files(self._settings):
+                written.write(file)
 
     def __repr__(self) -> str:
         summary = self.summary
@@ -171,19 +167,20 @@ def answer_from(
     name: str,
     settings: Settings,
     store: Store,
+    shards: Shards | None,
     surveyed: Surveyed,
     earlier: Result | None = None,
 ) -> Answer:
     fitting = settings.fitting
-    result = conclude(
-        store, surveyed, fitting, settings.survey, settings.answering, settings.sheets, earlier
-    )
-    result = replace(result, settings_digest=settings.digest)
+    stages = fitting, settings.survey, settings.answering, settings.sheets
+    result = tabulated(conclude(store, shards, surveyed, *stages, settings.digest, earlier))
     for problem in result.warnings:
         warnings.warn(problem, RuntimeWarning, stacklevel=3)
-    front = Front.of_answer(store, fitting, result.model) if settings.tracing.points else None
+    front = None
+    if settings.tracing.points:
+        front = Front.of_answer(store, fitting, result.model.fitted_basis)
     compared = None
     if design := Design.for_answer(settings.comparing, fitting, summary_of(result)):
         store.make_all(design.experiments)
         compared = comparison.Compared(name, store, design)
-    return Answer(name, settings, store, surveyed, result, front, compared)
+    return Answer(name, settings, store, shards, surveyed, result, front, compared)

@@ -80,7 +80,7 @@ def _run(arguments: Namespace) -> None:
     config = {"papers": [], "datasets": {name: entry}}
     plan = Plan(load(config))
     targets = plan.dataset_targets(name)
-    report = arguments.out / targets[0]
+    report = arguments.out / "results/datasets" / name / "report.html"
     digests = sources.input_digest(entry["matrix"]), plan.datasets[name].digest
 
     def before() -> list[str]:

@@ -17,7 +17,6 @@ from sparsenmf.fits.factor_tables import factor_tables
 from sparsenmf.fits.records import Run
 from sparsenmf.fits.scores import purity
 from sparsenmf.fits.store import Store
-from sparsenmf.model.saved_model import Model
 from sparsenmf.pareto.dominance import explained_share, knee
 from sparsenmf.settings.stages import Fitting
 
@@ -147,9 +146,9 @@ class Front:
         return cls(store, search, first_seed(points))
 
     @classmethod
-    def of_answer(cls, store: Store, fitting: Fitting, model: Model) -> "Front":
-        front = cls.alone(store, design.front(fitting, "budget", {}, len(model.names)))
-        return replace(front, basis=model.fitted_basis)
+    def of_answer(cls, store: Store, fitting: Fitting, basis: np.ndarray) -> "Front":
+        front = cls.alone(store, design.front(fitting, "budget", {}, len(basis)))
+        return replace(front, basis=basis)
 
     @cached_property
     def run(self) -> Run:

@@ -4,7 +4,7 @@ import hashlib
 import re
 from pathlib import Path
 
-_PACKED = re.compile(r"\.(gz|bgz|bz2|xz|zst)$", re.IGNORECASE)
+PACKED_ENDINGS = (".gz", ".bgz", ".bz2", ".xz", ".zst")
 _TOOLS_ENDING = re.compile(
     r"[._-]?(ReadsPerGene\.out|abundance|quant|genes|(filtered|raw)_(feature|gene)_bc_matri\w+|"
     r"matrix|cells_x_genes|htseq([._-]counts?)?)$"
@@ -12,8 +12,13 @@ _TOOLS_ENDING = re.compile(
 _HASHED_UP_TO = 32e6  # bytes
 
 
+def is_packed(path: Path) -> bool:
+    """Return whether a file's name ends as a compressed file's does."""
+    return path.suffix.lower() in PACKED_ENDINGS
+
+
 def bare_name(path: Path) -> str:
-    return _PACKED.sub("", path.name)
+    return path.stem if is_packed(path) else path.name
 
 
 def ending(path: Path) -> str:
@@ -48,9 +53,7 @@ def companions(matrix: Path) -> dict[str, Path]:
         names["genes"] += [f"{start}{each}{after}.tsv" for each in ("features", "genes")]
         names["barcodes"].append(f"{start}barcodes{after}.tsv")
     paths = {
-        role: [
-            matrix.parent / (name + end) for name in choices for end in ("", ".gz", ".bz2", ".xz")
-        ]
+        role: [matrix.parent / (name + end) for name in choices for end in ("", *PACKED_ENDINGS)]
         for role, choices in names.items()
     }
     present = {role: next(filter(Path.is_file, choices), None) for role, choices in paths.items()}

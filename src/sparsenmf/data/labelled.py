@@ -1,7 +1,7 @@
 """A matrix with names."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 from scipy import sparse
@@ -13,6 +13,14 @@ Columns = dict[str, list[str]]
 EXCERPT = "(excerpt)"  # the samples' column that holds the start of each text
 FILE = "file"  # the one that says which of several files each is from
 _SYMBOL_COLUMNS = ("symbol", "gene_symbol", "gene_symbols", "gene_name", "pr_gene_symbol")
+
+
+class Annotations(TypedDict):
+    """What is known of the samples. It is stored apart, so that new labels read no matrix again."""
+
+    sample_columns: Columns
+    label_column: str | None
+    notes: list[str]
 
 
 def _picked(items: list[str], places: Any) -> list[str]:

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from sparsenmf.data import storage
 from sparsenmf.data.fingerprints import ending
-from sparsenmf.data.labelled import FILE, Columns, LabelledMatrix, as_text, some_of
+from sparsenmf.data.labelled import FILE, Annotations, Columns, LabelledMatrix, as_text, some_of
 from sparsenmf.data.readers.genepattern import read_cls
 from sparsenmf.data.readers.grid import Grid, counts_rows, grid_of, read_sheet, trimmed
 from sparsenmf.data.readers.headings import SAMPLE_IDS
@@ -182,7 +183,7 @@ def _by_sample_or_file(
     return {heading: [cells[place] for place in places] for heading, cells in columns.items()}
 
 
-def annotations(data: LabelledMatrix | Prepared, sheets: Sheets) -> dict[str, Any]:
+def annotations(data: LabelledMatrix | Prepared, sheets: Sheets) -> Annotations:
     """The samples' columns with the sheets', the one that holds the labels, and notes."""
     notes: list[str] = []
     columns = data.sample_columns | _by_sample_or_file("sample_sheet", sheets, data, notes)
@@ -203,3 +204,8 @@ def annotations(data: LabelledMatrix | Prepared, sheets: Sheets) -> dict[str, An
         for name in set(names) - set(columns):
             raise unknown(f"column in `{key}`:", name, columns)
     return {"sample_columns": columns, "label_column": chosen, "notes": notes}
+
+
+def load_annotations(path: str) -> Annotations:
+    """Read the annotations that a job of the workflow stored."""
+    return cast(Annotations, storage.load(path, "annotations"))

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from sparsenmf.data.fingerprints import content_digest, ending
+from sparsenmf.data.fingerprints import bare_name, content_digest, ending
 
 Given = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 _SHEET_ENDINGS = (".csv", ".tsv", ".txt")
@@ -74,4 +74,4 @@ def input_digest(given: Given, known: Mapping[Path, str] | None = None) -> str:
 def holds_samples(path: Path) -> bool:
     """Whether a file's name alone shows that a tool wrote counts into it."""
     names = ("ReadsPerGene.out.tab", "abundance.tsv", "quant.sf", ".genes.results")
-    return ending(path) in (".h5", ".h5ad") or path.name.removesuffix(".gz").endswith(names)
+    return ending(path) in (".h5", ".h5ad") or bare_name(path).endswith(names)

@@ -3,14 +3,17 @@
 import hashlib
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from sparsenmf.fits.code_digests import PACKAGE, code_digest, method_digest
 from sparsenmf.settings.stages import Fitting
 
+if TYPE_CHECKING:
+    from sparsenmf.fits.records import Run
+    from sparsenmf.fits.runner import Runner
+
 # A restart keeps its W. A resample holds data out. A trial is a timed restart that keeps only
 # its measures and its clusters as fitted. A front's run is one search, with a seed of its own.
-# A ladder is a fit at each of many ranks: first to all the samples, and then to each resample.
 RunType = Literal["restarts", "resamples", "trials", "fronts", "ladders"]
 
 
@@ -37,8 +40,11 @@ class Experiment:
         shared = code_digest(PACKAGE / "fits" / "runner.py")
         if self.run_type == "fronts" and "settings" not in self.fitting.options:
             return shared
-        starter = method_digest("hals") if self.run_type == "ladders" else ""
-        return f"{shared} {method_digest(self.fitting.method)}{starter}"
+        return f"{shared} {method_digest(self.fitting.method)}"
+
+    def make_run(self, runner: "Runner", number: int) -> "Run":
+        """Make the run of this number. A subclass may have a way of its own."""
+        return runner.fit(self, number)
 
     @cached_property
     def identity(self) -> str:

@@ -15,7 +15,6 @@ class Run(Stored):
 
     A front's run has `nonzero`, `distance`, `one_topic` (the share of samples with a single
     component) and `clusters` for each point. The first stacks their factors in `Wt` and `H`.
-    A ladder's `H` has the samples' positions.
     """
 
     FORMAT = "run"

@@ -12,7 +12,6 @@ from sparsenmf.fits.experiment import Experiment
 from sparsenmf.fits.fitting import attempt, fit_once, restart
 from sparsenmf.fits.records import Run
 from sparsenmf.fits.resampling import held_out_fit, recounted
-from sparsenmf.groups.positions import Ladder, seen_by_ladder
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.settings.stages import Fitting
 from sparsenmf.solvers.matrix import Matrix
@@ -59,14 +58,6 @@ class Runner:
         copy_codes = self.data.copy_codes[self.data.surveyed(experiment.fitting)]
         return held_out_fit(values, copy_codes, experiment.fitting, experiment.k, number)
 
-    def _ladder(self, experiment: Experiment, number: int) -> Run:
-        fitting = experiment.fitting
-        values = self.data.distinct_values(fitting)
-        seen = values[:, seen_by_ladder(values.shape[1], fitting.seed, number)]
-        ladder = Ladder.fit(seen, self.data.preparation.steps, fitting, number)
-        positions = ladder.positions(values)
-        return Run(number, H=positions) if number else Run(number, Wt=ladder.bases, H=positions)
-
     def _trial(self, experiment: Experiment, number: int) -> Run:
         _, A = self._columns(experiment.fitting)
         if self._is_first(experiment):  # load the kernels before any clock runs
@@ -83,6 +74,16 @@ class Runner:
             fronts.load_kernels(A, experiment.fitting, experiment.k)
         return fronts.trace(A, experiment.fitting, experiment.k, number)
 
+    def fit(self, experiment: Experiment, number: int) -> Run:
+        """Make one run, in the way that the experiment's `run_type` names."""
+        make = {
+            "restarts": self._restart,
+            "resamples": self._resample,
+            "trials": self._trial,
+            "fronts": self._front,
+        }[experiment.run_type]
+        return make(experiment, number)
+
     def run(self, experiment: Experiment, number: int) -> Run:
         shape = self._columns(experiment.fitting)[1].shape
         require_memory(
@@ -90,11 +91,4 @@ class Runner:
             f"Fitting rank {experiment.k}",
             "Lower `top_features`",
         )
-        make = {
-            "restarts": self._restart,
-            "resamples": self._resample,
-            "trials": self._trial,
-            "fronts": self._front,
-            "ladders": self._ladder,
-        }[experiment.run_type]
-        return attempt(partial(make, experiment, number), number)
+        return attempt(partial(experiment.make_run, self, number), number)

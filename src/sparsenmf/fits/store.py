@@ -3,18 +3,15 @@
 import logging
 import shutil
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from tqdm.auto import tqdm
 
-from sparsenmf.data import storage
+from sparsenmf.data.labelled import Annotations
 from sparsenmf.errors import InputError
 from sparsenmf.fits.experiment import Experiment, Task, tasks_of
 from sparsenmf.fits.records import Run, Runs
 from sparsenmf.prepare.prepared import Prepared
-from sparsenmf.shards.tasks import Shards
 from sparsenmf.solvers.parallel import in_order
 
 log = logging.getLogger(__name__)
@@ -31,7 +28,6 @@ class Store:
         self, data: Prepared, folder: Path | None = None, threads: int = 1, progress: bool = False
     ) -> None:
         self.data = data
-        self.shards: Shards | None = None  # where `data` is a sample of a study
         self.folder = folder / data.fingerprint if folder else None
         self.threads = threads
         self.progress = progress
@@ -39,38 +35,20 @@ class Store:
 
     @classmethod
     def beside(
-        cls, path: str, annotations: str | None = None, threads: int = 1, is_whole: bool = False
+        cls,
+        path: str,
+        annotations: Annotations | None = None,
+        threads: int = 1,
+        is_whole: bool = False,
     ) -> "Store":
         """The workflow's store for the prepared matrix at `path`.
 
         Unless it `is_whole`, only what is fitted is read.
         """
         data = Prepared.load(path, without=[] if is_whole else ["all_values"])
-        store = cls(data, Path(path).parent / "runs", threads)
-        if is_whole:
-            store.open_shards(Path(path).parent)
         if annotations:
-            store.annotate(storage.load(annotations, "annotations"))
-        return store
-
-    def open_shards(self, root: Path) -> None:
-        if self.data.places is not None:
-            self.shards = Shards.kept_in(root, self.data, self.threads)
-
-    @property
-    def names(self) -> Any:
-        """What has every sample's name and columns."""
-        return self.shards.study.names if self.shards else self.data
-
-    def annotate(self, found: dict[str, Any]) -> None:
-        """Labels are stored apart, so that changing them reads no matrix again."""
-        columns = found["sample_columns"]
-        if self.shards:
-            self.names.sample_columns = columns
-        if (places := self.data.places) is not None:
-            columns = {name: [cells[p] for p in places] for name, cells in columns.items()}
-        notes = self.data.notes + found["notes"]
-        self.data = replace(self.data, **found | {"sample_columns": columns, "notes": notes})
+            data = data.annotated(annotations)
+        return cls(data, Path(path).parent / "runs", threads)
 
     def _path(self, task: Task) -> Path:
         assert self.folder
@@ -128,8 +106,6 @@ class Store:
     def drop_other_data(self) -> None:
         """Free the space of the runs on earlier versions of the matrix."""
         assert self.folder
-        if self.shards:
-            self.shards.drop_other_results()
         for folder in self.folder.parent.glob("*/"):
             if folder != self.folder:
                 shutil.rmtree(folder, ignore_errors=True)

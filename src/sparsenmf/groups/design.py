@@ -1,19 +1,42 @@
 """The experiment that gives the samples their positions. This is light to import."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from sparsenmf.fits.code_digests import PACKAGE, code_digest, method_digest
 from sparsenmf.fits.experiment import Experiment
 from sparsenmf.settings.stages import Answering, Fitting, Survey
 from sparsenmf.solvers.registry import method_named
 
+if TYPE_CHECKING:
+    from sparsenmf.fits.records import Run
+    from sparsenmf.fits.runner import Runner
+
 _TOLERANCE = 1e-4
 _LARGEST_RANK = 32  # it only sizes the jobs
+
+
+class Ladders(Experiment):
+    """A fit at each of many ranks: first to all the samples, and then to each resample."""
+
+    @property
+    def code(self) -> str:
+        """A digest of the code that a ladder runs. Every ladder starts with HALS."""
+        own = code_digest(PACKAGE / "groups" / "positions.py")
+        return f"{super().code} {own} {method_digest('hals')}"
+
+    def make_run(self, runner: "Runner", number: int) -> "Run":
+        """Fit the ladder of this number."""
+        positions = import_module("sparsenmf.groups.positions")  # planning must not load NumPy
+        return positions.ladder_run(runner.data, self.fitting, number)
 
 
 def ladder_fitting(seed: int, survey_samples: int, method: str = "hals") -> Fitting:
     return Fitting(method, tol=_TOLERANCE, seed=seed, survey_samples=survey_samples)
 
 
-def ladders_for(fitting: Fitting, survey: Survey, answering: Answering) -> Experiment:
+def ladders_for(fitting: Fitting, survey: Survey, answering: Answering) -> Ladders:
     """Return a ladder for the surveyed samples and one for each resample, by the answer's loss."""
     loss = method_named(answering.final_method or fitting.method).loss
     rough = ladder_fitting(fitting.seed, fitting.survey_samples, "kl" if loss == "kl" else "hals")
-    return Experiment(rough, _LARGEST_RANK, 1 + survey.resamples, "ladders")
+    return Ladders(rough, _LARGEST_RANK, 1 + survey.resamples, "ladders")

@@ -8,14 +8,15 @@ from numpy import ndarray
 
 from sparsenmf.data.labelled import Values
 from sparsenmf.errors import InputError
-from sparsenmf.fits.experiment import Experiment
 from sparsenmf.fits.scores import cluster_sizes
 from sparsenmf.fits.store import Store
+from sparsenmf.groups.design import Ladders
 from sparsenmf.groups.evidence import Evidence
 from sparsenmf.groups.graph import rare_types
 from sparsenmf.groups.partitions import Partitions, silhouette, with_own_groups
 from sparsenmf.groups.placement import Atlas, Neighbours
 from sparsenmf.groups.positions import seen_by_ladder, stabilised
+from sparsenmf.shards.tasks import Shards
 
 _LEVELS = 6  # the counts up to this one are always tabled, and so many other levels are shown
 
@@ -124,37 +125,37 @@ class Grouping:
         return replace(self, levels=self.levels | {shown.count: shown}, shown=shown)
 
 
-def atlas_of(store: Store, ladders: Experiment) -> Atlas:
-    """Return the ladder of all the distinct surveyed samples, with their positions."""
+def surveyed_atlas(store: Store, ladders: Ladders) -> tuple[Atlas, Values]:
+    """Return the ladder of the distinct surveyed samples, and the values that it was fitted to."""
     [run] = store.runs(replace(ladders, runs=1)).done
-    values = store.data.distinct_values(ladders.fitting)
-    _, features, statistics = stabilised(values, store.data.preparation.steps)
-    return Atlas(run.Wt, ladders.fitting.method, features, statistics, run.H)
+    distinct = store.data.distinct_values(ladders.fitting)
+    values, features, statistics = stabilised(distinct, store.data.preparation.steps)
+    return Atlas(run.Wt, ladders.fitting.method, features, statistics, run.H), values
 
 
-def _levels(store: Store, ladders: Experiment, atlas: Atlas) -> Levels:
-    data = store.data
+def _resamples(store: Store, ladders: Ladders) -> list[tuple[Partitions, Neighbours]]:
     seed = ladders.fitting.seed
-    if store.shards:
-        neighbours = Neighbours(**store.shards.end_to_end(atlas))
-    else:
-        neighbours = atlas.neighbours(data.values)
     resamples = []
     for run in store.runs(ladders).done[1:]:
         seen = run.H[seen_by_ladder(len(run.H), seed, run.number)]
         resamples.append((Partitions(seen, seed), Neighbours.of(run.H, seen)))
-    values, _, _ = stabilised(data.distinct_values(ladders.fitting), data.preparation.steps)
-    return Levels(values, Partitions(atlas.surveyed, seed), neighbours, resamples)
+    return resamples
 
 
-def find_groups(store: Store, ladders: Experiment, has_structure: bool) -> Grouping:
+def find_groups(
+    store: Store, shards: Shards | None, ladders: Ladders, has_structure: bool
+) -> Grouping:
     """Find the groups of the surveyed samples, judge them, and place all the other samples.
 
     Without `has_structure`, which is the rank survey's verdict, groups must replicate to count.
     """
-    atlas = atlas_of(store, ladders)
-    source = _levels(store, ladders, atlas)
-    partitions = source.partitions
+    atlas, values = surveyed_atlas(store, ladders)
+    if shards:
+        neighbours = Neighbours(**shards.end_to_end(atlas))
+    else:
+        neighbours = atlas.neighbours(store.data.values)
+    partitions = Partitions(atlas.surveyed, ladders.fitting.seed)
+    source = Levels(values, partitions, neighbours, _resamples(store, ladders))
     counts = {*range(1, min(_LEVELS, partitions.most) + 1), *partitions.communities}
     levels = {count: source.at(count) for count in sorted(counts)}
     rare = rare_types(atlas.surveyed) if store.data.rare_kinds else []

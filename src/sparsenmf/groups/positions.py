@@ -12,8 +12,10 @@ from sparsenmf.data.labelled import LabelledMatrix, Values, numbered
 from sparsenmf.data.storage import Stored
 from sparsenmf.fits.experiment import largest_rank
 from sparsenmf.fits.fitting import fit_once
+from sparsenmf.fits.records import Run
 from sparsenmf.fits.resampling import held_out
 from sparsenmf.prepare.preparation import Preparation, Statistics
+from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.settings.stages import Fitting, Steps
 from sparsenmf.solvers.factors import scale_to_unit_sum
 from sparsenmf.solvers.losses import FROBENIUS, divergence_step
@@ -101,6 +103,15 @@ class Ladder(Stored):
             H = _scores(A, np.ascontiguousarray(bases[start:end], float), self.method)
             shares.append(H * margins.reciprocal(H.sum(axis=0)))
         return np.sqrt(np.vstack(shares).T).astype(np.float32, order="C")
+
+
+def ladder_run(data: Prepared, fitting: Fitting, number: int) -> Run:
+    """Fit one ladder. The run's `H` has every surveyed sample's position."""
+    values = data.distinct_values(fitting)
+    seen = values[:, seen_by_ladder(values.shape[1], fitting.seed, number)]
+    ladder = Ladder.fit(seen, data.preparation.steps, fitting, number)
+    positions = ladder.positions(values)
+    return Run(number, H=positions) if number else Run(number, Wt=ladder.bases, H=positions)
 
 
 def stabilised(values: Values, steps: Steps) -> tuple[Values, ndarray, Statistics]:

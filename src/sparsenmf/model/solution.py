@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy import ndarray
@@ -13,6 +14,8 @@ from sparsenmf.errors import InputError
 from sparsenmf.fits import components
 from sparsenmf.fits.fitting import fit_once
 from sparsenmf.fits.scores import cluster_sizes, cluster_weights
+from sparsenmf.fits.store import Store
+from sparsenmf.model.confidence import confidence
 from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.preparation import fitted_part
 from sparsenmf.prepare.prepared import Prepared
@@ -128,44 +131,59 @@ def _matched(model: Model, bases: ndarray) -> ndarray:
     return np.array(matched) * row_lengths(reference)[:, None]
 
 
-def _unrefined(data: Prepared, A: Matrix, basis: _Basis) -> tuple[Refining, ndarray]:
-    scorer = basis.scorer(A)
-    H = scorer.scores(A, basis.Wt)
-    whole = np.ascontiguousarray(_for_all_features(data, basis, H))
-    return Refining(whole, scorer.method, scorer.state, H.sum(axis=1)), H
+@dataclass(frozen=True)
+class Start:
+    """The fit to the samples in memory, which is final unless shards refine it.
+
+    `refining` is the first task for the shards, and holds W for every feature.
+    """
+
+    data: Prepared
+    A: Matrix
+    basis: _Basis
+    H: ndarray
+    refining: Refining
+    resampled_bases: ndarray
+
+    @classmethod
+    def of(
+        cls,
+        store: Store,
+        summary: RankSummary,
+        fitting: Fitting,
+        survey: Survey,
+        answering: Answering,
+    ) -> Self:
+        """Continue the survey's fit at the rank that `summary` describes."""
+        data = store.data
+        A = Matrix.of(data.values, store.threads)
+        basis = _final_basis(data, A, summary, fitting, survey, answering)
+        scorer = basis.scorer(A)
+        H = scorer.scores(A, basis.Wt)
+        whole = np.ascontiguousarray(_for_all_features(data, basis, H))
+        refining = Refining(whole, scorer.method, scorer.state, H.sum(axis=1))
+        assert summary.pooled
+        return cls(data, A, basis, H, refining, summary.pooled.perturbed_bases)
+
+    @property
+    def can_be_refined(self) -> bool:
+        """Whether shards may refine W, which would undo a penalty or a constraint on it."""
+        return not solver_class(self.refining.method).shapes_basis
 
 
-def first_pass(
-    data: Prepared, summary: RankSummary, fitting: Fitting, survey: Survey, answering: Answering
-) -> Refining | None:
-    """The one that `solve` would begin with."""
-    A = Matrix.of(data.values)
-    basis = _final_basis(data, A, summary, fitting, survey, answering)
-    first, _ = _unrefined(data, A, basis)
-    return None if solver_class(first.method).shapes_basis else first
-
-
-def solve(
-    data: Prepared,
-    summary: RankSummary,
-    fitting: Fitting,
-    survey: Survey,
-    answering: Answering,
-    threads: int = 1,
-    shards: Shards | None = None,
-) -> Solution:
-    """With `shards`, W is theirs, and all else is still the sample's."""
-    A = Matrix.of(data.values, threads)
-    basis = _final_basis(data, A, summary, fitting, survey, answering)
-    found, H = _unrefined(data, A, basis)
+def solve(start: Start, shards: Shards | None, fitting: Fitting, answering: Answering) -> Solution:
+    """Finish the fit, and give it as a model. With `shards`, only W comes from all the samples."""
+    data = start.data
+    A = start.A
+    basis = start.basis
+    H = start.H
+    found = start.refining
     scorer = found.scorer
-    if shards and not solver_class(found.method).shapes_basis:
+    if shards and start.can_be_refined:
         found = found.after(REFINEMENTS, shards)
         Wt = np.ascontiguousarray(fitted_part(found.Wt.T, data.feature_scale).T)
-        origin = (
-            f"the result of {REFINEMENTS} passes over all the samples, started from {basis.origin}"
-        )
-        basis = replace(basis, Wt=Wt, origin=origin)
+        passes = f"{REFINEMENTS} passes over all the samples"
+        basis = replace(basis, Wt=Wt, origin=f"the result of {passes}, started from {basis.origin}")
         scorer = basis.scorer(A)
         H = scorer.scores(A, Wt)
     explained = 1 - A.squared_error(np.ascontiguousarray(basis.Wt, A.dtype), H) / A.squared_norm
@@ -197,20 +215,17 @@ def solve(
         batch_reference=data.batch_reference,
     )
     clusters = model.clusters(H)
-    assert summary.pooled
-    bases = summary.pooled.perturbed_bases
+    bases = start.resampled_bases
     # The resamples' components are the survey's method's, and suit no other loss.
     scorer = model.scorer
     if answering.final_method or model.method == "budget_kl":
         scorer = Scorer.calibrated(A, model.fitted_basis, fitting.method, fitting.options)
     matched = _matched(model, bases)
-    resampled = (scorer.scores(A, each, rough=True) for each in matched)
-    votes = np.mean([model.clusters(each) == clusters for each in resampled], axis=0)
     return Solution(
         model=model,
         H=H / data.sample_scale,
         clusters=clusters,
-        confidence=np.where(clusters >= 0, votes, np.nan),
+        confidence=confidence(A, clusters, model.cluster_weights, matched, scorer),
         resampled_bases=matched,
         resample_scorer=scorer,
         stability=components.stability(model.fitted_basis, bases),

@@ -170,25 +170,21 @@ class Plan:
         ranks = rank_list(settings.survey.ranks or HIGH_RANKS)
         return max(*ranks, settings.answering.k or 1)
 
-    def compared_parts(self, name: str) -> list[str]:
-        settings = self.datasets[name]
-        if not settings.comparing.comparison:
-            return []
-        return rounds.design_of(rounds.comparison(settings), rounds.STAND_IN).figures
+    def entry(self, name: str, without: list[str]) -> dict[str, Any]:
+        """Return a data set's keys, less some that a job does not read and must not rerun for."""
+        entry = self.datasets[name].entry
+        return {key: value for key, value in entry.items() if key not in without}
 
     def compared_tables(self) -> list[str]:
-        names = [
-            name for name in self.config["datasets"] if "measures" in self.compared_parts(name)
-        ]
+        datasets = self.config["datasets"]
+        names = [name for name in datasets if "measures" in files.compared_parts(datasets[name])]
         return [f"results/datasets/{name}/compare/table.tsv" for name in names]
 
     def dataset_targets(self, name: str) -> list[str]:
         folder = f"results/datasets/{name}"
-        points = self.datasets[name].tracing.points
         # Not the report alone: Snakemake would not remake a missing table under a finished page.
-        names = ["report.html", "summary.json", *files.BESIDE_THE_SUMMARY]
-        names += [f"compare/{part}.png" for part in self.compared_parts(name)]
-        names += ["front.tsv", *(f"front/{point}/W.tsv" for point in points)] if points else []
+        names = ["summary.json", *files.BESIDE_THE_SUMMARY]
+        names += files.further_files(self.datasets[name])
         return [*(f"{folder}/{each}" for each in names), witness_path(f"datasets/{name}")]
 
     def paper_targets(self) -> list[str]:

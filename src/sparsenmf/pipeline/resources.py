@@ -5,7 +5,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from sparsenmf.data.fingerprints import ending
+from sparsenmf.data.fingerprints import ending, is_packed
 from sparsenmf.fits.experiment import Experiment, tasks_of
 from sparsenmf.settings.stages import Sampling
 from sparsenmf.solvers.registry import METHODS
@@ -17,14 +17,10 @@ _SAMPLES_A_JOB_HOLDS = 3  # times the surveyed samples: those, and a shard
 _BYTES_A_NAME = 400
 _MB_A_SAMPLE = 0.02  # of a sparse study, by its files
 _PASSES_OVER_A_STUDY = 100  # the cost of reading, checking and preparing it
-# Megabytes of matrix in memory for each megabyte of file, by the first ending that fits.
-_EXPANSION: dict[str | tuple[str, ...], float] = {
-    ".mtx": 1.5,
-    ".mtx.gz": 6,
-    ".gz": 12,
-    (".xlsx", ".h5", ".h5ad", ".npz"): 8,
-    "": 4,
-}
+# Megabytes of matrix in memory for each megabyte of file, by its ending.
+_EXPANSION = {".mtx": 1.5, ".xlsx": 8, ".h5": 8, ".h5ad": 8, ".npz": 8}
+_EXPANSION_OF_TEXT = 4
+_PACKING = 4  # how many times smaller a compressed file is
 # A rough model of a run's time. It sizes jobs, and changes no result.
 _SECONDS_AN_ENTRY = 3e-10  # for one iteration and one component
 _OVERHEAD_IN_ENTRIES = 30_000
@@ -75,7 +71,7 @@ class Size:
 
 
 def _expanded_mb(file: Path) -> float:
-    factor = next(n for ending, n in _EXPANSION.items() if file.name.lower().endswith(ending))
+    factor = _EXPANSION.get(ending(file), _EXPANSION_OF_TEXT) * (_PACKING if is_packed(file) else 1)
     return factor * file.stat().st_size / 1e6
 
 

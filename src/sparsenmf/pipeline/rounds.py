@@ -8,7 +8,7 @@ from typing import Any
 
 from sparsenmf.compare.design import Design
 from sparsenmf.fits.experiment import Experiment
-from sparsenmf.groups.design import ladders_for
+from sparsenmf.groups.design import Ladders, ladders_for
 from sparsenmf.rank import design
 from sparsenmf.settings.comparison import Comparing
 from sparsenmf.settings.dataset import Settings
@@ -46,22 +46,16 @@ def comparison(settings: Settings) -> Recipe:
     return {"comparing": asdict(settings.comparing), "fitting": shared}
 
 
-def design_of(recipe: Recipe, summary: dict[str, Any]) -> Design:
-    found = Design.for_answer(
-        Comparing(**recipe["comparing"]), Fitting(**recipe["fitting"]), summary
-    )
-    assert found
-    return found
-
-
 def experiments_of(recipe: Recipe, found: dict[str, Any] = STAND_IN) -> list[Experiment]:
     """`found` is what the earlier job wrote, and the `shape` of the matrix."""
     if "experiments" in recipe:
         return list(map(Experiment.from_plain, recipe["experiments"]))
     if "comparing" in recipe:
-        return design_of(recipe, found).experiments
+        comparing = Comparing(**recipe["comparing"])
+        compared = Design.for_answer(comparing, Fitting(**recipe["fitting"]), found)
+        return compared.experiments if compared else []
     survey = Survey(**recipe["survey"])
     ranks = found["ranks"] if recipe["is_second"] else design.first_ranks(survey, found["shape"])
     ranks = [*ranks, *recipe["besides"]]
     surveyed = design.experiments_at(ranks, Fitting(**recipe["fitting"]), survey)
-    return [*map(Experiment.from_plain, recipe["ladders"]), *surveyed]
+    return [*map(Ladders.from_plain, recipe["ladders"]), *surveyed]

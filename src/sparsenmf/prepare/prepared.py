@@ -10,7 +10,7 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.data import margins, storage
-from sparsenmf.data.labelled import Columns, LabelledMatrix, entries
+from sparsenmf.data.labelled import Annotations, Columns, LabelledMatrix, entries
 from sparsenmf.data.limits import require_memory
 from sparsenmf.errors import InputError
 from sparsenmf.prepare.batches import Batches, Profiles
@@ -78,6 +78,18 @@ class Prepared(storage.Stored):
     @property
     def unscaled(self) -> Any:
         return self.values if self.all_values is None else self.all_values
+
+    def annotated(self, annotations: Annotations) -> "Prepared":
+        """Return this with the labels and the sheet's columns, which cover the whole study."""
+        columns = annotations["sample_columns"]
+        if self.places is not None:
+            columns = {name: [cells[p] for p in self.places] for name, cells in columns.items()}
+        return replace(
+            self,
+            sample_columns=columns,
+            label_column=annotations["label_column"],
+            notes=self.notes + annotations["notes"],
+        )
 
     def batches(self, places: ndarray | slice) -> Batches | None:
         """Return the factors for the samples at these places in the study, if it is adjusted."""

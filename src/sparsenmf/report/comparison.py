@@ -1,4 +1,4 @@
-"""The files of a comparison, and of a data set's own front."""
+"""The files of a comparison."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,19 +8,11 @@ import pandas as pd
 from sparsenmf.compare import fronts
 from sparsenmf.compare.consensus import consensus_by_rank
 from sparsenmf.compare.design import Design
-from sparsenmf.compare.fronts import Front
 from sparsenmf.compare.tables import cell_table, run_table
 from sparsenmf.fits.store import Store
 from sparsenmf.report import compare_figures, drawing, front_figures, grid_tables
 from sparsenmf.report.names import front_title
 from sparsenmf.report.tsv import write_tsv
-
-
-def write_front(folder: Path, front: Front, name: str) -> None:
-    title = f"{name}, k = {front.search.k}: what sparsity costs"
-    write_tsv(folder / "front.tsv", front.table)
-    figure = front_figures.fronts_figure(front.table.assign(method="budget"), title)
-    drawing.save_as(figure, folder / "front")
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ from sparsenmf.report.enrichment import write_enrichment
 from sparsenmf.report.summary import summary_of
 from sparsenmf.report.tsv import write_tables
 
+Writer = Callable[[], None]
+
 
 def _write_figure(folder: Path, result: Result, name: str) -> None:
     drawing.save_as(dataset_figures.figures_of(result)[name](result), folder / name)
@@ -28,7 +30,7 @@ def _write_plain_files(folder: Path, result: Result, summary: dict[str, Any]) ->
     write_text(folder / "summary.json", json.dumps(summary, indent=2, ensure_ascii=False) + "\n")
 
 
-def drop_outdated(folder: Path) -> None:
+def _drop_outdated(folder: Path) -> None:
     """An earlier answer's optional files must not stand beside a new one."""
     for pattern in files.FOLLOWING_THE_ANSWER:
         for path in folder.glob(pattern):
@@ -44,7 +46,7 @@ def drop_outdated(folder: Path) -> None:
             emptied.rmdir()
 
 
-def writers(folder: Path, result: Result) -> list[Callable[[], None]]:
+def _writers(folder: Path, result: Result) -> list[Writer]:
     """Between them they write every file. None needs another, so they may run at once."""
     summary = summary_of(result)
     for_enrichment = [partial(write_enrichment, folder / "enrichment", result)]
@@ -61,3 +63,16 @@ def writers(folder: Path, result: Result) -> list[Callable[[], None]]:
         partial(exports.write_h5ad, folder / "result.h5ad", result, summary),
         partial(_write_plain_files, folder, result, summary),
     ]
+
+
+def _in_turn(writers: list[Writer]) -> None:
+    for write in writers:
+        write()
+
+
+def write_result(
+    folder: Path, result: Result, run_all: Callable[[list[Writer]], None] = _in_turn
+) -> None:
+    """Write the result's tables, figures and model. `run_all` may call the writers at once."""
+    _drop_outdated(folder)
+    run_all(_writers(folder, result))

@@ -5,8 +5,10 @@ import os
 import re
 from pathlib import Path
 
+from sparsenmf.compare.design import Design
 from sparsenmf.data.fingerprints import bare_name
 from sparsenmf.data.sources import Given, expanded
+from sparsenmf.settings.dataset import Settings
 
 TABLES = {
     "groups": "each sample's group and confidence, and its group at the other levels.",
@@ -67,6 +69,20 @@ FOLLOWING_THE_ANSWER = [
     "front/*/[WH].tsv",
     *(f"compare/{stem}.*" for stem in ("table", "measures", "fronts", "consensus_*", "heatmaps_*")),
 ]
+
+
+def compared_parts(settings: Settings) -> list[str]:
+    """Return the names of the comparison's figures, which are the same at any rank."""
+    comparison = settings.comparing.comparison
+    return Design.of(comparison, settings.fitting, k=2).figures if comparison else []
+
+
+def further_files(settings: Settings) -> list[str]:
+    """Return one file of each part that follows from a result, with the report last."""
+    points = settings.tracing.points
+    front = ["front.tsv", *(f"front/{point}/W.tsv" for point in points)] if points else []
+    compared = [f"compare/{part}.png" for part in compared_parts(settings)]
+    return [*front, *compared, "report.html"]
 
 
 def name_for(matrix: Given) -> str:

@@ -50,7 +50,7 @@ def _bands(result: Result) -> list[tuple[str, np.ndarray, dict[str, str]]]:
     strongest = (
         result.tables["associations"].sort_values("r2", ascending=False, kind="stable").column
     )
-    for name in dict.fromkeys([data.label_column or "", *result.watched, *strongest]):
+    for name in dict.fromkeys([data.label_column or "", *result.sheets.watched, *strongest]):
         cells = data.sample_columns.get(name)
         levels = categories_of(cells) if cells and name != data.label_column else None
         if levels is not None:

@@ -1,5 +1,7 @@
 """An answer as labelled tables."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -7,17 +9,20 @@ from sparsenmf.fits import scores
 from sparsenmf.fits.factor_tables import cluster_names, factor_tables
 from sparsenmf.groups.grouping import Grouping, Level
 from sparsenmf.groups.names import group_names
+from sparsenmf.groups.sample_map import map_table
+from sparsenmf.model.result import Result
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.rank.summary import RankSummary
-from sparsenmf.report import group_tables as groups
+from sparsenmf.report import group_tables, survey_tables
 from sparsenmf.settings.stages import Sheets
-from sparsenmf.statistics import associations, markers, topics
+from sparsenmf.signatures import naming
+from sparsenmf.statistics import associations, markers, survival, topics
 
 Tables = dict[str, pd.DataFrame]
 
 
-def survey_table(
+def _survey_table(
     baseline: RankSummary, summaries: list[RankSummary], labels: list[str] | None
 ) -> pd.DataFrame:
     rows = []
@@ -55,7 +60,7 @@ def _confusion(labels: list[str], names: pd.Series) -> pd.DataFrame:
     return pd.crosstab(known[known != ""], names[known != ""].replace("", "none"))
 
 
-def component_tables(
+def _component_tables(
     data: Prepared, solution: Solution, batch: list[str], untested: list[str], artefacts: list[str]
 ) -> Tables:
     """A component that follows one of the columns `artefacts` is flagged."""
@@ -70,7 +75,7 @@ def component_tables(
     return tables
 
 
-def marker_tables(data: Prepared, solution: Solution, level: Level, count: int) -> Tables:
+def _marker_tables(data: Prepared, solution: Solution, level: Level, count: int) -> Tables:
     model = solution.model
     of_components, of_groups = markers.effects(data, solution.shares, level.groups)
     names = group_names(np.arange(of_groups.shape[1])).tolist()
@@ -82,7 +87,7 @@ def marker_tables(data: Prepared, solution: Solution, level: Level, count: int) 
     }
 
 
-def add_topics(
+def _add_topics(
     tables: Tables, data: Prepared, solution: Solution, ranks: list[RankSummary]
 ) -> None:
     """Coherence joins the components and the survey, in place."""
@@ -94,7 +99,7 @@ def add_topics(
     tables["typical"] = topics.typical_table(data, solution)
 
 
-def group_tables(
+def _about_groups(
     data: Prepared,
     solution: Solution,
     grouping: Grouping,
@@ -104,8 +109,8 @@ def group_tables(
 ) -> tuple[Tables, list[str]]:
     """And the warnings about batches."""
     level = grouping.shown
-    by_batch = groups.groups_by_batch(data, level, sheets.watched)
-    flags, warnings = groups.batch_findings(by_batch, sheets.adjust)
+    by_batch = group_tables.groups_by_batch(data, level, sheets.watched)
+    flags, warnings = group_tables.batch_findings(by_batch, sheets.adjust)
     if data.groups_were_batches and grouping.recommended.count == 1:
         warnings.append(
             f"`adjust` left no groups. If the batches of {' and '.join(data.adjust)} are your "
@@ -119,15 +124,82 @@ def group_tables(
                 f"that is no subject of yours, set `adjust: [{column}]`."
             )
     tables = {
-        "groups": groups.sample_table(data, grouping),
-        "group_profiles": groups.profile_table(solution, grouping, flags),
-        "levels": groups.level_table(grouping),
-        "nesting": groups.nesting_table(grouping),
+        "groups": group_tables.sample_table(data, grouping),
+        "group_profiles": group_tables.profile_table(solution, grouping, flags),
+        "levels": group_tables.level_table(grouping),
+        "nesting": group_tables.nesting_table(grouping),
         "group_associations": associations.of_groups(data, level.groups, sheets.watched, untested),
     }
     if data.labels:
         tables["group_confusion"] = _confusion(data.labels, tables["groups"].group)
     if sheets.watched:
         tables["groups_by_batch"] = by_batch
-        tables["components_by_batch"] = groups.components_by_batch(data, solution, sheets.watched)
+        tables["components_by_batch"] = group_tables.components_by_batch(
+            data, solution, sheets.watched
+        )
     return tables, warnings
+
+
+def _tables(result: Result) -> tuple[Tables, list[str]]:
+    """Return every table, and the warnings that follow from them."""
+    data = result.data
+    sheets = result.sheets
+    solution = result.solution
+    answering = result.answering
+    level = result.grouping.shown
+    surveyed = data.surveyed(result.fitting)
+    untested = (
+        [answering.survival[role] for role in ("time", "event")] if answering.survival else []
+    )
+    # The total of a tumour, a spectrum or an image is its own, and not how deeply it was read.
+    artefacts = (
+        [associations.DEPTH, *sheets.watched]
+        if result.kind in ("genes", "topics")
+        else sheets.watched
+    )
+
+    tables = _component_tables(data, solution, sheets.watched, untested, artefacts)
+    tables |= _marker_tables(data, solution, level, answering.markers)
+    labels = data.surveyed_labels(result.fitting)
+    tables["rank_survey"] = _survey_table(result.baseline, result.ranks, labels)
+    about_groups, warnings = _about_groups(
+        data, solution, result.grouping, sheets, untested, tables["components"]
+    )
+    tables |= about_groups
+    [shown] = (each for each in result.ranks if each.k == result.k)
+    tables["consensus"] = survey_tables.consensus_table(data, shown, surveyed)
+    tables["clusters_by_rank"] = survey_tables.clusters_by_rank(
+        data, solution, result.ranks, surveyed
+    )
+    tables["shares_by_column"] = survey_tables.shares_by_column(data, solution)
+    tables["samples"] = survey_tables.sheet_table(data)
+    tables["map"] = map_table(data, result.grouping, result.fitting.seed)
+    if result.kind == "topics":
+        _add_topics(tables, data, solution, result.ranks)
+    if answering.survival:
+        partitions = {"group": tables["groups"].group, "cluster": tables["clusters"].cluster}
+        partitions |= {"label": data.labels} if data.labels else {}
+        arrays = {by: np.asarray(names, str) for by, names in partitions.items()}
+        tables |= survival.survival_tables(data.sample_columns, answering.survival, arrays)
+    else:
+        warnings += survival.unnamed_times(data.sample_columns)
+    if answering.reference is not None:
+        tables |= naming.match(data, solution.model, answering.reference, result.fitting.seed)
+        parts = tables["reference_mixes"].groupby("component", sort=False).reference
+        tables["components"]["name"] = list(parts.agg(" + ".join))
+    return tables, warnings
+
+
+def tabulated(result: Result) -> Result:
+    """Return the result with its tables, its warnings and its problems."""
+    solution = result.solution
+    tables, warnings = _tables(result)
+    warnings = result.data.warnings + solution.problems + warnings
+    problems = [problem for each in (result.baseline, *result.ranks) for problem in each.problems]
+    empty = scores.empty_cluster_notes(solution.H, solution.clusters)
+    # At a rank that the survey chose, a component that is no sample's largest is no fault.
+    if result.answering.k or len(result.ranks) == 1 or not solution.H.any(axis=1).all():
+        warnings += empty
+    else:
+        problems += empty
+    return replace(result, tables=tables, warnings=warnings, problems=problems + warnings)

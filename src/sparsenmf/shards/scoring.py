@@ -9,6 +9,7 @@ from numpy import ndarray
 
 from sparsenmf.data.storage import Stored
 from sparsenmf.fits.scores import largest_component
+from sparsenmf.model.confidence import confidence
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.preparation import fitted_part
 from sparsenmf.prepare.prepared import Prepared
@@ -64,15 +65,13 @@ class Scoring(Stored):
         A = Matrix.of(values)
         H = Scorer(**self.scorer).scores(A, self.Wt)
         clusters = largest_component(H, self.cluster_weights)
-        votes = np.zeros(len(clusters))
-        for basis in self.resampled_bases:
-            other = Scorer(**self.resample_scorer).scores(A, basis, rough=True)
-            votes += largest_component(other, self.cluster_weights) == clusters
+        voting = Scorer(**self.resample_scorer)
+        votes = confidence(A, clusters, self.cluster_weights, self.resampled_bases, voting)
         # Each sample carries an equal part of its shard's sums.
         squares = np.array([[A.squared_error(self.Wt, H)], [A.squared_norm]]) / len(clusters)
         return {
             "H": H / scale,
-            "votes": np.where(clusters >= 0, votes / len(self.resampled_bases), np.nan),
+            "votes": votes,
             "squares": squares.repeat(len(clusters), axis=1),
             "totals": totals,
             "scale": scale,

@@ -3,7 +3,7 @@
 import logging
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from inspect import getfile
 from pathlib import Path
@@ -13,7 +13,7 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.data import storage
-from sparsenmf.data.labelled import LabelledMatrix
+from sparsenmf.data.labelled import Annotations, LabelledMatrix
 from sparsenmf.fits.code_digests import code_digest
 from sparsenmf.prepare.preparation import Transformed
 from sparsenmf.prepare.prepared import Prepared
@@ -53,6 +53,16 @@ class Shards:
     @classmethod
     def kept_in(cls, root: Path, sample: Prepared, threads: int = 1) -> "Shards":
         return cls(Study.load(root / _STUDY, root / FILES), sample, root, threads)
+
+    @classmethod
+    def of(cls, data: Prepared, root: Path, threads: int = 1) -> "Shards | None":
+        """Open the shards of the study that `data` is a sample of. A whole matrix has none."""
+        return None if data.places is None else cls.kept_in(root, data, threads)
+
+    def annotated(self, annotations: Annotations) -> "Shards":
+        """Return these shards with the labels and the sheet's columns for every sample."""
+        names = replace(self.study.names, sample_columns=annotations["sample_columns"])
+        return replace(self, study=replace(self.study, names=names))
 
     def keep(self) -> None:
         self.study.save(self.root / _STUDY)

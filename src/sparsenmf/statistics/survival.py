@@ -55,8 +55,8 @@ def times_and_events(columns: Columns, keys: dict[str, Any]) -> tuple[ndarray, n
         is_clear = all(state in occurred or _CENSORED.fullmatch(state) for state in states)
     if not is_clear:
         raise InputError(
-            f'`survival`: "{keys["event"]}" holds {some_of(states)}. List those that mean the event '
-            "occurred, as in `survival: {…, occurred: [2]}`."
+            f'`survival`: "{keys["event"]}" holds {some_of(states)}. List those that mean the '
+            "event occurred, as in `survival: {…, occurred: [2]}`."
         )
     return np.where(is_known, times, np.nan), np.isin(cells, occurred)
 

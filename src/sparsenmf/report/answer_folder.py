@@ -1,0 +1,77 @@
+"""Write the files that follow from a result: its front, its comparison and its report."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sparsenmf.compare.design import Design
+from sparsenmf.data.atomic_files import read_json
+from sparsenmf.report.dataset_report import write_report
+from sparsenmf.report.tsv import write_tables, write_tsv
+from sparsenmf.settings.dataset import Settings
+
+if TYPE_CHECKING:
+    from sparsenmf.compare.fronts import Front
+    from sparsenmf.fits.store import Store
+
+
+@dataclass(frozen=True)
+class AnswerFolder:
+    """A folder in which `write_result` has written, for `Answer.save` and for the jobs alike.
+
+    The report alone needs no fits, solvers or figures, so those are loaded only when they are used.
+    """
+
+    path: Path
+    name: str
+    settings: Settings
+    open_store: Callable[[], "Store"]
+
+    def write(self, file: str) -> None:
+        """Write one of `files.further_files`, and the files that go with it."""
+        match Path(file).parts:
+            case ["front.tsv"]:
+                self._write_front()
+            case ["front", point, _]:
+                write_tables(self.path / "front" / point, self._front.factors(point))
+            case ["compare", figure]:
+                self._write_comparison(Path(figure).stem)
+            case ["report.html"]:
+                self._write_report()
+            case _:
+                raise ValueError(f"{file} is no file of an answer")
+
+    @cached_property
+    def _front(self) -> "Front":
+        from sparsenmf.compare.fronts import Front
+        from sparsenmf.model.saved_model import Model
+
+        basis = Model.load(self.path / "model.npz").fitted_basis
+        return Front.of_answer(self.open_store(), self.settings.fitting, basis)
+
+    def _write_front(self) -> None:
+        from sparsenmf.report import drawing, front_figures
+
+        table = self._front.table
+        title = f"{self.name}, k = {self._front.search.k}: what sparsity costs"
+        write_tsv(self.path / "front.tsv", table)
+        figure = front_figures.fronts_figure(table.assign(method="budget"), title)
+        drawing.save_as(figure, self.path / "front")
+
+    def _write_comparison(self, part: str) -> None:
+        from sparsenmf.report.comparison import Compared
+
+        summary = read_json(self.path / "summary.json")
+        design = Design.for_answer(self.settings.comparing, self.settings.fitting, summary)
+        assert design
+        Compared(self.name, self.open_store(), design).write(self.path / "compare", part)
+
+    def _write_report(self) -> None:
+        explored = []
+        if self.settings.tracing.points:
+            from sparsenmf.report.explorer import explorer_front
+
+            explored.append(explorer_front(self._front))
+        write_report(self.path, self.name, self.settings, explored)
