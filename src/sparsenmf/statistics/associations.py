@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy import ndarray
-from scipy.special import betainc, chdtrc
+from scipy import stats
 
 from sparsenmf.data.labelled import EXCERPT
 from sparsenmf.fits.scores import is_one_sample
@@ -22,21 +22,15 @@ _MEASURES = ["column", "kind", "r2", "p_value", "highest"]
 def _by_group(values: ndarray, groups: pd.Series) -> tuple[float, float, str]:
     """The share of variance between the groups, less what so many groups give by chance."""
     codes, names = pd.factorize(groups, sort=True)
-    n = len(values)
-    sizes = np.bincount(codes)
-    means = np.bincount(codes, values) / sizes
-    within = ((values - means[codes]) ** 2).sum() / (n - len(names))
-    ranks = pd.Series(values).rank().to_numpy()
-    mean_ranks = np.bincount(codes, ranks) / sizes
-    kruskal = (sizes * (mean_ranks - ranks.mean()) ** 2).sum() / ranks.var(ddof=1)
+    members = [values[codes == code] for code in range(len(names))]
+    means = np.array([each.mean() for each in members])
+    within = ((values - means[codes]) ** 2).sum() / (len(values) - len(names))
     adjusted = max(0.0, 1 - within / values.var(ddof=1))
-    return adjusted, chdtrc(len(names) - 1, kruskal), names[means.argmax()]
+    return adjusted, stats.kruskal(*members).pvalue, names[means.argmax()]
 
 
 def _by_rank(values: ndarray, numbers: pd.Series) -> tuple[float, float, str]:
-    """Spearman's test, without scipy.stats, whose import takes longer than all the tables."""
-    correlation = np.corrcoef(pd.Series(values).rank(), numbers.rank())[0, 1]
-    p_value = betainc((len(values) - 2) / 2, 0.5, 1 - correlation**2)
+    correlation, p_value = stats.spearmanr(values, numbers)
     return correlation**2, p_value, "high values" if correlation > 0 else "low values"
 
 
@@ -81,9 +75,8 @@ def _tested(
 
 def _with_fdr(table: pd.DataFrame) -> pd.DataFrame:
     """Benjamini and Hochberg's, over all of the table's tests."""
-    p_values = table.p_value.astype(float).dropna().sort_values(ascending=False)
-    scaled = p_values * len(p_values) / np.arange(len(p_values), 0, -1)
-    return table.assign(fdr=scaled.cummin().clip(upper=1))
+    p_values = table.p_value.astype(float).dropna()
+    return table.assign(fdr=pd.Series(stats.false_discovery_control(p_values), p_values.index))
 
 
 def of_components(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy import ndarray
-from scipy.special import chdtrc
+from scipy import stats
 
 from sparsenmf.data.labelled import Columns, some_of
 from sparsenmf.data.readers.numbers import is_missing
@@ -61,13 +61,6 @@ def times_and_events(columns: Columns, keys: dict[str, Any]) -> tuple[ndarray, n
     return np.where(is_known, times, np.nan), np.isin(cells, occurred)
 
 
-def _counts(times: ndarray, events: ndarray, at: ndarray) -> tuple[ndarray, ndarray]:
-    """How many are at risk, and how many have the event, at each of those times."""
-    ended = np.sort(times[events])
-    at_risk = len(times) - np.searchsorted(np.sort(times), at)
-    return at_risk, np.searchsorted(ended, at, "right") - np.searchsorted(ended, at)
-
-
 def _members(times: ndarray, names: ndarray) -> dict[str, ndarray]:
     known = ~np.isnan(times) & (names != "")
     ordered = sorted(set(names[known].tolist()), key=lambda name: (len(name), name))
@@ -77,9 +70,12 @@ def _members(times: ndarray, names: ndarray) -> dict[str, ndarray]:
 def curves(times: ndarray, events: ndarray, groups: ndarray) -> pd.DataFrame:
     rows = []
     for name, members in _members(times, groups).items():
-        at, leaving = np.unique(times[members], return_counts=True)
-        at_risk, ended = _counts(times[members], events[members], at)
-        columns = (at, at_risk, ended, leaving - ended, np.cumprod(1 - ended / at_risk))
+        own = times[members]
+        at, places, leaving = np.unique(own, return_inverse=True, return_counts=True)
+        ended = np.bincount(places[events[members]], minlength=len(at))
+        at_risk = leaving[::-1].cumsum()[::-1]
+        estimate = stats.ecdf(stats.CensoredData.right_censored(own, ~events[members]))
+        columns = (at, at_risk, ended, leaving - ended, estimate.sf.evaluate(at))
         rows += [(name, *row) for row in zip(*columns, strict=True)]
     return pd.DataFrame(
         rows, columns=["group", "time", "at_risk", "events", "censored", "survival"]
@@ -87,24 +83,21 @@ def curves(times: ndarray, events: ndarray, groups: ndarray) -> pd.DataFrame:
 
 
 def log_rank(times: ndarray, events: ndarray, names: ndarray) -> dict[str, float]:
-    members = list(_members(times, names).values())
-    known = np.any(members, axis=0) if members else np.zeros(len(times), bool)
-    at = np.unique(times[known & events])
-    found = {"samples": int(known.sum()), "events": int((known & events).sum())}
-    if len(members) < 2 or not len(at):
+    from statsmodels.duration.survfunc import survdiff
+
+    known = ~np.isnan(times) & (names != "")
+    times, events, names = times[known], events[known], names[known]
+    found = {"samples": len(times), "events": int(events.sum())}
+    # A group that has left before the first event says nothing, and would leave no variance.
+    first_event = times[events].min(initial=np.inf)
+    at_risk = times >= first_event
+    df = len(set(names[at_risk])) - 1
+    has_survivors = (at_risk & ~(events & (times == first_event))).any()
+    if df < 1 or not has_survivors:
         return found | {"chi2": np.nan, "df": 0, "p_value": np.nan}
-    at_risk, ended = np.array(
-        [_counts(times[each], events[each], at) for each in members]
-    ).swapaxes(0, 1)
-    everyone = at_risk.sum(axis=0)
-    all_ended = ended.sum(axis=0)
-    shares = at_risk / everyone
-    surplus = (ended - shares * all_ended).sum(axis=1)
-    weighted = shares * all_ended * (everyone - all_ended) / np.maximum(everyone - 1, 1)
-    variance = np.diag(weighted.sum(axis=1)) - weighted @ shares.T
-    chi2 = float(surplus @ np.linalg.pinv(variance, rcond=1e-10, hermitian=True) @ surplus)
-    df = int(np.linalg.matrix_rank(variance, tol=1e-9))
-    return found | {"chi2": chi2, "df": df, "p_value": float(chdtrc(df, chi2))}
+    chi2, _ = survdiff(times[at_risk], events[at_risk], names[at_risk])
+    # The library's own p-value is 1 − cdf, which is zero below 1e-16.
+    return found | {"chi2": float(chi2), "df": df, "p_value": float(stats.chi2.sf(chi2, df))}
 
 
 def survival_tables(
