@@ -3,7 +3,7 @@ CORES ?= all
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 
-.PHONY: run setup lint test test-quick test-cluster test-conda bench bench-quality bench-rules bench-components pins
+.PHONY: run setup lint test test-quick test-cluster test-conda bench bench-quality bench-rules bench-components keys pins
 
 run: setup
 	@$(BIN)/python -m sparsenmf.cli.make --cores $(CORES) all example
@@ -69,6 +69,9 @@ bench-components: .venv/peers/ready
 	$(BIN)/python -m benchmarks.programs
 	$(BIN)/python -m benchmarks.coherence
 	$(BIN)/python -m benchmarks.signatures
+
+keys: setup
+	$(BIN)/python -m tools.typed_keys
 
 # Needs uv. The files name no package index.
 PIN := uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --no-header --no-annotate

@@ -13,6 +13,7 @@ from sparsenmf import analyze
 from sparsenmf.data.planted import programs
 from sparsenmf.report.tsv import write_tsv
 from sparsenmf.settings.presets import PRESETS
+from sparsenmf.settings.typed_keys import Preset
 
 FAMILIES = ("noise", "uneven depth", "gradient", "duplicates")
 SIZES = (12, 40, 400)
@@ -20,7 +21,7 @@ _FEATURES = 200
 _COUNTS_A_FEATURE = {"microarray": 1500, "single-cell": 3, "text": 0.5}
 
 
-def without_groups(family: str, preset: str | None, samples: int, seed: int) -> np.ndarray:
+def without_groups(family: str, preset: Preset | None, samples: int, seed: int) -> np.ndarray:
     """Return values that suit the preset: one profile, or an even mix of two for a gradient."""
     rng = np.random.default_rng([seed, samples, FAMILIES.index(family)])
     along = rng.random(samples) * (family == "gradient")
@@ -36,7 +37,7 @@ def without_groups(family: str, preset: str | None, samples: int, seed: int) -> 
     return np.log2(1 + values) if preset == "logged" else values
 
 
-def verdict(family: str, preset: str | None, samples: int, seed: int) -> dict[str, Any]:
+def verdict(family: str, preset: Preset | None, samples: int, seed: int) -> dict[str, Any]:
     """The rank survey is cut short, since the evidence for groups does not rest on it."""
     values = without_groups(family, preset, samples, seed)
     keys: dict[str, Any] = {"subject": "groups", "ranks": "2:3", "restarts": 2, "seed": seed}

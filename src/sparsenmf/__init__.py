@@ -1,11 +1,13 @@
 """Sparse non-negative matrix factorization, A ≈ WH. Only the names in `__all__` are public."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sparsenmf.api.analyze import analyze
-    from sparsenmf.api.assign import assign
+    from sparsenmf.api.answer import Answer
+    from sparsenmf.api.assign import Assignment, assign
+    from sparsenmf.data.planted import example
     from sparsenmf.data.readers.registry import read_matrix
     from sparsenmf.errors import InputError
     from sparsenmf.estimator import SparseNMF
@@ -15,11 +17,14 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 __all__ = [
+    "Answer",
+    "Assignment",
     "InputError",
     "SparseNMF",
     "analyze",
     "assign",
     "consensus",
+    "example",
     "factorize",
     "pareto_front",
     "read_matrix",
@@ -27,18 +32,21 @@ __all__ = [
 
 # Loaded on first use: every job of the workflow imports this package.
 _HOMES = {
+    "Answer": "api.answer",
+    "Assignment": "api.assign",
     "InputError": "errors",
     "SparseNMF": "estimator",
     "analyze": "api.analyze",
     "assign": "api.assign",
     "consensus": "fits.consensus",
+    "example": "data.planted",
     "factorize": "solvers.loop",
     "pareto_front": "pareto.front",
     "read_matrix": "data.readers.registry",
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'sparsenmf' has no attribute {name!r}")
     return getattr(import_module(f"sparsenmf.{_HOMES[name]}"), name)

@@ -6,15 +6,16 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_random_state
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_array, check_is_fitted, check_non_negative, validate_data
 
 from sparsenmf.errors import InputError
 from sparsenmf.fits.fitting import fit_once
 from sparsenmf.settings.stages import Fitting
+from sparsenmf.solvers.arrays import MatrixLike, Values
 from sparsenmf.solvers.loop import MAX_ITER, TOL
 from sparsenmf.solvers.matrix import Matrix
-from sparsenmf.solvers.registry import method_named
+from sparsenmf.solvers.registry import Options, method_named
 from sparsenmf.solvers.scoring import Scorer
 from sparsenmf.solvers.validation import as_floats, checked_matrix
 
@@ -59,10 +60,10 @@ class SparseNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         *,
         method: str = "snmf_r",
         beta: float | None = None,
-        options: dict[str, Any] | None = None,
+        options: Options | None = None,
         tol: float = TOL,
         max_iter: int = MAX_ITER,
-        random_state: Any = 0,
+        random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.n_components = n_components
         self.method = method
@@ -72,7 +73,7 @@ class SparseNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         self.max_iter = max_iter
         self.random_state = random_state
 
-    def _checked(self, X: Any, reset: bool) -> Any:
+    def _checked(self, X: MatrixLike, reset: bool) -> Values:
         if np.ma.is_masked(X):  # scikit-learn would drop the mask, and keep what lies under it
             raise InputError("X has masked (missing) values. Fill or drop them first.")
         X = validate_data(self, X, accept_sparse="csr", dtype=[np.float64, np.float32], reset=reset)
@@ -88,11 +89,11 @@ class SparseNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             seed = check_random_state(seed).randint(2**31)
         return Fitting(self.method, options, tol=self.tol, max_iter=self.max_iter, seed=int(seed))
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: object = None) -> Self:
         self.fit_transform(X)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+    def fit_transform(self, X: MatrixLike, y: object = None) -> np.ndarray:
         X = self._checked(X, reset=True)
         k = min(X.shape) if self.n_components is None else self.n_components
         if isinstance(k, int) and k > min(X.shape):
@@ -114,13 +115,13 @@ class SparseNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         self.reconstruction_err_ = float(np.sqrt(A.squared_error(self.components_, H)))
         return H.T.astype(X.dtype)
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: MatrixLike) -> np.ndarray:
         check_is_fitted(self)
         X = self._checked(X, reset=False)
         A = Matrix.of(as_floats(X.T, np.dtype(np.float64)))
         return self._scorer.scores(A, self.components_).T.astype(X.dtype)
 
-    def inverse_transform(self, X: Any) -> np.ndarray:
+    def inverse_transform(self, X: MatrixLike) -> np.ndarray:
         check_is_fitted(self)
         return check_array(X, accept_sparse=True) @ self.components_
 
@@ -131,7 +132,7 @@ class SparseNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             )
         super().__setstate__(state)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.positive_only = True
         tags.input_tags.sparse = True

@@ -1,12 +1,16 @@
 """`analyze`: read → check → prepare → survey the ranks → answer → render."""
 
+from __future__ import annotations  # so that help() shows the names of the types
+
 import tempfile
 import weakref
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from sparsenmf.api.answer import Answer, answer_from, same_bits_as_a_job
+from sparsenmf.api.key_help import listing_keys
 from sparsenmf.data import inputs
+from sparsenmf.data.inputs import Data
 from sparsenmf.data.sample_sheet import annotations
 from sparsenmf.errors import InputError
 from sparsenmf.fits.store import Store
@@ -15,12 +19,21 @@ from sparsenmf.rank.survey import survey_ranks
 from sparsenmf.report.files import name_for
 from sparsenmf.settings.config import checked_settings
 from sparsenmf.settings.dataset import Settings
+from sparsenmf.settings.typed_keys import Keys, Preset
 from sparsenmf.shards.tasks import Shards
 from sparsenmf.solvers.parallel import usable_cores
 from sparsenmf.solvers.validation import whole_number
 
 
-def analyze(data: Any, *, threads: int | None = None, progress: bool = True, **keys: Any) -> Answer:
+@listing_keys(list(Settings.declared()))
+def analyze(
+    data: Data,
+    *,
+    preset: Preset | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+    **keys: Unpack[Keys],
+) -> Answer:
     """Prepare a matrix, find its components and its groups, and say how sure they are.
 
     This is the analysis of `sparsenmf run` and of the workflow, and gives the same tables.
@@ -30,13 +43,20 @@ def analyze(data: Any, *, threads: int | None = None, progress: bool = True, **k
     data : path, list of paths, AnnData, DataFrame, array, or what `read_matrix` returns
         Features × samples, except for an AnnData. It is not changed. A path may be a pattern, or a
         sample sheet with a column of paths. Shards go to the system's temporary folder.
+    preset : str, optional
+        A field's usual preparation and method. It sets the keys under "Presets", and yours win.
     threads : int, optional
         Every core by default. The answer is the same with any number.
     progress : bool
         Whether to show a bar while fitting.
-    **keys
-        Any data-set key of docs/config.md, such as `preset`, `ranks` and `compare`. `labels`,
-        `sample_sheet` and `reference` may be pandas objects.
+
+    Other Parameters
+    ----------------
+    {keys}
+
+    Presets
+    -------
+    {presets}
 
     Returns
     -------
@@ -51,22 +71,27 @@ def analyze(data: Any, *, threads: int | None = None, progress: bool = True, **k
 
     Examples
     --------
-    >>> from sparsenmf.data.planted import example
+    >>> from sparsenmf import example
     >>> answer = analyze(example(seed=1), ranks="2:4", restarts=5, progress=False)
     >>> answer.k, answer.evidence
     (3, 'clear')
     """
     if "matrix" in keys:
         raise InputError("Give the matrix as the first argument, without `matrix=`.")
-    is_path = inputs.are_paths(data)
-    settings = checked_settings(keys | {"matrix": data} if is_path else keys)
+    entry: dict[str, object] = {"preset": preset, **keys} if preset else {**keys}
+    settings = checked_settings(entry | {"matrix": data} if inputs.are_paths(data) else entry)
     threads = usable_cores() if threads is None else whole_number("threads", threads, 1)
-    name = name_for(data) if is_path else "matrix"
+    name = name_for(data) if inputs.are_paths(data) else "matrix"
     return answer_for(name, data, settings, threads, progress)
 
 
 def answer_for(
-    name: str, data: Any, settings: Settings, threads: int, progress: bool, fits: Path | None = None
+    name: str,
+    data: Data,
+    settings: Settings,
+    threads: int,
+    progress: bool,
+    fits: Path | None = None,
 ) -> Answer:
     """Run the stages of `analyze`. Fits are kept in the folder `fits`, or else in memory."""
     with same_bits_as_a_job():

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
@@ -24,10 +24,14 @@ from sparsenmf.report.dataset_files import write_result
 from sparsenmf.report.files import further_files
 from sparsenmf.report.names import leading_markers
 from sparsenmf.report.summary import summary_of
+from sparsenmf.report.summary_format import Summary
 from sparsenmf.report.tables import tabulated
 from sparsenmf.settings.config import checked_settings
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.shards.tasks import Shards
+
+if TYPE_CHECKING:
+    from anndata import AnnData
 
 _MARKERS_IN_A_REPR = 5
 
@@ -80,7 +84,7 @@ class Answer:
         return self.tables["H"]
 
     @cached_property
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Summary:
         """What summary.json holds."""
         return summary_of(self._result)
 
@@ -117,7 +121,7 @@ class Answer:
             raise unknown("figure", figure, figures)
         return figures[figure](self._result)
 
-    def annotate(self, adata: Any) -> None:
+    def annotate(self, adata: "AnnData") -> None:
         """Write the answer into an AnnData, in place, matching by name.
 
         Sets `obsm["H"]`, `varm["W"]`, and in `obs` the columns `nmf_group`, `nmf_group_confidence`,

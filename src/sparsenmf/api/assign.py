@@ -1,15 +1,19 @@
 """`assign`: which of a reference's components are in each sample, with no extraction."""
 
+from __future__ import annotations  # so that help() shows the names of the types
+
 import os
 import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Literal, Unpack
 
 import numpy as np
 import pandas as pd
 
+from sparsenmf.api.key_help import listing_keys
 from sparsenmf.data import inputs
+from sparsenmf.data.inputs import Data
 from sparsenmf.data.labelled import LabelledMatrix, some_of
 from sparsenmf.errors import InputError, unknown
 from sparsenmf.model.saved_model import Model
@@ -17,13 +21,14 @@ from sparsenmf.prepare.preparation import Preparation, fitted_part
 from sparsenmf.prepare.suitability import Scale, check_against, check_orientation
 from sparsenmf.settings.config import checked_settings
 from sparsenmf.settings.stages import Reading, Steps
+from sparsenmf.settings.typed_keys import AssignKeys
 from sparsenmf.signatures import channels
 from sparsenmf.signatures.exposures import Exposures, exposures
-from sparsenmf.signatures.reference import aligned, is_model, read_reference
+from sparsenmf.signatures.reference import Reference, aligned, is_model, read_reference
 from sparsenmf.solvers.parallel import one_blas_thread, usable_cores
 from sparsenmf.solvers.validation import whole_number
 
-_KEYS = (*vars(Reading()), "duplicates", "missing", "negatives", "seed")
+KEYS = [*vars(Reading()), "duplicates", "missing", "negatives", "seed"]
 _LOSSES = ("kl", "frobenius")
 
 
@@ -49,7 +54,7 @@ class Assignment(Exposures):
 
 
 def _prepared(
-    matrix: LabelledMatrix, steps: Steps, source: Any, checks: bool
+    matrix: LabelledMatrix, steps: Steps, source: Reference, checks: bool
 ) -> tuple[LabelledMatrix, pd.DataFrame, np.ndarray | float]:
     """The matrix and the reference on one scale, and what each sample was multiplied by."""
     reference = read_reference(source)
@@ -58,7 +63,7 @@ def _prepared(
     model = Model.load(source)
     if model.adjust:
         raise InputError(f"{source}: this model adjusts for batches. Use `project` with it.")
-    given = {key: value for key, value in vars(steps).items() if key in _KEYS and value}
+    given = {key: value for key, value in vars(steps).items() if key in KEYS and value}
     preparation = replace(model, steps=model.steps | given).preparation
     notes = check_against(matrix, model.statistics, preparation.steps) if checks else []
     done = preparation.apply(matrix)
@@ -70,14 +75,15 @@ def _prepared(
     return fitted, reference.loc[fitted.features] * scale[scale > 0, None], done.sample_scale
 
 
+@listing_keys(KEYS)
 def assign(
-    data: Any,
-    reference: Any,
+    data: Data,
+    reference: Reference,
     *,
-    loss: str | None = None,
+    loss: Literal["kl", "frobenius"] | None = None,
     intervals: bool = True,
     threads: int | None = None,
-    **keys: Any,
+    **keys: Unpack[AssignKeys],
 ) -> Assignment:
     """Say which of a reference's components are in each sample, sparsely and with intervals.
 
@@ -93,8 +99,10 @@ def assign(
         They take most of the time. Without them, `low` and `high` are None.
     threads : int, optional
         Every core by default. The result is the same with any number.
-    **keys
-        The reading keys of docs/config.md, and `duplicates`, `missing`, `negatives` and `seed`.
+
+    Other Parameters
+    ----------------
+    {keys}
 
     Returns
     -------
@@ -109,8 +117,8 @@ def assign(
     >>> assign(counts, known, loss="kl").H.round().to_dict("index")
     {'tumour': {'a': 1000.0, 'b': 0.0}}
     """
-    for key in keys.keys() - _KEYS:
-        raise unknown("key for `assign`:", key, [*_KEYS, "loss", "intervals"])
+    for key in keys.keys() - KEYS:
+        raise unknown("key for `assign`:", key, [*KEYS, "loss", "intervals"])
     if loss not in (None, *_LOSSES):
         raise unknown("loss", loss, _LOSSES)
     settings = checked_settings(keys)

@@ -3,7 +3,6 @@
 import zipfile
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -16,14 +15,14 @@ from sparsenmf.groups.names import group_columns
 from sparsenmf.model.projection import project
 from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.suitability import check_against
-from sparsenmf.settings.keys import pick
+from sparsenmf.settings.keys import Plain, pick
 from sparsenmf.settings.stages import Reading, Sheets
 
 _CLEANING_KEYS = ("duplicates", "missing", "absent")  # a new file may have faults of its own
 _LASTING_KEYS = ("expect", "text_column", "ngrams", "stop_words")  # they hold for any format
 
 
-def _reading(model: Model, path: Path, keys: dict[str, Any]) -> tuple[Reading, list[str]]:
+def _reading(model: Model, path: Path, keys: Plain) -> tuple[Reading, list[str]]:
     """The first file's keys hold for another of its format, unless others are given."""
     given = {key: keys[key] for key in keys.keys() & vars(Reading())}
     is_alike = ending(path) == model.ending
@@ -35,7 +34,7 @@ def _reading(model: Model, path: Path, keys: dict[str, Any]) -> tuple[Reading, l
 
 
 def project_file(
-    model_path: PathLike, path: PathLike, keys: dict[str, Any]
+    model_path: PathLike, path: PathLike, keys: Plain
 ) -> tuple[pd.DataFrame, list[str]]:
     """H with each sample's cluster and groups, and notes. `keys` are for reading and cleaning."""
     if Path(model_path).is_file() and not zipfile.is_zipfile(model_path):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import yaml
 
@@ -10,6 +9,7 @@ from sparsenmf.data.atomic_files import write_text
 from sparsenmf.pipeline.launch import planned_files, run_snakemake
 from sparsenmf.pipeline.output_folder import MARKER, claimed
 from sparsenmf.settings.config import workflow_root
+from sparsenmf.settings.keys import Plain
 
 
 def _executor(cores: int, profile: str | None) -> list[str]:
@@ -20,7 +20,7 @@ def _executor(cores: int, profile: str | None) -> list[str]:
 
 
 def launch(
-    config: dict[str, Any],
+    config: Plain,
     targets: list[str],
     out: Path,
     cores: int,

@@ -20,9 +20,9 @@ from sparsenmf.pipeline.output_folder import digests_in, make_room
 from sparsenmf.pipeline.plan import Plan, data_path
 from sparsenmf.report.files import name_for
 from sparsenmf.settings.config import checked_settings, holds_names, load, merged
+from sparsenmf.settings.dataset import Settings
+from sparsenmf.settings.keys import File, Plain
 
-_FILE_KEYS = ("labels", "sample_sheet", "reference")
-_LIST_OR_FILE_KEYS = ("include_features", "exclude_features", "stop_words")
 _FLAGS = ("preset", "labels", "ranks", "k", "front")
 
 
@@ -35,9 +35,9 @@ def _value(key: str, text: str) -> Any:
     return yaml.safe_load(text)
 
 
-def _settings(assignments: list[str]) -> dict[str, Any]:
+def _settings(assignments: list[str]) -> Plain:
     """--set's KEY=VALUE pairs as nested mappings."""
-    result: dict[str, Any] = {}
+    result: Plain = {}
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
         try:
@@ -52,13 +52,12 @@ def _settings(assignments: list[str]) -> dict[str, Any]:
     return result
 
 
-def _entry(arguments: Namespace) -> dict[str, Any]:
+def _entry(arguments: Namespace) -> Plain:
     entry = _settings(arguments.set)
     entry |= {key: vars(arguments)[key] for key in _FLAGS if vars(arguments)[key] is not None}
     if arguments.compare:
         entry.setdefault("compare", True)
-    files = [key for key in _FILE_KEYS if entry.get(key) is not None]
-    files += [key for key in _LIST_OR_FILE_KEYS if isinstance(entry.get(key), str)]
+    files = [key for key in Settings.keys_taking(File) if isinstance(entry.get(key), str | Path)]
     for key in (key for key in files if entry[key] != "english"):
         if not Path(str(entry[key])).exists():
             raise InputError(f"{entry[key]}: there is no such file or folder.")

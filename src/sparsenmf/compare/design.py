@@ -1,5 +1,6 @@
 """The experiments of a comparison, a user's or a paper's. This is light to import."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Self
@@ -15,9 +16,7 @@ from sparsenmf.settings.comparison import (
     by_method,
 )
 from sparsenmf.settings.stages import Fitting, rank_list
-from sparsenmf.solvers.registry import METHODS, check_option_names
-
-Options = dict[str, Any]
+from sparsenmf.solvers.registry import METHODS, Options, check_option_names
 
 # Foley et al.'s protocols, as config.yaml has them for the paper's own data.
 _PLAIN_STOPPING: Options = {"stop": "tolerance", "tol": 1e-8, "max_iter": 10_000}
@@ -117,7 +116,7 @@ class Design:
 
     @classmethod
     def for_answer(
-        cls, comparing: Comparing, fitting: Fitting, summary: dict[str, Any]
+        cls, comparing: Comparing, fitting: Fitting, summary: Mapping[str, Any]
     ) -> Self | None:
         """As in the papers, k is the number of classes; without labels, the recommended rank."""
         comparison = comparing.comparison

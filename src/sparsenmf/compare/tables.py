@@ -1,7 +1,5 @@
 """Kim and Park's measures, run by run and cell by cell."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -9,6 +7,7 @@ from sparsenmf.fits.experiment import Experiment
 from sparsenmf.fits.records import Run
 from sparsenmf.fits.scores import entropy, purity
 from sparsenmf.fits.store import Store
+from sparsenmf.solvers.registry import Options
 
 KEY = ["dataset", "k", "method", "option", "value"]
 MEASURES = ["zeros_W", "zeros_H", "purity", "entropy", "iterations", "seconds"]
@@ -16,7 +15,7 @@ _STATISTICS = ["ours", "median", "min", "max", "low", "high"]
 _DRAWS = 20_000
 
 
-def option_and_value(options: dict[str, Any]) -> tuple[str, float]:
+def option_and_value(options: Options) -> tuple[str, float]:
     """The last option has a column for its value. Any others stand before its name."""
     texts = [f"{n}={v}" if isinstance(v, str) else f"{n}={v:g}" for n, v in options.items()]
     name, value = next(reversed(options.items()), ("", ""))
@@ -25,8 +24,8 @@ def option_and_value(options: dict[str, Any]) -> tuple[str, float]:
     return ", ".join([*texts[:-1], name]), value
 
 
-def _measures(run: Run, labels: list[str] | None) -> dict[str, Any]:
-    row: dict[str, Any] = {
+def _measures(run: Run, labels: list[str] | None) -> dict[str, float | str]:
+    row: dict[str, float | str] = {
         "run": run.number,
         "error": run.error,
         "iterations": run.iterations,

@@ -1,5 +1,6 @@
 """Features chosen by name: `include_features`, `exclude_features` and `stop_words`."""
 
+import os
 import re
 import unicodedata
 from fnmatch import translate
@@ -7,14 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
+from sparsenmf.data.atomic_files import PathLike
 from sparsenmf.data.labelled import LabelledMatrix, display_names
 from sparsenmf.data.readers.registry import blaming
 from sparsenmf.data.readers.text import read_names
 
 
-def listed(choice: list[str] | str) -> list[str]:
+def listed(choice: list[str] | PathLike) -> list[str]:
     """A list stands for itself, and a text is the path of a file with an entry a line."""
-    if not isinstance(choice, str):
+    if not isinstance(choice, str | os.PathLike):
         return choice
     with blaming(choice):
         return read_names(Path(choice))

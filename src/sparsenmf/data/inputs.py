@@ -2,7 +2,7 @@
 
 import os
 from copy import deepcopy
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
 from scipy import sparse
@@ -11,12 +11,28 @@ from sparsenmf.data.labelled import LabelledMatrix, as_text, some_of, unnamed
 from sparsenmf.data.readers.arrays import from_images
 from sparsenmf.data.readers.hdf5 import layer_in_memory
 from sparsenmf.data.readers.registry import FEATURES_IN_ROWS, SAMPLES_IN_ROWS, oriented, read_matrix
+from sparsenmf.data.sources import Given
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
+from sparsenmf.solvers.arrays import MatrixLike, Values, is_sparse
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
-def _numbers(values: Any) -> Any:
-    if sparse.issparse(values):
+class _HasCells(Protocol):
+    """An AnnData, whose library is slow to import."""
+
+    @property
+    def obs_names(self) -> object:
+        """The names of the cells."""
+
+
+Data: TypeAlias = Given | MatrixLike | _HasCells
+
+
+def _numbers(values: Any) -> Values:
+    if is_sparse(values):
         return sparse.csc_array(values, copy=True)
     try:
         if np.iscomplexobj(values):
@@ -29,7 +45,7 @@ def _numbers(values: Any) -> Any:
     return numbers
 
 
-def _from_frame(frame: Any, annotations: list[str] | None) -> LabelledMatrix:
+def _from_frame(frame: "DataFrame", annotations: list[str] | None) -> LabelledMatrix:
     listed = frame.columns.astype(str).isin(annotations or [])
     numeric = np.array([dtype.kind in "biuf" for dtype in frame.dtypes], bool) & ~listed
     numbers = frame.loc[:, numeric]
@@ -45,12 +61,12 @@ def _from_frame(frame: Any, annotations: list[str] | None) -> LabelledMatrix:
     return matrix
 
 
-def are_paths(data: Any) -> bool:
+def are_paths(data: object) -> TypeGuard[Given]:
     listed = data if isinstance(data, list | tuple) else [data]
     return all(isinstance(each, str | os.PathLike) for each in listed)
 
 
-def read(data: Any, reading: Reading) -> LabelledMatrix:
+def read(data: Data, reading: Reading) -> LabelledMatrix:
     if isinstance(data, str | os.PathLike):
         return read_matrix(data, **vars(reading))
     if isinstance(data, LabelledMatrix):
@@ -66,7 +82,8 @@ def read(data: Any, reading: Reading) -> LabelledMatrix:
     elif hasattr(data, "columns") and reading.text_column:
         from sparsenmf.data.readers.documents import from_columns
 
-        ids = {} if data.index.dtype.kind == "i" else {"index": list(map(str, data.index))}
+        frame: DataFrame = data
+        ids = {} if frame.index.dtype.kind == "i" else {"index": list(map(str, frame.index))}
         matrix = from_columns(ids | as_text(data), reading)
     elif isinstance(data, np.ndarray) and data.ndim == 3:
         matrix = from_images(data)

@@ -1,14 +1,16 @@
 """A matrix with names."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 import numpy as np
-from scipy import sparse
 
 from sparsenmf.data.storage import Stored
+from sparsenmf.solvers.arrays import Values, is_sparse
 
-Values = np.ndarray | sparse.csc_array  # features × samples
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 Columns = dict[str, list[str]]
 EXCERPT = "(excerpt)"  # the samples' column that holds the start of each text
 FILE = "file"  # the one that says which of several files each is from
@@ -23,7 +25,7 @@ class Annotations(TypedDict):
     notes: list[str]
 
 
-def _picked(items: list[str], places: Any) -> list[str]:
+def _picked(items: list[str], places: np.ndarray) -> list[str]:
     return [items[place] for place in places]
 
 
@@ -37,7 +39,7 @@ class LabelledMatrix(Stored):
 
     FORMAT = "matrix"
 
-    values: Any = field(repr=False)
+    values: Values = field(repr=False)
     features: list[str] = field(repr=False)
     samples: list[str] = field(repr=False)
     feature_columns: Columns = field(default_factory=dict, repr=False)
@@ -71,7 +73,7 @@ class LabelledMatrix(Stored):
             feature_columns={n: _picked(c, places) for n, c in self.feature_columns.items()},
         )
 
-    def with_values(self, values: Any, note: str) -> "LabelledMatrix":
+    def with_values(self, values: Values, note: str) -> "LabelledMatrix":
         return replace(self, values=values, notes=[*self.notes, note])
 
     def with_samples(self, kept: np.ndarray) -> "LabelledMatrix":
@@ -82,17 +84,17 @@ def numbered(prefix: str, count: int) -> list[str]:
     return [f"{prefix}{number}" for number in range(1, count + 1)]
 
 
-def unnamed(values: Any) -> LabelledMatrix:
+def unnamed(values: Values) -> LabelledMatrix:
     rows, columns = values.shape
     return LabelledMatrix(values, numbered("row", rows), numbered("column", columns))
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     """pandas makes floats of whole numbers beside a gap."""
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
-def as_text(frame: Any) -> Columns:
+def as_text(frame: "DataFrame") -> Columns:
     """A DataFrame's columns, with an empty text for a missing value."""
     return {
         str(name): [
@@ -111,9 +113,9 @@ def display_names(features: list[str], columns: Columns) -> list[str]:
     return [symbol or name for symbol, name in zip(symbols or features, features, strict=True)]
 
 
-def entries(values: Any) -> np.ndarray:
+def entries(values: Values) -> np.ndarray:
     """The stored numbers, as a view."""
-    return values.data if sparse.issparse(values) else values
+    return values.data if is_sparse(values) else values
 
 
 def some_of(names: list[str], most: int = 5) -> str:

@@ -1,12 +1,12 @@
 """Row and column operations that treat dense and compressed-column matrices alike."""
 
 import hashlib
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from sparsenmf.data.labelled import entries
+from sparsenmf.solvers.arrays import Values, is_sparse
 
 
 def reciprocal(values: np.ndarray) -> np.ndarray:
@@ -14,27 +14,31 @@ def reciprocal(values: np.ndarray) -> np.ndarray:
     return 1 / np.where(values > 0, values, 1)
 
 
-def with_entries(values: Any, numbers: np.ndarray) -> Any:
+def with_entries(values: Values, numbers: np.ndarray) -> Values:
     """A matrix of the same pattern that holds other numbers."""
-    if sparse.issparse(values):
+    if is_sparse(values):
         return sparse.csc_array((numbers, values.indices, values.indptr), shape=values.shape)
     return numbers
 
 
-def scaled(values: Any, rows: np.ndarray | None = None, columns: np.ndarray | None = None) -> Any:
-    numbers, is_sparse = entries(values), sparse.issparse(values)
+def scaled(
+    values: Values, rows: np.ndarray | None = None, columns: np.ndarray | None = None
+) -> Values:
+    numbers = entries(values)
     if rows is not None:
-        numbers = numbers * (rows[values.indices] if is_sparse else rows[:, None])
+        numbers = numbers * (rows[values.indices] if is_sparse(values) else rows[:, None])
     if columns is not None:
-        numbers = numbers * (columns.repeat(np.diff(values.indptr)) if is_sparse else columns)
+        numbers = numbers * (
+            columns.repeat(np.diff(values.indptr)) if is_sparse(values) else columns
+        )
     return with_entries(values, numbers)
 
 
-def sums(values: Any, axis: int, power: int = 1) -> np.ndarray:
+def sums(values: Values, axis: int, power: int = 1) -> np.ndarray:
     return (values if power == 1 else with_entries(values, entries(values) ** power)).sum(axis=axis)
 
 
-def occurrences(values: Any) -> np.ndarray:
+def occurrences(values: Values) -> np.ndarray:
     """In how many samples each feature is above zero."""
     return with_entries(values, entries(values) > 0).sum(axis=1)
 
@@ -46,18 +50,18 @@ def from_sums(sums: np.ndarray, squares: np.ndarray, n: int) -> tuple[np.ndarray
     return means, np.where(variances > 1e-12 * means**2, variances, 0)
 
 
-def means_and_variances(values: Any) -> tuple[np.ndarray, np.ndarray]:
+def means_and_variances(values: Values) -> tuple[np.ndarray, np.ndarray]:
     return from_sums(sums(values, 1), sums(values, 1, 2), values.shape[1])
 
 
-def extremes(values: Any) -> tuple[np.ndarray, np.ndarray]:
+def extremes(values: Values) -> tuple[np.ndarray, np.ndarray]:
     low, high = values.min(axis=1), values.max(axis=1)
-    return (low.toarray().ravel(), high.toarray().ravel()) if sparse.issparse(low) else (low, high)
+    return (low.toarray().ravel(), high.toarray().ravel()) if is_sparse(low) else (low, high)
 
 
-def quantiles(values: Any, share: float) -> np.ndarray:
+def quantiles(values: Values, share: float) -> np.ndarray:
     """Of each row. Only the rows whose quantile can be above zero are made dense."""
-    if not sparse.issparse(values):
+    if not is_sparse(values):
         return np.quantile(values, share, axis=1)
     found = np.zeros(values.shape[0])
     rows = sparse.csr_array(values)
@@ -66,21 +70,21 @@ def quantiles(values: Any, share: float) -> np.ndarray:
     return found
 
 
-def above(values: Any, levels: np.ndarray) -> Any:
+def above(values: Values, levels: np.ndarray) -> Values:
     """What each value has above its row's level."""
-    by_entry = levels[values.indices] if sparse.issparse(values) else levels[:, None]
+    by_entry = levels[values.indices] if is_sparse(values) else levels[:, None]
     return with_entries(values, np.maximum(entries(values) - by_entry, 0))
 
 
-def at_most(values: Any, limits: np.ndarray) -> Any:
+def at_most(values: Values, limits: np.ndarray) -> Values:
     """Cut each value off at its row's limit."""
-    by_entry = limits[values.indices] if sparse.issparse(values) else limits[:, None]
+    by_entry = limits[values.indices] if is_sparse(values) else limits[:, None]
     return with_entries(values, np.minimum(entries(values), by_entry))
 
 
-def copy_codes(values: Any) -> np.ndarray:
+def copy_codes(values: Values) -> np.ndarray:
     """Number the columns by first appearance, so that identical ones share a number."""
-    if sparse.issparse(values):
+    if is_sparse(values):
         values = values.sorted_indices()
         spans = map(slice, values.indptr[:-1], values.indptr[1:])
         columns = (values.indices[span].tobytes() + values.data[span].tobytes() for span in spans)
@@ -90,11 +94,11 @@ def copy_codes(values: Any) -> np.ndarray:
     return np.array([codes.setdefault(hashlib.sha256(c).digest(), len(codes)) for c in columns])
 
 
-def dense(values: Any) -> np.ndarray:
-    return values.toarray() if sparse.issparse(values) else values
+def dense(values: Values) -> np.ndarray:
+    return values.toarray() if is_sparse(values) else values
 
 
-def side_by_side(parts: list[Any]) -> Any:
-    if any(map(sparse.issparse, parts)):
+def side_by_side(parts: list[Values]) -> Values:
+    if any(map(is_sparse, parts)):
         return sparse.hstack(list(map(sparse.csc_array, parts)), "csc")
     return np.hstack(parts)

@@ -22,7 +22,15 @@ def memberships(samples: int, k: int, rng: np.random.Generator, mixing: float = 
     return (1 - mixing) * np.eye(k)[:, groups] + mixing * rng.dirichlet(np.full(k, 0.5), samples).T
 
 
-def example(seed: int, features: int = 400, samples: int = 60, k: int = 3) -> LabelledMatrix:
+def example(seed: int = 0, features: int = 400, samples: int = 60, k: int = 3) -> LabelledMatrix:
+    """Generate counts with `k` planted groups of samples, to try the package on.
+
+    Returns
+    -------
+    LabelledMatrix
+        `values` of shape (features, samples), and the names `features` and `samples`.
+        `sample_columns["label"]` has each sample's planted group.
+    """
     rng = np.random.default_rng(seed)
     W, H = programs(features, k, rng), memberships(samples, k, rng, mixing=0.3)
     counts = rng.poisson(W @ H * 10 * features * rng.lognormal(0, 0.2, samples))

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from sparsenmf.data import storage
 from sparsenmf.data.fingerprints import ending
@@ -18,6 +18,7 @@ from sparsenmf.data.readers.rows import Row
 from sparsenmf.data.sheet_cells import tidied
 from sparsenmf.errors import InputError, unknown
 from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.settings.keys import Table
 from sparsenmf.settings.stages import Reading, Sheets
 
 _LABEL_HEADINGS = ("label", "labels", "class")
@@ -52,7 +53,9 @@ def _key_column(grid: Grid, samples: list[str]) -> int:
     return rivals[0]
 
 
-def _matched(grid: Grid, samples: list[str], id_column: Any, notes: list[str]) -> Columns:
+def _matched(
+    grid: Grid, samples: list[str], id_column: list[str] | str | None, notes: list[str]
+) -> Columns:
     keys = grid.places("id_column", id_column) if id_column else [_key_column(grid, samples)]
     names = ["_".join(cells) for cells in zip(*map(grid.column, keys), strict=True)]
     known = set(samples)
@@ -128,13 +131,14 @@ def read_sample_sheet(
 
 
 def _columns_of_object(
-    table: Any, samples: list[str], options: Reading, notes: list[str]
+    source: Table, samples: list[str], options: Reading, notes: list[str]
 ) -> Columns:
     """A Series or DataFrame is matched by name; a bare sequence, by position."""
     import pandas as pd
 
-    if not isinstance(table, pd.DataFrame):
-        series = pd.Series(table)
+    table: pd.DataFrame = source
+    if not isinstance(source, pd.DataFrame):
+        series = pd.Series(source)
         table = series.to_frame("label" if series.name is None else series.name)
     columns = as_text(table)
     index = list(map(str, table.index))

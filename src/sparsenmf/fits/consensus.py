@@ -1,10 +1,13 @@
 """`consensus`: many restarts at one rank, pooled."""
 
+from __future__ import annotations  # so that help() shows the names of the types
+
 import warnings
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from numpy import ndarray
+from numpy.typing import DTypeLike
 
 from sparsenmf.errors import InputError
 from sparsenmf.fits import components
@@ -13,6 +16,7 @@ from sparsenmf.fits.fitting import attempt, restart
 from sparsenmf.fits.records import Run, Runs
 from sparsenmf.fits.scores import empty_cluster_notes
 from sparsenmf.settings.stages import Fitting
+from sparsenmf.solvers.arrays import MatrixLike
 from sparsenmf.solvers.factors import scale_to_unit_sum
 from sparsenmf.solvers.loop import MAX_ITER, TOL
 from sparsenmf.solvers.parallel import in_order, one_blas_thread
@@ -31,13 +35,13 @@ class Consensus:
 
 
 def consensus(
-    A: Any,
+    A: MatrixLike,
     k: int,
     method: str = "snmf_r",
     *,
     runs: int = 50,
     seed: int = 0,
-    dtype: Any = "float64",
+    dtype: DTypeLike = "float64",
     threads: int = 1,
     **settings: Any,
 ) -> Consensus:

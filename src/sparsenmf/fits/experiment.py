@@ -3,9 +3,10 @@
 import hashlib
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from sparsenmf.fits.code_digests import PACKAGE, code_digest, method_digest
+from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Fitting
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class Experiment:
     run_type: RunType = "restarts"
 
     @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> Self:
+    def from_plain(cls, plain: Plain) -> Self:
         """The inverse of `asdict`."""
         return cls(Fitting(**plain["fitting"]), plain["k"], plain["runs"], plain["run_type"])
 

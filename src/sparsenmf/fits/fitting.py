@@ -12,7 +12,7 @@ from sparsenmf.fits.scores import UNASSIGNED, cluster_weights, largest_component
 from sparsenmf.settings.stages import Fitting
 from sparsenmf.solvers import loop
 from sparsenmf.solvers.matrix import Matrix
-from sparsenmf.solvers.registry import solver_class
+from sparsenmf.solvers.registry import Options, solver_class
 from sparsenmf.solvers.seeds import generator
 
 _STARTS = ("nndsvd", "random", "random")
@@ -23,7 +23,7 @@ def fit_once(
     A: Matrix, fitting: Fitting, k: int, *identity: int, **changes: Any
 ) -> tuple[loop.Fit, Run]:
     """`identity` starts with the run's number. `changes` are keywords of the loop."""
-    stopping: dict[str, Any] = {
+    stopping: Options = {
         "stop": fitting.stop,
         "tol": fitting.tol,
         "max_iter": fitting.max_iter,

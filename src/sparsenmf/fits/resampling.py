@@ -1,7 +1,5 @@
 """Fits to perturbed data. A stable solver agrees with itself at any k; only these can choose."""
 
-from typing import Any
-
 import numpy as np
 from numpy import ndarray
 
@@ -12,6 +10,7 @@ from sparsenmf.fits.fitting import best_of_starts
 from sparsenmf.fits.records import Run
 from sparsenmf.fits.scores import cluster_weights, largest_component
 from sparsenmf.settings.stages import Fitting
+from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.registry import solver_class
 from sparsenmf.solvers.seeds import generator
@@ -26,7 +25,7 @@ def held_out(length: int, seed: int, fold: int, axis: int) -> ndarray:
     return order % min(PARTS, length) == fold % min(PARTS, length)
 
 
-def held_out_fit(values: Any, copy_codes: ndarray, fitting: Fitting, k: int, fold: int) -> Run:
+def held_out_fit(values: Values, copy_codes: ndarray, fitting: Fitting, k: int, fold: int) -> Run:
     """Bi-cross-validation (Owen and Perry 2009), which needs no masked solver.
 
     Fit the kept rows and columns, extend both factors to the held-out ones by regression, and
@@ -52,7 +51,7 @@ def held_out_fit(values: Any, copy_codes: ndarray, fitting: Fitting, k: int, fol
     return run
 
 
-def recounted(values: Any, rows: ndarray, columns: ndarray, seed: int, number: int) -> Matrix:
+def recounted(values: Values, rows: ndarray, columns: ndarray, seed: int, number: int) -> Matrix:
     """A Poisson resample of the counts behind `values` = rows × counts × columns, scaled again."""
     counts = margins.scaled(values, 1 / rows, 1 / columns)
     drawn = generator(seed, 0, _COUNTS, number).poisson(entries(counts))

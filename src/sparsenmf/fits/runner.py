@@ -2,7 +2,6 @@
 
 from functools import partial
 from threading import Lock
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from sparsenmf.fits.records import Run
 from sparsenmf.fits.resampling import held_out_fit, recounted
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.settings.stages import Fitting
+from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.validation import checked_matrix
 
@@ -25,11 +25,11 @@ class Runner:
 
     def __init__(self, data: Prepared) -> None:
         self.data = data
-        self._surveyed: dict[tuple[int, int], tuple[Any, Matrix]] = {}
+        self._surveyed: dict[tuple[int, int], tuple[Values, Matrix]] = {}
         self._loaded: set[tuple[str, str, int]] = set()
         self._lock = Lock()
 
-    def _columns(self, fitting: Fitting) -> tuple[Any, Matrix]:
+    def _columns(self, fitting: Fitting) -> tuple[Values, Matrix]:
         key = (fitting.survey_samples, fitting.seed)
         with self._lock:
             if key not in self._surveyed:

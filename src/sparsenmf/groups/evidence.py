@@ -8,8 +8,8 @@ from numpy import ndarray
 from scipy.optimize import linear_sum_assignment
 
 from sparsenmf.data import margins
-from sparsenmf.data.labelled import Values
 from sparsenmf.groups.graph import membership
+from sparsenmf.solvers.arrays import Values
 
 SUPPORTED_FROM = 0.75  # an adjusted Rand index, or for one group a Jaccard index
 CLEAR_FROM = 0.9  # an adjusted Rand index, or for one group a share of the resamples

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.data.labelled import Values
 from sparsenmf.errors import InputError
 from sparsenmf.fits.scores import cluster_sizes
 from sparsenmf.fits.store import Store
@@ -17,6 +16,7 @@ from sparsenmf.groups.partitions import Partitions, silhouette, with_own_groups
 from sparsenmf.groups.placement import Atlas, Neighbours
 from sparsenmf.groups.positions import seen_by_ladder, stabilised
 from sparsenmf.shards.tasks import Shards
+from sparsenmf.solvers.arrays import Values
 
 _LEVELS = 6  # the counts up to this one are always tabled, and so many other levels are shown
 

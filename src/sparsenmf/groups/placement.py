@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 from math import ceil, sqrt
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.data.labelled import Values
 from sparsenmf.groups.graph import nearest
 from sparsenmf.groups.positions import Ladder
 from sparsenmf.prepare.preparation import fitted_part
 from sparsenmf.shards.tasks import Shards
+from sparsenmf.solvers.arrays import Values
 
 _MOST_VOTERS = 15
 
@@ -57,6 +57,6 @@ class Atlas(Ladder):
         found = Neighbours.of(self.positions(values, present), self.surveyed)
         return Neighbours(found.places, found.weights * (values.sum(axis=0) > 0))
 
-    def of_shard(self, shards: Shards, number: int) -> dict[str, Any]:
+    def of_shard(self, shards: Shards, number: int) -> dict[str, ndarray]:
         values, _, _ = shards.prepared(number)
         return vars(self.neighbours(fitted_part(values, shards.sample.feature_scale)))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.data import margins
-from sparsenmf.data.labelled import LabelledMatrix, Values, numbered
+from sparsenmf.data.labelled import LabelledMatrix, numbered
 from sparsenmf.data.storage import Stored
 from sparsenmf.fits.experiment import largest_rank
 from sparsenmf.fits.fitting import fit_once
@@ -17,6 +17,7 @@ from sparsenmf.fits.resampling import held_out
 from sparsenmf.prepare.preparation import Preparation, Statistics
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.settings.stages import Fitting, Steps
+from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.factors import scale_to_unit_sum
 from sparsenmf.solvers.losses import FROBENIUS, divergence_step
 from sparsenmf.solvers.matrix import Matrix

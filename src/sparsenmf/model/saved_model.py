@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from types import MappingProxyType
-from typing import Any
 
 import numpy as np
 from numpy import ndarray
@@ -13,7 +12,9 @@ from sparsenmf.fits.scores import largest_component
 from sparsenmf.groups.placement import Atlas
 from sparsenmf.prepare.batches import Profiles
 from sparsenmf.prepare.preparation import Preparation, Statistics, fitted_part
+from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Steps
+from sparsenmf.solvers.base import State
 from sparsenmf.solvers.factors import row_lengths
 from sparsenmf.solvers.scoring import Scorer
 
@@ -41,13 +42,13 @@ class Model(Stored):
     W: ndarray
     feature_scale: ndarray
     method: str
-    scoring: dict[str, Any]
+    scoring: State
     cluster_weights: ndarray
-    steps: dict[str, Any]
+    steps: Plain
     statistics: Statistics
     atlas: Atlas | None = None
     surveyed_groups: ndarray | None = None
-    reading: dict[str, Any] = field(default_factory=dict)
+    reading: Plain = field(default_factory=dict)
     ending: str = ""
     adjust: list[str] = field(default_factory=list)
     batch_names: list[str] = field(default_factory=list)
@@ -57,7 +58,7 @@ class Model(Stored):
     anchors: ndarray | None = None
 
     @classmethod
-    def migrate(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
+    def migrate(cls, fields: Plain, version: int) -> Plain:
         if version == 2:
             return fields
         scorer = Scorer.of_version_1(fields.pop("loss"), fields.pop("support_penalty"))

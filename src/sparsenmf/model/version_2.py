@@ -4,7 +4,8 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.data import margins
-from sparsenmf.data.labelled import Values, entries
+from sparsenmf.data.labelled import entries
+from sparsenmf.solvers.arrays import Values
 
 ROUNDS = 12
 MOST_SAMPLES = 5000

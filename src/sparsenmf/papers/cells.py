@@ -1,12 +1,11 @@
 """Our cells of Kim and Park's tables beside the printed ones."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from sparsenmf.papers.verdicts import number_verdict
 from sparsenmf.report.grid_tables import Layout, layout
+from sparsenmf.settings.keys import Plain
 
 _TITLES = {"1": "ALLAML", "2": "CNS", "3": "Scaled ALLAML"}
 
@@ -15,7 +14,7 @@ def column_name(method: str, value: float) -> str:
     return method if np.isnan(value) else f"{method} {value:g}"
 
 
-def published_cells(published: dict[str, Any], table: str) -> dict[tuple[str, str], str]:
+def published_cells(published: Plain, table: str) -> dict[tuple[str, str], str]:
     """The printed text of each cell, by (column, measure)."""
     return {
         (column, measure): text
@@ -24,7 +23,7 @@ def published_cells(published: dict[str, Any], table: str) -> dict[tuple[str, st
     }
 
 
-def with_published(cells: pd.DataFrame, published: dict[str, Any], table: str) -> pd.DataFrame:
+def with_published(cells: pd.DataFrame, published: Plain, table: str) -> pd.DataFrame:
     printed = published_cells(published, table) if cells.k.iloc[0] == published[table]["k"] else {}
     texts = [
         printed.get((column_name(cell.method, cell.value), cell.measure), "")
@@ -35,7 +34,7 @@ def with_published(cells: pd.DataFrame, published: dict[str, Any], table: str) -
     return cells
 
 
-def cell_verdict(cell: Any) -> str:
+def cell_verdict(cell: pd.Series) -> str:
     if not cell.published:
         return ""
     if cell.measure == "seconds":

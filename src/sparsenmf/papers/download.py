@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.errors import InputError
 from sparsenmf.papers import decoders
 from sparsenmf.papers.sources import Address, CondaPackage, Folder, Patience, Source, Wheel
+from sparsenmf.settings.keys import Plain
 
 log = logging.getLogger(__name__)
 
@@ -117,7 +117,7 @@ def first_good(data: PublicData, sources: list[Source], patience: Patience) -> L
     raise InputError("\n".join(causes))
 
 
-def obtain(name: str, settings: dict[str, Any]) -> LabelledMatrix:
+def obtain(name: str, settings: Plain) -> LabelledMatrix:
     """`settings` is the config's `sources`."""
     data, folders = CATALOGUE[name], [Path(folder) / name for folder in settings["folders"]]
     sources: list[Source] = [Folder(folder) for folder in folders]

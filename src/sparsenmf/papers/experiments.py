@@ -1,15 +1,14 @@
 """The papers' data sets and experiments, as the config sets them out. This is light to import."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from sparsenmf.compare import design
 from sparsenmf.compare.design import FrontDesign
 from sparsenmf.fits.experiment import Experiment
 from sparsenmf.settings.comparison import Stopping
+from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Fitting, Steps
 
-Config = dict[str, Any]
 Study = dict[str, list[Experiment]]  # by data set
 
 
@@ -25,7 +24,7 @@ class PaperData:
     classes: list[str] | None = None
 
 
-def datasets(config: Config) -> dict[str, PaperData]:
+def datasets(config: Plain) -> dict[str, PaperData]:
     scaled = Steps(multiply=config["kim_park"]["table3"]["scale"])
     weighted = Steps(tfidf=config["foley"]["tfidf"])
     subset = config["foley"]["subset"]
@@ -46,11 +45,11 @@ def datasets(config: Config) -> dict[str, PaperData]:
     }
 
 
-def _base(config: Config, stopping: dict[str, Any]) -> Fitting:
+def _base(config: Plain, stopping: Plain) -> Fitting:
     return Fitting(seed=config["seed"], **vars(Stopping(**stopping)))
 
 
-def kim_park(config: Config) -> dict[str, Study]:
+def kim_park(config: Plain) -> dict[str, Study]:
     """The experiments behind each output."""
     paper = config["kim_park"]
     base = _base(config, paper["stopping"])
@@ -88,7 +87,7 @@ def kim_park(config: Config) -> dict[str, Study]:
     }
 
 
-def foley(config: Config, dataset: str) -> FrontDesign:
+def foley(config: Plain, dataset: str) -> FrontDesign:
     paper = config["foley"]
     comparison = paper["comparison"]
     is_compared = dataset == comparison["dataset"]
@@ -106,7 +105,7 @@ def foley(config: Config, dataset: str) -> FrontDesign:
     return FrontDesign.of(searches, _base(config, paper["stopping"]), k, paper["nmf_runs"])
 
 
-def on_dataset(config: Config, dataset: str) -> list[Experiment]:
+def on_dataset(config: Plain, dataset: str) -> list[Experiment]:
     """All the experiments on one data set, which its jobs share out."""
     if datasets(config)[dataset].paper == "foley":
         return foley(config, dataset).experiments

@@ -1,7 +1,6 @@
 """Foley et al.'s figures, and the comparison that they leave open."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -81,13 +80,13 @@ def comparison_figure(points: pd.DataFrame, table: pd.DataFrame, k: int) -> Figu
     for place, (method, colour) in enumerate(zip(methods, palette(len(methods)), strict=True)):
         for seed, front in points[points.method == method].groupby("seed"):
             first = seed == points.seed.iloc[0]
-            style: dict[str, Any] = {
+            style: drawing.Style = {
                 "color": colour,
                 "alpha": 1 if first else 0.3,
                 "lw": 1.2,
                 "zorder": 20 - place,
             }
-            marks: dict[str, Any] = {
+            marks: drawing.Style = {
                 "marker": "os^vDPXh"[place % 8],
                 "ms": 2.5 if len(front) > 20 else 5,
             }

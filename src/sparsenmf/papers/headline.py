@@ -1,10 +1,9 @@
 """The scorecard's counts in words. This is light to import."""
 
 from collections import Counter
-from typing import Any
 
 
-def headline(rows: list[dict[str, Any]]) -> list[str]:
+def headline(rows: list[dict[str, str]]) -> list[str]:
     """Between them, the sentences cover every row."""
     count = Counter((row["kind"], row["verdict"]) for row in rows)
     numbers = [count["number", verdict] for verdict in ("exact", "within_spread", "differs")]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +18,7 @@ from sparsenmf.papers.verdicts import (
     not_tested,
 )
 from sparsenmf.report.names import MEASURES, option_title, setting_title
+from sparsenmf.settings.keys import Plain
 from sparsenmf.solvers.registry import METHODS
 
 _DATA = {"table1": "ALLAML", "table2": "CNS"}
@@ -32,10 +32,10 @@ class Evidence:
     consensus: dict[str, pd.DataFrame]  # by method, then k
     sweeps: pd.DataFrame
     faces: pd.DataFrame | None
-    published: dict[str, Any]
+    published: Plain
 
     @classmethod
-    def of(cls, tables: dict[str, pd.DataFrame], published: dict[str, Any]) -> "Evidence":
+    def of(cls, tables: dict[str, pd.DataFrame], published: Plain) -> "Evidence":
         figures = {"dur": tables["figure1"], "snmf_r": tables["figure2"]}
         return cls(
             tables={name: tables[name] for name in ("table1", "table2", "table3")},

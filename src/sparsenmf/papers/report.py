@@ -1,7 +1,6 @@
 """The report of the two papers."""
 
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import yaml
@@ -20,6 +19,7 @@ from sparsenmf.report.explorer import explorer_front
 from sparsenmf.report.names import front_title
 from sparsenmf.report.pages import write_page
 from sparsenmf.report.tsv import read_tsv
+from sparsenmf.settings.keys import Plain
 
 _PAPER_NAMES = {"kim_park": "Kim & Park", "foley": "Foley et al."}
 _CITATIONS = {
@@ -40,7 +40,7 @@ _FIGURE_NAMES = {
 }
 
 
-def _figures(files: dict[str, Any]) -> dict[str, tuple[str, str, str]]:
+def _figures(files: Plain) -> dict[str, tuple[str, str, str]]:
     figures = {}
     for image, caption in zip(files["figures"], files["captions"], strict=True):
         path = Path(image)
@@ -49,7 +49,7 @@ def _figures(files: dict[str, Any]) -> dict[str, tuple[str, str, str]]:
     return figures
 
 
-def _explored(dataset: str, files: dict[str, Any], config: dict[str, Any]) -> list[dict[str, Any]]:
+def _explored(dataset: str, files: Plain, config: Plain) -> list[Plain]:
     store = Store.beside(files[f"{dataset}_data"])
     searches = experiments.foley(config, dataset).searches
     points = read_tsv(files[dataset])
@@ -68,7 +68,7 @@ def _comparison(path: str) -> pd.DataFrame:
     return medians.sort_values("hypervolume", ascending=False).rename(index=front_title)
 
 
-def write_papers_report(path: PathLike, files: dict[str, Any], config: dict[str, Any]) -> None:
+def write_papers_report(path: PathLike, files: Plain, config: Plain) -> None:
     downloads = {Path(each).stem: LabelledMatrix.load(each) for each in files["downloads"]}
     card = pd.read_csv(files["scorecard"], sep="\t", dtype=str, keep_default_na=False)
     runs = config.get("kim_park", {}).get("runs", "several")

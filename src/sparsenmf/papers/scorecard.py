@@ -1,11 +1,11 @@
 """Both papers' verdicts in one table."""
 
 from dataclasses import asdict, replace
-from typing import Any
 
 import pandas as pd
 
 from sparsenmf.papers.verdicts import Row
+from sparsenmf.settings.keys import Plain
 
 COLUMNS = [
     *("paper", "item", "published", "ours", "low", "high", "verdict", "note"),
@@ -14,7 +14,7 @@ COLUMNS = [
 _UNEXPLAINED = "No cause is on record: check what the config or the code changes from the paper."
 
 
-def scorecard(rows: dict[str, list[Row]], causes: dict[str, Any]) -> pd.DataFrame:
+def scorecard(rows: dict[str, list[Row]], causes: Plain) -> pd.DataFrame:
     """`causes` has what was found about differences, each with the items that it explains."""
     by_item = {item: cause["note"] for cause in causes.values() for item in cause["items"]}
     records = []

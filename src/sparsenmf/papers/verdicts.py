@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal, TypeVar
 
 VERDICTS = ["exact", "within_spread", "holds", "holds_in_part", "differs", "not_comparable"]
 NOT_RUN = "The config leaves out what this needs."
 
+Evidence = TypeVar("Evidence")
 Spread = tuple[float, float]
 
 
@@ -51,12 +52,12 @@ def judge_number(
     return Row(item, printed, as_printed(ours, printed), verdict, "", low, high, "number", title)
 
 
-def judge_claim(name: str, claim: str, holds: Any, ours: str, test: str) -> Row:
+def judge_claim(name: str, claim: str, holds: bool, ours: str, test: str) -> Row:
     """A claim with one case has one test, and holds or differs."""
     return Row(f"claim: {name}", claim, ours, "holds" if holds else "differs", test)
 
 
-def judge_cases(name: str, claim: str, cases: dict[str, Any], test: str = "") -> Row:
+def judge_cases(name: str, claim: str, cases: dict[str, bool], test: str = "") -> Row:
     """One test on each of a claim's cases. Only such a claim can hold in part."""
     if not cases:
         return not_tested(name, claim, "", NOT_RUN)
@@ -71,5 +72,5 @@ def not_tested(name: str, claim: str, ours: str, why: str) -> Row:
     return Row(f"claim: {name}", claim, ours, "not_comparable", why)
 
 
-def judged(claims: Iterable[Callable[[Any], Iterable[Row]]], evidence: Any) -> list[Row]:
+def judged(claims: Iterable[Callable[[Evidence], Iterable[Row]]], evidence: Evidence) -> list[Row]:
     return [row for claim in claims for row in claim(evidence)]

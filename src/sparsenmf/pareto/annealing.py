@@ -1,7 +1,6 @@
 """Pareto simulated annealing (Foley, Greene and Cunningham). docs/methods.md has our choices."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy import ndarray
@@ -10,7 +9,9 @@ from scipy import sparse
 from sparsenmf.errors import unknown
 from sparsenmf.pareto import annealing_moves
 from sparsenmf.pareto.dominance import Point, measured
+from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.factors import gram, scale_to_unit_length
+from sparsenmf.solvers.kernels.sparse import Rows
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.seeds import generator
 from sparsenmf.solvers.starts import starting_factors
@@ -28,7 +29,9 @@ _FIRST_ODDS, _LEAST_ODDS, _MOST_ODDS = 3e-3, 1e-7, 1e3  # sparsity's weight over
 class _Solution:
     """A member of the working set, whose weight steers it to its own share of non-zeros."""
 
-    def __init__(self, A: Matrix, rows: Any, k: int, share: float, rng: np.random.Generator):
+    def __init__(
+        self, A: Matrix, rows: tuple[Rows, Rows], k: int, share: float, rng: np.random.Generator
+    ):
         self.A, self.rows, self.share, self.rng, self.odds = A, rows, share, rng, _LEAST_ODDS
         Wt, H = starting_factors(A, k, "random", rng)
         H *= A.storage.total / (Wt.sum(axis=1) * H.sum(axis=1)).sum()
@@ -94,7 +97,7 @@ class _Archive:
                 self.factors.pop(int(denser), None)
 
 
-def _compressed_rows(values: Any) -> tuple[ndarray, ndarray, ndarray]:
+def _compressed_rows(values: Values) -> Rows:
     rows = sparse.csr_array(values)
     return rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data
 

@@ -4,12 +4,12 @@ A side is (X, its Gram matrix, the compressed rows of A that go with X's rows), 
 (m × k) or Hᵀ (n × k). A solution's `score` holds ‖A − WH‖² and the number of non-zeros in H.
 """
 
-from typing import Any
-
 from numpy import exp, ndarray, sqrt
 
 from sparsenmf.solvers.kernels.jit import inlined, kernel
+from sparsenmf.solvers.kernels.sparse import Rows
 
+Side = tuple[ndarray, ndarray, Rows]
 ZEROING_MOVES = 0.2  # of the blind moves on H
 
 
@@ -27,7 +27,7 @@ def acceptance_map(changes: ndarray, weight: float, T: float, out: ndarray) -> N
 
 
 @inlined
-def _descent(side: Any, other: Any, row: int, q: int) -> float:
+def _descent(side: Side, other: Side, row: int, q: int) -> float:
     """Minus half the derivative of ‖A − WH‖² by X[row, q]."""
     (X, _, (indptr, indices, data)), (Y, other_gram, _) = side, other
     result = 0.0
@@ -49,7 +49,14 @@ def _assign(X: ndarray, gram: ndarray, row: int, q: int, value: float) -> None:
 
 
 @inlined
-def _move(side: Any, other: Any, score: ndarray, rule: Any, draws: Any, undo: ndarray) -> None:
+def _move(
+    side: Side,
+    other: Side,
+    score: ndarray,
+    rule: tuple[bool, bool, float, float],
+    draws: tuple[ndarray, ndarray, float, float],
+    undo: ndarray,
+) -> None:
     """Mutate the entries `places` of one side, and keep the result by `acceptance`."""
     (X, gram, _), other_gram, k = side, other[1], side[0].shape[1]
     (is_H, guided, weight, T), (places, noise, zeroing_draw, verdict) = rule, draws
@@ -84,7 +91,13 @@ def _move(side: Any, other: Any, score: ndarray, rule: Any, draws: Any, undo: nd
 
 
 @kernel
-def advance(sides: Any, score: ndarray, rule: Any, draws: Any, undo: ndarray) -> None:
+def advance(
+    sides: tuple[Side, Side],
+    score: ndarray,
+    rule: tuple[bool, float, float],
+    draws: tuple[ndarray, ...],
+    undo: ndarray,
+) -> None:
     """Make a series of moves; move t takes the draws from bounds[t] to bounds[t + 1]."""
     (guided, weight, T), (on_H, bounds, places, noise, uniform) = rule, draws
     for t in range(len(on_H)):

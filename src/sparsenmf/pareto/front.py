@@ -1,5 +1,7 @@
 """`pareto_front`: the ways to a front, by name."""
 
+from __future__ import annotations  # so that help() shows the names of the types
+
 from collections.abc import Callable
 from typing import Any
 
@@ -8,13 +10,14 @@ from sparsenmf.pareto import SEARCH_OPTIONS
 from sparsenmf.pareto.annealing import anneal
 from sparsenmf.pareto.budget_path import budget_path
 from sparsenmf.pareto.dominance import Point, non_dominated
+from sparsenmf.solvers.arrays import MatrixLike
 from sparsenmf.solvers.validation import checked_matrix, checked_rank, whole_number
 
 _SEARCHES: dict[str, Callable[..., list[Point]]] = {"budget": budget_path, "psa": anneal}
 
 
 def pareto_front(
-    A: Any, k: int, method: str = "budget", *, seed: int = 0, **options: Any
+    A: MatrixLike, k: int, method: str = "budget", *, seed: int = 0, **options: Any
 ) -> list[Point]:
     """Trace what sparsity in H costs in fit.
 

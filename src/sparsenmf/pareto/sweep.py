@@ -1,7 +1,5 @@
 """A front from a penalised method, by sweeping its penalty."""
 
-from typing import Any
-
 import numpy as np
 from numpy import ndarray
 
@@ -11,7 +9,7 @@ from sparsenmf.solvers.factors import gram, scale_to_unit_length
 from sparsenmf.solvers.least_squares import nnls, nnls_within
 from sparsenmf.solvers.loop import run
 from sparsenmf.solvers.matrix import Matrix
-from sparsenmf.solvers.registry import solver_class
+from sparsenmf.solvers.registry import Options, solver_class
 from sparsenmf.solvers.seeds import generator
 
 _STARTS = 4  # as many as the budget path has
@@ -35,8 +33,8 @@ def sweep(
     k: int,
     seed: int,
     method: str,
-    settings: list[dict[str, Any]],
-    stopping: dict[str, Any],
+    settings: list[Options],
+    stopping: Options,
 ) -> tuple[list[Point], list[str]]:
     """Each setting from a random start and from a good plain fit, for its best showing.
 

@@ -5,12 +5,13 @@ import os
 import shlex
 import sys
 from pathlib import Path
-from typing import Any
+
+from sparsenmf.settings.keys import Plain
 
 _WRAPPERS = Path(".snakemake/interpreters")
 
 
-def own_keys(config: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
+def own_keys(config: Plain, schema: Plain) -> Plain:
     """A host's config has keys of its own."""
     return {key: value for key, value in config.items() if key in schema["properties"]}
 

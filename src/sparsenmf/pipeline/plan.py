@@ -1,9 +1,9 @@
 """Which files the config asks for, and just those settings that each job depends on."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from sparsenmf.data import sources
 from sparsenmf.data.fingerprints import stamp
@@ -14,6 +14,7 @@ from sparsenmf.rank.design import HIGH_RANKS
 from sparsenmf.report import files
 from sparsenmf.settings.config import Config
 from sparsenmf.settings.dataset import Settings
+from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import REFINEMENTS, rank_list
 
 WORK = "results/work"
@@ -60,7 +61,7 @@ class Plan:
             raise InputError(f"The config has no data set named {name}.")
         return self.datasets[name]
 
-    def stage(self, dataset: str, stage: str) -> dict[str, Any]:
+    def stage(self, dataset: str, stage: str) -> Plain:
         """One stage's settings as plain values, which Snakemake can compare between runs."""
         return asdict(getattr(self.settings(dataset), stage))
 
@@ -85,17 +86,19 @@ class Plan:
 
     def stamps(self, dataset: str, *keys: str) -> list[str]:
         """They change with the users' files under these keys."""
-        paths = [[file] for file in self.files(dataset, *(k for k in keys if k != "matrix"))]
+        paths: list[Sequence[str | Path]] = [
+            [file] for file in self.files(dataset, *(k for k in keys if k != "matrix"))
+        ]
         paths += [self._sources(dataset)] if "matrix" in keys else []
         return [f"{path} {self._stamp(Path(path))}" for each in paths for path in each]
 
-    def _sources(self, dataset: str) -> list[Any]:
+    def _sources(self, dataset: str) -> list[Path]:
         if dataset not in self._watched:
             given = [file for file in self.files(dataset, "matrix") if not file.startswith(WORK)]
             self._watched[dataset] = sources.watched(given)
         return self._watched[dataset]
 
-    def preparation(self, dataset: str) -> dict[str, Any]:
+    def preparation(self, dataset: str) -> Plain:
         found = {"matrix": self.files(dataset, "matrix"), "classes": None}
         if paper := self._paper_data(dataset):
             own = {"steps": vars(paper.steps), "classes": paper.classes}
@@ -170,7 +173,7 @@ class Plan:
         ranks = rank_list(settings.survey.ranks or HIGH_RANKS)
         return max(*ranks, settings.answering.k or 1)
 
-    def entry(self, name: str, without: list[str]) -> dict[str, Any]:
+    def entry(self, name: str, without: list[str]) -> Plain:
         """Return a data set's keys, less some that a job does not read and must not rerun for."""
         entry = self.datasets[name].entry
         return {key: value for key, value in entry.items() if key not in without}

@@ -4,7 +4,6 @@ Its recipe is plain values, which Snakemake can compare between runs and hand to
 """
 
 from dataclasses import asdict
-from typing import Any
 
 from sparsenmf.compare.design import Design
 from sparsenmf.fits.experiment import Experiment
@@ -12,9 +11,10 @@ from sparsenmf.groups.design import Ladders, ladders_for
 from sparsenmf.rank import design
 from sparsenmf.settings.comparison import Comparing
 from sparsenmf.settings.dataset import Settings
+from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Fitting, Survey
 
-Recipe = dict[str, Any]
+Recipe = Plain
 
 # Some rounds take their ranks from what an earlier job wrote. Until then this stands in for it,
 # to size the jobs. No file's name depends on it, so Snakemake needs no checkpoint.
@@ -46,7 +46,7 @@ def comparison(settings: Settings) -> Recipe:
     return {"comparing": asdict(settings.comparing), "fitting": shared}
 
 
-def experiments_of(recipe: Recipe, found: dict[str, Any] = STAND_IN) -> list[Experiment]:
+def experiments_of(recipe: Recipe, found: Plain = STAND_IN) -> list[Experiment]:
     """`found` is what the earlier job wrote, and the `shape` of the matrix."""
     if "experiments" in recipe:
         return list(map(Experiment.from_plain, recipe["experiments"]))

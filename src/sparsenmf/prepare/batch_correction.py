@@ -12,10 +12,11 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.data import margins
-from sparsenmf.data.labelled import Values, entries
+from sparsenmf.data.labelled import entries
 from sparsenmf.groups.graph import membership
 from sparsenmf.prepare.batches import Profiles
 from sparsenmf.prepare.preparation import small_value
+from sparsenmf.solvers.arrays import Values
 
 _MOST_PROFILES = 100
 _DIMENSIONS = 30

@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 from numpy import ndarray
-from scipy import sparse
 
 from sparsenmf.data import margins
-from sparsenmf.data.labelled import Columns, LabelledMatrix, Values
+from sparsenmf.data.labelled import Columns, LabelledMatrix
 from sparsenmf.errors import InputError
+from sparsenmf.solvers.arrays import Values, is_sparse
 
 
 def batch_of_each(columns: Columns, adjust: list[str], samples: list[str]) -> list[str]:
@@ -62,7 +62,7 @@ class Batches:
         values = matrix.values
         if are_logarithms:
             return replace(matrix, values=margins.dense(values) - np.log2(factors)[:, self.codes])
-        if not sparse.issparse(values):
+        if not is_sparse(values):
             return replace(matrix, values=values / factors[:, self.codes])
         divisors = factors[values.indices, self.codes.repeat(np.diff(values.indptr))]
         return replace(matrix, values=margins.with_entries(values, values.data / divisors))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +10,7 @@ from sparsenmf.data import margins
 from sparsenmf.data.labelled import LabelledMatrix, entries
 from sparsenmf.data.limits import require_memory
 from sparsenmf.errors import InputError
+from sparsenmf.solvers.arrays import Values, is_sparse
 
 _LARGEST_EXPONENT = 50
 
@@ -18,7 +18,7 @@ _LARGEST_EXPONENT = 50
 def refusal(matrix: LabelledMatrix, bad: np.ndarray, cause: str, remedy: str) -> InputError:
     """`bad` is a mask over `entries(matrix.values)`."""
     values, first = matrix.values, int(bad.argmax())
-    if sparse.issparse(values):
+    if is_sparse(values):
         row, column = values.indices[first], np.searchsorted(values.indptr, first, "right") - 1
     else:
         row, column = np.unravel_index(first, bad.shape)
@@ -59,20 +59,20 @@ def _unique_features(matrix: LabelledMatrix, policy: str | None, what: str) -> L
 def unique_ids(matrix: LabelledMatrix, policy: str | None) -> LabelledMatrix:
     matrix = _unique_features(matrix, policy, "feature")
     matrix = _unique_features(matrix.transposed(), policy, "sample").transposed()
-    if sparse.issparse(matrix.values):
+    if is_sparse(matrix.values):
         return replace(matrix, values=sparse.csc_array(matrix.values))
     return matrix
 
 
-def gaps_by_feature(values: Any) -> np.ndarray:
-    if sparse.issparse(values):
+def gaps_by_feature(values: Values) -> np.ndarray:
+    if is_sparse(values):
         return np.bincount(values.indices[np.isnan(values.data)], minlength=values.shape[0])
     return np.isnan(values).sum(axis=1)
 
 
-def feature_means(values: Any) -> np.ndarray:
+def feature_means(values: Values) -> np.ndarray:
     """Over the values that are not missing."""
-    if sparse.issparse(values):
+    if is_sparse(values):
         sums = np.bincount(values.indices, np.nan_to_num(values.data), values.shape[0])
     else:
         sums = np.nansum(values, axis=1)
@@ -101,7 +101,7 @@ def without_gaps(
         whole = gaps_by_feature(matrix.values) == 0
         matrix.notes.append(f"`missing: drop` left out {(~whole).sum():,} features with gaps.")
         return matrix.with_features(whole)
-    rows = matrix.values.indices[gaps] if sparse.issparse(matrix.values) else gaps.nonzero()[0]
+    rows = matrix.values.indices[gaps] if is_sparse(matrix.values) else gaps.nonzero()[0]
     numbers = numbers.copy()
     numbers[gaps] = 0 if means is None else means[rows]
     note = f"`missing: {policy}` filled in {gaps.sum():,} values."
@@ -121,7 +121,7 @@ def clipped(matrix: LabelledMatrix, low: float, high: float) -> LabelledMatrix:
     if low > high:
         raise InputError(f"`clip: [{low:g}, {high:g}]` must give the lower limit first.")
     values = matrix.values
-    if low > 0 and sparse.issparse(values):
+    if low > 0 and is_sparse(values):
         cells = values.shape[0] * values.shape[1]
         require_memory(24 * cells, "A `clip` above zero, which fills every zero,", "Clip from 0")
         values = values.toarray()
@@ -135,7 +135,7 @@ def clipped(matrix: LabelledMatrix, low: float, high: float) -> LabelledMatrix:
     )
 
 
-def positive_part(values: Any) -> Any:
+def positive_part(values: Values) -> Values:
     return margins.with_entries(values, np.maximum(entries(values), 0))
 
 
@@ -146,9 +146,7 @@ def without_negatives(matrix: LabelledMatrix, policy: str | None) -> LabelledMat
         matrix.notes.append("`negatives: split` made an up and a down feature of each.")
         return replace(
             matrix,
-            values=sparse.vstack(halves, "csc")
-            if sparse.issparse(halves[0])
-            else np.vstack(halves),
+            values=sparse.vstack(halves, "csc") if is_sparse(halves[0]) else np.vstack(halves),
             features=[f"{name} ({way})" for way in ("up", "down") for name in matrix.features],
             feature_columns={name: 2 * column for name, column in matrix.feature_columns.items()},
         )

@@ -2,22 +2,42 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self, TypedDict, TypeVar, cast
 
 import numpy as np
 from numpy import ndarray
 
 from sparsenmf.data import feature_lists, margins
-from sparsenmf.data.labelled import LabelledMatrix, Values, entries, some_of
+from sparsenmf.data.labelled import LabelledMatrix, entries, some_of
 from sparsenmf.errors import InputError
 from sparsenmf.prepare import cleaning, selection
 from sparsenmf.prepare.batches import Batches
 from sparsenmf.prepare.suitability import Scale
+from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Steps
+from sparsenmf.solvers.arrays import Values
 
-# Plain values, by feature name where they belong to features.
-Statistics = dict[str, Any]
 _SMALL_QUANTILE = 0.1
+Measured = TypeVar("Measured")
+ByFeature = dict[str, float]
+
+
+class Statistics(TypedDict, total=False):
+    """What the steps learnt from the first matrix. Each is present only if its step applied."""
+
+    scale: Plain
+    means: ByFeature
+    kept: ByFeature
+    batch_scale: Plain
+    cap: float
+    library_size: float
+    library_shares: ByFeature
+    log_unit: float
+    idf: ByFeature
+    chosen: ByFeature
+    baseline: ByFeature
+    feature_scale: ByFeature
+    limits: ByFeature
 
 
 @dataclass(frozen=True)
@@ -50,25 +70,24 @@ class Preparation:
         batches: Batches | None = None,
         known: Statistics | None = None,
     ) -> tuple[Self, Transformed]:
-        first = _StepRunner(steps, dict(known or {}), batches, learning=True)
+        first = _StepRunner(steps, known.copy() if known else {}, batches, learning=True)
         transformed = first.run(matrix)
         return cls(steps, first.statistics), transformed
 
     def apply(self, matrix: LabelledMatrix, batches: Batches | None = None) -> Transformed:
         """Each sample's values depend on that sample, its batch and the statistics alone."""
-        return _StepRunner(self.steps, dict(self.statistics), batches, learning=False).run(matrix)
+        return _StepRunner(self.steps, self.statistics.copy(), batches, learning=False).run(matrix)
 
     def clean(self, matrix: LabelledMatrix) -> LabelledMatrix:
-        return _StepRunner(self.steps, dict(self.statistics), None, learning=False).clean(matrix)
+        return _StepRunner(self.steps, self.statistics.copy(), None, learning=False).clean(matrix)
 
     def filters(self, names: LabelledMatrix, found: selection.Occurrence) -> Statistics:
         """The statistics that follow from how often features occur. Notes go to `names`."""
         kept = _StepRunner(self.steps, {}, None, learning=True).passing(names, found)
-        measured = {"kept": kept} | ({"idf": found.idf} if self.steps.tfidf else {})
-        return {
-            key: dict(zip(names.features, numbers.tolist(), strict=True))
-            for key, numbers in measured.items()
-        }
+        statistics: Statistics = {"kept": _by_name(names, kept)}
+        if self.steps.tfidf:
+            statistics["idf"] = _by_name(names, found.idf)
+        return statistics
 
     @property
     def units(self) -> str:
@@ -88,16 +107,17 @@ class _StepRunner:
     batches: Batches | None
     learning: bool
 
-    def _statistic(self, key: str, measure: Callable[[], Any]) -> Any:
-        if key not in self.statistics:
-            self.statistics[key] = measure()
-        return self.statistics[key]
+    def _statistic(self, key: str, measure: Callable[[], Measured]) -> Measured:
+        known = cast(dict[str, Measured], self.statistics)
+        if key not in known:
+            known[key] = measure()
+        return known[key]
 
-    def _by_feature(self, key: str, matrix: LabelledMatrix, measure: Callable[[], Any]) -> ndarray:
+    def _by_feature(
+        self, key: str, matrix: LabelledMatrix, measure: Callable[[], ndarray]
+    ) -> ndarray:
         """A number for each feature; zero for one that the first matrix lacked."""
-        known = self._statistic(
-            key, lambda: dict(zip(matrix.features, measure().tolist(), strict=True))
-        )
+        known = self._statistic(key, lambda: _by_name(matrix, measure()))
         return np.array([known.get(name, 0) for name in matrix.features], float)
 
     def run(self, matrix: LabelledMatrix) -> Transformed:
@@ -300,6 +320,10 @@ class _StepRunner:
         return scale
 
 
+def _by_name(matrix: LabelledMatrix, numbers: ndarray) -> ByFeature:
+    return dict(zip(matrix.features, numbers.tolist(), strict=True))
+
+
 def _limits(matrix: LabelledMatrix, deviations: float) -> ndarray:
     """Among few samples the limit is lower, so that none keeps over a quarter of a variance."""
     means, variances = margins.means_and_variances(matrix.values)
@@ -319,7 +343,7 @@ def _fence(totals: ndarray, features: int) -> float:
     return float(max(high + 1.5 * (high - low), 10 * features))
 
 
-def fitted_part(values: Any, feature_scale: ndarray) -> Any:
+def fitted_part(values: Values, feature_scale: ndarray) -> Values:
     if (feature_scale == 1).all():
         return values
     rows = np.flatnonzero(feature_scale)

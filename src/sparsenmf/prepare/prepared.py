@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from types import MappingProxyType
-from typing import Any
 
 import numpy as np
 from numpy import ndarray
@@ -15,7 +14,9 @@ from sparsenmf.data.limits import require_memory
 from sparsenmf.errors import InputError
 from sparsenmf.prepare.batches import Batches, Profiles
 from sparsenmf.prepare.preparation import Preparation, Statistics, Transformed, fitted_part
+from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Fitting, Steps
+from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.seeds import sample_of
 
 _COPIES_WHILE_PREPARING = 3
@@ -35,8 +36,8 @@ class Prepared(storage.Stored):
     VERSION = 6
     PARTS = MappingProxyType({"batch_reference": Profiles})
 
-    values: Any
-    all_values: Any
+    values: Values
+    all_values: Values | None
     features: list[str]
     samples: list[str]
     feature_columns: Columns
@@ -45,14 +46,14 @@ class Prepared(storage.Stored):
     totals: ndarray
     sample_scale: ndarray
     feature_scale: ndarray
-    steps: dict[str, Any]
+    steps: Plain
     statistics: Statistics
     notes: list[str]
     source: str
     digest: str | None
     fingerprint: str
     copy_codes: ndarray
-    reading: dict[str, Any] = field(default_factory=dict)
+    reading: Plain = field(default_factory=dict)
     are_words: bool = False
     corner: str = ""
     image_shape: list[int] | None = None
@@ -76,7 +77,7 @@ class Prepared(storage.Stored):
         return Preparation(Steps(**self.steps), self.statistics)
 
     @property
-    def unscaled(self) -> Any:
+    def unscaled(self) -> Values:
         return self.values if self.all_values is None else self.all_values
 
     def annotated(self, annotations: Annotations) -> "Prepared":
@@ -97,7 +98,7 @@ class Prepared(storage.Stored):
             return None
         return Batches(self.batch_codes[places], self.features, self.batch_factors)
 
-    def pieces(self) -> Iterator[tuple[slice, Any]]:
+    def pieces(self) -> Iterator[tuple[slice, Values]]:
         """Ranges of the samples, each with its unscaled values."""
         yield slice(0, len(self.samples)), self.unscaled.astype(float, copy=False)
 
@@ -124,11 +125,11 @@ class Prepared(storage.Stored):
             return self.surveyed_places
         return sample_of(len(self.samples), fitting.survey_samples, fitting.seed)
 
-    def surveyed_values(self, fitting: Fitting) -> Any:
+    def surveyed_values(self, fitting: Fitting) -> Values:
         is_whole = len(self.samples) <= fitting.survey_samples
         return self.values if is_whole else self.values[:, self.surveyed(fitting)]
 
-    def distinct_values(self, fitting: Fitting) -> Any:
+    def distinct_values(self, fitting: Fitting) -> Values:
         """Return the surveyed columns, less the empty ones and the copies of earlier ones."""
         values = self.surveyed_values(fitting)
         _, firsts = np.unique(self.copy_codes[self.surveyed(fitting)], return_index=True)
@@ -152,7 +153,7 @@ class Prepared(storage.Stored):
         return [names[place] for place in np.flatnonzero(self.feature_scale)]
 
 
-def _fingerprint(values: Any, *scales: ndarray) -> str:
+def _fingerprint(values: Values, *scales: ndarray) -> str:
     parts = (
         [values] if isinstance(values, ndarray) else [values.data, values.indices, values.indptr]
     )

@@ -1,11 +1,12 @@
 """Which features to keep."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from sparsenmf.data import margins
+from sparsenmf.solvers.arrays import Values
 
 _FEATURES_A_BIN = 100
 
@@ -20,7 +21,7 @@ class Occurrence:
     high: np.ndarray
 
     @classmethod
-    def of(cls, values: Any, has_range: bool) -> Self:
+    def of(cls, values: Values, has_range: bool) -> Self:
         low = np.full(values.shape[0], np.inf)
         high = -low
         if has_range and (present := margins.sums(values, 0) > 0).any():
@@ -46,7 +47,7 @@ class Occurrence:
         )
 
 
-def _overdispersion(values: Any) -> np.ndarray:
+def _overdispersion(values: Values) -> np.ndarray:
     """Variance over mean at equal depth, as a multiple of what features of that mean have."""
     equalised = margins.scaled(values, columns=margins.reciprocal(margins.sums(values, 0)))
     means, variances = margins.means_and_variances(equalised)
@@ -58,10 +59,12 @@ def _overdispersion(values: Any) -> np.ndarray:
     return fano
 
 
-def most_variable(values: Any, count: int, by: str, batches: list[np.ndarray] | None) -> np.ndarray:
+def most_variable(
+    values: Values, count: int, by: str, batches: list[np.ndarray] | None
+) -> np.ndarray:
     """With `batches`, those that vary within each of them: a batch's own mark does not."""
 
-    def scores_of(part: Any) -> np.ndarray:
+    def scores_of(part: Values) -> np.ndarray:
         return margins.means_and_variances(part)[1] if by == "variance" else _overdispersion(part)
 
     if batches is None:

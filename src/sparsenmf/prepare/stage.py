@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy import ndarray
 
 from sparsenmf.data.feature_lists import stop_words
-from sparsenmf.data.labelled import LabelledMatrix, Values
+from sparsenmf.data.inputs import Data
+from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.data.sample_sheet import annotations
 from sparsenmf.groups.design import ladder_fitting
 from sparsenmf.prepare.adjusted import adjusted
@@ -18,11 +19,13 @@ from sparsenmf.prepare.preparation import Preparation, Statistics
 from sparsenmf.prepare.prepared import Prepared, prepare, prepared_from
 from sparsenmf.prepare.suitability import check_orientation, check_values
 from sparsenmf.prepare.survey_sample import RoughFit, enriched_sample, worst_fitted
+from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Reading, Sheets, Steps
 from sparsenmf.shards.census import census
 from sparsenmf.shards.stored_files import Files
 from sparsenmf.shards.study import Study, opened
 from sparsenmf.shards.tasks import FILES, Shards
+from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.seeds import sample_of
 
 _FIRST_SAMPLE = 2  # times `survey_samples`
@@ -47,7 +50,7 @@ class Preparing:
     rare_kinds: bool
 
     @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> Self:
+    def from_plain(cls, plain: Plain) -> Self:
         stages = Reading(**plain["reading"]), Steps(**plain["steps"]), Sheets(**plain["sheets"])
         keys = ("seed", "survey_samples", "shards_from", "rare_kinds")
         return cls(*stages, *(plain[key] for key in keys))
@@ -56,7 +59,7 @@ class Preparing:
         most = max(self.shards_from, self.survey_samples)
         return Files(folder / FILES, self.reading, self.steps.duplicates, most)
 
-    def open(self, data: Any, folder: Path) -> tuple[LabelledMatrix | Study, str | None]:
+    def open(self, data: Data, folder: Path) -> tuple[LabelledMatrix | Study, str | None]:
         return opened(data, self.files(folder), fills=self.steps.absent == "zero")
 
     def _batch_of_each(self, names: LabelledMatrix | Prepared) -> list[str]:
@@ -98,7 +101,7 @@ class Preparing:
         sample = self.whole(study.matrix(places), digest, known, names[codes[places]].tolist())
         return study, replace(sample, batch_codes=codes.astype(np.int32))
 
-    def prepared(self, data: Any, folder: Path, threads: int = 1) -> Prepared:
+    def prepared(self, data: Data, folder: Path, threads: int = 1) -> Prepared:
         """Return the matrix, or its surveyed samples with the rest as shards in `folder`."""
         found, digest = self.open(data, folder)
         if isinstance(found, LabelledMatrix):
@@ -152,8 +155,9 @@ class Preparing:
         self, first: Prepared, matrix: LabelledMatrix, places: ndarray | slice, markers: list[int]
     ) -> Prepared:
         """Prepare the samples at `places` as `first` was, and fit the features `markers` too."""
-        scales = ("feature_scale", "limits")
-        known = {key: value for key, value in first.statistics.items() if key not in scales}
+        known = first.statistics.copy()
+        known.pop("feature_scale")
+        known.pop("limits", None)
         if "chosen" in known:
             known["chosen"] = known["chosen"] | {first.features[place]: 1 for place in markers}
         learnt = Preparation.learn(self.steps, matrix, first.batches(places), known)

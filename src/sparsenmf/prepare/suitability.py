@@ -2,10 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from scipy import sparse
 
 from sparsenmf.data import margins
 from sparsenmf.data.labelled import LabelledMatrix, entries, some_of
@@ -15,6 +14,10 @@ from sparsenmf.errors import InputError
 from sparsenmf.prepare import cleaning
 from sparsenmf.settings.stages import Reading, Steps
 from sparsenmf.signatures import channels
+from sparsenmf.solvers.arrays import Values, is_sparse
+
+if TYPE_CHECKING:
+    from sparsenmf.prepare.preparation import Statistics
 
 _LARGEST_LOGARITHM = 25
 _BARCODE = re.compile(r"(.*[_:-])?[ACGT]{12,32}([-_.:].*)?|GSM\d{3,}.*|TCGA-\w\w-\w{4}.*")
@@ -31,14 +34,14 @@ class Scale:
     has_equal_totals: bool
 
     @classmethod
-    def of(cls, values: Any) -> Self:
+    def of(cls, values: Values) -> Self:
         numbers = np.ravel(entries(values))
         largest = float(np.max(numbers, initial=0, where=np.isfinite(numbers)))
         numbers = numbers[:: 1 + len(numbers) // 1_000_003]
         numbers = numbers[np.isfinite(numbers) & (numbers != 0)]
         is_whole = not len(numbers) or (numbers % 1 == 0).mean() > 0.5
         is_centred = len(numbers) and -numbers[numbers < 0].sum() > numbers[numbers > 0].sum() / 2
-        totals = margins.sums(values, 0) if sparse.issparse(values) else np.nansum(values, axis=0)
+        totals = margins.sums(values, 0) if is_sparse(values) else np.nansum(values, axis=0)
         totals = totals[totals > 0]
         are_equal = len(totals) > 2 and np.ptp(totals) < 0.01 * totals.mean()
         return cls(largest, bool(is_whole), bool(is_centred), bool(are_equal))
@@ -124,7 +127,7 @@ def _check_logarithms(matrix: LabelledMatrix) -> list[str]:
     return []
 
 
-def check_against(matrix: LabelledMatrix, statistics: dict[str, Any], steps: Steps) -> list[str]:
+def check_against(matrix: LabelledMatrix, statistics: "Statistics", steps: Steps) -> list[str]:
     """Whether new data is on the scale of a model's, of which `statistics` were taken."""
     if "scale" not in statistics:
         return ["This model was saved without its data's scale, so the new data's is not checked."]

@@ -6,14 +6,14 @@ This only gets such samples and features into the survey. It gives none of them 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy import ndarray
 
 from sparsenmf.data import margins
-from sparsenmf.data.labelled import Values, entries
+from sparsenmf.data.labelled import entries
 from sparsenmf.data.storage import Stored
 from sparsenmf.fits.experiment import largest_rank
 from sparsenmf.fits.fitting import fit_once
@@ -23,6 +23,7 @@ from sparsenmf.prepare.preparation import fitted_part
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.settings.stages import Fitting
 from sparsenmf.shards.tasks import Shards
+from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.factors import unit_rows
 from sparsenmf.solvers.losses import FROBENIUS
 from sparsenmf.solvers.matrix import Matrix
@@ -95,7 +96,7 @@ class RoughFit(Stored):
             misfit[members] = margins.reciprocal(self.deviations) @ excess
         return {"misfit": misfit, "clusters": clusters, "totals": totals}
 
-    def of_shard(self, shards: Shards, number: int) -> dict[str, Any]:
+    def of_shard(self, shards: Shards, number: int) -> dict[str, ndarray]:
         done = shards.transformed(shards.study.shard(number), shards.study.spans[number])
         return self.misfits(done.matrix.values, done.totals)
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -14,6 +13,7 @@ from sparsenmf.model.result import Result
 from sparsenmf.report import dataset_figures, drawing, exports, files
 from sparsenmf.report.enrichment import write_enrichment
 from sparsenmf.report.summary import summary_of
+from sparsenmf.report.summary_format import Summary
 from sparsenmf.report.tsv import write_tables
 
 Writer = Callable[[], None]
@@ -23,7 +23,7 @@ def _write_figure(folder: Path, result: Result, name: str) -> None:
     drawing.save_as(dataset_figures.figures_of(result)[name](result), folder / name)
 
 
-def _write_plain_files(folder: Path, result: Result, summary: dict[str, Any]) -> None:
+def _write_plain_files(folder: Path, result: Result, summary: Summary) -> None:
     empty = pd.DataFrame()  # for a table that does not apply
     write_tables(folder, {name: result.tables.get(name, empty) for name in files.TABLES})
     result.model.save(folder / "model.npz")

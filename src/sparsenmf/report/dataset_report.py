@@ -1,7 +1,6 @@
 """The report of a user's data set, from the files in its folder."""
 
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -14,6 +13,7 @@ from sparsenmf.report.names import front_title, leading_markers, titles
 from sparsenmf.report.pages import write_page
 from sparsenmf.report.tsv import read_tsv
 from sparsenmf.settings.dataset import Settings
+from sparsenmf.settings.keys import Plain
 from sparsenmf.solvers.registry import METHODS
 
 _MOST_COLUMNS = 15
@@ -30,7 +30,7 @@ def _wide(table: pd.DataFrame, rows: list[str], columns: str, values: str) -> pd
     return table.pivot_table(values, rows, columns, "first", sort=False).round(3).reset_index()
 
 
-def _comparison(folder: Path, name: str, design: Design) -> dict[str, Any]:
+def _comparison(folder: Path, name: str, design: Design) -> Plain:
     return {
         "folder": folder,
         "layout": design.table and layout(read_tsv(folder / "table.tsv"), name, design.runs),
@@ -39,9 +39,7 @@ def _comparison(folder: Path, name: str, design: Design) -> dict[str, Any]:
     }
 
 
-def write_report(
-    folder: Path, name: str, settings: Settings, explored: list[dict[str, Any]]
-) -> None:
+def write_report(folder: Path, name: str, settings: Settings, explored: list[Plain]) -> None:
     """`explored` has the explorer's data for the front, if there is one."""
     present = [table for table in files.TABLES if (folder / f"{table}.tsv").stat().st_size > 1]
     tables = {

@@ -9,9 +9,11 @@ from typing import Any, ParamSpec, TypeVar
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 from matplotlib.legend import Legend
 from matplotlib.patches import Patch
 
@@ -21,10 +23,11 @@ from sparsenmf.report.palette import COLOURS, OTHERS
 Arguments = ParamSpec("Arguments")
 Drawn = TypeVar("Drawn")
 
+Style = dict[str, Any]  # keywords for matplotlib
 BLUE, ORANGE, GREY = "#0173b2", "#d55e00", "#767676"
 _LONGEST_NAME = 28
-_TIGHT: Any = {"fontsize": 8, "handlelength": 1, "handletextpad": 0.4, "columnspacing": 1.2}
-_STYLE: Any = {
+_TIGHT: Style = {"fontsize": 8, "handlelength": 1, "handletextpad": 0.4, "columnspacing": 1.2}
+_STYLE: dict[Any, object] = {
     "text.parse_math": False,  # a $ in a user's name stays a $
     "font.size": 9,
     "axes.titlesize": 10,
@@ -62,7 +65,7 @@ def new_figure(width: float, height: float) -> Figure:
 
 def new_panels(
     count: int, columns: int, size: tuple[float, float], margins: tuple[float, float] = (0, 0)
-) -> tuple[Figure, list[Any]]:
+) -> tuple[Figure, list[Axes]]:
     """So many panels of that size, in inches."""
     rows = -(-count // columns)
     figure = new_figure(size[0] * columns + margins[0], size[1] * rows + margins[1])
@@ -100,7 +103,9 @@ def short(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 
-def bars(axes: Any, low: np.ndarray, high: np.ndarray, colours: Any, width: float = 0.8) -> None:
+def bars(
+    axes: Axes, low: np.ndarray, high: np.ndarray, colours: str | list[str], width: float = 0.8
+) -> None:
     """As one collection: a patch for each bar takes a millisecond."""
     left = np.arange(len(low)) - width / 2
     right = left + width
@@ -112,8 +117,8 @@ def bars(axes: Any, low: np.ndarray, high: np.ndarray, colours: Any, width: floa
 
 
 def basis_images(
-    axes: Any, Wt: np.ndarray, shape: tuple[int, int], columns: int, names: Sequence[str] = ()
-) -> Any:
+    axes: Axes, Wt: np.ndarray, shape: tuple[int, int], columns: int, names: Sequence[str] = ()
+) -> AxesImage:
     """Each row as a picture, from white to black at its own maximum."""
     rows = -(-len(Wt) // columns)
     tiles = np.zeros((rows * columns, *shape))
@@ -128,7 +133,7 @@ def basis_images(
     return image
 
 
-def strip(axes: Any, names: Sequence[str], colours: dict[str, Any], title: str = "") -> None:
+def strip(axes: Axes, names: Sequence[str], colours: dict[str, str], title: str = "") -> None:
     """A band of colour, one cell for each sample."""
     pixels = to_rgba_array([colours[name] for name in names])[None]
     axes.imshow(pixels, aspect="auto", interpolation="nearest")
@@ -138,7 +143,7 @@ def strip(axes: Any, names: Sequence[str], colours: dict[str, Any], title: str =
         axes.tick_params(length=0)
 
 
-def heat_rows(axes: Any, values: np.ndarray, names: list[str], colours: str, label: str) -> None:
+def heat_rows(axes: Axes, values: np.ndarray, names: list[str], colours: str, label: str) -> None:
     image = axes.imshow(
         values, cmap=colours, vmin=0, vmax=1, aspect="auto", interpolation="nearest"
     )
@@ -147,7 +152,7 @@ def heat_rows(axes: Any, values: np.ndarray, names: list[str], colours: str, lab
     axes.figure.colorbar(image, ax=axes, label=label, pad=0.01, aspect=2 + len(names) / 2)
 
 
-def _entries(colours: dict[str, Any], inches: float) -> tuple[list[Patch], list[str], int]:
+def _entries(colours: dict[str, str], inches: float) -> tuple[list[Patch], list[str], int]:
     """A legend's patches and labels, and how many columns of them fit that width."""
     names = [name for name in colours if name]
     if len(names) > len(COLOURS) + 1:
@@ -159,12 +164,12 @@ def _entries(colours: dict[str, Any], inches: float) -> tuple[list[Patch], list[
     return [Patch(color=colours[name]) for name in names], labels, columns
 
 
-def legend_rows(colours: dict[str, Any], inches: float) -> int:
+def legend_rows(colours: dict[str, str], inches: float) -> int:
     _, labels, columns = _entries(colours, inches)
     return max(1, -(-len(labels) // columns))
 
 
-def legend(figure: Figure, colours: dict[str, Any]) -> None:
+def legend(figure: Figure, colours: dict[str, str]) -> None:
     """Under the figure, which grows to hold it."""
     handles, labels, columns = _entries(colours, figure.get_figwidth() - 0.3)
     if labels:
@@ -173,10 +178,10 @@ def legend(figure: Figure, colours: dict[str, Any]) -> None:
         figure.set_figheight(figure.get_figheight() + 0.18 * further)
 
 
-def legend_line(axes: Any, top: float, title: str, colours: dict[str, Any], inches: float) -> None:
+def legend_line(axes: Axes, top: float, title: str, colours: dict[str, str], inches: float) -> None:
     """One of several legends in empty axes, with its title on the left."""
     handles, labels, columns = _entries(colours, inches)
-    placing: Any = {
+    placing: Style = {
         "loc": "upper left",
         "bbox_to_anchor": (0, top),
         "borderaxespad": 0,
@@ -189,8 +194,8 @@ def legend_line(axes: Any, top: float, title: str, colours: dict[str, Any], inch
 
 
 def consensus_map(
-    axes: Any, matrix: np.ndarray, title: str, names: Sequence[str], colours: dict[str, Any]
-) -> Any:
+    axes: Axes, matrix: np.ndarray, title: str, names: Sequence[str], colours: dict[str, str]
+) -> AxesImage:
     image = axes.imshow(matrix, cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
     axes.set(xticks=[], yticks=[])
     axes.spines[:].set(visible=True, color="#cccccc")

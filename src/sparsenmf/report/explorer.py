@@ -1,13 +1,13 @@
 """The data behind the front explorer."""
 
 import base64
-from typing import Any
 
 import numpy as np
 
 from sparsenmf.compare.fronts import Front, one_component_dominates
 from sparsenmf.data.labelled import display_names
 from sparsenmf.fits.leading_features import top_markers
+from sparsenmf.settings.keys import Plain
 from sparsenmf.solvers.seeds import sample_of
 
 _MOST_SAMPLES = 800
@@ -20,7 +20,7 @@ def _number(value: float) -> float | None:
 
 def explorer_front(
     front: Front, title: str = "Budget path", export: str = "front_points: [{}]"
-) -> dict[str, Any]:
+) -> Plain:
     """`export` says how to take point {} out."""
     data = front.store.data
     run = front.run

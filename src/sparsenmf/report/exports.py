@@ -4,7 +4,7 @@ import io
 import math
 import warnings
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -12,6 +12,12 @@ from sparsenmf.data.atomic_files import PathLike, atomic
 from sparsenmf.data.labelled import Columns
 from sparsenmf.errors import InputError
 from sparsenmf.model.result import Result
+from sparsenmf.report.summary_format import Summary
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+    from xlsxwriter.format import Format
+    from xlsxwriter.worksheet import Worksheet
 
 _MOST_CELLS_A_SHEET = 500_000
 
@@ -26,7 +32,7 @@ def _frame(columns: Columns, names: list[str]) -> pd.DataFrame:
     return pd.DataFrame(safe, pd.Index(names, dtype=object), dtype=object)
 
 
-def _in_order_of(table: pd.DataFrame, names: Any, what: str) -> pd.DataFrame:
+def _in_order_of(table: pd.DataFrame, names: pd.Index, what: str) -> pd.DataFrame:
     names = pd.Index(list(map(str, names)))
     if names.has_duplicates:
         raise InputError(f"The AnnData's {what} repeat. Call its `{what}_make_unique()` first.")
@@ -35,7 +41,7 @@ def _in_order_of(table: pd.DataFrame, names: Any, what: str) -> pd.DataFrame:
     return table.reindex(names)
 
 
-def annotate(adata: Any, result: Result) -> None:
+def annotate(adata: "AnnData", result: Result) -> None:
     """Set `obsm`, `varm` and four columns of `obs`, in place."""
     H = _in_order_of(result.tables["H"], adata.obs_names, "obs_names")
     W = _in_order_of(result.tables["W"], adata.var_names, "var_names")
@@ -52,7 +58,7 @@ def annotate(adata: Any, result: Result) -> None:
     adata.obs["nmf_confidence"] = clusters.confidence.to_numpy(copy=True)
 
 
-def write_h5ad(path: PathLike, result: Result, summary: dict[str, Any]) -> None:
+def write_h5ad(path: PathLike, result: Result, summary: Summary) -> None:
     import anndata
 
     data = result.data
@@ -69,7 +75,7 @@ def write_h5ad(path: PathLike, result: Result, summary: dict[str, Any]) -> None:
         adata.write_h5ad(partial)
 
 
-def _write_sheet(sheet: Any, table: pd.DataFrame, as_text: Any) -> None:
+def _write_sheet(sheet: "Worksheet", table: pd.DataFrame, as_text: "Format") -> None:
     named = [table.index.name] if table.index.name else []
     rows = table.itertuples(index=bool(named), name=None)
     for row, values in enumerate(chain([(*named, *table.columns)], rows)):

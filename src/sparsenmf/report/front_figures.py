@@ -1,11 +1,12 @@
 """Foley et al.'s two kinds of figure: the front, and H at points along it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 
 from sparsenmf.compare.fronts import PICTURED, STANDARD_NMF, one_component_dominates
 from sparsenmf.report import drawing
@@ -24,13 +25,13 @@ _AXES = {
 }
 
 
-def draw_points(axes: Any, points: pd.DataFrame, column: str) -> None:
+def draw_points(axes: Axes, points: pd.DataFrame, column: str) -> None:
     """Each method's front, and standard NMF's runs as crosses."""
     fronts = points[points.method != STANDARD_NMF].groupby("method", sort=False)
     for place, ((method, front), colour) in enumerate(
         zip(fronts, palette(len(fronts)), strict=True)
     ):
-        style = {"ms": 3.5, "color": colour, "label": front_title(method)}
+        style: drawing.Style = {"ms": 3.5, "color": colour, "label": front_title(method)}
         axes.plot(front.nonzero, front[column], "os^vDPh"[place % 7], **style)
     runs = points[points.method == STANDARD_NMF]
     if len(runs):
@@ -61,13 +62,13 @@ def fronts_figure(points: pd.DataFrame, title: str) -> Figure:
     return figure
 
 
-def point_title(place: int, point: Any) -> str:
+def point_title(place: int, point: pd.Series) -> str:
     """For the pictured point in that place."""
     purity = "" if np.isnan(point.purity) else f", purity {point.purity:.3f}"
     return f"{PICTURED[place]}\n{point.nonzero:.1%} non-zero{purity}"
 
 
-def draw_memberships(axes: Any, H: np.ndarray, classes: Sequence[str], title: str) -> Any:
+def draw_memberships(axes: Axes, H: np.ndarray, classes: Sequence[str], title: str) -> AxesImage:
     """Hᵀ with the samples sorted by class."""
     shown = sample_of(len(classes), _DRAWN_SAMPLES, 0)
     shown = shown[np.argsort(np.array(classes)[shown], kind="stable")]
@@ -88,7 +89,7 @@ def draw_memberships(axes: Any, H: np.ndarray, classes: Sequence[str], title: st
     return image
 
 
-def shade_bar(figure: Figure, image: Any, axes: Any) -> None:
+def shade_bar(figure: Figure, image: AxesImage, axes: Axes | list[Axes]) -> None:
     figure.colorbar(image, ax=axes, shrink=0.6, label="Weight / the component's largest")
 
 

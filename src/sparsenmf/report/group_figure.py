@@ -1,9 +1,9 @@
 """The figure of the groups: which level, how the levels nest, and what each group is made of."""
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sparsenmf.groups.evidence import SUPPORTED_FROM
@@ -19,7 +19,7 @@ _MOST_SAMPLES = 600
 _NAMED_FROM = 0.025  # of the width: a narrower stretch has no room for its group's name
 
 
-def _draw_choice(left: Any, right: Any, result: Result) -> None:
+def _draw_choice(left: Axes, right: Axes, result: Result) -> None:
     levels = result.tables["levels"]
     left.plot(levels.groups, levels.silhouette, "o-", ms=3, color=BLUE)
     left.set(title="Separation of the groups", ylabel="Silhouette")
@@ -33,7 +33,7 @@ def _draw_choice(left: Any, right: Any, result: Result) -> None:
         axes.locator_params(axis="x", integer=True)
 
 
-def _draw_level(axes: Any, level: Level, shown: np.ndarray, is_shown: bool) -> None:
+def _draw_level(axes: Axes, level: Level, shown: np.ndarray, is_shown: bool) -> None:
     names = group_names(level.groups)[shown]
     colours = colours_of(list(group_names(np.arange(level.count))))
     drawing.strip(axes, list(names), colours, f"{'▶ ' if is_shown else ''}{level.count} groups")

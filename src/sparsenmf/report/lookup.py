@@ -1,15 +1,16 @@
 """The data behind a page's search and map. Numbers are packed, so that large pages open quickly."""
 
 import base64
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from sparsenmf.data import margins
 from sparsenmf.data.categories import categories_of
 from sparsenmf.data.labelled import EXCERPT
 from sparsenmf.report.palette import colours_in_order, colours_of
+from sparsenmf.settings.keys import Plain
 from sparsenmf.solvers.seeds import sample_of
 
 MOST_SAMPLES = 200_000
@@ -17,13 +18,13 @@ _MOST_WITH_TEXT = 20_000  # samples whose excerpts and exposures are held
 _MOST_MARKED = 4
 
 
-def _packed(values: Any, dtype: str) -> str:
+def _packed(values: ArrayLike, dtype: str) -> str:
     return base64.b64encode(
         np.nan_to_num(np.asarray(values, float)).round().astype(dtype).tobytes()
     ).decode()
 
 
-def _colouring(name: str, levels: pd.Categorical, colours: dict[str, str]) -> dict[str, Any]:
+def _colouring(name: str, levels: pd.Categorical, colours: dict[str, str]) -> Plain:
     names = list(levels.categories)
     codes = _packed(levels.codes.astype(int) + 1, "u1")
     return {
@@ -64,7 +65,7 @@ def exposure_lines(H: pd.DataFrame, fit: pd.DataFrame, *interval: pd.DataFrame |
     return lines
 
 
-def _marks(effects: pd.DataFrame) -> dict[str, Any]:
+def _marks(effects: pd.DataFrame) -> Plain:
     """For each feature, the columns in which its effect is highest, with its rank in each."""
     values = effects.to_numpy()
     best = np.argsort(-values, axis=1, kind="stable")[:, :_MOST_MARKED]
@@ -78,7 +79,7 @@ def _marks(effects: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def of_dataset(tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
+def of_dataset(tables: dict[str, pd.DataFrame]) -> Plain:
     kept = sample_of(len(tables["H"]), MOST_SAMPLES, 0)
     H = tables["H"].set_index("sample").iloc[kept]
     groups = tables["groups"].iloc[kept]

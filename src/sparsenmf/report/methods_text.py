@@ -1,12 +1,11 @@
 """A methods paragraph from the settings that were used, for a user to adapt."""
 
-from typing import Any
-
 from sparsenmf import __version__
+from sparsenmf.report.summary_format import Summary
 from sparsenmf.report.wording import listed
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.stages import Steps
-from sparsenmf.solvers.registry import METHODS
+from sparsenmf.solvers.registry import METHODS, Options
 
 _WORKS = {
     "Lee and Seung 1999": (
@@ -83,15 +82,13 @@ def _preparation(steps: Steps, adjust: list[str]) -> list[str]:
     return [words for key, words in said.items() if getattr(steps, key, adjust)]
 
 
-def _method(name: str, options: dict[str, Any]) -> str:
+def _method(name: str, options: Options) -> str:
     loss = "the Kullback–Leibler loss" if METHODS[name].loss == "kl" else "least squares"
     facts = [loss, *(f"{key} = {value}" for key, value in options.items()), _SOURCES.get(name)]
     return f"{METHODS[name].title} ({'; '.join(filter(None, facts))})"
 
 
-def methods_text(
-    settings: Settings, summary: dict[str, Any], ranks: list[int]
-) -> tuple[str, list[str]]:
+def methods_text(settings: Settings, summary: Summary, ranks: list[int]) -> tuple[str, list[str]]:
     """The paragraph, and the works that it cites."""
     fitting = settings.fitting
     answering = settings.answering

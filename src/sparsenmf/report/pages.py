@@ -5,7 +5,6 @@ import json
 import platform
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import jinja2
 import pandas as pd
@@ -27,17 +26,17 @@ def _plotly() -> Markup:
     return Markup(get_plotlyjs())
 
 
-def _shown(value: Any) -> str:
+def _shown(value: object) -> str:
     if isinstance(value, float):
         return "" if pd.isna(value) else f"{value:.1e}" if 0 < abs(value) < 1e-3 else f"{value:.3f}"
     return str(value)
 
 
-def _type_name(value: Any) -> str:
+def _type_name(value: object) -> str:
     return f"a {type(value).__name__}"
 
 
-def write_page(path: PathLike, template: str, **context: Any) -> None:
+def write_page(path: PathLike, template: str, **context: object) -> None:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("sparsenmf.report"),
         autoescape=True,

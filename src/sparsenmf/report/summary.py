@@ -1,16 +1,15 @@
 """What summary.json holds."""
 
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
 from sparsenmf.fits.scores import agreement
 from sparsenmf.model.result import Result
 from sparsenmf.rank.summary import STABLE_FROM
+from sparsenmf.report.summary_format import VERSION, Finding, Summary
 from sparsenmf.report.wording import group_reason, rank_reason, solid_groups
 
-VERSION = 1
 _SCALINGS = {
     "length": "W's columns have unit length, as fitted",
     "sum": "W's columns have unit sum",
@@ -18,11 +17,11 @@ _SCALINGS = {
 }
 
 
-def _finding(about: str, evidence: str, claim: str, reason: str) -> dict[str, str]:
+def _finding(about: str, evidence: str, claim: str, reason: str) -> Finding:
     return {"claim": claim, "reason": reason, "about": about, "evidence": evidence}
 
 
-def _about_components(result: Result) -> dict[str, str]:
+def _about_components(result: Result) -> Finding:
     advice = result.recommendation
     why = "as you asked" if result.answering.k else "for inspection only"
     if advice.evidence == "none":
@@ -42,7 +41,7 @@ def _about_components(result: Result) -> dict[str, str]:
     return _finding("components", "weak", f"{result.k} components, {why}.", reason)
 
 
-def _about_groups(result: Result) -> dict[str, str]:
+def _about_groups(result: Result) -> Finding:
     grouping = result.grouping
     strength = "clear" if grouping.recommended.evidence.is_clear else "weak"
     claim = f"{grouping.recommended.count} groups, on {strength} evidence."
@@ -56,13 +55,13 @@ def _about_groups(result: Result) -> dict[str, str]:
     return _finding("groups", "weak", f"{shown.count} groups, as you asked.", reason)
 
 
-def _about_batches(result: Result) -> dict[str, str]:
+def _about_batches(result: Result) -> Finding:
     claim = f"Unadjusted, the groups were just the batches of {' and '.join(result.data.adjust)}."
     reason = "`adjust` removed those differences, and it cannot tell a batch from biology."
     return _finding("batches", "weak", claim, reason)
 
 
-def _headline(result: Result) -> list[dict[str, str]]:
+def _headline(result: Result) -> list[Finding]:
     """What is shown, with the lead first."""
     findings = [_about_components(result)]
     if result.recommendation.evidence != "none" or result.grouping.shown.count > 1:
@@ -115,7 +114,7 @@ def _cautions(result: Result) -> list[str]:
     return cautions
 
 
-def summary_of(result: Result) -> dict[str, Any]:
+def summary_of(result: Result) -> Summary:
     data = result.data
     solution = result.solution
     grouping = result.grouping

@@ -14,13 +14,13 @@ import yaml
 from sparsenmf.compare.design import check_comparison
 from sparsenmf.errors import InputError
 from sparsenmf.settings.dataset import Settings
-from sparsenmf.settings.keys import Schema
+from sparsenmf.settings.keys import Plain, Schema, Table
 from sparsenmf.solvers.registry import check_option_names
 
-Config = dict[str, Any]
+Config = Plain
 
 _SCIENTIFIC = re.compile(r"\d+(\.\d*)?[eE][+-]?\d+")
-_TABLE_KEYS = ("labels", "sample_sheet", "reference")
+_TABLE_KEYS = Settings.keys_taking(Table)
 
 
 def workflow_root() -> Path:
@@ -29,7 +29,7 @@ def workflow_root() -> Path:
     return package / "bundle" if (package / "bundle" / "Snakefile").exists() else package.parents[1]
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
+def read_yaml(path: Path) -> Plain:
     try:
         content = yaml.safe_load(path.read_bytes()) or {}
     except (OSError, yaml.YAMLError) as error:
@@ -39,7 +39,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content
 
 
-def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+def merged(base: Plain, changes: Plain) -> Plain:
     """Mappings merge; anything else replaces."""
     result = dict(base)
     for key, value in changes.items():
@@ -55,7 +55,7 @@ def holds_names(key: str) -> bool:
     return types in ("string", ["string", "null"])
 
 
-def _plain(value: Any, key: str = "") -> Any:
+def _plain(value: object, key: str = "") -> Any:
     """As JSON would hold it. YAML reads 1e-6 as text, and a data set named 2024 as a number."""
     if isinstance(value, Mapping):
         return {str(name): _plain(each, str(name)) for name, each in value.items()}
@@ -83,7 +83,7 @@ def _cause(error: jsonschema.ValidationError) -> str:
     return f"{error.message}. {schema.get('description', '')}".strip()
 
 
-def _validate(values: dict[str, Any], schema: Schema, whole: str) -> None:
+def _validate(values: Plain, schema: Schema, whole: str) -> None:
     errors = jsonschema.Draft202012Validator(schema).iter_errors(values)
     # A misspelt key explains a missing one, so it comes first.
     for error in sorted(errors, key=lambda each: each.validator != "additionalProperties"):
@@ -91,14 +91,14 @@ def _validate(values: dict[str, Any], schema: Schema, whole: str) -> None:
         raise InputError(f"In {whole}, at {place}: {_cause(error)}")
 
 
-def _settings(entry: Mapping[str, Any], seed: int) -> Settings:
+def _settings(entry: Plain, seed: int) -> Settings:
     settings = Settings.of(entry, seed)
     if comparison := settings.comparing.comparison:
         check_comparison(comparison)
     return settings
 
 
-def checked_settings(keywords: Mapping[str, Any]) -> Settings:
+def checked_settings(keywords: Mapping[str, object]) -> Settings:
     """A data set's keys as Python gives them, with tables in the place of some paths."""
     tables = {
         key: value
@@ -116,7 +116,7 @@ def config_schema(root: Path) -> Schema:
     return schema
 
 
-def load(changes: Mapping[str, Any], root: Path | None = None) -> Config:
+def load(changes: Plain, root: Path | None = None) -> Config:
     """config.yaml with `changes`, checked, and with each data set as its `Settings`."""
     root = root or workflow_root()
     config = _plain(merged(read_yaml(root / "config.yaml"), changes))

@@ -2,13 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from dataclasses import Field, dataclass, fields
+from typing import Self, get_type_hints
 
 from sparsenmf.errors import InputError
 from sparsenmf.settings.comparison import Comparing
-from sparsenmf.settings.keys import Schema, pick, schema_of
+from sparsenmf.settings.keys import Plain, Schema, Table, choices_of, pick, schema_of
 from sparsenmf.settings.presets import PRESETS
 from sparsenmf.settings.stages import (
     Answering,
@@ -25,7 +24,7 @@ from sparsenmf.settings.stages import (
 from sparsenmf.solvers.registry import check_option_names, method_named
 
 
-def _sheet_reading(sheet: str, values: Mapping[str, Any]) -> dict[str, Any]:
+def _sheet_reading(sheet: str, values: Plain) -> Plain:
     """A sheet also takes the matrix's keys where they cannot be meant for the matrix alone."""
     shared = ["cls_order"]
     if not str(values.get("matrix")).lower().endswith(".xlsx"):
@@ -38,7 +37,7 @@ def _sheet_reading(sheet: str, values: Mapping[str, Any]) -> dict[str, Any]:
 class Settings:
     """`entry` is what the user wrote. Every other field is a stage."""
 
-    entry: dict[str, Any]
+    entry: Plain
     reading: Reading
     sheets: Sheets
     steps: Steps
@@ -51,8 +50,19 @@ class Settings:
     scheduling: Scheduling
 
     @classmethod
-    def stages(cls) -> dict[str, Any]:
-        return {each.name: each.type for each in fields(cls) if each.name != "entry"}
+    def stages(cls) -> dict[str, type]:
+        return {name: stage for name, stage in get_type_hints(cls).items() if name != "entry"}
+
+    @classmethod
+    def declared(cls) -> dict[str, Field]:
+        """Return the declaration of every key but `matrix` and `preset`, by its name."""
+        return {each.name: each for stage in cls.stages().values() for each in fields(stage)}
+
+    @classmethod
+    def keys_taking(cls, annotation: object) -> list[str]:
+        """Return the keys whose value may be of this type."""
+        declared = cls.declared().values()
+        return [each.name for each in declared if annotation in choices_of(each.type)]
 
     @classmethod
     def schema(cls) -> Schema:
@@ -64,11 +74,9 @@ class Settings:
         return schema
 
     @classmethod
-    def of(cls, entry: Mapping[str, Any], seed: int = 0) -> Self:
+    def of(cls, entry: Plain, seed: int = 0) -> Self:
         """`entry` must have passed the schema."""
-        values: dict[str, Any] = (
-            {"seed": seed} | PRESETS.get(entry.get("preset") or "", {}) | dict(entry)
-        )
+        values: Plain = {"seed": seed} | PRESETS.get(entry.get("preset") or "", {}) | dict(entry)
         method = values.get("method", Fitting().method)
         own_scaling = method_named(method).cluster_scaling
         if own_scaling and "cluster_scaling" not in entry:
@@ -81,7 +89,7 @@ class Settings:
             values["options"] = options | {"nonzero": values["nonzero"]}
         for sheet in ("labels", "sample_sheet"):
             values[f"{sheet}_reading"] = _sheet_reading(sheet, values)
-        stages = {name: pick(stage, values) for name, stage in cls.stages().items()}
+        stages: Plain = {name: pick(stage, values) for name, stage in cls.stages().items()}
         return cls(dict(entry), **stages)
 
     def __post_init__(self) -> None:
@@ -104,7 +112,7 @@ class Settings:
             )
 
     @property
-    def preparing(self) -> dict[str, Any]:
+    def preparing(self) -> Plain:
         """What reading and preparing depend on."""
         return {
             "reading": vars(self.reading),
@@ -121,10 +129,10 @@ class Settings:
         stages = (self.reading, self.sheets, self.steps, self.fitting, self.survey, self.answering)
         values = {key: value for stage in stages for key, value in vars(stage).items()}
         values |= vars(self.sampling)
-        values |= {key: values[key] is not None for key in ("labels", "sample_sheet", "reference")}
+        values |= {key: values[key] is not None for key in self.keys_taking(Table)}
         return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
-    def origins(self) -> list[tuple[str, Any, str]]:
+    def origins(self) -> list[tuple[str, object, str]]:
         """Each key that is set, with its value and who set it."""
         preset = PRESETS.get(self.entry.get("preset") or "", {})
         values = {key: self.entry[key] for key in ("matrix", "preset") if key in self.entry}

@@ -1,15 +1,21 @@
 """How a key is declared, and the schema that follows from its declaration."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from copy import deepcopy
-from dataclasses import field, fields
+from dataclasses import Field, field, fields
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
-Schema = dict[str, Any]
+Plain = dict[str, Any]  # a mapping as YAML or JSON holds it
+Schema = Plain
+File = Annotated[str, "a path"]
+Table = Collection[
+    object
+]  # a pandas object or a list, which Python may give in the place of a file
 Stage = TypeVar("Stage")
 
-_JSON_TYPES = {
+_JSON_TYPES: dict[object, str] = {
     bool: "boolean",
     int: "integer",
     float: "number",
@@ -20,14 +26,21 @@ _JSON_TYPES = {
 }
 
 
-def key(default: Any = None, **rules: Any) -> Any:
-    """A field whose JSON Schema has `rules`, besides those that its type gives."""
-    return field(default_factory=lambda: deepcopy(default), metadata=rules)
+def key(default: object, meaning: str, **rules: object) -> Any:
+    """Declare a key. Its JSON Schema has `rules`, besides those that its type gives."""
+    metadata = {"meaning": meaning, "rules": rules}
+    return field(default_factory=lambda: deepcopy(default), metadata=metadata)
 
 
-def _schema_of_type(annotation: Any) -> Schema:
+def choices_of(annotation: object) -> tuple[object, ...]:
+    """Return the members of a union, or else the one type."""
     is_union = get_origin(annotation) in (Union, UnionType)
-    choices = get_args(annotation) if is_union else (annotation,)
+    return get_args(annotation) if is_union else (annotation,)
+
+
+def _schema_of_type(annotation: object) -> Schema:
+    # A table never reaches the schema, and a path reaches it as text.
+    choices = [str if each == File else each for each in choices_of(annotation) if each != Table]
     if get_origin(choices[0]) is Literal:
         nothing = [None] if NoneType in choices else []
         return {"enum": [*get_args(choices[0]), *nothing]}
@@ -39,14 +52,38 @@ def _schema_of_type(annotation: Any) -> Schema:
     return schema
 
 
-def schema_of(*stages: Any) -> Schema:
+def schema_of(*stages: type) -> Schema:
     """For a mapping that holds these stages' keys, and no others."""
     declared = [each for stage in stages for each in fields(stage)]
-    properties = {each.name: _schema_of_type(each.type) | dict(each.metadata) for each in declared}
+    properties = {
+        each.name: _schema_of_type(each.type) | each.metadata["rules"] for each in declared
+    }
     return {"type": "object", "additionalProperties": False, "properties": properties}
 
 
-def pick(stage: type[Stage], values: Mapping[str, Any]) -> Stage:
+def pick(stage: type[Stage], values: Mapping[str, object]) -> Stage:
     """A stage's settings, from those of `values` that are its keys."""
     names = [each.name for each in fields(stage)]  # type: ignore[arg-type]
     return stage(**{name: values[name] for name in names if name in values})
+
+
+def default_of(declared: Field) -> object:
+    """Return the value that a key has when neither the user nor a preset sets it."""
+    assert callable(declared.default_factory)
+    return declared.default_factory()
+
+
+def _text_of_type(annotation: object) -> str:
+    if annotation == File:
+        return "str | PathLike[str]"
+    if annotation is NoneType:
+        return "None"
+    text = annotation.__name__ if isinstance(annotation, type) else str(annotation)
+    return re.sub(r"(\w+\.)+(?=\w)", "", text).replace("list[int]", "Sequence[int]")
+
+
+def type_text(declared: Field) -> str:
+    """Return the annotation of all that Python may give for a key."""
+    if choices := declared.metadata["rules"].get("enum"):
+        return f"bool | Literal{[each for each in choices if isinstance(each, str)]}"
+    return " | ".join(map(_text_of_type, choices_of(declared.type)))

@@ -1,6 +1,6 @@
 """The keys that each preset sets. docs/config.md gives the reasons."""
 
-from typing import Any
+from sparsenmf.settings.keys import Plain
 
 _LOGARITHMS = {
     "baseline": 0.5,
@@ -10,7 +10,7 @@ _LOGARITHMS = {
 }
 _MANY_SAMPLES = {"method": "hals", "restarts": 5, "resamples": 10}
 
-PRESETS: dict[str, dict[str, Any]] = {
+PRESETS: dict[str, Plain] = {
     "microarray": {
         "expect": "intensities",
         "clip": [20, 16000],

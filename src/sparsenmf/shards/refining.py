@@ -1,7 +1,6 @@
 """W from a sample, refined in a fixed number of passes over all the shards."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numpy import ndarray
@@ -10,6 +9,7 @@ from sparsenmf.data.storage import Stored
 from sparsenmf.prepare.preparation import fitted_part
 from sparsenmf.settings.stages import REFINEMENTS
 from sparsenmf.shards.tasks import Shards
+from sparsenmf.solvers.base import State
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.scoring import Scorer
 
@@ -25,7 +25,7 @@ class Refining(Stored):
 
     Wt: ndarray
     method: str
-    scoring: dict[str, Any]
+    scoring: State
     totals: ndarray
     number: int = 1
 
@@ -36,7 +36,7 @@ class Refining(Stored):
     def _moving(self, shards: Shards) -> ndarray:
         return np.flatnonzero((shards.sample.feature_scale > 0) | (self.number == REFINEMENTS))
 
-    def of_shard(self, shards: Shards, number: int) -> dict[str, Any]:
+    def of_shard(self, shards: Shards, number: int) -> dict[str, ndarray]:
         values, _, _ = shards.prepared(number)
         scale = shards.sample.feature_scale
         Wt = np.ascontiguousarray(fitted_part(self.Wt.T, scale).T)
@@ -47,7 +47,7 @@ class Refining(Stored):
         return {"sums": sums, "gram": H @ H.T, "totals": H.sum(axis=1)}
 
     def next(self, shards: Shards) -> "Refining":
-        found: dict[str, Any] = {}
+        found: dict[str, ndarray] = {}
         for result in shards.results(self):
             found = {name: found.get(name, 0) + part for name, part in result.items()}
         Wt = self.Wt.copy()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy import ndarray
@@ -13,8 +13,10 @@ from sparsenmf.model.confidence import confidence
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.preparation import fitted_part
 from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Fitting
 from sparsenmf.shards.tasks import Shards
+from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.scoring import Scorer
 
@@ -23,9 +25,9 @@ from sparsenmf.solvers.scoring import Scorer
 class PreparedStudy(Prepared):
     """Names and totals are the study's. `values` has the surveyed samples, at `places`."""
 
-    shards: Any = field(default=None, repr=False)
+    shards: Shards = field(kw_only=True, repr=False)
 
-    def pieces(self) -> Iterator[tuple[slice, Any]]:
+    def pieces(self) -> Iterator[tuple[slice, Values]]:
         for number, span in enumerate(self.shards.study.spans):
             yield span, self.shards.prepared(number)[0]
 
@@ -33,7 +35,7 @@ class PreparedStudy(Prepared):
         assert self.places is not None
         return self.places
 
-    def surveyed_values(self, fitting: Fitting) -> Any:
+    def surveyed_values(self, fitting: Fitting) -> Values:
         return self.values
 
 
@@ -44,10 +46,10 @@ class Scoring(Stored):
     FORMAT = "scoring"
 
     Wt: ndarray
-    scorer: dict[str, Any]
+    scorer: Plain
     cluster_weights: ndarray
     resampled_bases: ndarray
-    resample_scorer: dict[str, Any]
+    resample_scorer: Plain
 
     @classmethod
     def of(cls, solution: Solution) -> Self:
@@ -59,7 +61,7 @@ class Scoring(Stored):
             resample_scorer=vars(solution.resample_scorer),
         )
 
-    def of_shard(self, shards: Shards, number: int) -> dict[str, Any]:
+    def of_shard(self, shards: Shards, number: int) -> dict[str, ndarray]:
         values, totals, scale = shards.prepared(number)
         values = fitted_part(values, shards.sample.feature_scale)
         A = Matrix.of(values)

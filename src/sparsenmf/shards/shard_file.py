@@ -1,25 +1,24 @@
 """A shard on the disk: HDF5, with sparse values laid out as 10x Genomics does."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from sparsenmf.data.atomic_files import atomic
 from sparsenmf.data.labelled import entries
 from sparsenmf.data.readers.tenx import columns_of
 from sparsenmf.errors import InputError
+from sparsenmf.solvers.arrays import Values, is_sparse
 
 
-def write_shard(path: Path, values: Any, **vectors: np.ndarray) -> None:
+def write_shard(path: Path, values: Values, **vectors: np.ndarray) -> None:
     import h5py
 
     numbers = entries(values)
     with np.errstate(over="ignore"):
         single = numbers.astype(np.float32)
     arrays = vectors | {"data": single if (single == numbers).all() else numbers}
-    if sparse.issparse(values):
+    if is_sparse(values):
         arrays |= {"indices": values.indices, "indptr": values.indptr}
     with atomic(path) as partial, h5py.File(partial, "w", locking=False) as file:
         file["shape"] = values.shape
@@ -27,14 +26,14 @@ def write_shard(path: Path, values: Any, **vectors: np.ndarray) -> None:
             file.create_dataset(name, data=array, fletcher32=bool(array.size))
 
 
-def read_shard(path: Path, *vectors: str) -> tuple[Any, ...]:
+def read_shard(path: Path, *vectors: str) -> tuple[Values, list[np.ndarray]]:
     """The values, and then the vectors of these names."""
     import h5py
 
     try:
         with h5py.File(path, locking=False) as file:
             values = columns_of(file, slice(None)) if "indptr" in file else file["data"][:]
-            return values.astype(float, copy=False), *(file[name][:] for name in vectors)
+            return values.astype(float, copy=False), [file[name][:] for name in vectors]
     except (OSError, KeyError) as error:
         raise InputError(
             f"{path}: this shard is damaged or absent ({error}).\n"

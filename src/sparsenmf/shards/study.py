@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy import ndarray
-from scipy import sparse
 
 from sparsenmf.data import inputs, margins, sources, storage
 from sparsenmf.data.labelled import LabelledMatrix
@@ -19,6 +18,7 @@ from sparsenmf.prepare import cleaning
 from sparsenmf.shards.joining import joined
 from sparsenmf.shards.shard_file import read_shard
 from sparsenmf.shards.stored_files import Files
+from sparsenmf.solvers.arrays import Values, is_sparse
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,9 @@ class Study:
         ends = np.cumsum([size for _, _, size in self.shards]).tolist()
         return list(map(slice, [0, *ends], ends))
 
-    def _values(self, number: int, columns: Any = None) -> Any:
+    def _values(self, number: int, columns: ndarray | None = None) -> Values:
         file, place, _ = self.shards[number]
-        [values] = read_shard(self.folder / self.keys[file] / f"{place}.h5")
+        values, _ = read_shard(self.folder / self.keys[file] / f"{place}.h5")
         values = values if columns is None else values[:, columns]
         rows = self.rows[file]
         if np.array_equal(rows, np.arange(values.shape[0])):
@@ -50,7 +50,7 @@ class Study:
         values = values[rows.clip(0)]
         if (rows < 0).any():
             values = margins.scaled(values, rows=1.0 * (rows >= 0))
-        if sparse.issparse(values):
+        if is_sparse(values):
             values.eliminate_zeros()
             values.sort_indices()
         return values
@@ -121,7 +121,9 @@ def _study(
     return Study(files.folder, names, keys, origins, shards, rows), [f.digest for f in stored]
 
 
-def opened(data: Any, files: Files, fills: bool) -> tuple[LabelledMatrix | Study, str | None]:
+def opened(
+    data: inputs.Data, files: Files, fills: bool
+) -> tuple[LabelledMatrix | Study, str | None]:
     """A matrix if it has at most `files.most` samples, and the digest of its files.
 
     With `fills`, a feature that a file lacks is zero there.

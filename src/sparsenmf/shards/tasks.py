@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from inspect import getfile
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy import ndarray
@@ -19,6 +19,7 @@ from sparsenmf.prepare.preparation import Transformed
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.shards.shard_file import read_shard, write_shard
 from sparsenmf.shards.study import Study
+from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.parallel import in_order
 
 log = logging.getLogger(__name__)
@@ -34,7 +35,7 @@ _TASKS = "tasks"
 class ShardTask(Protocol):
     """A dataclass whose fields are all that its result depends on, besides the shard."""
 
-    def of_shard(self, shards: "Shards", number: int) -> dict[str, Any]: ...
+    def of_shard(self, shards: "Shards", number: int) -> dict[str, ndarray]: ...
 
 
 @dataclass(frozen=True)
@@ -84,13 +85,14 @@ class Shards:
     def transformed(self, matrix: LabelledMatrix, places: ndarray | slice) -> Transformed:
         return self.sample.preparation.apply(matrix, self.sample.batches(places))
 
-    def prepared(self, number: int) -> tuple[Any, ...]:
+    def prepared(self, number: int) -> tuple[Values, ndarray, ndarray]:
         """A shard's values for every feature, its samples' totals, and their scale."""
         path = self.folder / "prepared" / f"{number}.h5"
         if not path.exists():
             done = self.transformed(self.study.shard(number), self.study.spans[number])
             write_shard(path, done.matrix.values, totals=done.totals, scale=done.sample_scale)
-        return read_shard(path, "totals", "scale")
+        values, (totals, scale) = read_shard(path, "totals", "scale")
+        return values, totals, scale
 
     def make(self, task: ShardTask, share: slice = ALL) -> list[Path]:
         task_class = type(task)
@@ -106,7 +108,7 @@ class Shards:
         in_order(make_one, missing, self.threads)
         return paths
 
-    def results(self, task: ShardTask) -> Iterator[dict[str, Any]]:
+    def results(self, task: ShardTask) -> Iterator[dict[str, ndarray]]:
         """In the shards' order, so that their sum has the same bits however they were made."""
         return (storage.load(path, "shard result") for path in self.make(task))
 

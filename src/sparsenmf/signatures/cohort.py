@@ -7,6 +7,7 @@ import numpy as np
 from numpy import ndarray
 from scipy.optimize import nnls
 
+from sparsenmf.signatures.evidence import Sample
 from sparsenmf.signatures.problem import Problem
 from sparsenmf.signatures.search import climb, walk
 from sparsenmf.solvers.parallel import in_order
@@ -66,7 +67,7 @@ class Selection:
     effect: float = 1.0
     counted: dict[int, ndarray] = field(default_factory=dict)
 
-    def _posed(self, place: int) -> tuple[tuple[ndarray, ndarray, ndarray], ndarray]:
+    def _posed(self, place: int) -> tuple[Sample, ndarray]:
         problem = self.problem
         noise = problem.noise(place, self.exposures[place], self.effect)
         prior = self.cohort.prior(problem.totals[place], self.counted.get(place))

@@ -7,13 +7,13 @@ An exposure of zero marks a component as absent.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
 from sparsenmf.solvers.kernels.jit import helper
 
+Sample = tuple[ndarray, ndarray, ndarray]
 ODDS, SHAPE, RATE = range(3)
 _FLOOR = 1e-3  # of an expected count: a stray mutation must not rule a set out
 _MOST_STEPS = 40
@@ -66,7 +66,9 @@ def members_of(exposures: ndarray) -> ndarray:
 
 
 @helper
-def expand(sample: Any, prior: ndarray, exposures: ndarray, members: ndarray) -> Any:
+def expand(
+    sample: Sample, prior: ndarray, exposures: ndarray, members: ndarray
+) -> tuple[ndarray, ...]:
     """The means, the values' slopes, the members' weighted rows, and the curvature's factor."""
     values, reference, noise = sample
     size = len(values)
@@ -109,7 +111,7 @@ def _log_likelihood(values: ndarray, means: ndarray, noise: ndarray) -> float:
 
 
 @helper
-def settle(sample: Any, prior: ndarray, exposures: ndarray) -> float:
+def settle(sample: Sample, prior: ndarray, exposures: ndarray) -> float:
     """Move the present exposures to the mode of their logarithms, and return the log evidence."""
     values, reference, noise = sample
     members = members_of(exposures)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from numpy import ndarray
 from sparsenmf.data import margins
 from sparsenmf.errors import InputError
 from sparsenmf.signatures.problem import Counts, Measurements
+from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.parallel import in_order
 
 _EXPLAINED_FROM = {True: 0.95, False: 0.9}  # a sample's cosine, for counts and for other values
@@ -26,7 +26,7 @@ class Exposures:
     fit: pd.DataFrame
 
 
-def _fit_table(values: Any, W: ndarray, H: ndarray, are_counts: bool) -> pd.DataFrame:
+def _fit_table(values: Values, W: ndarray, H: ndarray, are_counts: bool) -> pd.DataFrame:
     """A sample is unexplained if its cosine is low even without the noise of counting."""
     totals = margins.sums(values, 0)
     squares = margins.sums(values, 0, power=2)
@@ -40,7 +40,7 @@ def _fit_table(values: Any, W: ndarray, H: ndarray, are_counts: bool) -> pd.Data
 
 
 def exposures(
-    values: Any,
+    values: Values,
     reference: pd.DataFrame,
     samples: list[str],
     are_counts: bool,

@@ -1,7 +1,5 @@
 """Name a model's components as mixes of a reference's."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from numpy import ndarray
@@ -12,7 +10,7 @@ from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.signatures import channels
 from sparsenmf.signatures.exposures import exposures
-from sparsenmf.signatures.reference import aligned, read_reference
+from sparsenmf.signatures.reference import Reference, aligned, read_reference
 from sparsenmf.solvers.factors import unit_rows
 
 NEW = "new"
@@ -72,7 +70,9 @@ def _matches(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=headings)
 
 
-def match(data: Prepared, model: Model, source: Any, seed: int = 0) -> dict[str, pd.DataFrame]:
+def match(
+    data: Prepared, model: Model, source: Reference, seed: int = 0
+) -> dict[str, pd.DataFrame]:
     """Our components against the reference's, and the reference's in the samples."""
     shared, theirs = aligned(read_reference(source), data.features, source)
     ours = pd.DataFrame(model.W, model.features, model.names).iloc[shared]

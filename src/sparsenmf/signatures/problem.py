@@ -1,12 +1,13 @@
 """Samples and a reference as the search takes them, and the noise in each sample."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy import ndarray
 
 from sparsenmf.data.margins import dense, reciprocal
+from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.factors import unit_rows
 from sparsenmf.solvers.seeds import sample_of
 
@@ -52,7 +53,7 @@ class Counts(Problem):
     _USUAL_EFFECT = 4
 
     @classmethod
-    def of(cls, values: Any, reference: ndarray) -> Self:
+    def of(cls, values: Values, reference: ndarray) -> Self:
         """From features × samples and features × components."""
         rows = np.ascontiguousarray(dense(values).T, float)
         return cls(reference.T.copy(), rows, rows.sum(axis=1))
@@ -100,7 +101,7 @@ class Measurements(Problem):
     outside_effect: float
 
     @classmethod
-    def of(cls, values: Any, reference: ndarray) -> Self:
+    def of(cls, values: Values, reference: ndarray) -> Self:
         values = values.astype(float, copy=False)
         axes, coordinates = np.linalg.qr(reference)
         inside = np.ascontiguousarray(values.T @ axes)

@@ -1,13 +1,14 @@
 """Read a reference, which is a labelled W that the user brings, and align it with the data."""
 
 import os
-from typing import Any
+from typing import TypeAlias, TypeGuard
 
 import numpy as np
 import pandas as pd
 from numpy import ndarray
 
 from sparsenmf.data import inputs, margins, storage
+from sparsenmf.data.atomic_files import PathLike
 from sparsenmf.data.labelled import some_of
 from sparsenmf.errors import InputError
 from sparsenmf.model.saved_model import Model
@@ -15,12 +16,14 @@ from sparsenmf.prepare import cleaning
 from sparsenmf.settings.stages import Reading
 from sparsenmf.signatures import channels
 
+Reference: TypeAlias = PathLike | pd.DataFrame
 
-def is_model(source: Any) -> bool:
+
+def is_model(source: Reference) -> TypeGuard[PathLike]:
     return isinstance(source, str | os.PathLike) and storage.format_of(source) == Model.FORMAT
 
 
-def read_reference(source: Any) -> pd.DataFrame:
+def read_reference(source: Reference) -> pd.DataFrame:
     """Features × components, with columns that sum to 1, from a table or a saved model."""
     if is_model(source):
         model = Model.load(source)
@@ -40,7 +43,7 @@ def read_reference(source: Any) -> pd.DataFrame:
 
 
 def aligned(
-    reference: pd.DataFrame, features: list[str], source: Any
+    reference: pd.DataFrame, features: list[str], source: Reference
 ) -> tuple[ndarray, pd.DataFrame]:
     """The places of the features that the reference has, and its rows for them."""
     name = str(source) if isinstance(source, str | os.PathLike) else "The reference"

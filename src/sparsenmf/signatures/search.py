@@ -1,7 +1,6 @@
 """The best set of components for a sample, and a walk over the sets that are nearly as good."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy import ndarray
@@ -10,6 +9,7 @@ from sparsenmf.signatures.evidence import (
     ODDS,
     RATE,
     SHAPE,
+    Sample,
     dot,
     expand,
     members_of,
@@ -24,7 +24,7 @@ _SWAPS = 0.4  # of a walk's moves
 
 
 @helper
-def _with_likeliest(sample: Any, prior: ndarray, exposures: ndarray, barred: int) -> ndarray:
+def _with_likeliest(sample: Sample, prior: ndarray, exposures: ndarray, barred: int) -> ndarray:
     """A copy with the absent component that promises most, by the curvature at `exposures`."""
     _, reference, _ = sample
     members = members_of(exposures)
@@ -62,7 +62,7 @@ def _with_likeliest(sample: Any, prior: ndarray, exposures: ndarray, barred: int
 
 
 @allocating_kernel
-def climb(sample: Any, prior: ndarray, exposures: ndarray) -> float:
+def climb(sample: Sample, prior: ndarray, exposures: ndarray) -> float:
     """Add, drop and swap components while the evidence rises. `exposures` is updated."""
     best = settle(sample, prior, exposures)
     count = len(exposures)
@@ -91,7 +91,7 @@ def climb(sample: Any, prior: ndarray, exposures: ndarray) -> float:
 
 
 @allocating_kernel
-def walk(sample: Any, prior: ndarray, start: ndarray, chance: ndarray, draws: ndarray) -> None:
+def walk(sample: Sample, prior: ndarray, start: ndarray, chance: ndarray, draws: ndarray) -> None:
     """Metropolis steps over sets, with exposures drawn around each one's mode into `draws`.
 
     `chance` has four uniform numbers for each step, and `draws` comes filled with normal ones.

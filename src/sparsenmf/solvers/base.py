@@ -10,7 +10,9 @@ from numpy import ndarray
 from sparsenmf.solvers.factors import gram, multiply, scale_to_unit_length
 from sparsenmf.solvers.losses import DIVERGENCE, FROBENIUS, Loss
 from sparsenmf.solvers.matrix import Matrix
+from sparsenmf.solvers.registry import Options
 
+State = dict[str, Any]  # what a method remembers for scoring, as JSON holds it
 _FLOOR_INTERVAL = 10
 _EXACT_STEPS = 10
 
@@ -57,22 +59,22 @@ class Solver(ABC):
         return []
 
     @classmethod
-    def constrain(cls, Wt: ndarray, options: dict[str, Any]) -> ndarray:
+    def constrain(cls, Wt: ndarray, options: Options) -> ndarray:
         """The nearest Wᵀ that the method allows, for one that was pooled from many fits."""
         return Wt
 
     @classmethod
-    def calibrate(cls, A: Matrix, Wt: ndarray, options: dict[str, Any]) -> dict[str, Any]:
+    def calibrate(cls, A: Matrix, Wt: ndarray, options: Options) -> State:
         """What `score` must remember of the samples that were fitted together."""
         return {}
 
     @classmethod
-    def score(cls, A: Matrix, Wt: ndarray, state: dict[str, Any], rough: bool) -> ndarray:
+    def score(cls, A: Matrix, Wt: ndarray, state: State, rough: bool) -> ndarray:
         """H in A's units. A column depends on no other, and WH not on how W is scaled."""
         return cls.loss.refit(A, Wt, rough)
 
     @classmethod
-    def extend(cls, A: Matrix, H: ndarray, options: dict[str, Any]) -> ndarray:
+    def extend(cls, A: Matrix, H: ndarray, options: Options) -> ndarray:
         """Wᵀ for features that took no part in the fit."""
         return cls.loss.refit(A.T, H)
 

@@ -1,17 +1,21 @@
 """The one iteration loop, and `factorize` on top of it."""
 
+from __future__ import annotations  # so that help() shows the names of the types
+
 import warnings
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy import ndarray
+from numpy.typing import DTypeLike
 
 from sparsenmf.errors import InputError
+from sparsenmf.solvers.arrays import MatrixLike
 from sparsenmf.solvers.matrix import Matrix
-from sparsenmf.solvers.registry import check_option_names, solver_class
+from sparsenmf.solvers.registry import Options, check_option_names, solver_class
 from sparsenmf.solvers.seeds import generator
-from sparsenmf.solvers.starts import starting_factors
+from sparsenmf.solvers.starts import Init, starting_factors
 from sparsenmf.solvers.stopping import stopping_rule
 from sparsenmf.solvers.validation import checked_matrix, checked_rank, number, whole_number
 
@@ -33,7 +37,7 @@ class Fit:
     dead: int = 0
 
 
-def check_options(method: str, options: dict[str, Any]) -> None:
+def check_options(method: str, options: Options) -> None:
     check_option_names(method, options)
     for name, value in options.items():
         is_unset = value is None and getattr(solver_class(method), name) is None
@@ -49,7 +53,7 @@ def run(
     stop: str | None = "tolerance",
     max_iter: int = MAX_ITER,
     tol: float = TOL,
-    init: Any = "random",
+    init: Init = "random",
     **options: Any,
 ) -> tuple[Fit, list[str]]:
     """Fit once, and return the fit with the solver's notes."""
@@ -59,7 +63,8 @@ def run(
     should_stop = stopping_rule(stop, number("tol", tol))
     converged = False
     with np.errstate(all="ignore"):
-        solver = solver_class(method)(A, *starting_factors(A, k, init, rng), rng, **options)
+        Wt, H = starting_factors(A, k, init, rng)
+        solver = solver_class(method)(A, Wt, H, rng, **options)
         while solver.iteration < max_iter and not converged:
             solver.step()
             solver.iteration += 1
@@ -84,7 +89,7 @@ def run(
 
 
 def factorize(
-    A: Any,
+    A: MatrixLike,
     k: int,
     method: str = "snmf_r",
     *,
@@ -92,8 +97,8 @@ def factorize(
     stop: str | None = "tolerance",
     max_iter: int = MAX_ITER,
     tol: float = TOL,
-    init: Any = "random",
-    dtype: Any = "float64",
+    init: Init = "random",
+    dtype: DTypeLike = "float64",
     threads: int = 1,
     **options: Any,
 ) -> Fit:
@@ -106,7 +111,8 @@ def factorize(
     k : int
         The rank, from 1 to min(A.shape).
     method : str
-        One of those in docs/methods.md, whose options (such as `beta`) are passed by name.
+        "snmf_r", "snmf_l", "anls", "hals", "mu", "dur", "kl", "pgd", "cnmf", "gdcls", "lnmf",
+        "snmf_liu", "budget" or "budget_kl". Its options, such as `beta`, are passed by name.
     seed : int
         The same seed gives the same bits, with any number of threads.
     stop : {"tolerance", "bicluster", "connectivity", None}

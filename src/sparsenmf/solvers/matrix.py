@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
+from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.factors import gram, inner
 from sparsenmf.solvers.products import DenseProducts, Products, SparseProducts
 
@@ -22,7 +22,7 @@ class Matrix:
     threads: int = 1
 
     @classmethod
-    def of(cls, values: Any, threads: int = 1) -> "Matrix":
+    def of(cls, values: Values, threads: int = 1) -> "Matrix":
         """Wrap a float array, or a CSR or CSC matrix without duplicates. Nothing is checked."""
         if isinstance(values, ndarray):
             transposed = values.shape[1] < min(_LONG_ENOUGH, values.shape[0])
@@ -39,7 +39,7 @@ class Matrix:
         return replace(self, transposed=not self.transposed)
 
     @cached_property
-    def values(self) -> Any:
+    def values(self) -> Values:
         return self.storage.values.T if self.transposed else self.storage.values
 
     @property

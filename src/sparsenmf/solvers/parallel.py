@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from functools import cache, lru_cache
 from itertools import pairwise
 from threading import Event, local
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -87,6 +87,6 @@ def _controller() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def one_blas_thread() -> AbstractContextManager[Any]:
+def one_blas_thread() -> AbstractContextManager[object]:
     """BLAS gives other bits with another thread count."""
     return _controller().limit(limits=1, user_api="blas")

@@ -4,16 +4,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import reduce
 from operator import iadd
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy import ndarray
 
 from sparsenmf.solvers.factors import aligned_zeros, inner, lanes
 from sparsenmf.solvers.kernels import columns, dense, dense_ratio, dense_ratio_thin, sparse
+from sparsenmf.solvers.kernels.jit import Kernel
 from sparsenmf.solvers.kernels.simd import Lanes
 from sparsenmf.solvers.parallel import Span, in_order, spans
 
+Sum = TypeVar("Sum", ndarray, float)
 _WORK_PER_ENTRY = 4
 
 
@@ -33,7 +35,7 @@ class Products(ABC):
         self.has_negatives, self.largest = any(negative), max(largest)
         self.total, self.squared_norm = sum(sums), sum(squares)
 
-    def _sum_blocks(self, task: Callable[[Span], Any], threads: int) -> Any:
+    def _sum_blocks(self, task: Callable[[Span], Sum], threads: int) -> Sum:
         return reduce(iadd, in_order(task, self.spans, threads))
 
     @abstractmethod
@@ -122,10 +124,16 @@ class SparseProducts(Products):
         in_order(block, spans(X.shape[1], 16 * X.size), threads)
         return out
 
-    def _problem(self, F: ndarray, G: ndarray, threads: int) -> Any:
+    def _problem(self, F: ndarray, G: ndarray, threads: int) -> sparse.Ratio:
         return self._padded(F, threads), self._padded(G, threads), self.parts, self.tiny
 
-    def _call(self, kernels: Any, X: ndarray, model: Any, threads: int) -> Callable[..., None]:
+    def _call(
+        self,
+        kernels: tuple[Kernel, Kernel],
+        X: ndarray,
+        model: tuple[ndarray, ndarray] | None,
+        threads: int,
+    ) -> Callable[..., None]:
         """The plain kernel on X, or the ratio's kernel where the model (F, G) is given."""
         (plain, ratio), width = kernels, self._lanes(len(X))
         if model is None:

@@ -2,9 +2,14 @@
 
 from collections.abc import Iterable
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sparsenmf.errors import unknown
+
+if TYPE_CHECKING:
+    from sparsenmf.solvers.base import Solver
+
+Options = dict[str, Any]  # by name; each method has its own, and checks them
 
 
 class Method(NamedTuple):
@@ -53,5 +58,5 @@ def module_of(method: str) -> str:
     return f"sparsenmf.solvers.methods.{method_named(method).module}"
 
 
-def solver_class(method: str) -> Any:
+def solver_class(method: str) -> "type[Solver]":
     return getattr(import_module(module_of(method)), method_named(method).solver)

@@ -1,13 +1,14 @@
 """H for a finished W, as the method that made it would have it."""
 
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Self
 
 from numpy import ndarray
 
+from sparsenmf.solvers.base import State
 from sparsenmf.solvers.losses import Loss
 from sparsenmf.solvers.matrix import Matrix
-from sparsenmf.solvers.registry import solver_class
+from sparsenmf.solvers.registry import Options, solver_class
 
 
 @dataclass(frozen=True)
@@ -15,10 +16,10 @@ class Scorer:
     """Scores each sample alone. `state` is plain values; a list has one for each component."""
 
     method: str
-    state: dict[str, Any] = field(default_factory=dict)
+    state: State = field(default_factory=dict)
 
     @classmethod
-    def calibrated(cls, A: Matrix, Wt: ndarray, method: str, options: dict[str, Any]) -> Self:
+    def calibrated(cls, A: Matrix, Wt: ndarray, method: str, options: Options) -> Self:
         """One whose scores for A keep what the method promises with these options."""
         return cls(method, solver_class(method).calibrate(A, Wt, options))
 

@@ -1,13 +1,16 @@
 """Starting factors."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 from numpy import ndarray
+from numpy.typing import ArrayLike
 
 from sparsenmf.errors import InputError, unknown
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.parallel import one_blas_thread
+
+Init = str | Sequence[ArrayLike]  # a name, or the pair (W, H)
 
 
 def _orthonormal_rows(X: ndarray) -> ndarray:
@@ -39,7 +42,7 @@ def _nndsvd(A: Matrix, k: int, rng: np.random.Generator) -> tuple[ndarray, ndarr
     return Wt, H
 
 
-def _given(A: Matrix, k: int, init: Any) -> tuple[ndarray, ndarray]:
+def _given(A: Matrix, k: int, init: Init) -> tuple[ndarray, ndarray]:
     W, H = (np.asarray(factor, float) for factor in init)
     shapes = ((A.shape[0], k), (k, A.shape[1]))
     if (W.shape, H.shape) != shapes:
@@ -49,7 +52,9 @@ def _given(A: Matrix, k: int, init: Any) -> tuple[ndarray, ndarray]:
     return W.T, H
 
 
-def starting_factors(A: Matrix, k: int, init: Any, rng: np.random.Generator) -> list[ndarray]:
+def starting_factors(
+    A: Matrix, k: int, init: Init, rng: np.random.Generator
+) -> tuple[ndarray, ndarray]:
     """Wt and H, as copies that the solver may overwrite."""
     if isinstance(init, tuple | list) and len(init) == 2:
         factors = _given(A, k, init)
@@ -59,4 +64,5 @@ def starting_factors(A: Matrix, k: int, init: Any, rng: np.random.Generator) -> 
         factors = _nndsvd(A, k, rng)
     else:
         raise unknown("init", init, ["random", "nndsvd", "a pair (W, H)"])
-    return [np.array(factor, A.dtype, order="C") for factor in factors]
+    Wt, H = (np.array(factor, A.dtype, order="C") for factor in factors)
+    return Wt, H

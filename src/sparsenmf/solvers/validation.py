@@ -5,9 +5,11 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 
 from sparsenmf.errors import InputError
+from sparsenmf.solvers.arrays import MatrixLike, Values, is_sparse
 from sparsenmf.solvers.matrix import Matrix
 
 # The range of the largest value within which squares and their products stay finite.
@@ -29,12 +31,12 @@ def number(name: str, value: Any, high: float = math.inf) -> float:
     return float(value)
 
 
-def checked_rank(k: Any, A: Matrix) -> int:
+def checked_rank(k: object, A: Matrix) -> int:
     m, n = A.shape
     return whole_number(f"The rank k of a {m} × {n} matrix", k, 1, min(m, n))
 
 
-def as_floats(A: Any, dtype: np.dtype) -> Any:
+def as_floats(A: Any, dtype: np.dtype) -> Values:
     if hasattr(A, "obs_names"):
         raise InputError(
             "A is an AnnData, whose counts need preparing first. Call "
@@ -48,7 +50,7 @@ def as_floats(A: Any, dtype: np.dtype) -> Any:
     if np.ma.is_masked(A):
         raise InputError("A has masked (missing) values. Fill or drop them first.")
     try:
-        values: Any = A if sparse.issparse(A) else np.asarray(A)
+        values: Values = A if is_sparse(A) else np.asarray(A)
         if values.dtype.kind in "cmM":
             raise TypeError(f"its values are of type {values.dtype}")
         values = values.astype(dtype, copy=False)
@@ -56,7 +58,7 @@ def as_floats(A: Any, dtype: np.dtype) -> Any:
         raise InputError(f"A must be a matrix of real numbers: {error}.") from None
     if values.ndim != 2:
         raise InputError(f"A must have 2 dimensions, features × samples; it has {values.ndim}.")
-    if sparse.issparse(values):
+    if is_sparse(values):
         values = sparse.csr_array(values) if values.format == "csr" else sparse.csc_array(values)
         if not values.has_canonical_format:
             values = values.copy()
@@ -64,7 +66,7 @@ def as_floats(A: Any, dtype: np.dtype) -> Any:
     return values
 
 
-def _refuse_values(values: Any) -> None:
+def _refuse_values(values: Values) -> None:
     entries = sparse.coo_array(values)
     for cause, bad in (
         ("NaN (missing)", np.isnan(entries.data)),
@@ -80,7 +82,9 @@ def _refuse_values(values: Any) -> None:
             )
 
 
-def checked_matrix(A: Any, dtype: Any = "float64", threads: int = 1) -> Matrix:
+def checked_matrix(
+    A: "MatrixLike | Matrix", dtype: DTypeLike = "float64", threads: int = 1
+) -> Matrix:
     """Wrap an array, a sparse matrix or a DataFrame, or say why it cannot be factorized."""
     if isinstance(A, Matrix):
         return A

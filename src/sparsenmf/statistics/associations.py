@@ -1,7 +1,6 @@
 """Is it biology? How components, clusters and groups go with what is known about the samples."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -50,11 +49,11 @@ def _covariates(
 
 def _tested(
     data: Prepared,
-    subjects: dict[Any, ndarray],
+    subjects: dict[tuple[str, ...], ndarray],
     assigned: ndarray,
     batch: list[str],
     untested: list[str],
-) -> list[tuple[Any, ...]]:
+) -> list[tuple[str | float, ...]]:
     """A row for each column against each subject, which starts with the subject's key."""
     rows = []
     for column, covariate in _covariates(data, batch, untested):
@@ -83,7 +82,7 @@ def of_components(
     data: Prepared, solution: Solution, batch: list[str], untested: list[str]
 ) -> pd.DataFrame:
     """Each column against each component's share and each cluster's membership."""
-    subjects = {}
+    subjects: dict[tuple[str, ...], ndarray] = {}
     for q, (name, shares) in enumerate(zip(solution.model.names, solution.shares, strict=True)):
         subjects[name, "component"] = shares
         subjects[name, "cluster"] = 1.0 * (solution.clusters == q)
@@ -95,7 +94,9 @@ def of_groups(
     data: Prepared, groups: ndarray, batch: list[str], untested: list[str]
 ) -> pd.DataFrame:
     """Each column against each group's membership."""
-    subjects = {(f"G{group + 1}",): 1.0 * (groups == group) for group in range(groups.max() + 1)}
+    subjects: dict[tuple[str, ...], ndarray] = {
+        (f"G{group + 1}",): 1.0 * (groups == group) for group in range(groups.max() + 1)
+    }
     rows = _tested(data, subjects, groups >= 0, batch, untested)
     return _with_fdr(pd.DataFrame(rows, columns=["group", *_MEASURES]))
 

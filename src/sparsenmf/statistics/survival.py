@@ -1,7 +1,6 @@
 """Kaplan–Meier curves, and the log-rank test."""
 
 import re
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from scipy import stats
 from sparsenmf.data.labelled import Columns, some_of
 from sparsenmf.data.readers.numbers import is_missing
 from sparsenmf.errors import InputError, unknown
+from sparsenmf.settings.keys import Plain
 
 _OCCURRED = re.compile(
     r"1(\.0)?(:.*)?|true|yes|dead|died|deceased|event|relapsed?|progressed", re.I
@@ -34,7 +34,7 @@ def unnamed_times(columns: Columns) -> list[str]:
     ]
 
 
-def times_and_events(columns: Columns, keys: dict[str, Any]) -> tuple[ndarray, ndarray]:
+def times_and_events(columns: Columns, keys: Plain) -> tuple[ndarray, ndarray]:
     """The time is NaN for a sample that lacks either."""
     for role in ("time", "event"):
         if keys[role] not in columns:
@@ -101,7 +101,7 @@ def log_rank(times: ndarray, events: ndarray, names: ndarray) -> dict[str, float
 
 
 def survival_tables(
-    columns: Columns, keys: dict[str, Any], partitions: dict[str, ndarray]
+    columns: Columns, keys: Plain, partitions: dict[str, ndarray]
 ) -> dict[str, pd.DataFrame]:
     """The curves are of the partition "group", and there is a test for each."""
     times, events = times_and_events(columns, keys)

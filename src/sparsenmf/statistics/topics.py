@@ -1,7 +1,5 @@
 """What a reader of topics needs: their coherence, and their most typical documents."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from numpy import ndarray
@@ -11,12 +9,13 @@ from sparsenmf.data.labelled import EXCERPT
 from sparsenmf.fits.leading_features import top_markers
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.solvers.arrays import Values
 
 LEADING_TERMS = 10
 _TYPICAL = 5
 
 
-def npmi(values: Any, terms: ndarray) -> float:
+def npmi(values: Values, terms: ndarray) -> float:
     """The mean normalised pointwise mutual information of these terms' pairs (Bouma 2009).
 
     It is 1 for terms that always occur together in a document, and −1 for those that never do.
@@ -32,7 +31,7 @@ def npmi(values: Any, terms: ndarray) -> float:
     return float(np.select([both == 0, both == 1], [-1, 1], scores).mean())
 
 
-def coherence(values: Any, W: ndarray) -> ndarray:
+def coherence(values: Values, W: ndarray) -> ndarray:
     """Of each component's leading markers."""
     return np.array([npmi(values, terms) for terms in top_markers(W, LEADING_TERMS)])
 

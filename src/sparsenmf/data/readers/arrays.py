@@ -2,7 +2,6 @@
 
 import zipfile
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,9 +11,10 @@ from sparsenmf.data.labelled import LabelledMatrix, numbered, some_of, unnamed
 from sparsenmf.data.limits import require_memory, require_size
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
+from sparsenmf.solvers.arrays import Values, is_sparse
 
 
-def from_images(images: Any) -> LabelledMatrix:
+def from_images(images: np.ndarray) -> LabelledMatrix:
     """From images × height × width."""
     count, *shape = images.shape
     require_size(shape[0] * shape[1], count)
@@ -27,7 +27,7 @@ def from_images(images: Any) -> LabelledMatrix:
     return matrix
 
 
-def _matrix(values: Any) -> LabelledMatrix:
+def _matrix(values: Values) -> LabelledMatrix:
     if values.ndim == 3 and values.dtype.kind in "biuf":
         return from_images(values)
     if values.ndim != 2 or values.dtype.kind not in "biuf":
@@ -35,7 +35,7 @@ def _matrix(values: Any) -> LabelledMatrix:
             f"it holds {values.dtype} of shape {values.shape}, not a matrix of numbers."
         )
     require_size(values.shape[0], values.shape[1], getattr(values, "nnz", None))
-    return unnamed(values if sparse.issparse(values) else np.array(values, float))
+    return unnamed(values if is_sparse(values) else np.array(values, float))
 
 
 def read_npy(path: Path, options: Reading) -> LabelledMatrix:

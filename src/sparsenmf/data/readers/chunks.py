@@ -4,7 +4,6 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -22,6 +21,7 @@ from sparsenmf.data.readers.registry import (
 )
 from sparsenmf.data.readers.text import streamed
 from sparsenmf.settings.stages import Reading
+from sparsenmf.solvers.arrays import Values
 
 _MOST_SAMPLES = 10_000
 _MOST_ENTRIES = 10_000_000
@@ -35,8 +35,8 @@ def spans(samples: int, entries: int, most: int) -> list[slice]:
 
 
 def _regrouped(
-    blocks: Iterable[Any], rows: int, parts: list[slice], scratch: Path
-) -> Iterator[Any]:
+    blocks: Iterable[Values], rows: int, parts: list[slice], scratch: Path
+) -> Iterator[sparse.csc_array]:
     """Entries that come in any order, as ranges of columns. They wait on the disk."""
     scratch.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=scratch) as name:
@@ -63,7 +63,7 @@ def _of_h5ad(path: Path, options: Reading, most: int, scratch: Path) -> Iterator
         values = (layer.values[part] for part in parts)
         if layer.stored and layer.values.format == "csc":  # stored gene by gene
 
-            def block(some: slice) -> Any:
+            def block(some: slice) -> sparse.coo_array:
                 found = layer.values[:, some].tocoo()
                 places = (found.col + some.start, found.row)
                 return sparse.coo_array((found.data, places), (genes, cells))

@@ -6,7 +6,6 @@ import unicodedata
 import warnings
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from sparsenmf.data.feature_lists import stop_words
 from sparsenmf.data.fingerprints import ending
@@ -144,7 +143,7 @@ def read_table_of_texts(path: Path, options: Reading) -> LabelledMatrix:
     return matrix
 
 
-def _cell(value: Any) -> str:
+def _cell(value: object) -> str:
     if isinstance(value, str | None):
         return (value or "").encode(errors="replace").decode()  # JSON allows half a character
     return json.dumps(value, ensure_ascii=False)

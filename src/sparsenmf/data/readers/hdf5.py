@@ -1,11 +1,11 @@
 """AnnData, on disk and in memory."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
@@ -16,6 +16,12 @@ from sparsenmf.data.readers.tenx import only_genes
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
 
+if TYPE_CHECKING:
+    from anndata import AnnData
+    from h5py import Group
+    from pandas import DataFrame
+
+LayerValues = Any  # an array, a sparse matrix, or one of the stand-ins for those on the disk
 _NUMBERS_TO_JUDGE_BY = 100_000
 
 
@@ -23,9 +29,9 @@ _NUMBERS_TO_JUDGE_BY = 100_000
 class Layer:
     """`values` are cells × genes, and may still be on the disk."""
 
-    values: Any
-    obs: Any
-    var: Any
+    values: LayerValues
+    obs: "DataFrame"
+    var: "DataFrame"
     note: str
 
     @property
@@ -50,7 +56,7 @@ class Layer:
         return only_genes(genes, genes.feature_columns.get("feature_types", [])).transposed()
 
 
-def _are_counts(values: Any) -> bool:
+def _are_counts(values: LayerValues) -> bool:
     if hasattr(values, "group"):  # sparse, on the disk
         numbers = values.group["data"][:_NUMBERS_TO_JUDGE_BY]
     else:
@@ -59,7 +65,7 @@ def _are_counts(values: Any) -> bool:
     return bool(((numbers >= 0) & (numbers % 1 == 0)).all())
 
 
-def _chosen(layers: dict[str, Any], options: Reading) -> tuple[str, str]:
+def _chosen(layers: dict[str, LayerValues], options: Reading) -> tuple[str, str]:
     """The layer's name, and a note. Where counts are expected and X has none, one that has."""
     name = options.layer or "X"
     wants_counts = not options.layer and options.expect in ("counts", "mutations")
@@ -76,7 +82,7 @@ def _chosen(layers: dict[str, Any], options: Reading) -> tuple[str, str]:
     return name, f"Read the layer {name} of {some_of(list(layers))} (see `layer`)."
 
 
-def layer_in_memory(adata: Any, options: Reading) -> Layer:
+def layer_in_memory(adata: "AnnData", options: Reading) -> Layer:
     if adata.isbacked:
         adata = adata.to_memory()
     layers = {"X": adata.X, "raw": getattr(adata.raw, "X", None), **adata.layers}
@@ -85,9 +91,10 @@ def layer_in_memory(adata: Any, options: Reading) -> Layer:
     return Layer(layers[name], adata.obs, adata.raw.var if name == "raw" else adata.var, note)
 
 
-def _frame(group: Any, read_elem: Callable[[Any], Any]) -> Any:
+def _frame(group: "Group") -> "DataFrame":
     """SeuratDisk writes raw's table without the marks that say it is one."""
     import pandas as pd
+    from anndata.io import read_elem
 
     found = read_elem(group)
     if not isinstance(found, dict):
@@ -100,7 +107,7 @@ def _frame(group: Any, read_elem: Callable[[Any], Any]) -> Any:
 def layer_on_disk(path: Path, options: Reading) -> Iterator[Layer]:
     import anndata
     import h5py
-    from anndata.io import read_elem, sparse_dataset
+    from anndata.io import sparse_dataset
 
     with h5py.File(path) as file, warnings.catch_warnings(action="ignore"):
         if isinstance(file["obs"], h5py.Dataset):  # before anndata 0.7
@@ -114,8 +121,8 @@ def layer_on_disk(path: Path, options: Reading) -> Iterator[Layer]:
             if key in file
         }
         name, note = _chosen(layers, options)
-        var = _frame(file["raw/var" if name == "raw" else "var"], read_elem)
-        yield Layer(layers[name], _frame(file["obs"], read_elem), var, note)
+        var = _frame(file["raw/var" if name == "raw" else "var"])
+        yield Layer(layers[name], _frame(file["obs"]), var, note)
 
 
 def read_h5ad(path: Path, options: Reading) -> LabelledMatrix:

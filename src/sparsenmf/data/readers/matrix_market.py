@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 from scipy import sparse
@@ -14,6 +14,7 @@ from scipy.io import mmread
 from sparsenmf.data.limits import require_size
 from sparsenmf.data.readers.text import streamed
 from sparsenmf.errors import InputError
+from sparsenmf.solvers.arrays import Values
 
 _BANNER = re.compile(r"\ufeff?\s*%+\s*MatrixMarket(.*)", re.IGNORECASE)
 _FIELDS = ("real", "integer", "unsigned-integer", "pattern", "double")
@@ -81,7 +82,7 @@ def _checked_count(body: bytes, header: Header, first_line: int) -> int:
     return numbers // each
 
 
-def blocks(text: IO[str], header: Header) -> Iterator[Any]:
+def blocks(text: IO[str], header: Header) -> Iterator[Values]:
     """The entries, some megabytes at a time, each in a matrix of the whole shape."""
     line = header.lines + 1
     seen = 0
@@ -104,7 +105,7 @@ def blocks(text: IO[str], header: Header) -> Iterator[Any]:
         )
 
 
-def read_values(path: Path, encoding: str | None = None) -> Any:
+def read_values(path: Path, encoding: str | None = None) -> Values:
     with streamed(path, encoding) as text:
         header = read_header(text)
         require_size(*header.shape, header.entries)

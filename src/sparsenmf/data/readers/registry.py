@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +14,10 @@ from sparsenmf.data.atomic_files import PathLike
 from sparsenmf.data.fingerprints import ending, matrices_in
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.errors import InputError, unknown
+from sparsenmf.settings.keys import pick
 from sparsenmf.settings.stages import Reading
+from sparsenmf.settings.typed_keys import ReadingKeys
+from sparsenmf.solvers.arrays import Values, is_sparse
 
 FEATURES_IN_ROWS, SAMPLES_IN_ROWS = "features_in_rows", "samples_in_rows"
 
@@ -67,8 +70,8 @@ def blaming(path: PathLike) -> Iterator[None]:
         ) from error
 
 
-def _as_floats(values: Any) -> Any:
-    if not sparse.issparse(values):
+def _as_floats(values: Values) -> Values:
+    if not is_sparse(values):
         return np.ascontiguousarray(values, float)
     values = sparse.csc_array(values, dtype=float)
     values.sum_duplicates()
@@ -94,14 +97,14 @@ def oriented(matrix: LabelledMatrix, orientation: str, source: str) -> LabelledM
     return matrix
 
 
-def read_matrix(path: PathLike, **options: Any) -> LabelledMatrix:
-    """Read a matrix in any of the formats of docs/formats.md.
+def read_matrix(path: PathLike, **options: Unpack[ReadingKeys]) -> LabelledMatrix:
+    """Read a matrix from a table, a workbook, GCT, RES, Matrix Market, 10x, h5ad, NumPy or texts.
 
     Parameters
     ----------
     path : str or path
     **options
-        The reading keys of docs/config.md, such as `orientation`, `decimal` and `layer`.
+        The reading keys, from `orientation` to `expect` in `help(sparsenmf.analyze)`.
 
     Returns
     -------
@@ -117,7 +120,8 @@ def read_matrix(path: PathLike, **options: Any) -> LabelledMatrix:
     known = [field.name for field in fields(Reading)]
     for name in options.keys() - known:
         raise unknown("reading option", name, known)
-    chosen, path = Reading(**options), Path(path)
+    chosen = pick(Reading, options)
+    path = Path(path)
     if chosen.orientation not in (None, FEATURES_IN_ROWS, SAMPLES_IN_ROWS):
         raise unknown("orientation", chosen.orientation, [FEATURES_IN_ROWS, SAMPLES_IN_ROWS])
     if chosen.decimal not in (None, ".", ","):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +12,9 @@ from sparsenmf.data.labelled import LabelledMatrix, some_of
 from sparsenmf.data.limits import require_size
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
+
+if TYPE_CHECKING:
+    from h5py import Group
 
 _GENES = "Gene Expression"
 
@@ -25,7 +28,7 @@ def only_genes(matrix: LabelledMatrix, feature_types: list[str]) -> LabelledMatr
 
 
 @contextmanager
-def genome(path: Path, options: Reading) -> Iterator[Any]:
+def genome(path: Path, options: Reading) -> Iterator["Group"]:
     import h5py
 
     with h5py.File(path) as file:
@@ -37,7 +40,7 @@ def genome(path: Path, options: Reading) -> Iterator[Any]:
         yield file[options.layer or genomes[0]]
 
 
-def columns_of(group: Any, part: slice) -> Any:
+def columns_of(group: "Group", part: slice) -> sparse.csc_array:
     rows, columns = map(int, group["shape"])
     start, stop, _ = part.indices(columns)
     pointers = group["indptr"][start : stop + 1]
@@ -48,7 +51,7 @@ def columns_of(group: Any, part: slice) -> Any:
     return values
 
 
-def labelled(group: Any, part: slice = slice(None)) -> LabelledMatrix:
+def labelled(group: "Group", part: slice = slice(None)) -> LabelledMatrix:
     def names(key: str, places: slice = slice(None)) -> list[str]:
         return group[key].asstr("utf-8")[places].tolist() if key in group else []
 

@@ -1,11 +1,9 @@
 """Lawson and Hanson's NNLS on a Gram matrix: slower than pivoting, but it cannot cycle."""
 
-from typing import Any
-
 from numpy import ndarray, sqrt
 
 from sparsenmf.solvers.kernels.jit import inlined, kernel
-from sparsenmf.solvers.kernels.pivoting import SINGULAR, SLACK
+from sparsenmf.solvers.kernels.pivoting import SINGULAR, SLACK, Problem
 
 SCRATCH_VECTORS = 4
 
@@ -55,7 +53,7 @@ def _step_to_trial(gram: ndarray, free: ndarray, size: int, scratch: ndarray) ->
 
 
 @kernel
-def solve(problem: Any, X: ndarray, columns: ndarray, free: ndarray, scratch: ndarray) -> None:
+def solve(problem: Problem, X: ndarray, columns: ndarray, free: ndarray, scratch: ndarray) -> None:
     """Solve the listed columns from scratch."""
     gram, scale, B = problem
     k, target, x, trial, refused = len(gram), scratch[0], scratch[1], scratch[2], scratch[3]

@@ -1,7 +1,5 @@
 """Passes over a k × N factor."""
 
-from typing import Any
-
 from numpy import ndarray, sqrt
 
 from sparsenmf.solvers.kernels.jit import kernel
@@ -9,7 +7,13 @@ from sparsenmf.solvers.kernels.simd import Lanes, fma, if_greater, load, store, 
 
 
 @kernel
-def descend(problem: Any, X: ndarray, scratch: ndarray, span: Any, lanes: Lanes) -> None:
+def descend(
+    problem: tuple[ndarray, ndarray, int],
+    X: ndarray,
+    scratch: ndarray,
+    span: tuple[int, int],
+    lanes: Lanes,
+) -> None:
     """Sweeps of exact coordinate descent on ½xᵀGx − bᵀx, x ≥ 0, for the columns in `span`."""
     (gram, B, sweeps), k, width = problem, len(X), len(lanes)
     for j in range(span[0], span[1], width):
@@ -78,7 +82,9 @@ def argmax(X: ndarray, out: ndarray, lanes: Lanes) -> None:
 
 
 @kernel
-def moments(entries: ndarray, span: Any, lanes: Lanes) -> tuple[float, float, float, float]:
+def moments(
+    entries: ndarray, span: tuple[int, int], lanes: Lanes
+) -> tuple[float, float, float, float]:
     """Of entries[0, span]: the negative part's sum, the largest, the sum, the sum of squares."""
     negative, largest, sums, squares = 0.0, 0.0, 0.0, 0.0
     # Short runs, summed in double precision, keep single-precision data accurate.

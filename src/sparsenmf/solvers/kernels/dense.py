@@ -3,13 +3,23 @@
 BLAS spends most of such a product copying S into panels. These read S where it lies.
 """
 
-from typing import Any
-
 from numpy import ndarray
 
 from sparsenmf.solvers.kernels.jit import inlined, kernel
-from sparsenmf.solvers.kernels.simd import MANY_REGISTERS, Lanes, fma, load, store, total, zeros
+from sparsenmf.solvers.kernels.simd import (
+    MANY_REGISTERS,
+    Floats,
+    Lanes,
+    fma,
+    load,
+    store,
+    total,
+    zeros,
+)
 
+Place = tuple[int, int, int, int]  # each helper names the four as it unpacks them
+Three = tuple[Floats, Floats, Floats]
+Tile = tuple[Three, Three, Three, Three]
 COMBINE_REGISTERS = 3 if MANY_REGISTERS else 2
 _ROWS_AT_ONCE = 12  # few enough streams for the hardware to prefetch
 _COLUMNS_AT_ONCE = 1024  # keeps the factor's share in the cache
@@ -17,7 +27,7 @@ _COLUMNS_AT_ONCE = 1024  # keeps the factor's share in the cache
 
 @inlined
 def _combine_tile(
-    F: ndarray, S: ndarray, out: ndarray, at: Any, height: int, count: int, lanes: Lanes
+    F: ndarray, S: ndarray, out: ndarray, at: Place, height: int, count: int, lanes: Lanes
 ) -> None:
     q, top, bottom, j = at
     a = load(out, q, j, count, lanes)
@@ -60,7 +70,7 @@ def combine(F: ndarray, S: ndarray, out: ndarray, first: int, last: int, lanes: 
 
 
 @inlined
-def _add_products(factor: Any, rows: Any, sums: Any) -> Any:
+def _add_products(factor: Floats, rows: Three, sums: Three) -> Three:
     return (
         fma(factor, rows[0], sums[0]),
         fma(factor, rows[1], sums[1]),
@@ -70,8 +80,8 @@ def _add_products(factor: Any, rows: Any, sums: Any) -> Any:
 
 @inlined
 def _dots_step(
-    G: ndarray, S: ndarray, sums: Any, at: Any, height: int, count: int, lanes: Lanes
-) -> Any:
+    G: ndarray, S: ndarray, sums: Tile, at: Place, height: int, count: int, lanes: Lanes
+) -> Tile:
     q, i, last, j = at
     rows = (
         load(S, i, j, count, lanes),
@@ -90,7 +100,7 @@ def _dots_step(
 
 
 @inlined
-def _add_totals(out: ndarray, q: int, i: int, last: int, sums: Any) -> None:
+def _add_totals(out: ndarray, q: int, i: int, last: int, sums: Three) -> None:
     if q < out.shape[0]:
         out[q, i] += total(sums[0])
         if i + 1 < last:

@@ -1,18 +1,19 @@
 """The products of `dense`, with S / (FᵀG + tiny) in place of S. That ratio is never stored."""
 
-from typing import Any
-
 from numpy import ndarray
 
 from sparsenmf.solvers.kernels.jit import inlined, kernel
-from sparsenmf.solvers.kernels.simd import Lanes, fma, load, store, total, zeros
+from sparsenmf.solvers.kernels.simd import Floats, Lanes, fma, load, store, total, zeros
 
+Ratio = tuple[ndarray, ndarray, ndarray, float]  # F, G, S and tiny
 _ROWS_AT_ONCE = 8
 _COLUMNS_AT_ONCE = 512
 
 
 @inlined
-def _two_ratios(problem: Any, i: int, last: int, j: int, count: int, lanes: Lanes) -> Any:
+def _two_ratios(
+    problem: Ratio, i: int, last: int, j: int, count: int, lanes: Lanes
+) -> tuple[Floats, Floats, int]:
     """The ratio in rows i and i + 1, which share their loads of G. A row past the end is zero."""
     F, G, S, tiny = problem
     below = min(i + 1, last - 1)
@@ -26,7 +27,7 @@ def _two_ratios(problem: Any, i: int, last: int, j: int, count: int, lanes: Lane
 
 @inlined
 def _combine_step(
-    problem: Any, out: ndarray, top: int, bottom: int, j: int, count: int, lanes: Lanes
+    problem: Ratio, out: ndarray, top: int, bottom: int, j: int, count: int, lanes: Lanes
 ) -> None:
     F = problem[0]
     for i in range(top, bottom, 2):
@@ -37,7 +38,7 @@ def _combine_step(
 
 
 @kernel
-def combine(problem: Any, out: ndarray, first: int, last: int, lanes: Lanes) -> None:
+def combine(problem: Ratio, out: ndarray, first: int, last: int, lanes: Lanes) -> None:
     """out (k × c) += F · ratio, for problem = (F, G, S, tiny)."""
     width, columns = len(lanes), out.shape[1]
     tail = columns - columns % width
@@ -51,7 +52,7 @@ def combine(problem: Any, out: ndarray, first: int, last: int, lanes: Lanes) -> 
 
 @inlined
 def _dots_step(
-    problem: Any, sums: ndarray, i: int, last: int, j: int, count: int, lanes: Lanes
+    problem: Ratio, sums: ndarray, i: int, last: int, j: int, count: int, lanes: Lanes
 ) -> None:
     G, width = problem[1], len(lanes)
     upper, lower, _ = _two_ratios(problem, i, last, j, count, lanes)
@@ -62,7 +63,7 @@ def _dots_step(
 
 
 @kernel
-def dots(problem: Any, out: ndarray, sums: ndarray, first: int, last: int, lanes: Lanes) -> None:
+def dots(problem: Ratio, out: ndarray, sums: ndarray, first: int, last: int, lanes: Lanes) -> None:
     """out (k × r) += G · ratioᵀ. `sums` is zeroed scratch space, k × 2 vectors."""
     width, columns = len(lanes), problem[1].shape[1]
     for left in range(0, columns, _COLUMNS_AT_ONCE):

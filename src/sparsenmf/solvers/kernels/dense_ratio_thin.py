@@ -4,13 +4,25 @@
 those past k are never used, and compile to nothing.
 """
 
-from typing import Any
-
 from numpy import ndarray
 
+from sparsenmf.solvers.kernels.dense import Place
+from sparsenmf.solvers.kernels.dense_ratio import Ratio
 from sparsenmf.solvers.kernels.jit import inlined, kernel
-from sparsenmf.solvers.kernels.simd import MANY_REGISTERS, Lanes, fma, load, store, total, zeros
+from sparsenmf.solvers.kernels.simd import (
+    MANY_REGISTERS,
+    Floats,
+    Lanes,
+    fma,
+    load,
+    store,
+    total,
+    zeros,
+)
 
+Six = tuple[Floats, Floats, Floats, Floats, Floats, Floats]
+Scalars = tuple[float, ...]
+TwoRows = tuple[Scalars, Scalars]
 MOST_COMPONENTS = 6 if MANY_REGISTERS else 4
 COMBINE_REGISTERS = 2 if MANY_REGISTERS else 1
 _ROWS_AT_ONCE = 20
@@ -18,7 +30,7 @@ _COLUMNS_AT_ONCE = 1024
 
 
 @inlined
-def _vectors(X: ndarray, k: int, j: int, count: int, lanes: Lanes) -> Any:
+def _vectors(X: ndarray, k: int, j: int, count: int, lanes: Lanes) -> Six:
     return (
         load(X, 0, j, count, lanes),
         load(X, min(1, k - 1), j, count, lanes),
@@ -30,7 +42,7 @@ def _vectors(X: ndarray, k: int, j: int, count: int, lanes: Lanes) -> Any:
 
 
 @inlined
-def _scalars(F: ndarray, k: int, i: int) -> Any:
+def _scalars(F: ndarray, k: int, i: int) -> Scalars:
     return (
         F[0, i],
         F[min(1, k - 1), i],
@@ -42,7 +54,7 @@ def _scalars(F: ndarray, k: int, i: int) -> Any:
 
 
 @inlined
-def _model(f: Any, g: Any, k: int, tiny: float) -> Any:
+def _model(f: Scalars, g: Six, k: int, tiny: float) -> Floats:
     model = fma(f[0], g[0], tiny)
     model = fma(f[1], g[1], model) if k > 1 else model
     model = fma(f[2], g[2], model) if k > 2 else model
@@ -52,7 +64,7 @@ def _model(f: Any, g: Any, k: int, tiny: float) -> Any:
 
 
 @inlined
-def _added(sums: Any, weights: Any, ratio: Any) -> Any:
+def _added(sums: Six, weights: Six | Scalars, ratio: Floats) -> Six:
     return (
         fma(weights[0], ratio, sums[0]),
         fma(weights[1], ratio, sums[1]),
@@ -64,7 +76,9 @@ def _added(sums: Any, weights: Any, ratio: Any) -> Any:
 
 
 @inlined
-def _two_ratios(problem: Any, f: Any, g: Any, k: int, at: Any, lanes: Lanes) -> Any:
+def _two_ratios(
+    problem: Ratio, f: TwoRows, g: Six, k: int, at: Place, lanes: Lanes
+) -> tuple[Floats, Floats]:
     (_, _, S, tiny), (i, below, j, count) = problem, at
     first, second = load(S, i, j, count, lanes), load(S, below, j, count, lanes)
     upper, lower = _model(f[0], g, k, tiny), _model(f[1], g, k, tiny)
@@ -76,7 +90,7 @@ def _two_ratios(problem: Any, f: Any, g: Any, k: int, at: Any, lanes: Lanes) -> 
 
 
 @inlined
-def _combine_step(problem: Any, out: ndarray, k: int, at: Any, lanes: Lanes) -> None:
+def _combine_step(problem: Ratio, out: ndarray, k: int, at: Place, lanes: Lanes) -> None:
     (F, G, S, tiny), (top, bottom, j, count) = problem, at
     g, sums = _vectors(G, k, j, count, lanes), _vectors(out, k, j, count, lanes)
     for i in range(top, bottom - 1, 2):
@@ -91,7 +105,7 @@ def _combine_step(problem: Any, out: ndarray, k: int, at: Any, lanes: Lanes) -> 
 
 
 @kernel
-def combine(problem: Any, out: ndarray, first: int, last: int, lanes: Lanes, rank: Lanes) -> None:
+def combine(problem: Ratio, out: ndarray, first: int, last: int, lanes: Lanes, rank: Lanes) -> None:
     width, columns = len(lanes), out.shape[1]
     tail = columns - columns % width
     for top in range(first, last, _ROWS_AT_ONCE):
@@ -103,14 +117,16 @@ def combine(problem: Any, out: ndarray, first: int, last: int, lanes: Lanes, ran
 
 
 @inlined
-def _dots_step(problem: Any, f: Any, sums: Any, k: int, at: Any, lanes: Lanes) -> Any:
+def _dots_step(
+    problem: Ratio, f: TwoRows, sums: tuple[Six, Six], k: int, at: Place, lanes: Lanes
+) -> tuple[Six, Six]:
     g = _vectors(problem[1], k, at[2], at[3], lanes)
     upper, lower = _two_ratios(problem, f, g, k, at, lanes)
     return _added(sums[0], g, upper), _added(sums[1], g, lower)
 
 
 @kernel
-def dots(problem: Any, out: ndarray, first: int, last: int, lanes: Lanes, rank: Lanes) -> None:
+def dots(problem: Ratio, out: ndarray, first: int, last: int, lanes: Lanes, rank: Lanes) -> None:
     F, k, width, columns = problem[0], len(rank), len(lanes), problem[1].shape[1]
     zero = zeros(out, lanes)
     zeros_of_a_row = (zero, zero, zero, zero, zero, zero)

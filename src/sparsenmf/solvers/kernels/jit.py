@@ -18,11 +18,14 @@ from filelock import FileLock
 from llvmlite import binding
 from numba.core.compiler_lock import global_compiler_lock
 
+from sparsenmf.solvers.registry import Options
+
+Kernel = Callable[..., Any]  # numba checks the arguments when it compiles
 _CONFIG: Any = numba.config  # its settings appear only at run time
 CPU_FEATURES: str = _CONFIG.CPU_FEATURES or binding.get_host_cpu_features().flatten()
 
 # Kernels never allocate, so they can do without reference counts in their inner loops.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS: Options = {"nogil": True, "error_model": "numpy", "_nrt": False}
 _ALLOCATING = _OPTIONS | {"_nrt": True, "fastmath": {"reassoc", "contract"}}
 
 
@@ -55,7 +58,7 @@ def _lock(folder: Path, _process: int) -> FileLock:
     return FileLock(folder / "lock")
 
 
-def kernel(function: Callable[..., Any], options: dict[str, Any] = _OPTIONS) -> Any:
+def kernel(function: Callable[..., object], options: Options = _OPTIONS) -> Kernel:
     """Compile `function` on first use, once for all the processes that share the cache."""
     dispatcher: Any = numba.njit(**options)(function)
     folder = _cache_folder(Path(inspect.getfile(function)).parent)
@@ -69,7 +72,7 @@ def kernel(function: Callable[..., Any], options: dict[str, Any] = _OPTIONS) -> 
     _CONFIG.CACHE_DIR = users_folder
     compile_unlocked = dispatcher.compile
 
-    def compile_locked(signature: Any) -> Any:
+    def compile_locked(signature: object) -> object:
         try:
             # numba's lock comes first, or two threads could each wait for the other.
             with global_compiler_lock, _lock(folder, os.getpid()):
@@ -86,20 +89,20 @@ def kernel(function: Callable[..., Any], options: dict[str, Any] = _OPTIONS) -> 
     return dispatcher
 
 
-def allocating_kernel(function: Callable[..., Any]) -> Any:
+def allocating_kernel(function: Callable[..., object]) -> Kernel:
     """For small problems, where scratch arrays of its own keep a kernel readable."""
     return kernel(function, _ALLOCATING)
 
 
-def helper(function: Callable[..., Any]) -> Any:
+def helper(function: Callable[..., object]) -> Kernel:
     """A function that only allocating kernels call."""
-    options: Any = _ALLOCATING | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options: Options = _ALLOCATING | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return numba.njit(**options)(function)
 
 
-def inlined(function: Callable[..., Any]) -> Any:
+def inlined(function: Callable[..., object]) -> Kernel:
     """Compile a helper into its callers, so that constant arguments fold away."""
-    options: Any = _OPTIONS | dict.fromkeys(
+    options: Options = _OPTIONS | dict.fromkeys(
         ("forceinline", "no_cpython_wrapper", "no_cfunc_wrapper"), True
     )
     return numba.njit(**options)(function)

@@ -4,13 +4,21 @@ Every lane factorizes the Gram matrix on its own support: a variable outside the
 inverse pivot of zero, and so drops out of the same instructions that all the lanes run.
 """
 
-from typing import Any
-
 from numpy import ndarray, sqrt
 
 from sparsenmf.solvers.kernels.jit import inlined, kernel
-from sparsenmf.solvers.kernels.simd import fma, if_greater, lanes_of, load, store, total, zeros
+from sparsenmf.solvers.kernels.simd import (
+    Floats,
+    fma,
+    if_greater,
+    lanes_of,
+    load,
+    store,
+    total,
+    zeros,
+)
 
+Problem = tuple[ndarray, ndarray, ndarray]  # the unit Gram matrix, its scale, and the targets
 LANES = lanes_of(itemsize=8, registers=2)
 WIDTH = len(LANES)
 SINGULAR = 1e-13  # a smaller pivot of the unit-diagonal Gram matrix is rounding error
@@ -19,12 +27,12 @@ _MAX_EXCHANGES = 12
 
 
 @inlined
-def _get(scratch: ndarray, row: int) -> Any:
+def _get(scratch: ndarray, row: int) -> Floats:
     return load(scratch, row, 0, WIDTH, LANES)
 
 
 @inlined
-def _put(scratch: ndarray, row: int, vector: Any) -> None:
+def _put(scratch: ndarray, row: int, vector: Floats) -> None:
     store(scratch, row, 0, WIDTH, vector)
 
 
@@ -62,7 +70,7 @@ def _solve_on_support(gram: ndarray, scratch: ndarray) -> None:
 
 
 @inlined
-def _exchange(gram: ndarray, scratch: ndarray, slack: Any) -> Any:
+def _exchange(gram: ndarray, scratch: ndarray, slack: Floats) -> Floats:
     """Move the variables that break an optimality condition; count them in each lane."""
     k = len(gram)
     target, support, x = scratch, scratch[k:], scratch[2 * k :]
@@ -89,7 +97,9 @@ def equilibrate(gram: ndarray, unit_gram: ndarray, scale: ndarray) -> None:
 
 
 @kernel
-def solve(problem: Any, X: ndarray, unsolved: ndarray, scratch: ndarray, span: Any) -> int:
+def solve(
+    problem: Problem, X: ndarray, unsolved: ndarray, scratch: ndarray, span: tuple[int, int]
+) -> int:
     """Solve the columns in `span`, starting from X's supports. Flag those that cycle."""
     gram, scale, B = problem
     k, failures = len(gram), 0

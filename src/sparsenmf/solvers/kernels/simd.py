@@ -6,16 +6,22 @@ length is that of a tuple, its `lanes`, because numba knows a tuple's length fro
 """
 
 import operator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol
 
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.datamodel.manager import DataModelManager
+from numba.core.typing.templates import Signature
 from numba.extending import models, overload, register_model
 
 from sparsenmf.solvers.kernels.jit import CPU_FEATURES
 
 Lanes = tuple[int, ...]
+Operands = list[ir.Value]
+Intrinsic = tuple[Signature, Callable[..., ir.Value]] | None  # its type, and what builds its code
 REGISTER_BYTES = 64 if "+avx512f" in CPU_FEATURES else 32 if "+avx" in CPU_FEATURES else 16
 MANY_REGISTERS = REGISTER_BYTES == 64  # AVX-512 has 32; with 16, a wide tile spills to memory
 _INT = ir.IntType(32)
@@ -25,6 +31,16 @@ intrinsic: Any = extending.intrinsic  # callers omit the first argument
 def lanes_of(itemsize: int, registers: int) -> Lanes:
     """The lanes of a vector that fills so many registers."""
     return (0,) * (registers * REGISTER_BYTES // itemsize)
+
+
+class Floats(Protocol):
+    """A vector as a kernel sees it. Its operators act on each lane."""
+
+    def __add__(self, other: "Floats | float") -> "Floats": ...
+    def __sub__(self, other: "Floats | float") -> "Floats": ...
+    def __mul__(self, other: "Floats | float") -> "Floats": ...
+    def __truediv__(self, other: "Floats | float") -> "Floats": ...
+    def __rtruediv__(self, other: float) -> "Floats": ...
 
 
 class Vector(types.Type):
@@ -39,23 +55,31 @@ class Vector(types.Type):
 
 @register_model(Vector)
 class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, vector: Vector) -> None:
+    def __init__(self, manager: DataModelManager, vector: Vector) -> None:
         super().__init__(manager, vector, vector.llvm)
 
 
-def _call(builder: Any, name: str, returns: Any, arguments: list[Any], **flags: Any) -> Any:
+def _call(
+    builder: ir.IRBuilder, name: str, returns: ir.Type, arguments: Operands, **flags: object
+) -> ir.Value:
     signature = ir.FunctionType(returns, [argument.type for argument in arguments])
     function = cgutils.get_or_insert_function(builder.module, signature, name)
     return builder.call(function, arguments, **flags)
 
 
-def _repeat(builder: Any, scalar: Any, count: int) -> Any:
+def _repeat(builder: ir.IRBuilder, scalar: ir.Value, count: int) -> ir.Value:
     blank = ir.Constant(ir.VectorType(scalar.type, count), ir.Undefined)
     first = builder.insert_element(blank, scalar, _INT(0))
     return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(_INT, count), None))
 
 
-def _operands(context: Any, builder: Any, signature: Any, values: Any, vector: Vector) -> Any:
+def _operands(
+    context: BaseContext,
+    builder: ir.IRBuilder,
+    signature: Signature,
+    values: Operands,
+    vector: Vector,
+) -> Operands:
     """The arguments as vectors: a scalar is repeated in every lane."""
     return [
         value
@@ -65,11 +89,17 @@ def _operands(context: Any, builder: Any, signature: Any, values: Any, vector: V
     ]
 
 
-def _first_vector(*numba_types: Any) -> Any:
+def _first_vector(*numba_types: types.Type) -> Any:
     return next((numba_type for numba_type in numba_types if isinstance(numba_type, Vector)), None)
 
 
-def _accesses(context: Any, builder: Any, signature: Any, values: Any, vector: Vector) -> Any:
+def _accesses(
+    context: BaseContext,
+    builder: ir.IRBuilder,
+    signature: Signature,
+    values: Operands,
+    vector: Vector,
+) -> Iterator[Operands]:
     """The address, alignment and lane mask for the arguments (array, row, column, count).
 
     It yields twice, within the branches for a whole vector and for a part of one. The former's
@@ -91,18 +121,27 @@ def _accesses(context: Any, builder: Any, signature: Any, values: Any, vector: V
 
 
 @intrinsic
-def zeros(_: Any, array: Any, lanes: Any) -> Any:
+def zeros(_: object, array: types.Array, lanes: types.UniTuple) -> Intrinsic:
     """A vector of zeros, of the array's element type."""
     vector = Vector(array.dtype, lanes.count)
     return vector(array, lanes), lambda *_: ir.Constant(vector.llvm, None)
 
 
 @intrinsic
-def load(_: Any, array: Any, row: Any, column: Any, count: Any, lanes: Any) -> Any:
+def load(
+    _: object,
+    array: types.Array,
+    row: types.Integer,
+    column: types.Integer,
+    count: types.Integer,
+    lanes: types.UniTuple,
+) -> Intrinsic:
     """array[row, column:column + count], filled up with zeros."""
     vector = Vector(array.dtype, lanes.count)
 
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def build(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Operands
+    ) -> ir.Value:
         name, blank = f"llvm.masked.load.{vector.suffix}.p0", ir.Constant(vector.llvm, None)
         result = cgutils.alloca_once(builder, vector.llvm)
         for access in _accesses(context, builder, signature, values, vector):
@@ -113,12 +152,21 @@ def load(_: Any, array: Any, row: Any, column: Any, count: Any, lanes: Any) -> A
 
 
 @intrinsic
-def store(_: Any, array: Any, row: Any, column: Any, count: Any, vector: Any) -> Any:
+def store(
+    _: object,
+    array: types.Array,
+    row: types.Integer,
+    column: types.Integer,
+    count: types.Integer,
+    vector: Vector,
+) -> Intrinsic:
     """Write at most `count` lanes to array[row, column:]."""
     if array.dtype != vector.dtype:
         return None
 
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def build(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Operands
+    ) -> ir.Value:
         name = f"llvm.masked.store.{vector.suffix}.p0"
         for access in _accesses(context, builder, signature, values, vector):
             _call(builder, name, ir.VoidType(), [values[4], *access])
@@ -128,10 +176,12 @@ def store(_: Any, array: Any, row: Any, column: Any, count: Any, vector: Any) ->
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, row: Any, lanes: Any) -> Any:
+def prefetch(_: object, array: Any, row: types.Integer, lanes: types.UniTuple) -> Intrinsic:
     """Start to bring the vector at array[row, 0] into the cache."""
 
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def build(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Operands
+    ) -> ir.Value:
         view = context.make_array(array)(context, builder, values[0])
         for column in range(0, lanes.count, 512 // array.dtype.bitwidth):
             place = [values[1], values[1].type(column)]
@@ -149,11 +199,13 @@ def prefetch(_: Any, array: Any, row: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
+def fma(_: object, a: types.Type, b: types.Type, c: types.Type) -> Intrinsic:
     """a * b + c."""
     vector = _first_vector(a, b, c)
 
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def build(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Operands
+    ) -> ir.Value:
         operands = _operands(context, builder, signature, values, vector)
         return _call(builder, f"llvm.fmuladd.{vector.suffix}", vector.llvm, operands)
 
@@ -161,11 +213,15 @@ def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @intrinsic
-def if_greater(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+def if_greater(
+    _: object, a: types.Type, b: types.Type, then: types.Type, otherwise: types.Type
+) -> Intrinsic:
     """In each lane, `then` if a > b else `otherwise`."""
     vector = _first_vector(a, b, then, otherwise)
 
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def build(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Operands
+    ) -> ir.Value:
         left, right, *choices = _operands(context, builder, signature, values, vector)
         return builder.select(builder.fcmp_ordered(">", left, right), *choices)
 
@@ -173,10 +229,12 @@ def if_greater(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
-def total(_: Any, vector: Any) -> Any:
+def total(_: object, vector: Vector) -> Intrinsic:
     """The sum of the lanes."""
 
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def build(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Operands
+    ) -> ir.Value:
         name, start = f"llvm.vector.reduce.fadd.{vector.suffix}", vector.element(-0.0)
         used = [lane < vector.used for lane in range(vector.count)]
         mask = ir.Constant(ir.VectorType(ir.IntType(1), vector.count), used)
@@ -186,12 +244,14 @@ def total(_: Any, vector: Any) -> Any:
     return vector.dtype(vector), build
 
 
-def _define_operator(python_operator: Any, instruction: str) -> None:
+def _define_operator(python_operator: Callable[..., object], instruction: str) -> None:
     @intrinsic
-    def apply(_: Any, a: Any, b: Any) -> Any:
+    def apply(_: object, a: types.Type, b: types.Type) -> Intrinsic:
         vector = _first_vector(a, b)
 
-        def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def build(
+            context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Operands
+        ) -> ir.Value:
             operands = _operands(context, builder, signature, values, vector)
             return getattr(builder, instruction)(*operands)
 

@@ -3,18 +3,18 @@
 Factors and results come transposed and padded here, so that a row of k values is one vector.
 """
 
-from typing import Any
-
 from numpy import log, ndarray, uint64
 
 from sparsenmf.solvers.kernels.jit import inlined, kernel
 from sparsenmf.solvers.kernels.simd import Lanes, fma, load, prefetch, store, total, zeros
 
+Rows = tuple[ndarray, ndarray, ndarray]  # indptr, indices and data
+Ratio = tuple[ndarray, ndarray, Rows, float]  # F, G, S and tiny
 _AHEAD = 16  # entries: the factor's rows are visited at random, which the hardware cannot foresee
 
 
 @inlined
-def _column(indices: ndarray, entry: int) -> Any:
+def _column(indices: ndarray, entry: int) -> uint64:
     """Unsigned, which spares numba's handling of negative indices."""
     return uint64(indices[uint64(entry)])
 
@@ -25,7 +25,7 @@ def _fetch_ahead(X: ndarray, indices: ndarray, entry: int, lanes: Lanes) -> None
 
 
 @kernel
-def combine(F: ndarray, S: Any, out: ndarray, first: int, last: int, lanes: Lanes) -> None:
+def combine(F: ndarray, S: Rows, out: ndarray, first: int, last: int, lanes: Lanes) -> None:
     (indptr, indices, data), width = S, len(lanes)
     for i in range(first, last):
         factor = load(F, i, 0, width, lanes)
@@ -36,7 +36,7 @@ def combine(F: ndarray, S: Any, out: ndarray, first: int, last: int, lanes: Lane
 
 
 @kernel
-def dots(G: ndarray, S: Any, out: ndarray, first: int, last: int, lanes: Lanes) -> None:
+def dots(G: ndarray, S: Rows, out: ndarray, first: int, last: int, lanes: Lanes) -> None:
     (indptr, indices, data), width = S, len(lanes)
     for i in range(first, last):
         sums = zeros(out, lanes)
@@ -48,7 +48,7 @@ def dots(G: ndarray, S: Any, out: ndarray, first: int, last: int, lanes: Lanes) 
 
 
 @kernel
-def ratio_combine(problem: Any, out: ndarray, first: int, last: int, lanes: Lanes) -> None:
+def ratio_combine(problem: Ratio, out: ndarray, first: int, last: int, lanes: Lanes) -> None:
     (F, G, (indptr, indices, data), tiny), width = problem, len(lanes)
     for i in range(first, last):
         factor = load(F, i, 0, width, lanes)
@@ -61,7 +61,7 @@ def ratio_combine(problem: Any, out: ndarray, first: int, last: int, lanes: Lane
 
 
 @kernel
-def ratio_dots(problem: Any, out: ndarray, first: int, last: int, lanes: Lanes) -> None:
+def ratio_dots(problem: Ratio, out: ndarray, first: int, last: int, lanes: Lanes) -> None:
     (F, G, (indptr, indices, data), tiny), width = problem, len(lanes)
     for i in range(first, last):
         factor, sums = load(F, i, 0, width, lanes), zeros(out, lanes)
@@ -73,7 +73,7 @@ def ratio_dots(problem: Any, out: ndarray, first: int, last: int, lanes: Lanes) 
 
 
 @kernel
-def log_ratio(problem: Any, first: int, last: int, lanes: Lanes) -> float:
+def log_ratio(problem: Ratio, first: int, last: int, lanes: Lanes) -> float:
     """Σ s · log(s / model) over the non-zeros."""
     (F, G, (indptr, indices, data), tiny), width = problem, len(lanes)
     result = 0.0

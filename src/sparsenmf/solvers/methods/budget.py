@@ -1,17 +1,17 @@
 """NMF with a limit on the share of non-zeros in H."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.solvers.base import Solver
+from sparsenmf.solvers.base import Solver, State
 from sparsenmf.solvers.budgeting import budget_of, entry_charge, pay_for_entries, spend
 from sparsenmf.solvers.factors import gram, scale_to_unit_length
 from sparsenmf.solvers.least_squares import nnls
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.methods.hals import Hals
+from sparsenmf.solvers.registry import Options
 from sparsenmf.solvers.validation import number
 
 _PLAIN_ITERATIONS = 60
@@ -51,13 +51,13 @@ class Budget(Solver):
         return self.A.squared_error(self.Wt, self.H, self.projected)
 
     @classmethod
-    def calibrate(cls, A: Matrix, Wt: ndarray, options: dict[str, Any]) -> dict[str, Any]:
+    def calibrate(cls, A: Matrix, Wt: ndarray, options: Options) -> State:
         """The samples share the budget, so remember what an entry had to gain to be bought."""
         Wt = np.ascontiguousarray(Wt, A.dtype)
         budget = budget_of(options.get("nonzero", cls.nonzero), len(Wt) * A.shape[1])
         return {"charge": entry_charge(gram(Wt), A.project(Wt), budget)}
 
     @classmethod
-    def score(cls, A: Matrix, Wt: ndarray, state: dict[str, Any], rough: bool) -> ndarray:
+    def score(cls, A: Matrix, Wt: ndarray, state: State, rough: bool) -> ndarray:
         Wt = np.ascontiguousarray(Wt, A.dtype)
         return pay_for_entries(gram(Wt), A.project(Wt), state["charge"])

@@ -1,16 +1,16 @@
 """The KL loss with a limit on the share of non-zeros in H."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
-from sparsenmf.solvers.base import DivergenceSolver
+from sparsenmf.solvers.base import DivergenceSolver, State
 from sparsenmf.solvers.budgeting import budget_of
 from sparsenmf.solvers.losses import DIVERGENCE, divergence_step
 from sparsenmf.solvers.matrix import Matrix
+from sparsenmf.solvers.registry import Options
 from sparsenmf.solvers.validation import number
 
 _CHOSEN_AT = (100, 140, 180)  # iterations
@@ -77,7 +77,7 @@ class BudgetKl(DivergenceSolver):
         self._choose()
 
     @classmethod
-    def calibrate(cls, A: Matrix, Wt: ndarray, options: dict[str, Any]) -> dict[str, Any]:
+    def calibrate(cls, A: Matrix, Wt: ndarray, options: Options) -> State:
         """The samples share the budget, so remember what an entry had to gain to be bought."""
         gains = np.sort(_paths(A, np.ascontiguousarray(Wt, A.dtype))[1], axis=None)[::-1]
         budget = budget_of(options.get("nonzero", cls.nonzero), len(Wt) * A.shape[1])
@@ -88,7 +88,7 @@ class BudgetKl(DivergenceSolver):
         return {"charge": float(max(0, (dearer + gains[further]) / 2))}
 
     @classmethod
-    def score(cls, A: Matrix, Wt: ndarray, state: dict[str, Any], rough: bool) -> ndarray:
+    def score(cls, A: Matrix, Wt: ndarray, state: State, rough: bool) -> ndarray:
         Wt = np.ascontiguousarray(Wt, A.dtype)
         supports, gains = _paths(A, Wt)
         bought = (gains > state["charge"]).sum(axis=0)

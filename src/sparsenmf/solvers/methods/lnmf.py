@@ -4,15 +4,15 @@ Its update takes H's square root, so the fit's WH does not approximate A. Its sc
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.solvers.base import DivergenceSolver
+from sparsenmf.solvers.base import DivergenceSolver, State
 from sparsenmf.solvers.factors import scale_to_unit_sum
 from sparsenmf.solvers.losses import DIVERGENCE, divergence_step
 from sparsenmf.solvers.matrix import Matrix
+from sparsenmf.solvers.registry import Options
 
 
 @dataclass
@@ -32,11 +32,11 @@ class Lnmf(DivergenceSolver):
         scale_to_unit_sum(self.Wt)
 
     @classmethod
-    def calibrate(cls, A: Matrix, Wt: ndarray, options: dict[str, Any]) -> dict[str, Any]:
+    def calibrate(cls, A: Matrix, Wt: ndarray, options: Options) -> State:
         return {"beta": float(options.get("beta", cls.beta))}
 
     @classmethod
-    def score(cls, A: Matrix, Wt: ndarray, state: dict[str, Any], rough: bool) -> ndarray:
+    def score(cls, A: Matrix, Wt: ndarray, state: State, rough: bool) -> ndarray:
         H = DIVERGENCE.refit(A, Wt, rough)
         if not state["beta"]:
             return H

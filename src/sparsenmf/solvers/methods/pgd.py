@@ -3,12 +3,11 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.solvers.base import Solver, euclidean_step
+from sparsenmf.solvers.base import Solver, State, euclidean_step
 from sparsenmf.solvers.factors import (
     gram,
     inner,
@@ -20,6 +19,7 @@ from sparsenmf.solvers.factors import (
 from sparsenmf.solvers.kernels.sparseness import project
 from sparsenmf.solvers.least_squares import nnls
 from sparsenmf.solvers.matrix import Matrix
+from sparsenmf.solvers.registry import Options
 from sparsenmf.solvers.validation import number
 
 _DEFAULT_SPARSENESS = 0.4
@@ -111,13 +111,13 @@ class Pgd(Solver):
             self.Wt = self._descend(self.A.T, self.H, "Wt", self.s_w)
 
     @classmethod
-    def constrain(cls, Wt: ndarray, options: dict[str, Any]) -> ndarray:
+    def constrain(cls, Wt: ndarray, options: Options) -> ndarray:
         if options.get("s_w") is None:
             return Wt
         return project_to_sparseness(Wt, options["s_w"]) * row_lengths(Wt)[:, None]
 
     @classmethod
-    def calibrate(cls, A: Matrix, Wt: ndarray, options: dict[str, Any]) -> dict[str, Any]:
+    def calibrate(cls, A: Matrix, Wt: ndarray, options: Options) -> State:
         """Sparseness belongs to a whole row of H, so remember each clipping on the way to it."""
         sparseness = options.get("s_h")
         if sparseness is None and options.get("s_w") is not None:
@@ -134,7 +134,7 @@ class Pgd(Solver):
         return {"clippings": np.stack(clippings, axis=1).tolist()}
 
     @classmethod
-    def score(cls, A: Matrix, Wt: ndarray, state: dict[str, Any], rough: bool) -> ndarray:
+    def score(cls, A: Matrix, Wt: ndarray, state: State, rough: bool) -> ndarray:
         if not state:
             return cls.loss.refit(A, Wt)
         clippings = np.array(state["clippings"])

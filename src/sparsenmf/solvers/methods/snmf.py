@@ -1,15 +1,15 @@
 """Kim and Park's alternating non-negative least squares: SNMF/R, SNMF/L and plain ANLS."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.solvers.base import Solver
+from sparsenmf.solvers.base import Solver, State
 from sparsenmf.solvers.factors import gram, inner, scale_to_unit_length
 from sparsenmf.solvers.least_squares import nnls, nnls_within
 from sparsenmf.solvers.matrix import Matrix
+from sparsenmf.solvers.registry import Options
 
 _REVIVALS_A_COMPONENT = 3
 
@@ -24,7 +24,7 @@ def _unshrunk(A: Matrix, fixed: ndarray, weight: float) -> ndarray:
     return nnls_within(square, projected, X > 0, A.threads) if weight else X
 
 
-def _weight_at_unit_length(options: dict[str, Any], name: str, default: float) -> float:
+def _weight_at_unit_length(options: Options, name: str, default: float) -> float:
     """With `eta` the other factor has no fixed scale, so the weight does not carry over."""
     return float(options.get(name, default)) if options.get("eta") is None else 0.0
 
@@ -98,11 +98,11 @@ class SnmfR(_Alternation):
         self.set_up(self.beta, self.eta)
 
     @classmethod
-    def calibrate(cls, A: Matrix, Wt: ndarray, options: dict[str, Any]) -> dict[str, Any]:
+    def calibrate(cls, A: Matrix, Wt: ndarray, options: Options) -> State:
         return {"beta": _weight_at_unit_length(options, "beta", cls.beta)}
 
     @classmethod
-    def score(cls, A: Matrix, Wt: ndarray, state: dict[str, Any], rough: bool) -> ndarray:
+    def score(cls, A: Matrix, Wt: ndarray, state: State, rough: bool) -> ndarray:
         return _unshrunk(A, Wt, state["beta"])
 
 
@@ -124,5 +124,5 @@ class SnmfL(_Alternation):
         return self.penalised_error(self.A.T, self.H, self.Wt)
 
     @classmethod
-    def extend(cls, A: Matrix, H: ndarray, options: dict[str, Any]) -> ndarray:
+    def extend(cls, A: Matrix, H: ndarray, options: Options) -> ndarray:
         return _unshrunk(A.T, H, _weight_at_unit_length(options, "alpha", cls.alpha))
