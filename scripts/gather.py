@@ -1,4 +1,4 @@
-"""One share of a step that comes before a study is prepared: reading, sampling or searching."""
+"""Do one share of a step before a study is prepared: reading, sampling or searching."""
 
 from pathlib import Path
 from typing import Any

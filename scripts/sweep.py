@@ -1,4 +1,4 @@
-"""One share of a step that takes a sample's answer to the whole study."""
+"""Do one share of a step that takes a sample's answer to the whole study."""
 
 from pathlib import Path
 from typing import Any

@@ -9,7 +9,7 @@ class InputError(ValueError):
 
 
 def unknown(what: str, name: object, known: Iterable[object]) -> InputError:
-    """An error that offers the nearest right name."""
+    """Return an error that offers the nearest right name."""
     choices = [str(each) for each in known]
     nearest = get_close_matches(str(name).lower(), choices, n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""

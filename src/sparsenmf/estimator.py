@@ -90,10 +90,12 @@ class SparseNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         return Fitting(self.method, options, tol=self.tol, max_iter=self.max_iter, seed=int(seed))
 
     def fit(self, X: MatrixLike, y: object = None) -> Self:
+        """Fit the components to X, of shape (samples, features). `y` is ignored."""
         self.fit_transform(X)
         return self
 
     def fit_transform(self, X: MatrixLike, y: object = None) -> np.ndarray:
+        """Fit the components to X, and return its scores as samples × components."""
         X = self._checked(X, reset=True)
         k = min(X.shape) if self.n_components is None else self.n_components
         if isinstance(k, int) and k > min(X.shape):
@@ -116,12 +118,14 @@ class SparseNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         return H.T.astype(X.dtype)
 
     def transform(self, X: MatrixLike) -> np.ndarray:
+        """Return the scores of X's samples on the fitted components."""
         check_is_fitted(self)
         X = self._checked(X, reset=False)
         A = Matrix.of(as_floats(X.T, np.dtype(np.float64)))
         return self._scorer.scores(A, self.components_).T.astype(X.dtype)
 
     def inverse_transform(self, X: MatrixLike) -> np.ndarray:
+        """Return the samples × features that the scores X stand for."""
         check_is_fitted(self)
         return check_array(X, accept_sparse=True) @ self.components_
 

@@ -1,4 +1,4 @@
-"""`analyze`: read → check → prepare → survey the ranks → answer → render."""
+"""Run the whole analysis: read, check, prepare, survey the ranks, and answer."""
 
 from __future__ import annotations  # so that help() shows the names of the types
 
@@ -9,9 +9,8 @@ from typing import Unpack
 
 from sparsenmf.api.answer import Answer, answer_from, same_bits_as_a_job
 from sparsenmf.api.key_help import listing_keys
-from sparsenmf.data import inputs
+from sparsenmf.data import inputs, sample_sheet
 from sparsenmf.data.inputs import Data
-from sparsenmf.data.sample_sheet import annotations
 from sparsenmf.errors import InputError
 from sparsenmf.fits.store import Store
 from sparsenmf.prepare.stage import Preparing
@@ -99,7 +98,9 @@ def answer_for(
         preparing = Preparing.from_plain(settings.preparing)
         prepared = preparing.prepared(data, Path(scratch.name), threads)
         shards = Shards.of(prepared, Path(scratch.name), threads)
-        known = annotations(shards.study.names if shards else prepared, settings.sheets)
+        known = sample_sheet.annotations(
+            shards.study.names if shards else prepared, settings.sheets
+        )
         store = Store(prepared.annotated(known), fits, threads, progress)
         weakref.finalize(store, scratch.cleanup)  # the shards last as long as some answer does
         surveyed = survey_ranks(store, settings.fitting, settings.survey)

@@ -38,7 +38,7 @@ _MARKERS_IN_A_REPR = 5
 
 @contextmanager
 def same_bits_as_a_job() -> Iterator[None]:
-    """Libraries give other bits with more threads, and only loaded ones can be limited."""
+    """Limit libraries to one thread, as a job does, since more threads give other bits."""
     import sklearn.cluster  # noqa: F401
 
     with threadpool_limits(1):
@@ -47,7 +47,11 @@ def same_bits_as_a_job() -> Iterator[None]:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Answer:
-    """What `analyze` found. It keeps its fits, so that `at` is quick."""
+    """The components and groups that `analyze` found.
+
+    Its attributes are `k`, `evidence`, `W`, `H`, `groups`, `tables` and `summary`. It keeps its
+    fits, so that `at` quickly gives the answer for another number of components or groups.
+    """
 
     _name: str
     _settings: Settings
@@ -75,17 +79,17 @@ class Answer:
 
     @property
     def W(self) -> pd.DataFrame:
-        """Features × components, with columns that sum to 1."""
+        """The weights of the features, as features × components, with columns that sum to 1."""
         return self.tables["W"]
 
     @property
     def H(self) -> pd.DataFrame:
-        """Samples × components, in the data's units."""
+        """The scores of the samples, as samples × components, in the data's units."""
         return self.tables["H"]
 
     @cached_property
     def summary(self) -> Summary:
-        """What summary.json holds."""
+        """The findings, as summary.json holds them."""
         return summary_of(self._result)
 
     @cached_property
@@ -99,7 +103,7 @@ class Answer:
         return tables
 
     def at(self, k: int | None = None, groups: int | None = None) -> "Answer":
-        """The answer at another rank, or with so many groups.
+        """Return the answer at another rank, or with so many groups.
 
         Only a rank that was not surveyed is fitted.
         """
@@ -112,7 +116,7 @@ class Answer:
             )
 
     def plot(self, figure: str = "groups") -> drawing.Figure:
-        """A figure of the report by its file's name, such as "heatmap", "components" or "map".
+        """Draw a figure of the report by its file's name, such as "heatmap", "components" or "map".
 
         It is a matplotlib Figure, which shows itself as the last line of a notebook's cell.
         """
@@ -175,6 +179,7 @@ def answer_from(
     surveyed: Surveyed,
     earlier: Result | None = None,
 ) -> Answer:
+    """Conclude a survey, and add the front and the comparison if the settings ask for them."""
     fitting = settings.fitting
     stages = fitting, settings.survey, settings.answering, settings.sheets
     result = tabulated(conclude(store, shards, surveyed, *stages, settings.digest, earlier))

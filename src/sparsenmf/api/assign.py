@@ -1,4 +1,4 @@
-"""`assign`: which of a reference's components are in each sample, with no extraction."""
+"""Say which of a reference's components are in each sample, with no extraction."""
 
 from __future__ import annotations  # so that help() shows the names of the types
 
@@ -34,7 +34,19 @@ _LOSSES = ("kl", "frobenius")
 
 @dataclass(frozen=True, repr=False)
 class Assignment(Exposures):
-    """What `assign` found. `notes` say what was done, and `warnings` what to distrust."""
+    """The amount of each of a reference's components in each sample, with intervals.
+
+    Attributes
+    ----------
+    H : DataFrame of shape (samples, components)
+        The amounts, in the data's units. A component that a sample lacks is exactly zero.
+    low, high : DataFrame or None
+        The ends of their 95% intervals.
+    fit : DataFrame
+        Each sample's `total`, number of `components`, `cosine`, and whether it is `unexplained`.
+    notes, warnings : list of str
+        What was done, and what to distrust.
+    """
 
     notes: list[str]
     warnings: list[str]
@@ -56,7 +68,7 @@ class Assignment(Exposures):
 def _prepared(
     matrix: LabelledMatrix, steps: Steps, source: Reference, checks: bool
 ) -> tuple[LabelledMatrix, pd.DataFrame, np.ndarray | float]:
-    """The matrix and the reference on one scale, and what each sample was multiplied by."""
+    """Return the matrix and the reference on one scale, and each sample's scaling factor."""
     reference = read_reference(source)
     if not is_model(source) or channels.mutation_class(list(reference.index)):
         return Preparation.learn(steps, matrix)[1].matrix, reference, 1.0

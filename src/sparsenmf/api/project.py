@@ -23,7 +23,7 @@ _LASTING_KEYS = ("expect", "text_column", "ngrams", "stop_words")  # they hold f
 
 
 def _reading(model: Model, path: Path, keys: Plain) -> tuple[Reading, list[str]]:
-    """The first file's keys hold for another of its format, unless others are given."""
+    """Return the keys to read a new file with, and notes. The first file's are the default."""
     given = {key: keys[key] for key in keys.keys() & vars(Reading())}
     is_alike = ending(path) == model.ending
     kept = {key: value for key, value in model.reading.items() if is_alike or key in _LASTING_KEYS}
@@ -36,7 +36,10 @@ def _reading(model: Model, path: Path, keys: Plain) -> tuple[Reading, list[str]]
 def project_file(
     model_path: PathLike, path: PathLike, keys: Plain
 ) -> tuple[pd.DataFrame, list[str]]:
-    """H with each sample's cluster and groups, and notes. `keys` are for reading and cleaning."""
+    """Score a file's samples, and return H with their clusters and groups, and notes.
+
+    `keys` are for reading and cleaning.
+    """
     if Path(model_path).is_file() and not zipfile.is_zipfile(model_path):
         raise InputError(
             f"{model_path}: this is not a sparsenmf model. To fit a reference table, run\n"

@@ -45,6 +45,7 @@ def _add_workflow_options(parser: argparse.ArgumentParser) -> None:
 
 
 def parser() -> argparse.ArgumentParser:
+    """Build the parser of all the commands."""
     top = argparse.ArgumentParser(
         prog="sparsenmf", description="Sparse non-negative matrix factorization, A ≈ WH."
     )

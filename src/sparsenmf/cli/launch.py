@@ -1,4 +1,4 @@
-"""Running the workflow in an output folder."""
+"""Run the workflow in an output folder."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -28,7 +28,10 @@ def launch(
     keep_going: bool,
     before: Callable[[], list[str]] = list,
 ) -> None:
-    """`before` is called once the folder is ours, and returns the files to make again."""
+    """Run the workflow for these targets in the folder `out`.
+
+    `before` is called once the folder is ours, and returns the files to make again.
+    """
     out = out.resolve()
     config_file = out / MARKER / "config.yaml"
     arguments = [*targets, "--snakefile", str(workflow_root() / "Snakefile")]

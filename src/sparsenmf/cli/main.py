@@ -1,4 +1,4 @@
-"""`sparsenmf run`, `project`, `assign` and `reproduce`."""
+"""The commands `run`, `project`, `assign` and `reproduce`."""
 
 import csv
 import json
@@ -27,7 +27,7 @@ _FLAGS = ("preset", "labels", "ranks", "k", "front")
 
 
 def _value(key: str, text: str) -> Any:
-    """As YAML, except where that would make a number of a name, or of a range such as 2:6."""
+    """Parse a value as YAML, unless that would make a number of a name or of a range."""
     name = key.rpartition(".")[2]
     is_text = name in ("ranks", "decimal") or holds_names(name)
     if is_text and not text.startswith("[") and (text != "null" or name == "separator"):
@@ -36,7 +36,7 @@ def _value(key: str, text: str) -> Any:
 
 
 def _settings(assignments: list[str]) -> Plain:
-    """--set's KEY=VALUE pairs as nested mappings."""
+    """Return the KEY=VALUE pairs of --set as nested mappings."""
     result: Plain = {}
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
@@ -106,6 +106,7 @@ def _run(arguments: Namespace) -> None:
 
 
 def print_verdicts(scorecard: Path) -> None:
+    """Print the counts of a scorecard's verdicts."""
     with scorecard.open(encoding="utf-8", newline="") as file:
         print(*headline(list(csv.DictReader(file, delimiter="\t"))), sep="\n")
 
@@ -152,6 +153,7 @@ def _assign(arguments: Namespace) -> None:
 
 
 def main(argv: list[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
     arguments = parser().parse_args(argv)
     commands = {"run": _run, "project": _project, "assign": _assign, "reproduce": _reproduce}
     try:

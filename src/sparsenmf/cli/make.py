@@ -17,7 +17,7 @@ Left out: their tables and figures, the scorecard and the report.
 
 
 def main(arguments: list[str]) -> int:
-    """A data set that cannot be had is not fatal here; any other failure is."""
+    """Run the workflow, and return its status. Only data that cannot be had is not fatal."""
     try:
         run_snakemake(arguments, Path(), _LOG)
     except InputError as error:

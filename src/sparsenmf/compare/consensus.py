@@ -14,7 +14,10 @@ _DRAWN_SAMPLES = 400
 
 @dataclass(frozen=True)
 class ConsensusByRank:
-    """`maps` lacks a rank at which every run failed; `table` says why."""
+    """One method's consensus matrices and their measures, by rank.
+
+    `maps` lacks a rank at which every run failed; `table` says why.
+    """
 
     experiment: Experiment
     maps: dict[int, Connectivity]
@@ -23,6 +26,7 @@ class ConsensusByRank:
 
 
 def consensus_by_rank(store: Store, experiments: list[Experiment]) -> ConsensusByRank:
+    """Measure the consensus of each experiment's runs."""
     maps = {}
     rows = []
     for experiment in experiments:

@@ -24,7 +24,10 @@ _SWEEP_STOPPING: Options = {"stop": "tolerance", "tol": 1e-6, "max_iter": 300}
 
 
 def grid(options: Options) -> list[Options]:
-    """Every combination of the values. The option with the most of them comes last in each."""
+    """Return every combination of the values.
+
+    The option with the most of them comes last in each.
+    """
     values = {name: each if isinstance(each, list) else [each] for name, each in options.items()}
     names = sorted(values, key=lambda name: len(values[name]))
     axes = [dict.fromkeys(v if isinstance(v, str) else float(v) for v in values[n]) for n in names]
@@ -32,7 +35,10 @@ def grid(options: Options) -> list[Options]:
 
 
 def trials(base: Fitting, methods: dict[str, Options], k: int, runs: int) -> list[Experiment]:
-    """An experiment for each setting of each method. `base` has the seed and the stopping rule."""
+    """Return an experiment for each setting of each method.
+
+    `base` has the seed and the stopping rule.
+    """
     return [
         Experiment(replace(base, method=method, options=setting), k, runs, "trials")
         for method, options in methods.items()
@@ -41,12 +47,12 @@ def trials(base: Fitting, methods: dict[str, Options], k: int, runs: int) -> lis
 
 
 def _is_search(method: str, options: Options) -> bool:
-    """`budget` is a method too, which is swept where its own option is given."""
+    """Return whether a front is a search. `budget` is swept instead where `nonzero` is given."""
     return method in SEARCH_OPTIONS and "nonzero" not in options
 
 
 def front(base: Fitting, method: str, options: Options, k: int, seeds: int = 1) -> Experiment:
-    """A search by its name, or else a sweep over a method's options."""
+    """Return the experiment for a front: a search by its name, or a sweep over options."""
     if _is_search(method, options):
         fitting = Fitting(method, options, seed=base.seed, survey_samples=base.survey_samples)
     else:
@@ -55,7 +61,7 @@ def front(base: Fitting, method: str, options: Options, k: int, seeds: int = 1) 
 
 
 def rank_one(base: Fitting) -> Experiment:
-    """What one component explains, against which a front's share is also measured."""
+    """Return the fit of one component, against which a front's share is also measured."""
     fitting = Fitting("hals", seed=base.seed, survey_samples=base.survey_samples)
     return Experiment(fitting, 1, 1, "trials")
 
@@ -71,17 +77,22 @@ class FrontDesign:
 
     @classmethod
     def of(cls, searches: dict[str, Experiment], plain: Fitting, k: int, runs: int) -> Self:
+        """Add the plain fits at rank `k` to these searches."""
         standard, best = trials(plain, {"mu": {}, "hals": {}}, k, runs)
         return cls(searches, standard, best, rank_one(plain))
 
     @property
     def experiments(self) -> list[Experiment]:
+        """Every experiment that the fronts need."""
         return [*self.searches.values(), self.standard, self.best, self.baseline]
 
 
 @dataclass(frozen=True)
 class Design:
-    """A table's cell is the mean of the first `runs` runs of one of the experiments in `table`."""
+    """The experiments of a comparison: its table, its consensus figures and its fronts.
+
+    A table's cell is the mean of the first `runs` runs of one of the experiments in `table`.
+    """
 
     table: list[Experiment]
     runs: int
@@ -90,7 +101,7 @@ class Design:
 
     @classmethod
     def of(cls, comparison: Comparison, fitting: Fitting, k: int) -> Self:
-        """Of the data set's own `fitting`, only the seed and the sample of columns carry over."""
+        """Lay out a comparison. It takes only the seed and the sample of columns from `fitting`."""
         shared = Fitting(seed=fitting.seed, survey_samples=fitting.survey_samples)
         base = replace(shared, **vars(Stopping(**comparison.stopping)))
         restarts = max(comparison.runs, comparison.restarts or 0)
@@ -118,7 +129,10 @@ class Design:
     def for_answer(
         cls, comparing: Comparing, fitting: Fitting, summary: Mapping[str, Any]
     ) -> Self | None:
-        """As in the papers, k is the number of classes; without labels, the recommended rank."""
+        """Lay out a data set's comparison, if it has one.
+
+        As in the papers, k is the number of classes. Without labels, it is the recommended rank.
+        """
         comparison = comparing.comparison
         if comparison is None:
             return None
@@ -127,12 +141,13 @@ class Design:
 
     @property
     def experiments(self) -> list[Experiment]:
+        """Every experiment that the comparison needs."""
         consensus = [each for ranks in self.consensus.values() for each in ranks]
         return [*(self.fronts.experiments if self.fronts else []), *self.table, *consensus]
 
     @property
     def figures(self) -> list[str]:
-        """Their names, in the order of the report."""
+        """The names of the comparison's figures, in the order of the report."""
         names = ["measures"] if self.table else []
         names += [f"consensus_{method}" for method in self.consensus]
         if self.fronts:
@@ -143,6 +158,7 @@ class Design:
 def consensus_trials(
     base: Fitting, method: str, options: Options, ranks: list[int], runs: int
 ) -> list[Experiment]:
+    """Return one method's experiment at each of the ranks."""
     return [each for k in ranks for each in trials(base, {method: options}, k, runs)]
 
 

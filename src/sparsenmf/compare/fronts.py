@@ -70,7 +70,7 @@ def _standard_runs(store: Store, experiment: Experiment) -> pd.DataFrame:
 def _with_shares(
     points: pd.DataFrame, store: Store, baseline: Experiment, best: float, has_knee: bool = True
 ) -> pd.DataFrame:
-    """The share of the best fit's gain, over WH = 0 and over the best single component."""
+    """Add each point's share of the best fit's gain, over WH = 0 and over one component."""
     values = store.data.surveyed_values(baseline.fitting)
     squared_norm = float((entries(values).astype(float) ** 2).sum())
     one_component = store.runs(baseline).done[0].error
@@ -85,7 +85,7 @@ def _with_shares(
 
 
 def points_table(store: Store, fronts: FrontDesign) -> pd.DataFrame:
-    """Every search's points, and standard NMF's runs, as shares of the best plain run."""
+    """Tabulate every search's points, and standard NMF's runs, as shares of the best plain run."""
     plain = store.runs(fronts.standard).done + store.runs(fronts.best).done
     best = min((run.error for run in plain), default=np.nan)
     tables = {name: _points(store, search) for name, search in fronts.searches.items()}
@@ -101,22 +101,23 @@ def points_table(store: Store, fronts: FrontDesign) -> pd.DataFrame:
 
 
 def first_seed(points: pd.DataFrame) -> pd.DataFrame:
-    """The front whose factors are stored."""
+    """Return the first seed's front, which is the one whose factors are stored."""
     return points[points.seed == points.seed.min()].drop(columns=["seed", "seconds"])
 
 
 def front_of(points: pd.DataFrame, method: str) -> pd.DataFrame:
+    """Return one method's front from a table of all the points."""
     return first_seed(points[points.method == method])
 
 
 def one_component_dominates(points: pd.DataFrame) -> bool:
-    """Whether rank 1 gives most of the explained share, which then flatters every point."""
+    """Return whether rank 1 gives most of the explained share, which then flatters every point."""
     poorest = points.loc[points.explained.idxmin()]
     return bool(1 - poorest.beyond_rank_1 > 2 * (1 - poorest.explained) > 0)
 
 
 def pictured(front: pd.DataFrame, k: int) -> pd.DataFrame:
-    """The points of Foley et al.'s heat maps, in the order of `PICTURED`."""
+    """Return the points of Foley et al.'s heat maps, in the order of `PICTURED`."""
     shares = front.nonzero[front.nonzero > 0]
     aims = (shares.max(), (shares.max() + 1 / k) / 2, 1 / k, 0)
     chosen = front.loc[[(shares - aim).abs().idxmin() for aim in aims]]
@@ -137,7 +138,7 @@ class Front:
 
     @classmethod
     def alone(cls, store: Store, search: Experiment) -> "Front":
-        """With the shares measured against its own best point."""
+        """Return a search's front, with the shares measured against its own best point."""
         runs = store.runs(search)
         if not runs.done:
             raise InputError(f"{store.data.source}: the front failed. {runs.failure}")
@@ -147,11 +148,13 @@ class Front:
 
     @classmethod
     def of_answer(cls, store: Store, fitting: Fitting, basis: np.ndarray) -> "Front":
+        """Return the budget path at the rank of the answer whose Wᵀ is `basis`."""
         front = cls.alone(store, design.front(fitting, "budget", {}, len(basis)))
         return replace(front, basis=basis)
 
     @cached_property
     def run(self) -> Run:
+        """The search's first run, with every point's components in one order."""
         run = self.store.runs(self.search).done[0]
         basis = run.Wt[-1] if self.basis is None else self.basis
         orders = np.array([matching(basis, Wt) for Wt in run.Wt])
@@ -160,10 +163,11 @@ class Front:
 
     @property
     def places(self) -> np.ndarray:
+        """The places of the samples that the front was fitted to."""
         return self.store.data.surveyed(self.search.fitting)
 
     def factors(self, point: str) -> dict[str, pd.DataFrame]:
-        """W, with columns that sum to 1, and H of a point given by its number, or the "knee"."""
+        """Return W and H of a point, given by its number or as "knee". W's columns sum to 1."""
         data = self.store.data
         count = len(self.table)
         number = int(self.table.point[self.table.knee].iloc[0]) if point == "knee" else int(point)

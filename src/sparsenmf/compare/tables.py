@@ -16,7 +16,7 @@ _DRAWS = 20_000
 
 
 def option_and_value(options: Options) -> tuple[str, float]:
-    """The last option has a column for its value. Any others stand before its name."""
+    """Return a table's columns `option` and `value`, in which only the last option has a value."""
     texts = [f"{n}={v}" if isinstance(v, str) else f"{n}={v:g}" for n, v in options.items()]
     name, value = next(reversed(options.items()), ("", ""))
     if isinstance(value, str):
@@ -41,7 +41,7 @@ def _measures(run: Run, labels: list[str] | None) -> dict[str, float | str]:
 
 
 def run_table(dataset: str, store: Store, experiments: list[Experiment]) -> pd.DataFrame:
-    """A row for each run. Zeros are in percent. One that failed has no `error`."""
+    """Tabulate each run's measures. Zeros are in percent, and a failed run has no `error`."""
     rows = []
     for experiment in experiments:
         fitting = experiment.fitting
@@ -72,7 +72,7 @@ def _note(runs: pd.DataFrame) -> str:
 
 
 def cell_table(runs: pd.DataFrame, count: int, measures: list[str] = MEASURES) -> pd.DataFrame:
-    """A row for each cell. `ours` is the mean of the first `count` runs; for time, their total.
+    """Tabulate each cell. `ours` is the mean of the first `count` runs, or for time their total.
 
     `low` and `high` hold 95% of the means of `count` runs drawn from all the restarts.
     """

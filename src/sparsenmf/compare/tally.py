@@ -1,4 +1,4 @@
-"""Does a result replicate? Each setting's wins, ties and losses over several data sets."""
+"""Count each setting's wins, ties and losses over several data sets."""
 
 import pandas as pd
 
@@ -9,7 +9,10 @@ COLUMNS = [*_SETTING, "against", "measure", *OUTCOMES, *(f"{each}_on" for each i
 
 
 def outcome(cell: pd.Series, first: pd.Series) -> str:
-    """A tie is a gap inside the restarts' spread: the two ranges of the mean overlap."""
+    """Return "wins", "ties" or "losses" for a cell.
+
+    In a tie, the ranges of the two means overlap.
+    """
     slack = 1e-9 * abs(first.ours)  # the tables hold ten digits
     if cell.low <= first.high + slack and first.low <= cell.high + slack:
         return "ties"
@@ -17,7 +20,7 @@ def outcome(cell: pd.Series, first: pd.Series) -> str:
 
 
 def tally(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """From each data set's table of cells, in which the first column is the one to beat."""
+    """Count the outcomes in the data sets' tables, each against the table's first column."""
     contests = []
     for table in tables:
         for measure, cells in table[table.measure.isin(_BETTER_IF_HIGHER)].groupby("measure"):

@@ -1,1 +1,1 @@
-"""From files to a matrix that is ready to factorize."""
+"""Reading data: matrices, sample sheets, lists of files, and our stored format."""

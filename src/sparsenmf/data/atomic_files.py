@@ -33,9 +33,11 @@ def atomic(path: PathLike, durable: bool = True) -> Iterator[Path]:
 
 
 def write_text(path: PathLike, text: str) -> None:
+    """Write a file in UTF-8, whole or not at all."""
     with atomic(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="")
 
 
 def read_json(path: PathLike) -> Any:
+    """Read a JSON file."""
     return json.loads(Path(path).read_bytes())

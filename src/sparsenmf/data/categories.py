@@ -9,7 +9,7 @@ _BINS = 10
 
 
 def categories_of(cells: list[str]) -> pd.Categorical | None:
-    """A column's values in their order, with many numbers in bins. None for ids and free text."""
+    """Return a column as ordered categories, with many numbers in bins. Ids and text give None."""
     column = pd.Series(cells)
     distinct = sorted(set(cells) - {""})
     if holds_numbers(distinct):

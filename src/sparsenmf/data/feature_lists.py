@@ -15,7 +15,7 @@ from sparsenmf.data.readers.text import read_names
 
 
 def listed(choice: list[str] | PathLike) -> list[str]:
-    """A list stands for itself, and a text is the path of a file with an entry a line."""
+    """Return a list as it is, or read one from a file that has an entry on each line."""
     if not isinstance(choice, str | os.PathLike):
         return choice
     with blaming(choice):
@@ -23,6 +23,7 @@ def listed(choice: list[str] | PathLike) -> list[str]:
 
 
 def stop_words(choice: list[str] | str) -> list[str]:
+    """Return the stop words in lower case, from "english", a list or a file."""
     if choice != "english":
         return [unicodedata.normalize("NFKC", word).lower() for word in listed(choice)]
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
@@ -31,7 +32,7 @@ def stop_words(choice: list[str] | str) -> list[str]:
 
 
 def matching(matrix: LabelledMatrix, entries: list[str]) -> tuple[np.ndarray, list[str]]:
-    """The features whose id or symbol is an entry or fits it, and the entries that none does.
+    """Return a mask of the features that an entry matches, and the entries that match none.
 
     An entry is first taken as a name, since some have brackets: A[C>A]A.
     """

@@ -18,15 +18,17 @@ def is_packed(path: Path) -> bool:
 
 
 def bare_name(path: Path) -> str:
+    """Return a file's name without the ending of its compression."""
     return path.stem if is_packed(path) else path.name
 
 
 def ending(path: Path) -> str:
+    """Return the ending of a file's format in lower case, such as ".tsv" for a.tsv.gz."""
     return Path(bare_name(path)).suffix.lower()
 
 
 def sample_name(path: Path) -> str:
-    """What a file is called, less what its tool calls every such file; or else its folder."""
+    """Name a sample after its file, less what its tool calls every such file, or its folder."""
     for each in (path.absolute(), *path.absolute().parents):
         stem = each.name if each.is_dir() else Path(bare_name(each)).stem
         if (name := _TOOLS_ENDING.sub("", stem)) not in ("", "outs"):
@@ -35,14 +37,14 @@ def sample_name(path: Path) -> str:
 
 
 def matrices_in(folder: Path) -> list[Path]:
-    """Its Matrix Market files, at any depth. One that is there packed and unpacked counts once."""
+    """Find a folder's Matrix Market files at any depth. A packed copy of one does not count."""
     found = (path for path in _files(folder) if ending(path) == ".mtx")
     visible = (path for path in found if not path.name.startswith("."))
     return list({path.with_name(bare_name(path)): path for path in visible}.values())
 
 
 def companions(matrix: Path) -> dict[str, Path]:
-    """The files of names beside a Matrix Market file, by what they hold."""
+    """Return the files of names beside a Matrix Market file, by what they hold."""
     stem = Path(bare_name(matrix)).stem
     before, found, after = stem.rpartition("matrix")
     names = {role: [f"{stem}.{role}"] for role in ("terms", "docs", "classes")}
@@ -76,7 +78,7 @@ def _digest(lines: list[str]) -> str:
 
 
 def content_digest(path: Path) -> str:
-    """A file's SHA-256; or for a folder, or a file with companions, that of names and digests."""
+    """Return a file's SHA-256, or for a folder or a file with companions, that of all of theirs."""
     files = _files(path)
     if files == [path]:
         return _file_digest(path)
@@ -85,7 +87,7 @@ def content_digest(path: Path) -> str:
 
 
 def stamp(path: Path) -> str:
-    """Changes with the content; for a large input, which is not read, with any size or date."""
+    """Return a digest of an input's content, or for a large input, of its sizes and dates."""
     facts = {each: each.stat() for each in _files(path)}
     if sum(fact.st_size for fact in facts.values()) <= _HASHED_UP_TO:
         return content_digest(path)[:16]

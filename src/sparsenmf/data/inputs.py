@@ -1,4 +1,4 @@
-"""Whatever `analyze` is given, as a matrix with names that shares no memory with it."""
+"""Turn whatever `analyze` is given into a matrix with names that shares no memory with it."""
 
 import os
 from copy import deepcopy
@@ -62,11 +62,13 @@ def _from_frame(frame: "DataFrame", annotations: list[str] | None) -> LabelledMa
 
 
 def are_paths(data: object) -> TypeGuard[Given]:
+    """Return whether the data is a path, or a list of paths."""
     listed = data if isinstance(data, list | tuple) else [data]
     return all(isinstance(each, str | os.PathLike) for each in listed)
 
 
 def read(data: Data, reading: Reading) -> LabelledMatrix:
+    """Read a file, or copy an object in memory, as features × samples with names."""
     if isinstance(data, str | os.PathLike):
         return read_matrix(data, **vars(reading))
     if isinstance(data, LabelledMatrix):

@@ -31,8 +31,9 @@ def _picked(items: list[str], places: np.ndarray) -> list[str]:
 
 @dataclass
 class LabelledMatrix(Stored):
-    """`values` is features × samples, dense or sparse. `notes` say how it was read.
+    """A matrix with the names of its features and samples, and what else is known of them.
 
+    `values` is features × samples, dense or sparse. `notes` say how it was read.
     `corner` is the heading over the features' ids. Where the features `are_words` of texts, one
     that is absent was not used.
     """
@@ -52,6 +53,7 @@ class LabelledMatrix(Stored):
     warnings: list[str] = field(default_factory=list, repr=False)
 
     def transposed(self) -> "LabelledMatrix":
+        """Return the matrix with features and samples exchanged."""
         return replace(
             self,
             values=self.values.T,
@@ -62,7 +64,7 @@ class LabelledMatrix(Stored):
         )
 
     def with_features(self, kept: np.ndarray) -> "LabelledMatrix":
-        """Only the features of a mask, or of a list of places."""
+        """Return the matrix with only the features of a mask, or of a list of places."""
         if kept.dtype == bool and kept.all():
             return self
         places = np.flatnonzero(kept) if kept.dtype == bool else kept
@@ -74,28 +76,32 @@ class LabelledMatrix(Stored):
         )
 
     def with_values(self, values: Values, note: str) -> "LabelledMatrix":
+        """Return the matrix with other values, and a note on how they came about."""
         return replace(self, values=values, notes=[*self.notes, note])
 
     def with_samples(self, kept: np.ndarray) -> "LabelledMatrix":
+        """Return the matrix with only the samples of a mask, or of a list of places."""
         return self.transposed().with_features(kept).transposed()
 
 
 def numbered(prefix: str, count: int) -> list[str]:
+    """Return names such as row1, row2 and so on."""
     return [f"{prefix}{number}" for number in range(1, count + 1)]
 
 
 def unnamed(values: Values) -> LabelledMatrix:
+    """Wrap bare values, with numbered rows and columns."""
     rows, columns = values.shape
     return LabelledMatrix(values, numbered("row", rows), numbered("column", columns))
 
 
 def _text(value: object) -> str:
-    """pandas makes floats of whole numbers beside a gap."""
+    """Return a value as text. pandas makes floats of whole numbers beside a gap."""
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
 def as_text(frame: "DataFrame") -> Columns:
-    """A DataFrame's columns, with an empty text for a missing value."""
+    """Return a DataFrame's columns, with an empty text for a missing value."""
     return {
         str(name): [
             _text(value) if is_known else ""
@@ -106,7 +112,7 @@ def as_text(frame: "DataFrame") -> Columns:
 
 
 def display_names(features: list[str], columns: Columns) -> list[str]:
-    """Gene symbols where the file has them, else the ids."""
+    """Return the features' gene symbols where the file has them, or else their ids."""
     symbols = next(
         (cells for n, cells in columns.items() if n.lower() in _SYMBOL_COLUMNS), features
     )
@@ -114,10 +120,11 @@ def display_names(features: list[str], columns: Columns) -> list[str]:
 
 
 def entries(values: Values) -> np.ndarray:
-    """The stored numbers, as a view."""
+    """Return the stored numbers, as a view."""
     return values.data if is_sparse(values) else values
 
 
 def some_of(names: list[str], most: int = 5) -> str:
+    """Quote the first few names for a message, and count the rest."""
     shown = ", ".join(f'"{name[:60]}"' for name in names[:most])
     return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")

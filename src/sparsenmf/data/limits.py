@@ -17,7 +17,7 @@ _GROUPS = Path("/sys/fs/cgroup")
 
 
 def _group_limits() -> Iterator[int]:
-    """Slurm and containers set theirs on our control group or one above it, in either version."""
+    """Yield the memory limits that Slurm or a container set on our control group or above it."""
     lines = _OWN_GROUPS.read_text().splitlines() if _OWN_GROUPS.exists() else []
     for _, controllers, own in (line.split(":", 2) for line in lines):
         if controllers and "memory" not in controllers.split(","):
@@ -29,6 +29,7 @@ def _group_limits() -> Iterator[int]:
 
 
 def available_memory() -> int:
+    """Return the bytes that this process may still take."""
     used = psutil.Process().memory_info()
     room = [psutil.virtual_memory().available, *(each - used.rss for each in _group_limits())]
     address_space, _ = resource.getrlimit(resource.RLIMIT_AS)
@@ -38,6 +39,7 @@ def available_memory() -> int:
 
 
 def require_memory(needed: float, what: str, remedy: str = "Use fewer features or samples") -> None:
+    """Refuse a step that needs more bytes than are free."""
     free = available_memory()
     if needed > free:
         raise InputError(

@@ -20,7 +20,7 @@ _HTSEQ_START = re.compile(rb"(\S+\t(\S*\t)?\d+\r?\n){3}")
 
 @dataclass(frozen=True)
 class Listing:
-    """`columns` has a cell for each file."""
+    """The files of a study, with a short name for each. `columns` has a cell for each file."""
 
     paths: list[Path]
     names: list[str]
@@ -29,7 +29,7 @@ class Listing:
 
 
 def _short_names(paths: list[Path]) -> list[str]:
-    """Each file's name, with as many of its folders as tell it from the others."""
+    """Name each file, with as many of its folders as tell it from the others."""
     choices = [[sample_name(path) for path in paths]]
     parts = [(*path.absolute().parent.parts, bare_name(path.absolute())) for path in paths]
     for depth in range(2, 5):
@@ -49,7 +49,7 @@ def _is_htseq(path: Path) -> bool:
 
 
 def _in_folder(folder: Path) -> Listing | None:
-    """A folder of Matrix Market, or of texts, is one matrix."""
+    """List a folder's files of counts. A folder of Matrix Market, or of texts, is one matrix."""
     if matrices_in(folder):
         return None
     files = sorted(each for each in folder.rglob("[!.]*") if each.is_file())
@@ -102,7 +102,7 @@ def _in_sheet(path: Path) -> Listing:
 
 
 def listing(given: sources.Given, reading: Reading) -> Listing | None:
-    """None for a single matrix."""
+    """List the files of a study, or return None for a single matrix."""
     paths = sources.expanded(given)
     if not paths:
         raise InputError("The list of files is empty.")

@@ -10,12 +10,12 @@ from sparsenmf.solvers.arrays import Values, is_sparse
 
 
 def reciprocal(values: np.ndarray) -> np.ndarray:
-    """1 / values, with 1 where there is nothing to scale."""
+    """Return 1 / values, with 1 where there is nothing to scale."""
     return 1 / np.where(values > 0, values, 1)
 
 
 def with_entries(values: Values, numbers: np.ndarray) -> Values:
-    """A matrix of the same pattern that holds other numbers."""
+    """Return a matrix of the same pattern that holds other numbers."""
     if is_sparse(values):
         return sparse.csc_array((numbers, values.indices, values.indptr), shape=values.shape)
     return numbers
@@ -24,6 +24,7 @@ def with_entries(values: Values, numbers: np.ndarray) -> Values:
 def scaled(
     values: Values, rows: np.ndarray | None = None, columns: np.ndarray | None = None
 ) -> Values:
+    """Multiply each row, each column or both by a factor."""
     numbers = entries(values)
     if rows is not None:
         numbers = numbers * (rows[values.indices] if is_sparse(values) else rows[:, None])
@@ -35,32 +36,35 @@ def scaled(
 
 
 def sums(values: Values, axis: int, power: int = 1) -> np.ndarray:
+    """Sum the values, or their powers, along an axis."""
     return (values if power == 1 else with_entries(values, entries(values) ** power)).sum(axis=axis)
 
 
 def occurrences(values: Values) -> np.ndarray:
-    """In how many samples each feature is above zero."""
+    """Count the samples in which each feature is above zero."""
     return with_entries(values, entries(values) > 0).sum(axis=1)
 
 
 def from_sums(sums: np.ndarray, squares: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
-    """Means and variances."""
+    """Return means and variances, from the sums and the sums of squares of n values."""
     means = sums / n
     variances = (squares - n * means**2) / max(n - 1, 1)
     return means, np.where(variances > 1e-12 * means**2, variances, 0)
 
 
 def means_and_variances(values: Values) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's mean and variance."""
     return from_sums(sums(values, 1), sums(values, 1, 2), values.shape[1])
 
 
 def extremes(values: Values) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's lowest and highest value."""
     low, high = values.min(axis=1), values.max(axis=1)
     return (low.toarray().ravel(), high.toarray().ravel()) if is_sparse(low) else (low, high)
 
 
 def quantiles(values: Values, share: float) -> np.ndarray:
-    """Of each row. Only the rows whose quantile can be above zero are made dense."""
+    """Return each row's quantile. Only rows whose quantile can be above zero are made dense."""
     if not is_sparse(values):
         return np.quantile(values, share, axis=1)
     found = np.zeros(values.shape[0])
@@ -71,7 +75,7 @@ def quantiles(values: Values, share: float) -> np.ndarray:
 
 
 def above(values: Values, levels: np.ndarray) -> Values:
-    """What each value has above its row's level."""
+    """Return what each value has above its row's level."""
     by_entry = levels[values.indices] if is_sparse(values) else levels[:, None]
     return with_entries(values, np.maximum(entries(values) - by_entry, 0))
 
@@ -83,7 +87,7 @@ def at_most(values: Values, limits: np.ndarray) -> Values:
 
 
 def copy_codes(values: Values) -> np.ndarray:
-    """Number the columns by first appearance, so that identical ones share a number."""
+    """Give each column a number, by first appearance, which identical columns share."""
     if is_sparse(values):
         values = values.sorted_indices()
         spans = map(slice, values.indptr[:-1], values.indptr[1:])
@@ -95,10 +99,12 @@ def copy_codes(values: Values) -> np.ndarray:
 
 
 def dense(values: Values) -> np.ndarray:
+    """Return the values as a dense array."""
     return values.toarray() if is_sparse(values) else values
 
 
 def side_by_side(parts: list[Values]) -> Values:
+    """Join matrices that have the same rows. The result is sparse if any of them is."""
     if any(map(is_sparse, parts)):
         return sparse.hstack(list(map(sparse.csc_array, parts)), "csc")
     return np.hstack(parts)

@@ -7,7 +7,7 @@ from sparsenmf.data.labelled import LabelledMatrix, numbered
 
 
 def programs(features: int, k: int, rng: np.random.Generator, contrast: float = 4.0) -> ndarray:
-    """Features × k profiles that sum to 1: a shared baseline, each with its own raised features."""
+    """Draw features × k profiles that sum to 1, with a shared baseline and raised features."""
     raised = rng.random((features, k)) < min(0.15, 1 / k)
     W = rng.gamma(2.0, size=(features, 1)) * (
         1 + contrast * raised * rng.gamma(4, 0.25, raised.shape)
@@ -16,7 +16,7 @@ def programs(features: int, k: int, rng: np.random.Generator, contrast: float = 
 
 
 def memberships(samples: int, k: int, rng: np.random.Generator, mixing: float = 0.1) -> ndarray:
-    """k × samples shares. The largest group is about three times the smallest."""
+    """Draw k × samples shares. The largest group is about three times the smallest."""
     sizes = np.linspace(1, 3, k)
     groups = np.searchsorted(sizes.cumsum() / sizes.sum(), (np.arange(samples) + 0.5) / samples)
     return (1 - mixing) * np.eye(k)[:, groups] + mixing * rng.dirichlet(np.full(k, 0.5), samples).T

@@ -26,7 +26,7 @@ NAMES_THE_SAMPLE = re.compile(r"#?(sample|barcode)([ _.-]?(id|name|barcode))?", 
 
 
 def _key_column(grid: Grid, samples: list[str]) -> int:
-    """The column of sample names, among those that hold at least half as many as the best."""
+    """Find the column of sample names, among those that hold at least half as many as the best."""
     known = set(samples)
     found = [len(known.intersection(grid.column(place))) for place in range(len(grid.headings))]
     if not any(found):
@@ -85,7 +85,7 @@ def _matched(
 
 
 def _is_above_the_header(rows: list[Row], samples: set[str]) -> bool:
-    """Whether the first row has gaps, over a full row of words that names no sample."""
+    """Return whether the first row has gaps, over a full row of words that names no sample."""
     if len(rows) < 3 or samples.intersection(rows[1].cells):
         return False
     below = rows[1].cells[: rows[1].filled]
@@ -114,7 +114,7 @@ def _read_table(path: Path, samples: list[str], options: Reading, notes: list[st
 def read_sample_sheet(
     path: Path, samples: list[str], all_notes: list[str], options: Reading | None = None
 ) -> Columns:
-    """The file's columns in the order of `samples`. Names that do not match go to the notes."""
+    """Read a file's columns in the order of `samples`. Names that do not match go to the notes."""
     notes: list[str] = []
     options = options or Reading()
     with blaming(path):
@@ -133,7 +133,7 @@ def read_sample_sheet(
 def _columns_of_object(
     source: Table, samples: list[str], options: Reading, notes: list[str]
 ) -> Columns:
-    """A Series or DataFrame is matched by name; a bare sequence, by position."""
+    """Match a Series or a DataFrame to the samples by name, and a bare sequence by position."""
     import pandas as pd
 
     table: pd.DataFrame = source
@@ -157,7 +157,7 @@ def _columns_of_object(
 
 
 def sheet_columns(key: str, sheets: Sheets, samples: list[str], notes: list[str]) -> Columns:
-    """Those of the file or table under `key`: "labels" or "sample_sheet"."""
+    """Read the columns of the file or table under `key`: "labels" or "sample_sheet"."""
     source = getattr(sheets, key)
     options = Reading(**getattr(sheets, f"{key}_reading"))
     if source is None or (isinstance(source, str) and not source):
@@ -175,7 +175,7 @@ def sheet_columns(key: str, sheets: Sheets, samples: list[str], notes: list[str]
 def _by_sample_or_file(
     key: str, sheets: Sheets, data: LabelledMatrix | Prepared, notes: list[str]
 ) -> Columns:
-    """A study's sheet may have a row for each of its files."""
+    """Read a sheet that has a row for each sample, or for each of a study's files."""
     try:
         return sheet_columns(key, sheets, data.samples, notes)
     except InputError as error:
@@ -188,7 +188,7 @@ def _by_sample_or_file(
 
 
 def annotations(data: LabelledMatrix | Prepared, sheets: Sheets) -> Annotations:
-    """The samples' columns with the sheets', the one that holds the labels, and notes."""
+    """Join the labels and the sample sheet to the samples' own columns."""
     notes: list[str] = []
     columns = data.sample_columns | _by_sample_or_file("sample_sheet", sheets, data, notes)
     labels = _by_sample_or_file("labels", sheets, data, notes)

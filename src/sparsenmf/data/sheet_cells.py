@@ -10,12 +10,13 @@ _BLANKS = {"NA", "N/A", "NaN", "nan", "#N/A", "<NA>"}
 
 
 def holds_numbers(cells: list[str]) -> bool:
+    """Return whether most of the cells that are not missing are numbers."""
     counts = Counter(cell for cell in cells if not is_missing(cell))
     return sum(count for cell, count in counts.items() if is_number(cell)) > counts.total() / 2
 
 
 def _decimal(columns: Columns, name: str, separator: str) -> str:
-    """By the column's own numbers, or where they do not tell, by all of the sheet's."""
+    """Find a column's decimal mark by its own numbers, or else by all of the sheet's."""
     own = [(f'column "{name}"', cell) for cell in columns[name]]
     try:
         return guess_decimal(own, separator)
@@ -25,7 +26,7 @@ def _decimal(columns: Columns, name: str, separator: str) -> str:
 
 
 def _plain(cell: str, decimal: str) -> str:
-    """As Python reads it. Whole numbers may be ids or codes, and stay as they are."""
+    """Write a number as Python reads it. Whole numbers may be ids, and stay as they are."""
     if cell.isdecimal() or not is_number(cell) or (decimal == "." and is_number(cell, plain=True)):
         return cell
     try:
@@ -54,6 +55,7 @@ def _notes_on_classes(name: str, cells: list[str]) -> list[str]:
 
 
 def tidied(columns: Columns, decimal: str | None, separator: str, notes: list[str]) -> Columns:
+    """Bring a sheet's numbers, gaps and spaces to one form."""
     numeric = {name: cells for name, cells in columns.items() if holds_numbers(cells)}
     result = {}
     for name, cells in columns.items():

@@ -17,11 +17,12 @@ _CELL = re.compile(r'"([^"]*)"|([^,;\t"]+)')
 
 
 def is_pattern(path: Path) -> bool:
+    """Return whether a path has wildcards, and is no file's own name."""
     return glob.has_magic(str(path)) and not os.path.lexists(path)
 
 
 def expanded(given: Given) -> list[Path]:
-    """A pattern that fits no file stands for itself, so that reading it says so."""
+    """Expand the patterns. One that fits no file stands for itself, so that reading it says so."""
     paths = []
     for path in map(Path, [given] if isinstance(given, str | os.PathLike) else given):
         matches = glob.glob(str(path), recursive=True) if is_pattern(path) else []  # noqa: PTH207
@@ -30,14 +31,17 @@ def expanded(given: Given) -> list[Path]:
 
 
 def place_of(cell: str, sheet: Path) -> Path | None:
-    """The file or folder that a sheet's cell names, if there is one."""
+    """Return the file or folder that a sheet's cell names, if there is one."""
     path = sheet.parent / cell.strip()
     is_name = any(map(str.isalpha, cell)) and len(cell) < 1000
     return path if is_name and os.path.lexists(path) else None
 
 
 def named_in(sheet: Path) -> list[Path]:
-    """The paths in a sample sheet that has one on most lines. A job reads the sheet properly."""
+    """Return the paths in a sample sheet that has one on most lines.
+
+    A job reads the sheet properly.
+    """
     is_small = sheet.is_file() and sheet.stat().st_size <= _LARGEST_SHEET
     if not is_small or sheet.suffix.lower() not in _SHEET_ENDINGS:
         return []
@@ -58,13 +62,13 @@ def named_in(sheet: Path) -> list[Path]:
 
 
 def watched(given: Given) -> list[Path]:
-    """Every file and folder whose change changes the matrix."""
+    """Return every file and folder whose change changes the matrix."""
     paths = expanded(given)
     return paths + named_in(paths[0]) if len(paths) == 1 else paths
 
 
 def input_digest(given: Given, known: Mapping[Path, str] | None = None) -> str:
-    """The SHA-256 of one file, or that of several files' digests."""
+    """Return the SHA-256 of one file, or that of several files' digests."""
     digests = [(known or {}).get(path) or content_digest(path) for path in watched(given)]
     return (
         digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
@@ -72,6 +76,6 @@ def input_digest(given: Given, known: Mapping[Path, str] | None = None) -> str:
 
 
 def holds_samples(path: Path) -> bool:
-    """Whether a file's name alone shows that a tool wrote counts into it."""
+    """Return whether a file's name alone shows that a tool wrote counts into it."""
     names = ("ReadsPerGene.out.tab", "abundance.tsv", "quant.sf", ".genes.results")
     return ending(path) in (".h5", ".h5ad") or bare_name(path).endswith(names)

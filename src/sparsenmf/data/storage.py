@@ -20,7 +20,7 @@ def _plain(value: Any) -> Any:
 
 
 def digest(values: Any) -> str:
-    """A short name for plain values and arrays, the same before and after they are stored."""
+    """Return a short digest of plain values and arrays, the same before and after storing."""
 
     def of_array(array: Any) -> Any:
         if not array.ndim:
@@ -100,12 +100,12 @@ def _load(
 
 
 def load(path: PathLike, format_name: str) -> dict[str, Any]:
-    """The fields given to `save`."""
+    """Load the fields that were given to `save`."""
     return _load(path, format_name, latest=1)[0]
 
 
 def format_of(path: PathLike) -> str | None:
-    """What a file of ours holds; None for any other file."""
+    """Return the name of the format of a file of ours, or None for any other file."""
     try:
         with zipfile.ZipFile(path) as archive:
             return json.loads(archive.read(HEADER))["kind"]
@@ -114,13 +114,17 @@ def format_of(path: PathLike) -> str | None:
 
 
 class Stored:
-    """Gives a dataclass `save` and `load`. `PARTS` names the fields that are dataclasses too."""
+    """A dataclass that can be saved and loaded.
+
+    `PARTS` names the fields that are dataclasses too.
+    """
 
     FORMAT: ClassVar[str]
     VERSION: ClassVar[int] = 1
     PARTS: ClassVar[Mapping[str, type]] = {}
 
     def save(self, path: PathLike, durable: bool = True) -> None:
+        """Write the fields to a file, whole or not at all."""
         fields = dict(vars(self))
         for part in (name for name in self.PARTS if fields[name] is not None):
             fields |= {f"{part}/{name}": value for name, value in vars(fields.pop(part)).items()}
@@ -128,12 +132,15 @@ class Stored:
 
     @classmethod
     def migrate(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
-        """Today's fields from an earlier version's. What users keep must override this."""
+        """Convert an earlier version's fields to today's. What users keep must override this."""
         raise InputError(f"A {cls.FORMAT} file is from an earlier sparsenmf. Delete results/work.")
 
     @classmethod
     def load(cls, path: PathLike, without: Collection[str] = ()) -> Self:
-        """The fields `without` are not read, and are None."""
+        """Read a file of this or an earlier version.
+
+        The fields `without` are not read, and are None.
+        """
         fields, version = _load(path, cls.FORMAT, cls.VERSION, without)
         for part, part_class in cls.PARTS.items():
             if names := [name for name in fields if name.startswith(f"{part}/")]:

@@ -23,7 +23,7 @@ _TABLES = {
 
 
 def _files_of(module: str) -> Iterator[Path]:
-    """The module's file, and those of the packages around it."""
+    """Yield a module's file, and those of the packages around it."""
     parts = module.split(".")
     if parts[0] != PACKAGE.name:
         return
@@ -43,7 +43,7 @@ def _absolute(node: ast.ImportFrom, source: Path) -> str:
 
 @cache
 def imports_of(source: Path) -> frozenset[Path]:
-    """The package's files that a file imports, at its top or later."""
+    """Return the package's files that a file imports, at its top or later."""
     modules = []
     statements = _OWN_IMPORT.findall(source.read_bytes())
     for node in ast.parse(b"\n".join(statements)).body:
@@ -56,7 +56,7 @@ def imports_of(source: Path) -> frozenset[Path]:
 
 @cache
 def code_digest(source: Path, *extras: str) -> str:
-    """Of a file and all that it imports, and of the globs `extras` for what it loads by name."""
+    """Digest a file and all that it imports, with the globs `extras` for what it loads by name."""
     pending = [source, *(path for glob in extras for path in PACKAGE.glob(glob))]
     found: set[Path] = set()
     while pending:
@@ -70,6 +70,6 @@ def code_digest(source: Path, *extras: str) -> str:
 
 
 def method_digest(method: str) -> str:
-    """Of a method's code, and of the class that its line in the registry names."""
+    """Digest a method's code, with the class that its line in the registry names."""
     *_, source = _files_of(module_of(method))
     return f"{method_named(method).solver} {code_digest(source)}"

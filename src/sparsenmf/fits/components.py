@@ -13,14 +13,14 @@ _OUTLIER_FROM = 0.25
 
 
 def matching(reference: ndarray, basis: ndarray) -> ndarray:
-    """The order of `basis`'s rows that pairs them with `reference`'s, by total cosine."""
+    """Return the order of `basis`'s rows that pairs them with `reference`'s, by total cosine."""
     from scipy.optimize import linear_sum_assignment
 
     return linear_sum_assignment(unit_rows(reference) @ unit_rows(basis).T, maximize=True)[1]
 
 
 def numbers_like(reference: ndarray, basis: ndarray) -> ndarray:
-    """For each row of `basis`, the place of its match in `reference`, or a further place."""
+    """Return the place of each row's match in `reference`, or a further place if it has none."""
     from scipy.optimize import linear_sum_assignment
 
     cosines = unit_rows(basis) @ unit_rows(reference).T
@@ -36,7 +36,7 @@ def _aligned(reference: ndarray, bases: ndarray) -> ndarray:
 
 
 def median_components(bases: ndarray, losses: ndarray) -> ndarray:
-    """Wᵀ with unit rows, from runs × k × m bases.
+    """Return the median Wᵀ of runs × k × m bases, with rows of unit length.
 
     The matches form around the best run's components. Around the most common ones, a rare
     program that only the better runs find would be outvoted.
@@ -53,7 +53,7 @@ def median_components(bases: ndarray, losses: ndarray) -> ndarray:
 
 
 def stability(reference: ndarray, bases: ndarray) -> ndarray:
-    """Each component's mean silhouette over all the runs, outliers too, by cosine distance."""
+    """Return each component's mean silhouette by cosine distance, over all runs, outliers too."""
     members = _aligned(reference, bases)
     runs, k, _ = bases.shape
     similarity = members @ members.sum(axis=0).T  # runs × own × other component
@@ -64,7 +64,7 @@ def stability(reference: ndarray, bases: ndarray) -> ndarray:
 
 
 def _majority(reference: ndarray, runs: Runs) -> ndarray:
-    """The component of `reference` that most runs give each sample."""
+    """Return the component of `reference` that most runs give each sample."""
     votes = np.zeros((len(reference), len(runs.done[0].clusters)), np.int32)
     for run in runs.done:
         votes += run.clusters == matching(reference, run.Wt)[:, None]
@@ -72,6 +72,6 @@ def _majority(reference: ndarray, runs: Runs) -> ndarray:
 
 
 def pool(runs: Runs) -> tuple[ndarray, ndarray]:
-    """The restarts' median Wᵀ, and the cluster that most of them give each sample."""
+    """Return the restarts' median Wᵀ, and the cluster that most of them give each sample."""
     Wt = median_components(runs.bases, runs.losses)
     return Wt, _majority(Wt, runs)

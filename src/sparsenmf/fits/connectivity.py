@@ -15,7 +15,10 @@ _MAX_SAMPLES_OF_A_SPREAD = 300
 
 @dataclass(frozen=True)
 class Connectivity:
-    """`matrix` covers the samples at `places`, in the dendrogram's order."""
+    """A consensus matrix and its measures.
+
+    It covers the samples at `places`, in the tree's order.
+    """
 
     matrix: ndarray
     places: ndarray
@@ -23,12 +26,12 @@ class Connectivity:
     dispersion: float
 
     def thinned(self, most: int, seed: int) -> "Connectivity":
-        """With the matrix cut to a size that can be drawn."""
+        """Return this with the matrix cut to a size that can be drawn."""
         kept = sample_of(len(self.places), most, seed)
         return replace(self, matrix=self.matrix[np.ix_(kept, kept)], places=self.places[kept])
 
     def silhouette(self, clusters: ndarray) -> float:
-        """The mean silhouette width of all the samples' `clusters`, with distance 1 − C."""
+        """Return the mean silhouette width of all the samples' `clusters`, with distance 1 − C."""
         _, own, sizes = np.unique(clusters[self.places], return_inverse=True, return_counts=True)
         if len(sizes) < 2:
             return 0.0
@@ -42,11 +45,12 @@ class Connectivity:
 
 
 def silhouettes(within: ndarray, nearest: ndarray) -> ndarray:
+    """Return silhouette widths, from the distances to the own and to the nearest other cluster."""
     return (nearest - within) / np.maximum(np.maximum(within, nearest), 1e-12)
 
 
 def connectivity(labels: ndarray, seed: int = 0) -> Connectivity:
-    """From runs × samples labels. Samples that no run assigned are left out."""
+    """Build the consensus of runs × samples labels. Samples that no run assigned are left out."""
     assigned = np.flatnonzero((labels >= 0).any(axis=0))
     places = assigned[sample_of(len(assigned), MAX_SAMPLES, seed)]
     clusters = np.arange(labels.max(initial=0) + 1)
@@ -68,7 +72,7 @@ def connectivity(labels: ndarray, seed: int = 0) -> Connectivity:
 
 
 def cophenetic_spread(labels: ndarray, draws: int = 200) -> tuple[float, float]:
-    """The range that holds 95% of the correlations when the runs are drawn again."""
+    """Return the range that holds 95% of the correlations when the runs are drawn again."""
     labels = labels[:, sample_of(labels.shape[1], _MAX_SAMPLES_OF_A_SPREAD, 0)]
     picks = generator(0).integers(len(labels), size=(draws, len(labels)))
     correlations = [connectivity(labels[pick]).cophenetic for pick in picks]

@@ -1,4 +1,4 @@
-"""`consensus`: many restarts at one rank, pooled."""
+"""Pool many restarts at one rank."""
 
 from __future__ import annotations  # so that help() shows the names of the types
 
@@ -27,6 +27,8 @@ from sparsenmf.solvers.validation import checked_matrix, checked_rank, whole_num
 
 @dataclass(frozen=True)
 class Consensus:
+    """The pooled factors and clusters that `consensus` returns, and describes."""
+
     W: ndarray = field(repr=False)
     H: ndarray = field(repr=False)
     labels: ndarray = field(repr=False)

@@ -19,12 +19,14 @@ RunType = Literal["restarts", "resamples", "trials", "fronts", "ladders"]
 
 
 def largest_rank(shape: tuple[int, int]) -> int:
-    """A search tries no more components than half the samples, or half the features."""
+    """Return the largest rank that a search tries: half the samples, or half the features."""
     return min(max(2, min(shape) // 2), *shape)
 
 
 @dataclass(frozen=True)
 class Experiment:
+    """A number of runs of one method, at the rank `k`."""
+
     fitting: Fitting
     k: int
     runs: int
@@ -32,12 +34,12 @@ class Experiment:
 
     @classmethod
     def from_plain(cls, plain: Plain) -> Self:
-        """The inverse of `asdict`."""
+        """Rebuild an experiment from what `asdict` made of it."""
         return cls(Fitting(**plain["fitting"]), plain["k"], plain["runs"], plain["run_type"])
 
     @property
     def code(self) -> str:
-        """Changes with the code that a run executes, and with no other method's."""
+        """A digest that changes with the code that a run executes, and with no other method's."""
         shared = code_digest(PACKAGE / "fits" / "runner.py")
         if self.run_type == "fronts" and "settings" not in self.fitting.options:
             return shared
@@ -60,7 +62,7 @@ Task = tuple[Experiment, int]  # and the run's number
 
 
 def tasks_of(experiments: list[Experiment]) -> list[Task]:
-    """Every run, once, though several experiments may share it."""
+    """List every run once, though several experiments may share it."""
     tasks = {
         (experiment.identity, number): (experiment, number)
         for experiment in experiments

@@ -22,7 +22,7 @@ _RACE_TOLERANCE = 100  # times the fit's own
 def fit_once(
     A: Matrix, fitting: Fitting, k: int, *identity: int, **changes: Any
 ) -> tuple[loop.Fit, Run]:
-    """`identity` starts with the run's number. `changes` are keywords of the loop."""
+    """Fit once. `identity` starts with the run's number, and `changes` are keywords of the loop."""
     stopping: Options = {
         "stop": fitting.stop,
         "tol": fitting.tol,
@@ -41,7 +41,7 @@ def fit_once(
 
 
 def best_of_starts(A: Matrix, fitting: Fitting, k: int, *identity: int) -> tuple[loop.Fit, Run]:
-    """Several starts race to a loose tolerance, and the best goes on.
+    """Race several starts to a loose tolerance, and finish the best.
 
     Resamples fitted from one start each would differ by the solver's luck as well as by the data.
     """
@@ -63,7 +63,7 @@ def restart(
     as_fitted: bool = False,
     perturbed: Matrix | None = None,
 ) -> Run:
-    """A fit from a random start, to `perturbed` if that is given. Its errors are against A.
+    """Fit from a random start, to `perturbed` if that is given, and measure the fit against A.
 
     With `as_fitted`, a sample's cluster is its largest entry of H, however W is scaled.
     """
@@ -84,7 +84,7 @@ def restart(
 
 
 def attempt(make: Callable[[], Run], number: int) -> Run:
-    """One run that finds no fit is recorded, and costs only itself."""
+    """Make a run, and record its failure if it finds no fit, so that the other runs go on."""
     try:
         return make()
     except InputError as error:

@@ -32,12 +32,15 @@ def _search(
 
 
 def load_kernels(A: Matrix, fitting: Fitting, k: int) -> None:
-    """So that no clock counts their loading."""
+    """Run a brief search, so that no clock counts the loading of its kernels."""
     _search(A, fitting, k, 0, brief=True)
 
 
 def trace(A: Matrix, fitting: Fitting, k: int, number: int) -> Run:
-    """A sweep's `fitting.options["settings"]` lists the method's options for each of its fits."""
+    """Search for a front once, and record its points.
+
+    A sweep's `fitting.options["settings"]` lists the method's options for each of its fits.
+    """
     started = time.perf_counter()
     front, notes = _search(A, fitting, k, fitting.seed + number)
     run = Run(number, seconds=time.perf_counter() - started, notes=notes)

@@ -7,7 +7,7 @@ from sparsenmf.data.margins import reciprocal
 
 
 def marker_scores(W: ndarray) -> ndarray:
-    """w · ln(w / the feature's mean weight): high for a feature both heavy and particular."""
+    """Score each feature by w · ln(w / its mean weight), which favours the heavy and particular."""
     W = W * reciprocal(W.sum(axis=0))
     if W.shape[1] == 1:
         return W
@@ -16,9 +16,10 @@ def marker_scores(W: ndarray) -> ndarray:
 
 
 def leaders(scores: ndarray, count: int) -> list[ndarray]:
-    """For each column, the places of its highest scores above zero."""
+    """Return the places of each column's highest scores above zero."""
     return [np.argsort(-each, kind="stable")[: min(count, (each > 0).sum())] for each in scores.T]
 
 
 def top_markers(W: ndarray, count: int) -> list[ndarray]:
+    """Return the places of each component's leading features."""
     return leaders(marker_scores(W), count)

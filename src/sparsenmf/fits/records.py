@@ -11,8 +11,9 @@ from sparsenmf.data.storage import Stored
 
 @dataclass
 class Run(Stored):
-    """A run that failed has only its `failure`. The zeros are shares, and `error` is ‖A − WH‖.
+    """What is kept of one fit, or of one search for a front.
 
+    A run that failed has only its `failure`. The zeros are shares, and `error` is ‖A − WH‖.
     A front's run has `nonzero`, `distance`, `one_topic` (the share of samples with a single
     component) and `clusters` for each point. The first stacks their factors in `Wt` and `H`.
     """
@@ -47,31 +48,34 @@ class Runs:
 
     @classmethod
     def of(cls, runs: Sequence[Run]) -> "Runs":
+        """Part runs by whether they failed."""
         return cls([run for run in runs if not run.failure], [run for run in runs if run.failure])
 
     @property
     def bases(self) -> ndarray:
-        """Runs × k × features."""
+        """The finished runs' Wᵀ, as runs × k × features."""
         return np.array([run.Wt for run in self.done])
 
     @property
     def clusters(self) -> ndarray:
-        """Runs × samples."""
+        """The finished runs' clusters, as runs × samples."""
         return np.array([run.clusters for run in self.done])
 
     @property
     def losses(self) -> ndarray:
+        """The finished runs' losses."""
         return np.array([run.loss for run in self.done])
 
     @property
     def failure(self) -> str:
+        """A sentence on the runs that failed, or an empty text."""
         if not self.failed:
             return ""
         total = len(self.done) + len(self.failed)
         return f"{len(self.failed)} of {total} runs failed: {self.failed[0].failure}"
 
     def problems(self) -> list[str]:
-        """What the user should hear about these runs."""
+        """Return what the user should hear about these runs."""
         found = [self.failure] if self.failed else []
         if late := sum(not run.converged for run in self.done):
             total = len(self.done) + len(self.failed)

@@ -20,13 +20,13 @@ _FOLDS, _COUNTS = 0, 1  # streams of random numbers; a fit's first key is its ra
 
 
 def held_out(length: int, seed: int, fold: int, axis: int) -> ndarray:
-    """The same for every rank, so that ranks are compared in pairs."""
+    """Return a mask of what a fold holds out. It is the same at every rank, to pair the ranks."""
     order = generator(seed, 0, _FOLDS, fold // PARTS, axis).permutation(length)
     return order % min(PARTS, length) == fold % min(PARTS, length)
 
 
 def held_out_fit(values: Values, copy_codes: ndarray, fitting: Fitting, k: int, fold: int) -> Run:
-    """Bi-cross-validation (Owen and Perry 2009), which needs no masked solver.
+    """Fit one fold of bi-cross-validation (Owen and Perry 2009), which needs no masked solver.
 
     Fit the kept rows and columns, extend both factors to the held-out ones by regression, and
     score the corner that none of this has seen. Identical columns are held out together.
@@ -52,7 +52,7 @@ def held_out_fit(values: Values, copy_codes: ndarray, fitting: Fitting, k: int, 
 
 
 def recounted(values: Values, rows: ndarray, columns: ndarray, seed: int, number: int) -> Matrix:
-    """A Poisson resample of the counts behind `values` = rows × counts × columns, scaled again."""
+    """Draw a Poisson resample of the counts behind `values` = rows × counts × columns."""
     counts = margins.scaled(values, 1 / rows, 1 / columns)
     drawn = generator(seed, 0, _COUNTS, number).poisson(entries(counts))
     resample = margins.scaled(margins.with_entries(counts, drawn), rows, columns)

@@ -1,4 +1,4 @@
-"""Making any one run of any experiment on a prepared matrix."""
+"""Make any one run of any experiment on a prepared matrix."""
 
 from functools import partial
 from threading import Lock
@@ -21,7 +21,7 @@ _WORKING_COPIES = 20  # of the factors, in a solver
 
 
 class Runner:
-    """Keeps what the runs share: the surveyed columns, and the kernels that are loaded."""
+    """The maker of runs. It keeps what they share: the surveyed columns, and the loaded kernels."""
 
     def __init__(self, data: Prepared) -> None:
         self.data = data
@@ -85,6 +85,7 @@ class Runner:
         return make(experiment, number)
 
     def run(self, experiment: Experiment, number: int) -> Run:
+        """Make one run if the memory allows it, and record any failure in it."""
         shape = self._columns(experiment.fitting)[1].shape
         require_memory(
             8 * min(experiment.k, *shape) * sum(shape) * _WORKING_COPIES,

@@ -9,7 +9,7 @@ UNASSIGNED = -1
 
 
 def cluster_weights(Wt: ndarray, H: ndarray, scaling: str) -> ndarray:
-    """What scales H's rows as they are when W's columns have unit "sum" or unit "length".
+    """Return the factors that H's rows get when W's columns have unit "sum" or unit "length".
 
     With "samples", H's own rows have unit length.
     """
@@ -22,22 +22,24 @@ def cluster_weights(Wt: ndarray, H: ndarray, scaling: str) -> ndarray:
 
 
 def largest_component(H: ndarray, weights: ndarray) -> ndarray:
-    """Each sample's cluster. An all-zero column belongs to none."""
+    """Return each sample's cluster. An all-zero column belongs to none."""
     weighted = H * weights[:, None]
     return np.where(weighted.any(axis=0), weighted.argmax(axis=0), UNASSIGNED).astype(np.int16)
 
 
 def cluster_sizes(clusters: ndarray, k: int) -> ndarray:
+    """Count the samples in each of k clusters."""
     return np.bincount(clusters[clusters >= 0], minlength=k)
 
 
 def is_one_sample(H: ndarray) -> ndarray:
-    """Whether one sample holds most of each component, where there are enough to say so."""
+    """Return a mask of the components that are mostly one sample, if there are samples enough."""
     has_enough = H.shape[1] > 2 * len(H)
     return has_enough & (H.max(axis=1) > H.sum(axis=1) / 2)
 
 
 def empty_cluster_notes(H: ndarray, clusters: ndarray) -> list[str]:
+    """Return notes on components that are all zero, and on clusters that are empty."""
     dead = ~H.any(axis=1)
     empty = (cluster_sizes(clusters, len(H)) == 0) & ~dead
     notes = []
@@ -52,7 +54,7 @@ def empty_cluster_notes(H: ndarray, clusters: ndarray) -> list[str]:
 
 
 def _counts(clusters: ndarray, classes: Sequence[str]) -> tuple[ndarray, int]:
-    """Clusters × classes over the labelled, assigned samples, and the number labelled."""
+    """Count the labelled, assigned samples as clusters × classes, and all the labelled ones."""
     labelled = np.asarray(classes) != ""
     names, codes = np.unique(np.asarray(classes)[labelled], return_inverse=True)
     clusters = clusters[labelled]
@@ -62,13 +64,13 @@ def _counts(clusters: ndarray, classes: Sequence[str]) -> tuple[ndarray, int]:
 
 
 def purity(clusters: ndarray, classes: Sequence[str]) -> float:
-    """The share of samples in their cluster's largest class; an unassigned one is wrong."""
+    """Return the share of samples in their cluster's largest class; an unassigned one is wrong."""
     counts, n = _counts(clusters, classes)
     return float(counts.max(axis=1).sum() / n)
 
 
 def entropy(clusters: ndarray, classes: Sequence[str]) -> float:
-    """Kim and Park's, from 0 to 1; an unassigned sample counts as 1."""
+    """Return Kim and Park's entropy, from 0 to 1. An unassigned sample counts as 1."""
     counts, n = _counts(clusters, classes)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     bits = -(counts * np.log2(np.where(counts > 0, shares, 1))).sum()
@@ -76,6 +78,7 @@ def entropy(clusters: ndarray, classes: Sequence[str]) -> float:
 
 
 def agreement(clusters: ndarray, classes: Sequence[str]) -> dict[str, float]:
+    """Return the purity, entropy, adjusted Rand index and mutual information against classes."""
     from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
     labelled = np.asarray(classes) != ""

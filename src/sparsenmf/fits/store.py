@@ -18,8 +18,9 @@ log = logging.getLogger(__name__)
 
 
 class Store:
-    """A run's name says all that it depends on, so a stored run is never out of date.
+    """The runs of a data set's experiments, each of which is made once.
 
+    A run's name says all that it depends on, so a stored run is never out of date.
     Whatever is asked for and absent is fitted there and then. The workflow's `fit` jobs only
     fill the folder beforehand, which is how the work spreads over a cluster.
     """
@@ -41,7 +42,7 @@ class Store:
         threads: int = 1,
         is_whole: bool = False,
     ) -> "Store":
-        """The workflow's store for the prepared matrix at `path`.
+        """Open the workflow's store for the prepared matrix at `path`.
 
         Unless it `is_whole`, only what is fitted is read.
         """
@@ -78,6 +79,7 @@ class Store:
             return Run.load(self._path(task))
 
     def make(self, tasks: Sequence[Task]) -> None:
+        """Make those of these runs that are not stored yet."""
         missing = [task for task in tasks if not self._has(task)]
         if not missing:
             return
@@ -96,9 +98,11 @@ class Store:
             in_order(make_one, missing, self.threads)
 
     def make_all(self, experiments: list[Experiment]) -> None:
+        """Make all the runs of these experiments that are not stored yet."""
         self.make(tasks_of(experiments))
 
     def runs(self, experiment: Experiment) -> Runs:
+        """Return an experiment's runs, and make any that are absent."""
         tasks = tasks_of([experiment])
         self.make(tasks)
         return Runs.of([self._recall(task) for task in tasks])

@@ -32,6 +32,7 @@ class Ladders(Experiment):
 
 
 def ladder_fitting(seed: int, survey_samples: int, method: str = "hals") -> Fitting:
+    """Return the settings of a ladder's rough fits."""
     return Fitting(method, tol=_TOLERANCE, seed=seed, survey_samples=survey_samples)
 
 

@@ -79,14 +79,17 @@ class Evidence:
 
     @property
     def replicates(self) -> bool:
+        """Whether resamples agree with the groups well enough to support them."""
         return self.replication >= SUPPORTED_FROM
 
     @property
     def is_clear(self) -> bool:
+        """Whether every group is solid, and resamples agree with them closely."""
         return bool(self.is_solid.all() and self.replication >= CLEAR_FROM)
 
     @classmethod
     def of(cls, values: Values, groups: ndarray, resampled: list[ndarray]) -> Self:
+        """Judge `groups` by the same samples' groups in each resample, and by their `values`."""
         from sklearn.metrics import adjusted_rand_score
 
         sizes = np.bincount(groups)

@@ -32,16 +32,18 @@ class Level:
 
     @property
     def count(self) -> int:
+        """The number of groups."""
         return int(self.surveyed.max()) + 1
 
     @property
     def is_supported(self) -> bool:
+        """Whether the groups lie apart, and replicate."""
         return self.silhouette > 0 and self.evidence.replicates
 
 
 @dataclass(frozen=True)
 class Levels:
-    """Makes the level at any number of groups.
+    """The maker of the level at any number of groups.
 
     `values` are the surveyed samples', and `neighbours` places all the samples among those. Each
     of `resamples` has the partitions of the samples that it saw, which vote for the others.
@@ -64,6 +66,7 @@ class Levels:
         )
 
     def at(self, count: int) -> Level:
+        """Return the level with so many groups, and its evidence."""
         resampled = [voters.vote(seen.at(count)) for seen, voters in self.resamples]
         return self._judged(self.partitions.at(count), resampled)
 

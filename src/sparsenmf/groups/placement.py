@@ -18,7 +18,10 @@ _MOST_VOTERS = 15
 
 @dataclass(frozen=True)
 class Neighbours:
-    """Voters × samples: the voters' places, and weights that sum to 1, or are 0 for no group."""
+    """The nearest surveyed samples of each sample, which vote on its group.
+
+    Voters × samples: the voters' places, and weights that sum to 1, or are 0 for no group.
+    """
 
     places: ndarray
     weights: ndarray
@@ -58,5 +61,6 @@ class Atlas(Ladder):
         return Neighbours(found.places, found.weights * (values.sum(axis=0) > 0))
 
     def of_shard(self, shards: Shards, number: int) -> dict[str, ndarray]:
+        """Find the neighbours of one shard's samples."""
         values, _, _ = shards.prepared(number)
         return vars(self.neighbours(fitted_part(values, shards.sample.feature_scale)))

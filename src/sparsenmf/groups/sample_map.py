@@ -32,7 +32,7 @@ def _among(neighbours: Neighbours, groups: ndarray, coordinates: ndarray) -> nda
 
 
 def _embedded(points: ndarray, groups: ndarray, seed: int) -> ndarray:
-    """t-SNE places some samples, with a few of every group, and they place the rest."""
+    """Place some samples by t-SNE, with a few of every group, and let them place the rest."""
     from sklearn.manifold import TSNE
 
     chosen = [sample_of(len(points), _LANDMARKS, seed)]
@@ -47,7 +47,7 @@ def _embedded(points: ndarray, groups: ndarray, seed: int) -> ndarray:
 
 
 def map_table(data: Prepared, grouping: Grouping, seed: int) -> pd.DataFrame:
-    """Near samples have a like make-up. One with no make-up is left out."""
+    """Tabulate each sample's place on the map. One with no make-up is left out."""
     points = grouping.atlas.surveyed.astype(float)
     groups = grouping.shown.surveyed
     is_crowded = len(points) >= EMBEDDED_FROM and points.shape[1] > 3

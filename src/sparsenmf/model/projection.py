@@ -26,8 +26,9 @@ _SMALLEST_NEW_BATCH = 5
 
 @dataclass(frozen=True)
 class Projection:
-    """`notes` say how the samples were prepared, and what was lacking.
+    """The scores and groups of new samples.
 
+    `notes` say how the samples were prepared, and what was lacking.
     `groups` is levels × samples, with the level that the model's answer showed first.
     """
 
@@ -42,7 +43,7 @@ def _places(model: Model, done: Transformed) -> ndarray:
 
 
 def _scores(model: Model, done: Transformed) -> ndarray:
-    """H in the units of the prepared matrix."""
+    """Return H in the units of the prepared matrix."""
     if not done.feature_scale.any():
         raise InputError(
             f"{done.matrix.source}: none of its features is one that the model was fitted on. "
@@ -85,7 +86,7 @@ def _absence(model: Model, present: ndarray) -> list[str]:
 
 
 def _with_unused_words(model: Model, matrix: LabelledMatrix) -> LabelledMatrix:
-    """A word that the new documents do not use has a count of zero."""
+    """Add a count of zero for each of the model's words that the new documents do not use."""
     usual = "zero" if model.steps["tfidf"] or matrix.are_words else "unmeasured"
     known = model.statistics.get("means") or model.statistics["kept"]
     unused = sorted(set(known) - set(matrix.features))
@@ -190,7 +191,7 @@ def _project(model: Model, matrix: LabelledMatrix, sheets: Sheets) -> Projection
 
 
 def project(model: Model, matrix: LabelledMatrix, sheets: Sheets | None = None) -> Projection:
-    """The sheet is needed only for the batches of a model that adjusts for them."""
+    """Score new samples. `sheets` is needed only by a model that adjusts for batches."""
     sheets = sheets or Sheets()
     matrix = _with_unused_words(model, matrix)
     if model.steps["missing"] != "drop" or not np.isnan(entries(matrix.values)).any():

@@ -22,8 +22,9 @@ from sparsenmf.shards.tasks import Shards
 
 @dataclass(frozen=True)
 class Result:
-    """`ranks` has the surveyed ranks, and the shown one if that is another.
+    """All that was found at one rank: the solution, the groups, and the evidence for both.
 
+    `ranks` has the surveyed ranks, and the shown one if that is another.
     `found_groups` shows the recommended level, and `grouping` the one that `groups` asks for.
     `report.tables.tabulated` fills in the last three fields.
     `warnings` are about what is shown, and `problems` has those of the survey's runs as well.
@@ -47,11 +48,12 @@ class Result:
 
     @property
     def k(self) -> int:
+        """The number of components."""
         return len(self.solution.H)
 
     @property
     def model(self) -> Model:
-        """With the groups."""
+        """The solution's model, with the groups added."""
         levels = (self.grouping.shown, *self.grouping.others)
         groups = np.array([level.surveyed for level in levels])
         return replace(self.solution.model, atlas=self.grouping.atlas, surveyed_groups=groups)
@@ -63,7 +65,7 @@ class Result:
 
     @property
     def evidence(self) -> str:
-        """For the rank where the components lead, and else for the groups; for texts, those too."""
+        """The evidence for the rank where components lead, and else, or in texts, for groups."""
         is_about_texts = self.kind == "topics" and self.answering.subject is None
         if self.lead == "components" and not is_about_texts:
             return self.recommendation.evidence
@@ -75,7 +77,7 @@ class Result:
 def ranks_shown(
     store: Store, surveyed: Surveyed, fitting: Fitting, survey: Survey, answering: Answering
 ) -> tuple[int, dict[int, RankSummary]]:
-    """The answer's rank, and the surveyed ones with it."""
+    """Return the answer's rank, and the summaries of the surveyed ranks with its own."""
     ranks = dict(surveyed.ranks)
     # With no structure there is still something to look at: the smallest rank.
     k = answering.k or max(surveyed.recommendation.k, min(ranks))
@@ -95,7 +97,10 @@ def conclude(
     settings_digest: str,
     earlier: Result | None = None,
 ) -> Result:
-    """`earlier` is a result that differs only in `k` or `groups`, whose work is used again."""
+    """Solve at the answer's rank, and find the groups.
+
+    `earlier` is a result that differs only in `k` or `groups`, whose work is used again.
+    """
     data = store.data
     kind = kinds.kind_of(data, kinds.image_shape_of(data, answering.image_shape))
     k, ranks = ranks_shown(store, surveyed, fitting, survey, answering)

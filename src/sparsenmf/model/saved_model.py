@@ -21,8 +21,9 @@ from sparsenmf.solvers.scoring import Scorer
 
 @dataclass(frozen=True)
 class Model(Stored):
-    """W is features × k, with columns that sum to 1. `feature_scale` says how each was fitted.
+    """All that is needed to score new samples, as model.npz holds it.
 
+    W is features × k, with columns that sum to 1. `feature_scale` says how each was fitted.
     H's rows are multiplied by `cluster_weights` before a sample's largest is taken.
     `reading` has the keys with which the first file was read, and `ending` is that file's.
 
@@ -59,6 +60,7 @@ class Model(Stored):
 
     @classmethod
     def migrate(cls, fields: Plain, version: int) -> Plain:
+        """Convert the fields of a model of format 1 or 2 to today's."""
         if version == 2:
             return fields
         scorer = Scorer.of_version_1(fields.pop("loss"), fields.pop("support_penalty"))
@@ -74,14 +76,17 @@ class Model(Stored):
 
     @property
     def names(self) -> list[str]:
+        """The components' names."""
         return component_names(self.W.shape[1])
 
     @property
     def preparation(self) -> Preparation:
+        """The steps that prepare new samples as the first ones were prepared."""
         return Preparation(Steps(**self.steps), self.statistics)
 
     @property
     def scorer(self) -> Scorer:
+        """The way in which samples get their H."""
         return Scorer(self.method, self.scoring)
 
     @property
@@ -91,9 +96,11 @@ class Model(Stored):
 
     @property
     def fitted_sums(self) -> ndarray:
+        """The sum of each component's weights, in the units in which it was fitted."""
         return self.fitted_basis.sum(axis=1)
 
     def clusters(self, H: ndarray) -> ndarray:
+        """Return each sample's largest component."""
         return largest_component(H, self.cluster_weights)
 
     @property

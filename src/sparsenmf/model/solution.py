@@ -37,8 +37,9 @@ from sparsenmf.solvers.scoring import Scorer
 
 @dataclass(frozen=True)
 class Solution:
-    """`origin` says which W the model holds.
+    """The factors at one rank, with each sample's cluster and how stable all of it is.
 
+    `origin` says which W the model holds.
     `resampled_bases` has each resample's Wᵀ, matched to the model's.
     """
 
@@ -55,11 +56,12 @@ class Solution:
 
     @cached_property
     def shares(self) -> ndarray:
-        """Each sample's make-up."""
+        """Each sample's make-up, as shares of the components that sum to 1."""
         return self.H * margins.reciprocal(self.H.sum(axis=0))
 
     @property
     def sizes(self) -> ndarray:
+        """The number of samples in each cluster."""
         return cluster_sizes(self.clusters, len(self.H))
 
 
@@ -73,9 +75,11 @@ class _Basis:
     problems: list[str]
 
     def scorer(self, A: Matrix) -> Scorer:
+        """Return the scorer that keeps the method's promises on A."""
         return Scorer.calibrated(A, self.Wt, self.fitting.method, self.fitting.options)
 
     def continued(self, A: Matrix, fitting: Fitting, what: str) -> "_Basis":
+        """Go on from this basis with other settings. `what` describes the new fit."""
         H = np.array(self.scorer(A).scores(A, self.Wt, rough=True), float)
         W = self.Wt.T * scale_to_unit_length(H)  # SNMF/PGD takes H's rows to have unit length
         fit, run = fit_once(A, fitting, len(H), init=(W, H))
@@ -125,7 +129,7 @@ def _for_all_features(data: Prepared, basis: _Basis, H: ndarray) -> ndarray:
 
 
 def _matched(model: Model, bases: ndarray) -> ndarray:
-    """Each resample's components, in the order of the model's and at their lengths."""
+    """Return each resample's components, in the order of the model's and at their lengths."""
     reference = model.fitted_basis
     matched = [unit_rows(basis[components.matching(reference, basis)]) for basis in bases]
     return np.array(matched) * row_lengths(reference)[:, None]

@@ -11,11 +11,12 @@ _TITLES = {"1": "ALLAML", "2": "CNS", "3": "Scaled ALLAML"}
 
 
 def column_name(method: str, value: float) -> str:
+    """Return the name that the published tables have for a column, such as "snmf_r 0.01"."""
     return method if np.isnan(value) else f"{method} {value:g}"
 
 
 def published_cells(published: Plain, table: str) -> dict[tuple[str, str], str]:
-    """The printed text of each cell, by (column, measure)."""
+    """Return the printed text of each cell, by (column, measure)."""
     return {
         (column, measure): text
         for column, cells in published[table]["columns"].items()
@@ -24,6 +25,7 @@ def published_cells(published: Plain, table: str) -> dict[tuple[str, str], str]:
 
 
 def with_published(cells: pd.DataFrame, published: Plain, table: str) -> pd.DataFrame:
+    """Add the column `published`, which is empty where the paper has no such cell."""
     printed = published_cells(published, table) if cells.k.iloc[0] == published[table]["k"] else {}
     texts = [
         printed.get((column_name(cell.method, cell.value), cell.measure), "")
@@ -35,6 +37,7 @@ def with_published(cells: pd.DataFrame, published: Plain, table: str) -> pd.Data
 
 
 def cell_verdict(cell: pd.Series) -> str:
+    """Return the verdict on one cell, or an empty text if none was published."""
     if not cell.published:
         return ""
     if cell.measure == "seconds":
@@ -43,5 +46,6 @@ def cell_verdict(cell: pd.Series) -> str:
 
 
 def judged_layout(cells: pd.DataFrame, number: str, runs: int) -> Layout:
+    """Lay out one of the tables with its verdicts."""
     verdicts = list(map(cell_verdict, cells.itertuples()))
     return layout(cells.assign(verdict=verdicts), _TITLES[number], runs, number)

@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class PublicData:
+    """A public data set: its files, how to decode and recognise them, and where they are."""
+
     files: tuple[str, ...]
     decode: Callable[[Path], LabelledMatrix]
     digest: str
@@ -92,14 +94,14 @@ CATALOGUE = {
 
 
 def decoded_digest(matrix: LabelledMatrix) -> str:
-    """Of the values and labels, since sources differ in line ends and headers."""
+    """Digest the values and labels alone, since sources differ in line ends and headers."""
     digest = hashlib.sha256(repr((matrix.values.shape, matrix.sample_columns["label"])).encode())
     digest.update(np.ascontiguousarray(margins.dense(matrix.values), "<f8").tobytes())
     return digest.hexdigest()
 
 
 def first_good(data: PublicData, sources: list[Source], patience: Patience) -> LabelledMatrix:
-    """The data from the first source that has it right; else a ValueError with every cause."""
+    """Return the data from the first source that has it right, or raise with every cause."""
     causes = []
     for source in sources:
         try:
@@ -118,7 +120,7 @@ def first_good(data: PublicData, sources: list[Source], patience: Patience) -> L
 
 
 def obtain(name: str, settings: Plain) -> LabelledMatrix:
-    """`settings` is the config's `sources`."""
+    """Get a data set from a folder, a mirror or its publisher, as the config's `sources` say."""
     data, folders = CATALOGUE[name], [Path(folder) / name for folder in settings["folders"]]
     sources: list[Source] = [Folder(folder) for folder in folders]
     sources += [

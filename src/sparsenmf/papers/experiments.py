@@ -14,7 +14,10 @@ Study = dict[str, list[Experiment]]  # by data set
 
 @dataclass(frozen=True)
 class PaperData:
-    """`entries` is the rough number of stored values, by which jobs are sized."""
+    """A paper's data set and its preparation.
+
+    `entries` is its rough size, by which jobs are sized.
+    """
 
     paper: str
     title: str
@@ -25,6 +28,7 @@ class PaperData:
 
 
 def datasets(config: Plain) -> dict[str, PaperData]:
+    """Return the papers' data sets by name."""
     scaled = Steps(multiply=config["kim_park"]["table3"]["scale"])
     weighted = Steps(tfidf=config["foley"]["tfidf"])
     subset = config["foley"]["subset"]
@@ -50,7 +54,7 @@ def _base(config: Plain, stopping: Plain) -> Fitting:
 
 
 def kim_park(config: Plain) -> dict[str, Study]:
-    """The experiments behind each output."""
+    """Return the experiments behind each of Kim and Park's outputs."""
     paper = config["kim_park"]
     base = _base(config, paper["stopping"])
     runs = paper["runs"]
@@ -88,6 +92,7 @@ def kim_park(config: Plain) -> dict[str, Study]:
 
 
 def foley(config: Plain, dataset: str) -> FrontDesign:
+    """Return Foley et al.'s experiments on one data set."""
     paper = config["foley"]
     comparison = paper["comparison"]
     is_compared = dataset == comparison["dataset"]
@@ -106,7 +111,7 @@ def foley(config: Plain, dataset: str) -> FrontDesign:
 
 
 def on_dataset(config: Plain, dataset: str) -> list[Experiment]:
-    """All the experiments on one data set, which its jobs share out."""
+    """Return all the experiments on one data set, which its jobs share out."""
     if datasets(config)[dataset].paper == "foley":
         return foley(config, dataset).experiments
     return [each for study in kim_park(config).values() for each in study.get(dataset, [])]

@@ -14,7 +14,7 @@ _VISIBLE = 0.1  # of an image's darkest pixel
 def basis_images(
     store: Store, experiments: list[Experiment]
 ) -> tuple[pd.DataFrame, list[np.ndarray]]:
-    """Each setting's Wᵀ, and its `cover`: the mean share of pixels that an image shows."""
+    """Return each setting's Wᵀ, and its `cover`: the mean share of pixels that an image shows."""
     rows = []
     bases = []
     for experiment in experiments:

@@ -22,13 +22,17 @@ _PICTURED_DATA = "bbcsport_subset"
 
 @dataclass(frozen=True)
 class Evidence:
-    """`points` and `ranks` are by data set. `annealer` is the method whose fronts are judged."""
+    """The fronts on which Foley et al.'s claims are judged.
+
+    `points` and `ranks` are by data set. `annealer` is the method whose fronts are judged.
+    """
 
     points: dict[str, pd.DataFrame]
     ranks: dict[str, int]
     annealer: str = "psa"
 
     def fronts(self) -> dict[str, pd.DataFrame]:
+        """Return each of the annealer's fronts, by its data set and seed."""
         return {
             f"{TITLES[dataset]}, seed {seed}": front
             for dataset, points in self.points.items()
@@ -36,6 +40,7 @@ class Evidence:
         }
 
     def pictured(self) -> list[pd.Series]:
+        """Return the four points that Figures 4 to 7 picture."""
         front = front_of(self.points[_PICTURED_DATA], self.annealer)
         return [point for _, point in pictured(front, self.ranks[_PICTURED_DATA]).iterrows()]
 
@@ -125,7 +130,7 @@ CLAIMS = (_fronts, _against_nmf, _heat_maps)
 
 
 def claims(evidence: Evidence) -> list[Row]:
-    """The paper does not state its moves, so each claim is also judged with blind ones."""
+    """Judge every claim, and again with blind moves, since the paper does not state its moves."""
     guided = judged(CLAIMS, evidence)
     blind = judged(CLAIMS, replace(evidence, annealer="psa_blind"))
     rows = []
@@ -137,6 +142,7 @@ def claims(evidence: Evidence) -> list[Row]:
 
 
 def sizes(shapes: dict[str, tuple[int, int]], published: dict[str, dict[str, int]]) -> list[Row]:
+    """Judge the published numbers of terms and documents."""
     rows = []
     for dataset, counts in published.items():
         ours = dict(zip(("terms", "documents"), shapes[dataset], strict=True))

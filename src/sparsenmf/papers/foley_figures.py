@@ -15,7 +15,7 @@ from sparsenmf.report.palette import palette
 
 @drawing.styled
 def acceptance_figure(changes: np.ndarray, probability: np.ndarray) -> Figure:
-    """`probability` is the change in distance × the change in non-zeros."""
+    """Draw Figure 1. `probability` is the change in distance × the change in non-zeros."""
     figure = drawing.new_figure(5.8, 4.7)
     axes = figure.subplots()
     image = axes.imshow(
@@ -47,6 +47,7 @@ def acceptance_figure(changes: np.ndarray, probability: np.ndarray) -> Figure:
 
 @drawing.styled
 def front_figure(points: pd.DataFrame, title: str, circled: pd.DataFrame | None = None) -> Figure:
+    """Draw Figure 2 or 3: the annealed front beside the runs of standard NMF."""
     figure = drawing.new_figure(6.8, 4.4)
     axes = figure.subplots()
     drawn = points[points.method.isin(["psa", STANDARD_NMF]) & (points.seed == points.seed.min())]
@@ -62,6 +63,7 @@ def front_figure(points: pd.DataFrame, title: str, circled: pd.DataFrame | None 
 
 @drawing.styled
 def membership_figure(H: np.ndarray, classes: Sequence[str], title: str) -> Figure:
+    """Draw one of Figures 4 to 7: H at one point of the front."""
     figure = drawing.new_figure(4.2, 5.2)
     axes = figure.subplots()
     front_figures.shade_bar(figure, front_figures.draw_memberships(axes, H, classes, title), axes)
@@ -74,6 +76,7 @@ def membership_figure(H: np.ndarray, classes: Sequence[str], title: str) -> Figu
 
 @drawing.styled
 def comparison_figure(points: pd.DataFrame, table: pd.DataFrame, k: int) -> Figure:
+    """Draw every method's fronts, with their hypervolumes, purities and times."""
     figure = drawing.new_figure(10, 7)
     panels = figure.subplot_mosaic("aaabbb;ccddee", height_ratios=(1.7, 1))
     methods = list(table.groupby("method").hypervolume.median().sort_values(ascending=False).index)

@@ -7,7 +7,7 @@ from sparsenmf.pareto.dominance import hypervolume
 
 
 def comparison_table(points: pd.DataFrame, k: int) -> pd.DataFrame:
-    """A row for each method and seed."""
+    """Measure the front of each method and seed."""
     rows = []
     for (method, seed), front in points[points.method != "mu"].groupby(
         ["method", "seed"], sort=False

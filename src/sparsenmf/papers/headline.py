@@ -4,7 +4,7 @@ from collections import Counter
 
 
 def headline(rows: list[dict[str, str]]) -> list[str]:
-    """Between them, the sentences cover every row."""
+    """Return sentences that count the scorecard's verdicts, and between them cover every row."""
     count = Counter((row["kind"], row["verdict"]) for row in rows)
     numbers = [count["number", verdict] for verdict in ("exact", "within_spread", "differs")]
     claims = [count["claim", verdict] for verdict in ("holds", "holds_in_part", "differs")]

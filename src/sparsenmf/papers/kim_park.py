@@ -28,6 +28,8 @@ _CONTROL = 10  # points of zeros in H; SNMF/R's grid moves them by about 40
 
 @dataclass(frozen=True)
 class Evidence:
+    """Our results, and the published ones, on which Kim and Park's claims are judged."""
+
     tables: dict[str, pd.DataFrame]
     consensus: dict[str, pd.DataFrame]  # by method, then k
     sweeps: pd.DataFrame
@@ -36,6 +38,7 @@ class Evidence:
 
     @classmethod
     def of(cls, tables: dict[str, pd.DataFrame], published: Plain) -> "Evidence":
+        """Gather the evidence from the workflow's tables, which are given by name."""
         figures = {"dur": tables["figure1"], "snmf_r": tables["figure2"]}
         return cls(
             tables={name: tables[name] for name in ("table1", "table2", "table3")},
@@ -46,11 +49,12 @@ class Evidence:
         )
 
     def means(self, table: str, method: str) -> pd.DataFrame:
-        """Our cells of one method: the option's values × the measures."""
+        """Return our cells of one method: the option's values × the measures."""
         cells = self.tables[table].query("method == @method").fillna({"value": 0})
         return cells.pivot(index="value", columns="measure", values="ours").round(9)
 
     def swept(self, dataset: str, method: str) -> pd.DataFrame:
+        """Return the runs of one method's sweep on one data set."""
         return self.sweeps.query("dataset == @dataset and method == @method")
 
 

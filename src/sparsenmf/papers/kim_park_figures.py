@@ -10,6 +10,7 @@ from sparsenmf.report.drawing import BLUE, ORANGE
 
 @drawing.styled
 def sweep_figure(runs: pd.DataFrame) -> Figure:
+    """Draw SNMF/PGD's purity, entropy and error over its sweep, beside SNMF/R's."""
     figure = drawing.new_figure(9.5, 3.1)
     pgd, ours = (
         runs[(runs.method == m) & (runs.dataset == "allaml_scaled")] for m in ("pgd", "snmf_r")
@@ -29,6 +30,7 @@ def sweep_figure(runs: pd.DataFrame) -> Figure:
 
 @drawing.styled
 def faces_figure(table: pd.DataFrame, bases: list[np.ndarray], shape: tuple[int, int]) -> Figure:
+    """Draw each setting's basis images of the faces."""
     figure = drawing.new_figure(3.3 * len(bases), 4.6)
     for axes, row, Wt in zip(
         figure.subplots(1, len(bases)), table.itertuples(), bases, strict=True

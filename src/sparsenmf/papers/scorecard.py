@@ -15,7 +15,10 @@ _UNEXPLAINED = "No cause is on record: check what the config or the code changes
 
 
 def scorecard(rows: dict[str, list[Row]], causes: Plain) -> pd.DataFrame:
-    """`causes` has what was found about differences, each with the items that it explains."""
+    """Join the papers' verdicts in one table.
+
+    `causes` has what was found about differences, each with the items that it explains.
+    """
     by_item = {item: cause["note"] for cause in causes.values() for item in cause["items"]}
     records = []
     for paper, own in rows.items():

@@ -17,22 +17,30 @@ _PACKAGE_TIMEOUTS = 10  # a package manager gets this many times an address's ti
 
 @dataclass(frozen=True)
 class Patience:
+    """How many seconds to wait for a source, and how often to try it again."""
+
     timeout: float = 20
     retries: int = 2
 
 
 class Source(Protocol):
-    def fetch(self, scratch: Path, patience: Patience) -> Path: ...
+    """A place that may hold a data set's files."""
+
+    def fetch(self, scratch: Path, patience: Patience) -> Path:
+        """Return a folder that has the files, which may be `scratch`."""
 
 
 @dataclass(frozen=True)
 class Folder:
+    """A folder on this machine."""
+
     path: Path
 
     def __str__(self) -> str:
         return f"the folder {self.path}"
 
     def fetch(self, scratch: Path, patience: Patience) -> Path:
+        """Return the folder, if it exists."""
         if not self.path.is_dir():
             raise InputError("there is no such folder")
         return self.path
@@ -69,6 +77,7 @@ class Address:
         return f"{self.base.rstrip('/')}/{self.files[0] if len(self.files) == 1 else ''}"
 
     def fetch(self, scratch: Path, patience: Patience) -> Path:
+        """Download the files into `scratch`."""
         for name in self.files:
             path = _download(f"{self.base.rstrip('/')}/{name}", scratch, patience)
             if name.endswith(".zip"):
@@ -97,6 +106,7 @@ class Wheel:
         return f"the Python package {self.requirement}"
 
     def fetch(self, scratch: Path, patience: Patience) -> Path:
+        """Download the package with pip, and unpack the folder."""
         pip = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
         limits = [f"--timeout={patience.timeout}", f"--retries={patience.retries}"]
         _run([*pip, *limits, "--dest", str(scratch), self.requirement], patience)
@@ -107,6 +117,8 @@ class Wheel:
 
 @dataclass(frozen=True)
 class CondaPackage:
+    """A folder inside a package of conda-forge, given by its specification."""
+
     specification: str
     folder: str
 
@@ -114,6 +126,7 @@ class CondaPackage:
         return f"the conda-forge package {self.specification}"
 
     def fetch(self, scratch: Path, patience: Patience) -> Path:
+        """Unpack the package into `scratch`, without its dependencies."""
         program = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
         if program is None:
             raise InputError("micromamba, mamba and conda are all absent")

@@ -13,8 +13,9 @@ Spread = tuple[float, float]
 
 @dataclass(frozen=True)
 class Row:
-    """`item` identifies the row, and `title` names it for a reader.
+    """One verdict of the scorecard.
 
+    `item` identifies the row, and `title` names it for a reader.
     A size is a fact about the data, which says nothing of whether a result reproduces.
     """
 
@@ -31,10 +32,12 @@ class Row:
 
 
 def as_printed(value: float, printed: str) -> str:
+    """Write a value with as many decimals as the printed one has."""
     return f"{value:.{len(printed.partition('.')[2])}f}"
 
 
 def number_verdict(printed: str, ours: float, spread: Spread | None = None) -> str:
+    """Say whether a printed number is ours exactly, lies within our spread, or differs."""
     if as_printed(ours, printed) == printed:
         return "exact"
     if spread:
@@ -47,18 +50,19 @@ def number_verdict(printed: str, ours: float, spread: Spread | None = None) -> s
 def judge_number(
     item: str, title: str, printed: str, ours: float, spread: Spread | None = None
 ) -> Row:
+    """Return the scorecard's row for a printed number."""
     low, high = (as_printed(end, printed) for end in spread) if spread else ("", "")
     verdict = number_verdict(printed, ours, spread)
     return Row(item, printed, as_printed(ours, printed), verdict, "", low, high, "number", title)
 
 
 def judge_claim(name: str, claim: str, holds: bool, ours: str, test: str) -> Row:
-    """A claim with one case has one test, and holds or differs."""
+    """Return the row for a claim with one test, which holds or differs."""
     return Row(f"claim: {name}", claim, ours, "holds" if holds else "differs", test)
 
 
 def judge_cases(name: str, claim: str, cases: dict[str, bool], test: str = "") -> Row:
-    """One test on each of a claim's cases. Only such a claim can hold in part."""
+    """Return the row for a claim with one test on several cases, which alone can hold in part."""
     if not cases:
         return not_tested(name, claim, "", NOT_RUN)
     failed = [case for case, holds in cases.items() if not holds]
@@ -69,8 +73,10 @@ def judge_cases(name: str, claim: str, cases: dict[str, bool], test: str = "") -
 
 
 def not_tested(name: str, claim: str, ours: str, why: str) -> Row:
+    """Return the row for a claim that we did not test, with the reason."""
     return Row(f"claim: {name}", claim, ours, "not_comparable", why)
 
 
 def judged(claims: Iterable[Callable[[Evidence], Iterable[Row]]], evidence: Evidence) -> list[Row]:
+    """Return the rows of all the claims, judged on the evidence."""
     return [row for claim in claims for row in claim(evidence)]

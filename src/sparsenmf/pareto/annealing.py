@@ -38,6 +38,7 @@ class _Solution:
         self.refresh(Wt, H)
 
     def factors(self) -> tuple[ndarray, ndarray]:
+        """Return copies of Wᵀ and H."""
         return self.sides[0][0].T.copy(), self.sides[1][0].T.copy()
 
     def refresh(self, Wt: ndarray, H: ndarray) -> None:
@@ -49,6 +50,7 @@ class _Solution:
         self.score = np.array([max(self.A.squared_error(Wt, H), 1e-300), np.count_nonzero(H)])
 
     def advance(self, moves: int, guided: bool, rate: float, progress: float) -> None:
+        """Make so many moves, at the temperature for this share of the run."""
         T = FIRST_TEMPERATURE * (LAST_TEMPERATURE / FIRST_TEMPERATURE) ** progress
         on_H = self.rng.random(moves) < 0.5
         sizes = np.where(on_H, self.sides[1][0].size, self.sides[0][0].size)
@@ -62,6 +64,7 @@ class _Solution:
         annealing_moves.advance(self.sides, self.score, rule, draws, np.empty(counts.max()))
 
     def adapt_weights(self, progress: float, stages: float) -> None:
+        """Raise or lower the weight on sparsity, towards the member's own share of non-zeros."""
         # The aim falls from 1 only once topics have formed.
         aim = self.share ** min(max((progress - _TOPICS_FORMED) / 0.25, 0), 1)
         excess = self.score[1] / (aim * self.sides[1][0].size)
@@ -83,12 +86,13 @@ class _Archive:
         return int(np.sqrt(solution.score[1] / solution.sides[1][0].size) * (_ARCHIVE_SLOTS - 1))
 
     def best(self, as_sparse_as: _Solution | None = None) -> tuple[ndarray, ndarray]:
-        """A copy of the closest factors."""
+        """Return a copy of the closest factors."""
         limit = _ARCHIVE_SLOTS if as_sparse_as is None else self._slot(as_sparse_as)
         slot = max(each for each in self.factors if each <= limit)
         return self.factors[slot][0].copy(), self.factors[slot][1].copy()
 
     def offer(self, solution: _Solution) -> None:
+        """Keep a solution if it is the closest in its band, and drop those that it dominates."""
         error, slot = solution.score[0], self._slot(solution)
         if error < self.errors[slot]:
             self.errors[slot], self.factors[slot] = error, solution.factors()
@@ -111,7 +115,7 @@ def anneal(
     mutation_rate: float = 0.02,
     move: str = "guided",
 ) -> list[Point]:
-    """Each of `solutions` members makes `iterations` moves; return the archive."""
+    """Let each of `solutions` members make `iterations` moves, and return the archive."""
     if move not in ("guided", "blind"):
         raise unknown("move", move, ["guided", "blind"])
     whole_number("iterations", iterations, 1)

@@ -15,12 +15,13 @@ ZEROING_MOVES = 0.2  # of the blind moves on H
 
 @inlined
 def acceptance(distance_change: float, nonzero_change: float, weight: float, T: float) -> float:
-    """Foley et al.'s equation 3, on relative changes, with the weights 1 − weight and weight."""
+    """Return Foley et al.'s equation 3, on relative changes weighed by 1 − weight and weight."""
     return exp(min(0.0, -((1 - weight) * distance_change + weight * nonzero_change) / T))
 
 
 @kernel
 def acceptance_map(changes: ndarray, weight: float, T: float, out: ndarray) -> None:
+    """Fill `out` with the probability of acceptance for every pair of changes."""
     for row in range(len(changes)):
         for column in range(len(changes)):
             out[row, column] = acceptance(changes[row], changes[column], weight, T)
@@ -28,7 +29,7 @@ def acceptance_map(changes: ndarray, weight: float, T: float, out: ndarray) -> N
 
 @inlined
 def _descent(side: Side, other: Side, row: int, q: int) -> float:
-    """Minus half the derivative of ‖A − WH‖² by X[row, q]."""
+    """Return minus half the derivative of ‖A − WH‖² by X[row, q]."""
     (X, _, (indptr, indices, data)), (Y, other_gram, _) = side, other
     result = 0.0
     for entry in range(indptr[row], indptr[row + 1]):

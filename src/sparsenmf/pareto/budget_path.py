@@ -15,7 +15,7 @@ _MAX_STEPS = 30
 
 
 def _budgets(k: int, n: int, points: int) -> list[int]:
-    """Evenly spaced on a log scale, with the shares that readers look up."""
+    """Return budgets that are even on a log scale, with the shares that readers look up."""
     shares = [*np.geomspace(0.05 / k, 1, points), 1 / k, *_ROUND_SHARES]
     return sorted({budget_of(max(share, 1 / (k * n)), k * n) for share in shares}, reverse=True)
 

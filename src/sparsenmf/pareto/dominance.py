@@ -21,7 +21,7 @@ class Point:
 
 
 def measured(A: Matrix, Wt: ndarray, H: ndarray) -> Point:
-    """A point whose criteria come from its factors, with W's columns at unit length."""
+    """Return a point whose criteria come from its factors, with W's columns at unit length."""
     Wt = np.array(Wt, order="C")
     H = np.ascontiguousarray(H * scale_to_unit_length(Wt)[:, None])
     distance = float(np.sqrt(A.squared_error(Wt, H)))
@@ -29,7 +29,7 @@ def measured(A: Matrix, Wt: ndarray, H: ndarray) -> Point:
 
 
 def non_dominated(points: Iterable[Point]) -> list[Point]:
-    """The points that no other matches on both criteria, from the sparsest to the best fit."""
+    """Return the points that no other matches on both criteria, the sparsest first."""
     front: list[Point] = []
     for point in sorted(points, key=lambda each: (each.nonzero, each.distance)):
         if not front or point.distance < front[-1].distance:
@@ -38,18 +38,18 @@ def non_dominated(points: Iterable[Point]) -> list[Point]:
 
 
 def explained_share(distance: ndarray, squared_norm: float, best_distance: float) -> ndarray:
-    """0 for WH = 0, and 1 for the best plain fit."""
+    """Return a distance as a share of the gain: 0 for WH = 0, and 1 for the best plain fit."""
     return (squared_norm - distance**2) / (squared_norm - best_distance**2)
 
 
 def hypervolume(nonzero: ndarray, explained: ndarray) -> float:
-    """The area that the points dominate in the unit square of the two shares."""
+    """Return the area that the points dominate in the unit square of the two shares."""
     order = np.argsort(nonzero, kind="stable")
     heights = np.maximum.accumulate(np.maximum(explained[order], 0))
     return float((np.diff(nonzero[order], append=1.0) * heights).sum())
 
 
 def knee(nonzero: ndarray, explained: ndarray) -> int:
-    """The point furthest above the chord from WH = 0 to the best fit."""
+    """Return the point furthest above the chord from WH = 0 to the best fit."""
     best = explained.argmax()
     return int((explained - explained[best] * nonzero / nonzero[best]).argmax())

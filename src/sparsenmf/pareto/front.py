@@ -1,4 +1,4 @@
-"""`pareto_front`: the ways to a front, by name."""
+"""Trace a front by one of the searches."""
 
 from __future__ import annotations  # so that help() shows the names of the types
 

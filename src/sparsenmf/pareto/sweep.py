@@ -36,7 +36,7 @@ def sweep(
     settings: list[Options],
     stopping: Options,
 ) -> tuple[list[Point], list[str]]:
-    """Each setting from a random start and from a good plain fit, for its best showing.
+    """Fit each setting from a random start and from a good plain fit, for its best showing.
 
     Every fit is refitted on its support, so that shrinkage does not count against it. The
     second result says which fits failed.

@@ -16,6 +16,7 @@ _LIMITS = {"OUT_OF_MEMORY": ("memory", "mem_mb"), "TIMEOUT": ("time", "runtime")
 
 
 def forget_last_run(folder: Path = Path()) -> None:
+    """Delete the records of the last run's progress and failures."""
     for path in (PROGRESS, FAILURES, ONLY_DATA_MISSING):
         (folder / path).unlink(missing_ok=True)
 
@@ -27,7 +28,7 @@ def _write(path: Path, content: object) -> None:
 
 
 def read(path: Path) -> list:
-    """Nothing where the file is absent, or is being written."""
+    """Read a record of events, which is empty if the file is absent or is being written."""
     try:
         return json.loads(path.read_bytes())
     except (OSError, ValueError):
@@ -35,7 +36,7 @@ def read(path: Path) -> list:
 
 
 def _message(rule: str, log: Path, from_scheduler: str) -> str:
-    """The job's own, if it lived to give one."""
+    """Return a failed job's own message, or else what is known of its end."""
     with suppress(OSError):
         if said := marked_lines(log.read_text("utf-8", "replace")):
             return said
@@ -52,11 +53,14 @@ def _message(rule: str, log: Path, from_scheduler: str) -> str:
 
 
 class Recorder(logging.Handler):
+    """A handler for Snakemake's logger, which records the progress and the failed jobs."""
+
     def __init__(self) -> None:
         super().__init__()
         self.failed: dict[int, tuple[str, Path, str]] = {}
 
     def emit(self, record: logging.LogRecord) -> None:
+        """Take note of one event."""
         facts = vars(record)
         event = facts.get("event")
         if event == "progress":

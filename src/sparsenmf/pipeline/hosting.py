@@ -12,12 +12,12 @@ _WRAPPERS = Path(".snakemake/interpreters")
 
 
 def own_keys(config: Plain, schema: Plain) -> Plain:
-    """A host's config has keys of its own."""
+    """Return those keys of a host workflow's config that are ours."""
     return {key: value for key, value in config.items() if key in schema["properties"]}
 
 
 def shell_safe_interpreter() -> str:
-    """Snakemake does not quote this path, so one that needs it is run by a script that does.
+    """Return a path to Python that needs no quotes, since Snakemake does not quote it.
 
     A link would bring the whole environment into a copy or an archive of the folder.
     """

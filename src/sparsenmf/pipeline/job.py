@@ -20,6 +20,7 @@ _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS
 
 
 def plain_words(error: BaseException) -> str:
+    """Return the message for an error that is the user's to mend."""
     if isinstance(error, MemoryError):
         return "The memory ran out. Use fewer features, `dtype: float32` or a larger machine."
     if isinstance(error, OSError):
@@ -31,18 +32,18 @@ def plain_words(error: BaseException) -> str:
 
 
 def marked_lines(text: str) -> str:
-    """What jobs said on failing, from their output or their logs."""
+    """Return what jobs said on failing, from their output or their logs."""
     lines = (line for line in text.splitlines() if line.startswith(ERROR_MARK))
     return "\n".join(line.removeprefix(ERROR_MARK) for line in lines)
 
 
 def share_of(snakemake: Any) -> slice:
-    """The job's part of a list that several share."""
+    """Return the job's part of a list that several share."""
     return slice(int(snakemake.wildcards.part) - 1, None, int(snakemake.wildcards.parts))
 
 
 def given_matrix(snakemake: Any) -> list[str]:
-    """A host workflow may have moved the files that its rules make."""
+    """Return the paths of the matrix, which a host workflow may have moved if it makes them."""
     given = snakemake.params.settings["matrix"]
     return list(snakemake.input.matrix) if len(snakemake.input.matrix) == len(given) else given
 
@@ -55,7 +56,7 @@ def _run_task(place: int) -> None:
 
 
 def run_all(tasks: list[Callable[[], None]], cores: int) -> None:
-    """In processes, for work that holds Python's lock. Only Linux forks safely."""
+    """Run tasks in forked processes, for work that holds Python's lock. Only Linux forks safely."""
     if cores == 1 or sys.platform != "linux":
         for task in tasks:
             task()
@@ -75,7 +76,7 @@ def _fail(log_path: Path, message: str) -> None:
 
 @contextmanager
 def running(snakemake: Any) -> Iterator[logging.Logger]:
-    """A failure ends the job with a message that says whose it is. The log has the traceback."""
+    """Run a job's work with a log, and end a failure with a message that says whose it is."""
     from threadpoolctl import threadpool_limits  # Snakemake's own environment may lack it
 
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))  # for libraries not yet loaded

@@ -1,4 +1,4 @@
-"""Running Snakemake, with a progress bar in the place of its log."""
+"""Run Snakemake, with a progress bar in the place of its log."""
 
 import subprocess
 import sys
@@ -39,7 +39,7 @@ def _follow(command: list[str], folder: Path) -> tuple[int, str]:
 
 
 def run_snakemake(arguments: list[str], folder: Path, log: Path) -> None:
-    """`folder` is the workflow's working directory. A failure raises what its jobs said."""
+    """Run Snakemake, whose working directory is `folder`. A failure raises what its jobs said."""
     events.forget_last_run(folder)
     status, output = _follow([*SNAKEMAKE, *arguments], folder)
     log.parent.mkdir(exist_ok=True)
@@ -51,7 +51,7 @@ def run_snakemake(arguments: list[str], folder: Path, log: Path) -> None:
 
 
 def planned_files(arguments: list[str]) -> set[str]:
-    """The outputs of all the jobs, from Snakemake's table of them."""
+    """Return the outputs of all the jobs, from Snakemake's table of them."""
     listing = subprocess.run([*SNAKEMAKE, *arguments, "--summary"], capture_output=True, text=True)
     rows = [line.split("\t") for line in listing.stdout.splitlines()]
     return {row[0] for row in rows if len(row) > 1}

@@ -29,7 +29,7 @@ def _present(out: Path) -> set[str]:
 
 
 def _foreign(out: Path, record: Path) -> set[str]:
-    """After a run that was killed, whatever appeared since it began is that run's."""
+    """Return the files that are not ours. All that appeared during a killed run is that run's."""
     state = _recorded(record)
     if "foreign" in state:
         return set(state["foreign"]) & _present(out)
@@ -71,13 +71,14 @@ def claimed(out: Path, planned: Callable[[], set[str]]) -> Iterator[None]:
 
 
 def clear_partial_files() -> None:
-    """Those that killed jobs were writing."""
+    """Delete the files that killed jobs were writing."""
     for path in RESULTS.rglob(".*.partial*"):
         with suppress(OSError):
             path.unlink()
 
 
 def set_aside() -> None:
+    """Keep the present results under results/previous, as hard links that take no space."""
     for folder, subfolders, names in os.walk(RESULTS):
         if Path(folder) == RESULTS:
             subfolders[:] = set(subfolders) - {"work", "replaced", PREVIOUS.name}
@@ -108,7 +109,7 @@ def _recorded(path: Path) -> dict:
 
 
 def digests_in(folder: Path) -> tuple[str | None, str | None]:
-    """Of the input and the settings that a data set's results were made from."""
+    """Return the digests of the input and the settings that a data set's results came from."""
     summary = _recorded(folder / "summary.json")
     return summary.get("input_sha256"), summary.get("settings_sha256")
 

@@ -27,20 +27,25 @@ TALLY = "results/compare.tsv"
 
 
 def data_path(dataset: str) -> str:
+    """Return the path of a data set's prepared matrix."""
     return f"{WORK}/{dataset}/data.npz"
 
 
 def witness_path(dataset: str) -> str:
-    """A target that is lost with Snakemake's records, without which it would trust any old file."""
+    """Return a target that is lost with Snakemake's records, so that no old file is trusted."""
     return f".snakemake/prepared/{dataset}"
 
 
 def download_path(name: str) -> str:
+    """Return the path of a downloaded or generated matrix."""
     return f"{WORK}/downloads/{name}.npz"
 
 
 class Plan:
-    """A data set goes by "papers/NAME" or "datasets/NAME", its folder under results/work."""
+    """The files and settings of every job that a config asks for.
+
+    A data set goes by "papers/NAME" or "datasets/NAME", its folder under results/work.
+    """
 
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -56,17 +61,18 @@ class Plan:
         return self.papers.get(name) if family == "papers" else None
 
     def settings(self, dataset: str) -> Settings:
+        """Return the settings of one of the user's data sets."""
         name = dataset.removeprefix("datasets/")
         if name not in self.datasets:
             raise InputError(f"The config has no data set named {name}.")
         return self.datasets[name]
 
     def stage(self, dataset: str, stage: str) -> Plain:
-        """One stage's settings as plain values, which Snakemake can compare between runs."""
+        """Return one stage's settings as plain values, which Snakemake can compare between runs."""
         return asdict(getattr(self.settings(dataset), stage))
 
     def files(self, dataset: str, *keys: str) -> list[str]:
-        """Those of the keys' values that are paths."""
+        """Return the values of those of these keys that are paths."""
         if paper := self._paper_data(dataset):
             return [download_path(paper.download)] if "matrix" in keys else []
         entry = self.settings(dataset).entry
@@ -78,14 +84,14 @@ class Plan:
         ]
 
     def read_to_prepare(self, dataset: str) -> list[str]:
-        """The keys of the files that preparing reads, the matrix first."""
+        """Return the keys of the files that preparing reads, the matrix first."""
         keys = ["matrix", "include_features", "exclude_features", "stop_words"]
         if not self._paper_data(dataset) and self.settings(dataset).sheets.adjust:
             keys += ["labels", "sample_sheet"]
         return keys
 
     def stamps(self, dataset: str, *keys: str) -> list[str]:
-        """They change with the users' files under these keys."""
+        """Return digests that change with the user's files under these keys."""
         paths: list[Sequence[str | Path]] = [
             [file] for file in self.files(dataset, *(k for k in keys if k != "matrix"))
         ]
@@ -99,6 +105,7 @@ class Plan:
         return self._watched[dataset]
 
     def preparation(self, dataset: str) -> Plain:
+        """Return all that preparing a data set depends on, as plain values."""
         found = {"matrix": self.files(dataset, "matrix"), "classes": None}
         if paper := self._paper_data(dataset):
             own = {"steps": vars(paper.steps), "classes": paper.classes}
@@ -106,7 +113,7 @@ class Plan:
         return self.settings(dataset).preparing | found
 
     def steps(self, dataset: str, step: str) -> list[str]:
-        """The marks that a step's jobs leave. A small matrix has none."""
+        """Return the marks that a step's jobs leave. A small matrix has none."""
         if self._paper_data(dataset):
             return []
         settings = self.settings(dataset)
@@ -118,12 +125,14 @@ class Plan:
         return [f"{WORK}/{dataset}/steps/{step}-{part + 1}of{parts}" for part in range(parts)]
 
     def before(self, dataset: str, step: str) -> list[str]:
+        """Return the marks that a step over the shards waits for."""
         if step == SWEEPING[0]:
             return self.survey_fits(dataset)
         order = GATHERING + SWEEPING
         return self.steps(dataset, order[order.index(step) - 1]) if order.index(step) else []
 
     def recipe(self, dataset: str, round: str) -> rounds.Recipe:
+        """Return the recipe for one round of a data set's fits."""
         if self._paper_data(dataset):
             return rounds.listed(papers.on_dataset(self.config, Path(dataset).name))
         settings = self.settings(dataset)
@@ -132,7 +141,7 @@ class Plan:
         return rounds.survey(settings, is_second=round == "fine")
 
     def awaited(self, dataset: str, round: str) -> list[str]:
-        """The file from which a round takes its ranks."""
+        """Return the file from which a round takes its ranks."""
         paths = {
             "fine": f"{WORK}/{dataset}/ranks.json",
             "compare": f"results/{dataset}/summary.json",
@@ -140,16 +149,20 @@ class Plan:
         return [paths[round]] if round in paths else []
 
     def survey_fits(self, dataset: str) -> list[str]:
-        """Of a small search, the answer's job makes the second round itself."""
+        """Return the marks of the survey's fits. A small search's second round has no jobs."""
         first = self.fits(dataset, "survey")
         is_large_search = self.settings(dataset).survey.ranks is None and len(first) > 2
         return first + self.fits(dataset, "fine") if is_large_search else first
 
     def fitting_code(self, dataset: str, round: str) -> list[str]:
+        """Return the digests of the code that a round's fits run."""
         return sorted({each.code for each in rounds.experiments_of(self.recipe(dataset, round))})
 
     def fits(self, dataset: str, round: str = "all") -> list[str]:
-        """The marks that a round's jobs leave. Their number depends on no file that we make."""
+        """Return the marks that a round's jobs leave.
+
+        Their number depends on no file that we make.
+        """
         if paper := self._paper_data(dataset):
             entries = float(paper.entries)
             runs_per_job = self.config[paper.paper]["runs_per_job"]
@@ -162,13 +175,16 @@ class Plan:
         return [f"{WORK}/{dataset}/fits/{round}-{part + 1}of{parts}" for part in range(parts)]
 
     def size(self, dataset: str) -> resources.Size:
+        """Return the size of the prepared matrix, or until there is one, that of its files."""
         prepared = resources.size_of_prepared(data_path(dataset))
         return prepared or self.size_to_read(dataset)
 
     def size_to_read(self, dataset: str) -> resources.Size:
+        """Estimate a data set's size from its files."""
         return resources.size_of_sources(self._sources(dataset))
 
     def largest_rank(self, dataset: str) -> int:
+        """Return the largest rank that a data set may be fitted at."""
         settings = self.settings(dataset)
         ranks = rank_list(settings.survey.ranks or HIGH_RANKS)
         return max(*ranks, settings.answering.k or 1)
@@ -179,11 +195,13 @@ class Plan:
         return {key: value for key, value in entry.items() if key not in without}
 
     def compared_tables(self) -> list[str]:
+        """Return the path of each data set's table of compared methods."""
         datasets = self.config["datasets"]
         names = [name for name in datasets if "measures" in files.compared_parts(datasets[name])]
         return [f"results/datasets/{name}/compare/table.tsv" for name in names]
 
     def dataset_targets(self, name: str) -> list[str]:
+        """Return the files that one of the user's data sets asks for."""
         folder = f"results/datasets/{name}"
         # Not the report alone: Snakemake would not remake a missing table under a finished page.
         names = ["summary.json", *files.BESIDE_THE_SUMMARY]
@@ -191,11 +209,13 @@ class Plan:
         return [*(f"{folder}/{each}" for each in names), witness_path(f"datasets/{name}")]
 
     def paper_targets(self) -> list[str]:
+        """Return the files that the reproduction asks for."""
         wanted = (name for name, data in self.papers.items() if data.paper in self.config["papers"])
         witnesses = [witness_path(f"papers/{name}") for name in wanted if name != "faces"]
         return ["results/report.html", *witnesses] if self.config["papers"] else []
 
     def targets(self) -> list[str]:
+        """Return all the files that the config asks for."""
         own = [target for name in self.config["datasets"] for target in self.dataset_targets(name)]
         tally = [TALLY] if len(self.compared_tables()) > 1 else []
         return [*self.paper_targets(), *own, *tally]

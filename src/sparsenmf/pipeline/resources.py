@@ -35,7 +35,7 @@ _MB_A_PART = 4000
 
 @dataclass(frozen=True)
 class Size:
-    """The sides are zero until the matrix has been read.
+    """The size of a matrix, by which its jobs are sized. The sides are zero until it is read.
 
     Of a study, a job holds `matrix_mb` at once, and passes over `streamed_mb`.
     """
@@ -47,25 +47,25 @@ class Size:
     study_samples: int = 0
 
     def surveyed(self, most: int) -> "Size":
-        """The size of a sample of the columns."""
+        """Return the size of a sample of the columns."""
         if self.samples <= most:
             return Size(self.matrix_mb, self.features, self.samples)
         return Size(self.matrix_mb * most / self.samples, self.features, most)
 
     def fitted_entries(self, top_features: int | None) -> float:
-        """A guess at the entries that are left to fit, before the matrix is read."""
+        """Estimate the entries that are left to fit, before the matrix is read."""
         kept = min(1, (top_features or _FEATURES_A_FILE) / _FEATURES_A_FILE)
         return kept * self.matrix_mb * 1e6 / 8
 
     def memory_mb(self, attempt: int, copies: float, factors: int = 0) -> int:
-        """So many copies of the matrix, and so many vectors as long as its two sides."""
+        """Return the megabytes for copies of the matrix, and for vectors as long as its sides."""
         vectors = factors * (self.features + self.samples) * 8e-6
         # A study's names and H, and the tables that are made of them.
         listed = self.study_samples * (_BYTES_A_NAME + factors / 2) * 1e-6
         return int((_BASE_MB + copies * self.matrix_mb + vectors + listed) * 2 ** (attempt - 1))
 
     def minutes(self, attempt: int, passes: float) -> int:
-        """For so many passes over the matrix, at a cautious gigabyte a second."""
+        """Return the minutes for so many passes over the matrix, at a low gigabyte a second."""
         megabytes = passes * self.matrix_mb + _PASSES_OVER_A_STUDY * self.streamed_mb
         return int((_BASE_MINUTES + megabytes / 60_000) * 2 ** (attempt - 1))
 
@@ -76,6 +76,7 @@ def _expanded_mb(file: Path) -> float:
 
 
 def size_of_sources(paths: list[Path]) -> Size:
+    """Estimate the size of a matrix from its files, without reading them."""
     files = (file for path in paths for file in (path.rglob("*") if path.is_dir() else [path]))
     sizes = {file: _expanded_mb(file) for file in files if file.is_file()}
     total = sum(sizes.values())
@@ -85,6 +86,7 @@ def size_of_sources(paths: list[Path]) -> Size:
 
 
 def size_of_prepared(path: str) -> Size | None:
+    """Read the size of a prepared matrix, or return None if there is none yet."""
     try:
         with zipfile.ZipFile(path) as archive:
             scales = ("feature_scale.npy", "sample_scale.npy")
@@ -102,7 +104,7 @@ def size_of_prepared(path: str) -> Size | None:
 
 
 def part_count(paths: list[Path], shards_from: int) -> int:
-    """The jobs that share a pass. A small study has none, unless shards were asked for."""
+    """Count the jobs that share a pass. A small study has none, unless shards were asked for."""
     size = size_of_sources(paths)
     megabytes = size.matrix_mb + size.streamed_mb
     if megabytes < _SPREAD_FROM_MB and shards_from >= Sampling().shards_from:
@@ -111,7 +113,7 @@ def part_count(paths: list[Path], shards_from: int) -> int:
 
 
 def iterations_of(experiments: list[Experiment]) -> int:
-    """Their expected iterations in all, each counted once for every component."""
+    """Estimate the experiments' iterations in all, each counted once for every component."""
 
     def of_one_run(experiment: Experiment) -> int:
         if experiment.run_type == "fronts":
@@ -123,7 +125,7 @@ def iterations_of(experiments: list[Experiment]) -> int:
 
 
 def job_count(experiments: list[Experiment], entries: float, runs_per_job: int | None) -> int:
-    """None for a moment's work, which the job that needs the runs does itself."""
+    """Count the jobs that share these runs. A moment's work is left to the job that needs it."""
     runs = len(tasks_of(experiments))
     if runs_per_job or not runs:
         return math.ceil(runs / (runs_per_job or 1))

@@ -22,11 +22,12 @@ STAND_IN = {"classes": 0, "recommended_k": 4, "ranks": design.HIGH_RANKS[:2], "s
 
 
 def listed(experiments: list[Experiment]) -> Recipe:
+    """Return the recipe for a fixed list of experiments."""
     return {"experiments": list(map(asdict, experiments))}
 
 
 def survey(settings: Settings, is_second: bool = False) -> Recipe:
-    """A `k` that the first round lacks is fitted with it, for the answer to find."""
+    """Return the recipe for a round of the survey. The first also fits a `k` that it lacks."""
     k = settings.answering.k
     ladders = ladders_for(settings.fitting, settings.survey, settings.answering)
     has_k = is_second or not k or k in design.first_ranks(settings.survey)
@@ -40,14 +41,17 @@ def survey(settings: Settings, is_second: bool = False) -> Recipe:
 
 
 def comparison(settings: Settings) -> Recipe:
-    """Its rank may be the answer's, so the experiments are listed only when the job runs."""
+    """Return the recipe for a comparison, whose rank may be known only when its jobs run."""
     fitting = settings.fitting
     shared = {"seed": fitting.seed, "survey_samples": fitting.survey_samples}
     return {"comparing": asdict(settings.comparing), "fitting": shared}
 
 
 def experiments_of(recipe: Recipe, found: Plain = STAND_IN) -> list[Experiment]:
-    """`found` is what the earlier job wrote, and the `shape` of the matrix."""
+    """List a recipe's experiments.
+
+    `found` is what an earlier job wrote, and the matrix's `shape`.
+    """
     if "experiments" in recipe:
         return list(map(Experiment.from_plain, recipe["experiments"]))
     if "comparing" in recipe:

@@ -1,1 +1,1 @@
-"""From the given files to the data that is fitted: batch correction and the surveyed sample."""
+"""Preparing a matrix: cleaning, selection, checks on the values, and batch correction."""

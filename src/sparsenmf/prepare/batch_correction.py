@@ -40,7 +40,7 @@ class LogScale:
 
     @classmethod
     def of(cls, values: Values, log: bool | str) -> Self:
-        """`log` is the key of that name."""
+        """Find the scale for these values. `log` is the key of that name."""
         if log == "given":
             return cls(None, None, True)
         totals = margins.sums(values, 0)

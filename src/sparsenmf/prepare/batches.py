@@ -13,7 +13,7 @@ from sparsenmf.solvers.arrays import Values, is_sparse
 
 
 def batch_of_each(columns: Columns, adjust: list[str], samples: list[str]) -> list[str]:
-    """Each sample's batch: with several columns, its combination of their values."""
+    """Return each sample's batch: with several columns, its combination of their values."""
     for name in adjust:
         if "" in columns[name]:
             raise InputError(
@@ -36,6 +36,7 @@ class Profiles:
 
     @classmethod
     def of(cls, logarithms: Values, members: ndarray, is_fitted: ndarray) -> Self:
+        """Summarise the clusters that `members` gives as samples × clusters."""
         sizes = members.sum(axis=0)
         means = (logarithms @ (members / sizes)).T
         total = margins.sums(logarithms[is_fitted], 0, power=2).sum()
@@ -45,7 +46,7 @@ class Profiles:
 
 @dataclass(frozen=True)
 class Batches:
-    """`factors` is `features` × batches, and `codes` has each sample's column in it."""
+    """The batches' `factors`, as `features` × batches. `codes` has each sample's column in them."""
 
     codes: ndarray
     features: list[str]
@@ -53,10 +54,14 @@ class Batches:
 
     @property
     def members(self) -> list[ndarray]:
+        """The places of each batch's samples."""
         return [np.flatnonzero(self.codes == code) for code in range(self.factors.shape[1])]
 
     def divide(self, matrix: LabelledMatrix, are_logarithms: bool) -> LabelledMatrix:
-        """Sparse data stays sparse, unless it is logarithms, which lose the factors' own."""
+        """Divide each sample by its batch's factors.
+
+        Sparse data stays so, unless it is logarithms.
+        """
         known = {name: place for place, name in enumerate(self.features)}
         factors = self.factors[[known[name] for name in matrix.features]]
         values = matrix.values

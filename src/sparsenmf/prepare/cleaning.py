@@ -16,7 +16,7 @@ _LARGEST_EXPONENT = 50
 
 
 def refusal(matrix: LabelledMatrix, bad: np.ndarray, cause: str, remedy: str) -> InputError:
-    """`bad` is a mask over `entries(matrix.values)`."""
+    """Return an error that names the first bad value. `bad` is a mask over the stored entries."""
     values, first = matrix.values, int(bad.argmax())
     if is_sparse(values):
         row, column = values.indices[first], np.searchsorted(values.indptr, first, "right") - 1
@@ -57,6 +57,7 @@ def _unique_features(matrix: LabelledMatrix, policy: str | None, what: str) -> L
 
 
 def unique_ids(matrix: LabelledMatrix, policy: str | None) -> LabelledMatrix:
+    """Sum or rename features and samples whose ids repeat, or refuse them."""
     matrix = _unique_features(matrix, policy, "feature")
     matrix = _unique_features(matrix.transposed(), policy, "sample").transposed()
     if is_sparse(matrix.values):
@@ -65,13 +66,14 @@ def unique_ids(matrix: LabelledMatrix, policy: str | None) -> LabelledMatrix:
 
 
 def gaps_by_feature(values: Values) -> np.ndarray:
+    """Count each feature's missing values."""
     if is_sparse(values):
         return np.bincount(values.indices[np.isnan(values.data)], minlength=values.shape[0])
     return np.isnan(values).sum(axis=1)
 
 
 def feature_means(values: Values) -> np.ndarray:
-    """Over the values that are not missing."""
+    """Return each feature's mean over the values that are not missing."""
     if is_sparse(values):
         sums = np.bincount(values.indices, np.nan_to_num(values.data), values.shape[0])
     else:
@@ -82,7 +84,7 @@ def feature_means(values: Values) -> np.ndarray:
 def without_gaps(
     matrix: LabelledMatrix, policy: str | None, means: np.ndarray | None
 ) -> LabelledMatrix:
-    """`means` is what `missing: impute` fills in, for each feature."""
+    """Drop, fill in or refuse missing values. `means` is what `missing: impute` fills in."""
     numbers = entries(matrix.values)
     if np.isinf(numbers).any():
         raise refusal(matrix, np.isinf(numbers), "infinite", "Correct them, or write NA there.")
@@ -118,6 +120,7 @@ def unlogged(matrix: LabelledMatrix, base: float | str) -> LabelledMatrix:
 
 
 def clipped(matrix: LabelledMatrix, low: float, high: float) -> LabelledMatrix:
+    """Move every value into the range from `low` to `high`."""
     if low > high:
         raise InputError(f"`clip: [{low:g}, {high:g}]` must give the lower limit first.")
     values = matrix.values
@@ -136,10 +139,12 @@ def clipped(matrix: LabelledMatrix, low: float, high: float) -> LabelledMatrix:
 
 
 def positive_part(values: Values) -> Values:
+    """Return the values with the negative ones set to zero."""
     return margins.with_entries(values, np.maximum(entries(values), 0))
 
 
 def without_negatives(matrix: LabelledMatrix, policy: str | None) -> LabelledMatrix:
+    """Split, clip or refuse negative values."""
     negative = entries(matrix.values) < 0
     if policy == "split":
         halves = [positive_part(matrix.values), positive_part(-matrix.values)]

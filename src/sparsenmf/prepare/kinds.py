@@ -13,7 +13,10 @@ _SHORTEST_SPECTRUM = 10
 
 
 def axis_of(features: list[str]) -> np.ndarray | None:
-    """The ids as numbers, if they are in order. Sorted gene ids rise by uneven whole steps."""
+    """Return the ids as numbers, if they are in order.
+
+    Sorted gene ids rise by uneven whole steps.
+    """
     try:
         axis = np.array([name.replace(",", ".") for name in features], float)
     except ValueError:
@@ -26,6 +29,7 @@ def axis_of(features: list[str]) -> np.ndarray | None:
 
 
 def image_shape_of(data: Prepared, given: list[int] | None) -> tuple[int, int] | None:
+    """Return the height and width of the samples if they are images, and check them."""
     shape = given or data.image_shape
     if not shape:
         return None
@@ -39,7 +43,7 @@ def image_shape_of(data: Prepared, given: list[int] | None) -> tuple[int, int] |
 
 
 def kind_of(data: Prepared, image_shape: tuple[int, int] | None) -> Kind:
-    """Anything that is not known to be another kind is shown as genes are."""
+    """Return the kind of data. Anything that is not known to be another kind counts as genes."""
     if image_shape:
         return "images"
     if data.are_words or data.steps["tfidf"] or data.steps["absent"] == "zero":

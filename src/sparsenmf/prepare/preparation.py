@@ -42,8 +42,9 @@ class Statistics(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Transformed:
-    """What is fitted is `matrix` times `feature_scale`, less the rows where that is zero.
+    """A matrix after the steps, with the scalings that were applied to it.
 
+    What is fitted is `matrix` times `feature_scale`, less the rows where that is zero.
     `totals` are the samples' before any scaling, and `sample_scale` is what each was multiplied
     by, as far as that can be undone. `cleaned` is the matrix before any scaling.
     """
@@ -70,19 +71,21 @@ class Preparation:
         batches: Batches | None = None,
         known: Statistics | None = None,
     ) -> tuple[Self, Transformed]:
+        """Prepare the first matrix, and measure those statistics that are not `known`."""
         first = _StepRunner(steps, known.copy() if known else {}, batches, learning=True)
         transformed = first.run(matrix)
         return cls(steps, first.statistics), transformed
 
     def apply(self, matrix: LabelledMatrix, batches: Batches | None = None) -> Transformed:
-        """Each sample's values depend on that sample, its batch and the statistics alone."""
+        """Prepare other samples, each from its own values, its batch and the statistics alone."""
         return _StepRunner(self.steps, self.statistics.copy(), batches, learning=False).run(matrix)
 
     def clean(self, matrix: LabelledMatrix) -> LabelledMatrix:
+        """Apply only the first steps, which handle ids, gaps, logarithms, limits and signs."""
         return _StepRunner(self.steps, self.statistics.copy(), None, learning=False).clean(matrix)
 
     def filters(self, names: LabelledMatrix, found: selection.Occurrence) -> Statistics:
-        """The statistics that follow from how often features occur. Notes go to `names`."""
+        """Return the statistics that follow from how often features occur. Notes go to `names`."""
         kept = _StepRunner(self.steps, {}, None, learning=True).passing(names, found)
         statistics: Statistics = {"kept": _by_name(names, kept)}
         if self.steps.tfidf:
@@ -91,7 +94,7 @@ class Preparation:
 
     @property
     def units(self) -> str:
-        """Of H, once the scalings are undone."""
+        """The units of H, once the scalings are undone."""
         if self.steps.tfidf:
             return "tf-idf weight"
         units = "the data's own units" if self.steps.log in (False, "given") else "log2 units"
@@ -116,11 +119,12 @@ class _StepRunner:
     def _by_feature(
         self, key: str, matrix: LabelledMatrix, measure: Callable[[], ndarray]
     ) -> ndarray:
-        """A number for each feature; zero for one that the first matrix lacked."""
+        """Return a statistic for each feature, or zero for one that the first matrix lacked."""
         known = self._statistic(key, lambda: _by_name(matrix, measure()))
         return np.array([known.get(name, 0) for name in matrix.features], float)
 
     def run(self, matrix: LabelledMatrix) -> Transformed:
+        """Apply all the steps, in their order."""
         cleaned = self._filter(self.clean(replace(matrix, notes=list(matrix.notes))))
         are_logarithms = self.steps.log == "given"
         matrix = self.batches.divide(cleaned, are_logarithms) if self.batches else cleaned
@@ -174,7 +178,7 @@ class _StepRunner:
         return matrix.with_values(margins.with_entries(matrix.values, logarithms), note)
 
     def _share_of_the_library(self, matrix: LabelledMatrix, totals: ndarray) -> float:
-        """What the matrix's features held of the first one's samples: a panel has only that."""
+        """Return the share of the first matrix's totals that these features held, for a panel."""
 
         def measure() -> ndarray:
             return matrix.values @ margins.reciprocal(totals) / np.count_nonzero(totals)
@@ -186,6 +190,7 @@ class _StepRunner:
         return 1.0 if is_whole else float(shares.sum())
 
     def clean(self, matrix: LabelledMatrix) -> LabelledMatrix:
+        """Handle repeated ids, gaps, logarithms, limits and negative values."""
         steps = self.steps
         matrix = cleaning.unique_ids(matrix, steps.duplicates)
         if self.learning:
@@ -230,6 +235,7 @@ class _StepRunner:
         return kept
 
     def passing(self, matrix: LabelledMatrix, found: selection.Occurrence) -> ndarray:
+        """Return a mask of the features that pass the lists and the filters."""
         steps = self.steps
         kept = self._named(matrix)
         if steps.variation:
@@ -285,7 +291,7 @@ class _StepRunner:
         )
 
     def _choose(self, matrix: LabelledMatrix, linear: LabelledMatrix) -> ndarray:
-        """Overdispersion is a measure of counts, so it is taken in the values before any `log`."""
+        """Return a mask of the most variable features. Overdispersion is taken before any `log`."""
         is_of_counts = self.steps.top_by == "overdispersion" and self.steps.log
         values = linear.values if is_of_counts else matrix.values
 
@@ -325,7 +331,7 @@ def _by_name(matrix: LabelledMatrix, numbers: ndarray) -> ByFeature:
 
 
 def _limits(matrix: LabelledMatrix, deviations: float) -> ndarray:
-    """Among few samples the limit is lower, so that none keeps over a quarter of a variance."""
+    """Return each feature's upper limit. No sample keeps over a quarter of a variance."""
     means, variances = margins.means_and_variances(matrix.values)
     deviations = min(deviations, np.sqrt(len(matrix.samples)) / 2)
     return means + deviations * np.sqrt(variances)
@@ -338,12 +344,13 @@ def small_value(values: Values) -> float:
 
 
 def _fence(totals: ndarray, features: int) -> float:
-    """Tukey's limit for outliers; but a sample with under ten counts a feature outweighs none."""
+    """Return Tukey's limit for outlying totals, but no fewer than ten counts for each feature."""
     low, high = np.quantile(totals, [0.25, 0.75])
     return float(max(high + 1.5 * (high - low), 10 * features))
 
 
 def fitted_part(values: Values, feature_scale: ndarray) -> Values:
+    """Return the rows that are fitted, each times its scale."""
     if (feature_scale == 1).all():
         return values
     rows = np.flatnonzero(feature_scale)

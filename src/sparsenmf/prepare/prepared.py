@@ -24,8 +24,9 @@ _COPIES_WHILE_PREPARING = 3
 
 @dataclass(frozen=True)
 class Prepared(storage.Stored):
-    """`values` is what is fitted; `all_values` has every feature, unscaled, where that differs.
+    """A prepared matrix, with its names and all that was done to it.
 
+    `values` is what is fitted; `all_values` has every feature, unscaled, where that differs.
     `digest` is the input file's, and `fingerprint` that of all that a fit reads.
     If these are only a sample of a study, `places` says where they are in it. `batch_codes` are
     always the whole study's. Identical samples share their number in `copy_codes`.
@@ -70,14 +71,17 @@ class Prepared(storage.Stored):
 
     @property
     def labels(self) -> list[str] | None:
+        """Each sample's known class, if there are any."""
         return None if self.label_column is None else self.sample_columns[self.label_column]
 
     @property
     def preparation(self) -> Preparation:
+        """The steps, with what they learnt."""
         return Preparation(Steps(**self.steps), self.statistics)
 
     @property
     def unscaled(self) -> Values:
+        """The values of every feature, before each was scaled."""
         return self.values if self.all_values is None else self.all_values
 
     def annotated(self, annotations: Annotations) -> "Prepared":
@@ -99,11 +103,11 @@ class Prepared(storage.Stored):
         return Batches(self.batch_codes[places], self.features, self.batch_factors)
 
     def pieces(self) -> Iterator[tuple[slice, Values]]:
-        """Ranges of the samples, each with its unscaled values."""
+        """Yield ranges of the samples, each with its unscaled values."""
         yield slice(0, len(self.samples)), self.unscaled.astype(float, copy=False)
 
     def moments(self, weights: ndarray) -> tuple[ndarray, ndarray, ndarray]:
-        """Each feature's sums under rows of the samples' weights, its mean and its deviation."""
+        """Return each feature's sums under rows of samples' weights, its mean and deviation."""
         weighed = np.zeros((len(self.features), len(weights)))
         sums = np.zeros((2, len(self.features)))
         for span, values in self.pieces():
@@ -113,6 +117,7 @@ class Prepared(storage.Stored):
         return weighed, means, np.sqrt(variances)
 
     def part(self, features: ndarray, samples: ndarray) -> ndarray:
+        """Return the unscaled values at these features and samples, as a dense array."""
         found = np.zeros((len(features), len(samples)))
         for span, values in self.pieces():
             inside = (span.start <= samples) & (samples < span.stop)
@@ -120,12 +125,13 @@ class Prepared(storage.Stored):
         return found
 
     def surveyed(self, fitting: Fitting) -> ndarray:
-        """The places of the samples that experiments are run on."""
+        """Return the places of the samples that experiments are run on."""
         if self.surveyed_places is not None:
             return self.surveyed_places
         return sample_of(len(self.samples), fitting.survey_samples, fitting.seed)
 
     def surveyed_values(self, fitting: Fitting) -> Values:
+        """Return the fitted values of the surveyed samples."""
         is_whole = len(self.samples) <= fitting.survey_samples
         return self.values if is_whole else self.values[:, self.surveyed(fitting)]
 
@@ -137,19 +143,21 @@ class Prepared(storage.Stored):
         return values if len(places) == values.shape[1] else values[:, places]
 
     def with_surveyed(self, places: ndarray) -> "Prepared":
+        """Return this with the samples at `places` as the surveyed ones."""
         fingerprint = storage.digest([self.fingerprint, places])
         return replace(self, surveyed_places=places, fingerprint=fingerprint)
 
     def surveyed_shape(self, fitting: Fitting) -> tuple[int, int]:
+        """Return the numbers of fitted features and of surveyed samples."""
         return self.values.shape[0], min(len(self.samples), fitting.survey_samples)
 
     def surveyed_labels(self, fitting: Fitting) -> list[str] | None:
-        """None unless some of those samples have one."""
+        """Return the surveyed samples' labels, or None if none of them has one."""
         labels = [self.labels[place] for place in self.surveyed(fitting)] if self.labels else []
         return labels if any(labels) else None
 
     def of_fitted(self, names: list[str]) -> list[str]:
-        """From a name for each feature, those of the rows of `values`."""
+        """Pick the fitted features' names from a name for each feature."""
         return [names[place] for place in np.flatnonzero(self.feature_scale)]
 
 
@@ -166,12 +174,14 @@ def _fingerprint(values: Values, *scales: ndarray) -> str:
 def prepare(
     matrix: LabelledMatrix, steps: Steps, digest: str | None = None, known: Statistics | None = None
 ) -> Prepared:
+    """Apply the steps to a matrix, if the memory allows it."""
     needed = _COPIES_WHILE_PREPARING * entries(matrix.values).nbytes
     require_memory(needed, f"Preparing {matrix.source}")
     return prepared_from(*Preparation.learn(steps, matrix, known=known), digest)
 
 
 def prepared_from(preparation: Preparation, done: Transformed, digest: str | None) -> Prepared:
+    """Gather what the steps made of a matrix. `digest` is that of its files."""
     steps = preparation.steps
     matrix = done.matrix
     values = fitted_part(matrix.values, done.feature_scale)

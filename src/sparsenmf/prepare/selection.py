@@ -22,6 +22,7 @@ class Occurrence:
 
     @classmethod
     def of(cls, values: Values, has_range: bool) -> Self:
+        """Count each feature's samples, and with `has_range` find its extremes."""
         low = np.full(values.shape[0], np.inf)
         high = -low
         if has_range and (present := margins.sums(values, 0) > 0).any():
@@ -29,6 +30,7 @@ class Occurrence:
         return cls(values.shape[1], margins.occurrences(values), low, high)
 
     def joined(self, other: "Occurrence") -> "Occurrence":
+        """Return the occurrence in the samples of both."""
         return Occurrence(
             self.samples + other.samples,
             self.counts + other.counts,
@@ -38,17 +40,18 @@ class Occurrence:
 
     @property
     def idf(self) -> np.ndarray:
+        """Each feature's inverse document frequency."""
         return np.log(self.samples / np.maximum(self.counts, 1))
 
     def varying(self, fold: float = 1, difference: float = 0) -> np.ndarray:
-        """The variation filter of the microarray literature."""
+        """Return a mask of the features that pass the microarray literature's variation filter."""
         return (
             (self.high >= fold * self.low) & (self.high - self.low >= difference) & (self.high > 0)
         )
 
 
 def _overdispersion(values: Values) -> np.ndarray:
-    """Variance over mean at equal depth, as a multiple of what features of that mean have."""
+    """Return each feature's variance over its mean, relative to features of a like mean."""
     equalised = margins.scaled(values, columns=margins.reciprocal(margins.sums(values, 0)))
     means, variances = margins.means_and_variances(equalised)
     fano, by_mean = variances * margins.reciprocal(means), np.argsort(means, kind="stable")
@@ -62,7 +65,7 @@ def _overdispersion(values: Values) -> np.ndarray:
 def most_variable(
     values: Values, count: int, by: str, batches: list[np.ndarray] | None
 ) -> np.ndarray:
-    """With `batches`, those that vary within each of them: a batch's own mark does not."""
+    """Return a mask of the most variable features, judged within each of any `batches`."""
 
     def scores_of(part: Values) -> np.ndarray:
         return margins.means_and_variances(part)[1] if by == "variance" else _overdispersion(part)

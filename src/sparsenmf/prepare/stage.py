@@ -39,7 +39,7 @@ _OF_THE_SAMPLES = (
 
 @dataclass(frozen=True)
 class Preparing:
-    """All that the stage depends on. The sheets are read only for the columns of `adjust`."""
+    """All that preparing depends on. The sheets are read only for the columns of `adjust`."""
 
     reading: Reading
     steps: Steps
@@ -51,15 +51,18 @@ class Preparing:
 
     @classmethod
     def from_plain(cls, plain: Plain) -> Self:
+        """Rebuild the stage from `Settings.preparing`."""
         stages = Reading(**plain["reading"]), Steps(**plain["steps"]), Sheets(**plain["sheets"])
         keys = ("seed", "survey_samples", "shards_from", "rare_kinds")
         return cls(*stages, *(plain[key] for key in keys))
 
     def files(self, folder: Path) -> Files:
+        """Return the place in `folder` where a study's files are kept as shards."""
         most = max(self.shards_from, self.survey_samples)
         return Files(folder / FILES, self.reading, self.steps.duplicates, most)
 
     def open(self, data: Data, folder: Path) -> tuple[LabelledMatrix | Study, str | None]:
+        """Read a matrix into memory, or a large one into shards, and digest its files."""
         return opened(data, self.files(folder), fills=self.steps.absent == "zero")
 
     def _batch_of_each(self, names: LabelledMatrix | Prepared) -> list[str]:
@@ -73,6 +76,7 @@ class Preparing:
         known: Statistics | None = None,
         batches: list[str] | None = None,
     ) -> Prepared:
+        """Check and prepare a matrix that is in memory, and adjust it for batches."""
         reading = self.reading
         check_orientation(matrix, reading)
         warnings = matrix.warnings + check_values(matrix, reading, self.steps)
@@ -87,7 +91,10 @@ class Preparing:
         return replace(data, warnings=warnings, reading=given, rare_kinds=self.rare_kinds)
 
     def first_sample(self, study: Study, digest: str | None) -> tuple[Study, Prepared]:
-        """A random one, with some of every batch. Its `batch_codes` are the whole study's."""
+        """Prepare a random sample with some of every batch.
+
+        Its `batch_codes` are the whole study's.
+        """
         study, known = census(study, self.steps)
         size = _FIRST_SAMPLE * self.survey_samples
         places = sample_of(len(study.names.samples), size, self.seed)

@@ -35,6 +35,7 @@ class Scale:
 
     @classmethod
     def of(cls, values: Values) -> Self:
+        """Describe a matrix's values, from a sample if they are many."""
         numbers = np.ravel(entries(values))
         largest = float(np.max(numbers, initial=0, where=np.isfinite(numbers)))
         numbers = numbers[:: 1 + len(numbers) // 1_000_003]
@@ -48,6 +49,7 @@ class Scale:
 
     @property
     def is_logged(self) -> bool:
+        """Whether the values look like logarithms."""
         is_small = 1 < self.largest < _LARGEST_LOGARITHM
         return is_small and not self.is_whole and not self.has_equal_totals
 
@@ -58,6 +60,7 @@ def _mostly(pattern: re.Pattern[str], names: list[str]) -> bool:
 
 
 def check_orientation(matrix: LabelledMatrix, reading: Reading) -> None:
+    """Refuse a matrix whose names show that its samples are in rows, unless a key says so."""
     if reading.orientation:
         return
     cause = ""
@@ -78,7 +81,7 @@ def check_orientation(matrix: LabelledMatrix, reading: Reading) -> None:
 
 
 def check_values(matrix: LabelledMatrix, reading: Reading, steps: Steps) -> list[str]:
-    """Warnings where the fit still means something, and a refusal where it does not."""
+    """Check the values against `expect`: warn if the fit still means something, or else refuse."""
     if reading.expect is None or steps.multiply:
         return []
     scale = Scale.of(matrix.values)
@@ -128,7 +131,7 @@ def _check_logarithms(matrix: LabelledMatrix) -> list[str]:
 
 
 def check_against(matrix: LabelledMatrix, statistics: "Statistics", steps: Steps) -> list[str]:
-    """Whether new data is on the scale of a model's, of which `statistics` were taken."""
+    """Check that new data is on the scale of a model's, and return any warnings."""
     if "scale" not in statistics:
         return ["This model was saved without its data's scale, so the new data's is not checked."]
     first = Scale(**statistics["scale"])

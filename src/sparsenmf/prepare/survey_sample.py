@@ -50,7 +50,7 @@ def _clusters(fitted: Values, Wt: ndarray) -> ndarray:
 
 
 def _linear(values: Values, is_logged: bool) -> Values:
-    """Logarithms would shrink the few high counts by which a rare type stands out."""
+    """Undo logarithms, which would shrink the few high counts by which a rare type stands out."""
     values = values.astype(float, copy=False)
     return margins.with_entries(values, 2 ** entries(values) - 1) if is_logged else values
 
@@ -97,6 +97,7 @@ class RoughFit(Stored):
         return {"misfit": misfit, "clusters": clusters, "totals": totals}
 
     def of_shard(self, shards: Shards, number: int) -> dict[str, ndarray]:
+        """Return the misfits of one shard's samples."""
         done = shards.transformed(shards.study.shard(number), shards.study.spans[number])
         return self.misfits(done.matrix.values, done.totals)
 

@@ -21,8 +21,9 @@ Grounds = Literal[
 
 @dataclass(frozen=True)
 class Recommendation:
-    """With no evidence, k is 1. `stability` is its stable share.
+    """The recommended rank and its grounds.
 
+    With no evidence, k is 1. `stability` is its stable share.
     `reached` is k's share of `best_k`'s fall in held-out error.
     """
 
@@ -53,7 +54,7 @@ def _predicts_better(candidate: RankSummary, current: RankSummary, baseline: Ran
 def _adds(
     share: float, candidate: RankSummary, current: RankSummary, baseline: RankSummary
 ) -> bool:
-    """Whether each further component gains this share of the earlier ones' mean gain."""
+    """Return whether each further component gains this share of the earlier ones' mean gain."""
     left = current.relative_to(baseline)
     earlier = (1 - left) / max(1, current.k - 1)
     further = (left - candidate.relative_to(baseline)) / (candidate.k - current.k)
@@ -79,7 +80,7 @@ def _largest_stable(supported: list[RankSummary]) -> RankSummary | None:
 def recommend(
     baseline: RankSummary, summaries: list[RankSummary], samples: int, min_gain: float = 0.0
 ) -> Recommendation:
-    """The largest rank that predicts held-out data better than those below it, and is stable.
+    """Recommend the largest stable rank that predicts held-out data better than those below it.
 
     With plenty of samples for each, unstable components are ways to cut real structure, not noise.
     """

@@ -10,14 +10,14 @@ HIGH_RANKS = [20, 24, 32]
 
 
 def first_ranks(survey: Survey, shape: tuple[int, int] | None = None) -> list[int]:
-    """The ranks that were given, or else the coarse round's."""
+    """Return the ranks that were given, or else the coarse round's."""
     if survey.ranks is not None:
         return rank_list(survey.ranks)
     return [k for k in COARSE_RANKS if shape is None or k <= largest_rank(shape)] or [1]
 
 
 def second_ranks(recommended: int, best: int, shape: tuple[int, int]) -> list[int]:
-    """The fine round's, from the coarse round's choice and its best rank on held-out data."""
+    """Return the fine round's ranks, from the coarse round's choice and its best rank."""
     below = max((k for k in COARSE_RANKS if k < recommended), default=recommended)
     above = min((k for k in COARSE_RANKS if k > recommended), default=recommended)
     ranks = [k for k in range(below + 1, above) if k not in COARSE_RANKS]
@@ -27,22 +27,27 @@ def second_ranks(recommended: int, best: int, shape: tuple[int, int]) -> list[in
 
 
 def survey_tolerance(fitting: Fitting, survey: Survey) -> float:
-    """Ranks above the true one converge slowly, to components that decide nothing."""
+    """Return the survey's loose tolerance.
+
+    Too high a rank converges slowly, and decides nothing.
+    """
     return max(fitting.tol, survey.survey_tol or 0)
 
 
 def restarts_at(k: int, fitting: Fitting, survey: Survey) -> Experiment:
+    """Return the experiment that fits all the surveyed data at rank k."""
     loose = replace(fitting, tol=survey_tolerance(fitting, survey))
     return Experiment(loose, k, survey.restarts, "restarts")
 
 
 def resamples_at(k: int, fitting: Fitting, survey: Survey) -> Experiment:
+    """Return the experiment that holds data out at rank k."""
     loose = replace(fitting, tol=max(10 * fitting.tol, survey_tolerance(fitting, survey)))
     return Experiment(loose, k, survey.resamples, "resamples")
 
 
 def experiments_at(ranks: list[int], fitting: Fitting, survey: Survey) -> list[Experiment]:
-    """With rank 1's resamples, the baseline of the held-out error.
+    """Return the experiments for these ranks, and for rank 1 as the baseline of held-out error.
 
     The largest rank comes first, so that no long run is left for the end.
     """

@@ -31,8 +31,9 @@ class Pooled:
 
 @dataclass(frozen=True)
 class RankSummary:
-    """`measures` is the survey's row. `held_out` is each fold's loss, by the fold's number.
+    """What the survey found at one rank.
 
+    `measures` is the survey's row. `held_out` is each fold's loss, by the fold's number.
     `pooled` is None where no restart ended well, and for the baseline, which has none.
     `has_stray` says that some component is not found again even by recounting the same samples.
     `is_doubtful` says that some component is unstable, or is mostly one sample.
@@ -47,13 +48,13 @@ class RankSummary:
     is_doubtful: bool = False
 
     def paired_with(self, other: "RankSummary") -> tuple[ndarray, ndarray]:
-        """Both ranks' held-out losses, on the folds that they share."""
+        """Return both ranks' held-out losses, on the folds that they share."""
         folds = [fold for fold in self.held_out if other.held_out.get(fold, 0) > 0]
         ours = np.array([self.held_out[fold] for fold in folds])
         return ours, np.array([other.held_out[fold] for fold in folds])
 
     def relative_to(self, baseline: "RankSummary") -> float:
-        """The held-out loss as a share of rank 1's, averaged over the folds."""
+        """Return the held-out loss as a share of rank 1's, averaged over the folds."""
         ours, theirs = self.paired_with(baseline)
         return float((ours / theirs).mean()) if len(ours) else np.nan
 
@@ -64,7 +65,7 @@ def has_doubtful_component(H: ndarray, stability: ndarray) -> bool:
 
 
 def _stable_share(H: ndarray, Wt: ndarray, stability: ndarray) -> float:
-    """Of the fit's weight, in the components that survive resampling.
+    """Return the share of the fit's weight that is in components that survive resampling.
 
     One that is mostly a single sample is left out: it vanishes whenever that sample does.
     """
@@ -75,6 +76,7 @@ def _stable_share(H: ndarray, Wt: ndarray, stability: ndarray) -> float:
 def summarise(
     k: int, restarts: Runs, resamples: Runs, data: Prepared, fitting: Fitting
 ) -> RankSummary:
+    """Pool one rank's restarts, and measure their agreement, stability and held-out error."""
     problems = [f"k = {k}, resamples: {each}" for each in resamples.problems()]
     problems += [f"k = {k}, restarts: {each}" for each in restarts.problems()]
     held_out = {run.number: run.held_out for run in resamples.done}

@@ -12,12 +12,15 @@ from sparsenmf.settings.stages import Fitting, Survey
 
 @dataclass(frozen=True)
 class Surveyed:
+    """The summaries of the surveyed ranks and of rank 1, and the recommendation from them."""
+
     baseline: RankSummary
     ranks: dict[int, RankSummary]
     recommendation: Recommendation
 
 
 def summary_at(k: int, store: Store, fitting: Fitting, survey: Survey) -> RankSummary:
+    """Summarise one rank, and fit it if it is not stored."""
     restarts = store.runs(design.restarts_at(k, fitting, survey))
     resamples = store.runs(design.resamples_at(k, fitting, survey))
     return summarise(k, restarts, resamples, store.data, fitting)
@@ -38,7 +41,7 @@ def _surveyed(
 
 
 def first_round(store: Store, fitting: Fitting, survey: Survey) -> tuple[Surveyed, list[int]]:
-    """What it found, and the second round's ranks."""
+    """Survey the first round's ranks, and return what it found and the second round's ranks."""
     shape = store.data.surveyed_shape(fitting)
     first = _surveyed(design.first_ranks(survey, shape), {}, store, fitting, survey)
     if survey.ranks is not None:
@@ -47,5 +50,6 @@ def first_round(store: Store, fitting: Fitting, survey: Survey) -> tuple[Surveye
 
 
 def survey_ranks(store: Store, fitting: Fitting, survey: Survey) -> Surveyed:
+    """Fit and summarise the ranks, and recommend one."""
     first, further = first_round(store, fitting, survey)
     return _surveyed(further, first.ranks, store, fitting, survey) if further else first

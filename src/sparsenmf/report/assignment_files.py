@@ -15,12 +15,14 @@ _MARKER = "assignment.json"
 
 
 def check_folder(folder: Path) -> None:
+    """Refuse a folder that holds anything but an earlier assignment."""
     is_taken = folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
     if is_taken and not (folder / _MARKER).exists():
         raise InputError(f"{folder} exists, and holds no assignment. Give a new or empty folder.")
 
 
 def write_assignment(folder: Path, found: Exposures, notes: list[str], warnings: list[str]) -> None:
+    """Write an assignment's tables, figure and page."""
     write_text(folder / _MARKER, json.dumps({"version": 1, "notes": notes, "warnings": warnings}))
     tables = {name: getattr(found, name) for name in ("H", "low", "high", "fit")}
     for name in (name for name, table in tables.items() if table is None):

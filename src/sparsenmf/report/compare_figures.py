@@ -18,6 +18,7 @@ _OUTCOME_COLOURS = dict(zip(OUTCOMES, (BLUE, "#d0d4d9", ORANGE), strict=True))
 
 @drawing.styled
 def consensus_figure(consensus: ConsensusByRank, dataset: str) -> Figure:
+    """Draw the consensus matrix at each rank, beside the cophenetic correlations."""
     fitting = consensus.experiment.fitting
     setting = setting_title(fitting.method, *option_and_value(fitting.options))
     title = f"{dataset}: consensus of {consensus.experiment.runs} runs of {setting}"
@@ -53,7 +54,7 @@ def consensus_figure(consensus: ConsensusByRank, dataset: str) -> Figure:
 
 @drawing.styled
 def measures_figure(cells: pd.DataFrame, dataset: str) -> Figure:
-    """Each measure against the weight. A method without one is a level line."""
+    """Draw each measure against the option's value. A method without one is a level line."""
     title = f"{dataset}, k = {cells.k.iloc[0]}: means, with their spread"
     done = cells[cells.restarts > 0]
     if done.empty:
@@ -91,6 +92,7 @@ def measures_figure(cells: pd.DataFrame, dataset: str) -> Figure:
 
 @drawing.styled
 def tally_figure(tally: pd.DataFrame) -> Figure:
+    """Draw each setting's wins, ties and losses as bars."""
     if tally.empty:
         return drawing.message_figure("Wins, ties and losses", "No table has two columns.")
     names = [setting_title(row.method, row.option, row.value) for row in tally.itertuples()]

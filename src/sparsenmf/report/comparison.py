@@ -24,6 +24,7 @@ class Compared:
     design: Design
 
     def table(self, part: str) -> pd.DataFrame:
+        """Return the table behind one part."""
         subject, _, method = part.partition("_")
         if subject == "measures":
             return cell_table(run_table(self.name, self.store, self.design.table), self.design.runs)
@@ -37,13 +38,14 @@ class Compared:
         return fronts.pictured(front, self.design.fronts.best.k) if len(front) else front
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """By their files' names."""
+        """Return every part's table, by its file's name."""
         return {
             "table" if part == "measures" else part: self.table(part)
             for part in self.design.figures
         }
 
     def write(self, folder: Path, part: str) -> None:
+        """Write one part's figure and table."""
         subject, _, method = part.partition("_")
         if subject == "measures":
             cells = self.table(part)

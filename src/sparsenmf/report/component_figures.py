@@ -60,6 +60,7 @@ def _images_figure(result: Result) -> Figure:
 
 @drawing.styled
 def components_figure(result: Result) -> Figure:
+    """Draw the components in the way that suits the kind of data."""
     if result.kind == "signatures":
         tables = result.tables
         return profiles_figure(tables["W"], titles(tables["components"]), tables.get("reference_W"))

@@ -19,6 +19,7 @@ from sparsenmf.report.signature_figures import exposures_figure
 
 @drawing.styled
 def survey_figure(result: Result) -> Figure:
+    """Draw the held-out error, the stability and the consensus of each rank."""
     survey = result.tables["rank_survey"]
     figure = drawing.new_figure(10, 3.3)
     error, stability, consensus = figure.subplots(1, 3)
@@ -46,7 +47,7 @@ def survey_figure(result: Result) -> Figure:
 
 @drawing.styled
 def consensus_figure(result: Result) -> Figure:
-    """Annotated with the labels, or else with each rank's own clusters."""
+    """Draw each rank's consensus, under a band of the labels or else of its own clusters."""
     labels = result.data.surveyed_labels(result.fitting)
     ranks = {each.k: each.pooled for each in result.ranks if each.pooled}
     figure, panels = drawing.new_panels(len(ranks), min(4, len(ranks)), (2.3, 2.5), (0.9, 0.5))
@@ -67,7 +68,7 @@ def _exposures_figure(result: Result) -> Figure:
 
 
 def figures_of(result: Result) -> dict[str, Callable[[Result], Figure]]:
-    """Those that apply to it, by their files' names."""
+    """Return the functions that draw a result's figures, by their files' names."""
     figures: dict[str, Callable[[Result], Figure]] = {
         "groups": groups_figure,
         "components": components_figure,

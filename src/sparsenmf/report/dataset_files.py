@@ -31,7 +31,7 @@ def _write_plain_files(folder: Path, result: Result, summary: Summary) -> None:
 
 
 def _drop_outdated(folder: Path) -> None:
-    """An earlier answer's optional files must not stand beside a new one."""
+    """Delete an earlier answer's optional files, which must not stand beside a new one."""
     for pattern in files.FOLLOWING_THE_ANSWER:
         for path in folder.glob(pattern):
             if path.suffix in (".tsv", ".png", ".pdf", ".md", ".tex", ".rnk", ".gmt"):
@@ -47,7 +47,7 @@ def _drop_outdated(folder: Path) -> None:
 
 
 def _writers(folder: Path, result: Result) -> list[Writer]:
-    """Between them they write every file. None needs another, so they may run at once."""
+    """Return functions that write every file. None needs another, so they may run at once."""
     summary = summary_of(result)
     for_enrichment = [partial(write_enrichment, folder / "enrichment", result)]
     sheets = {

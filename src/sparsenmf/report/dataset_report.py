@@ -26,7 +26,7 @@ def _strongest(associations: pd.DataFrame) -> pd.DataFrame:
 
 
 def _wide(table: pd.DataFrame, rows: list[str], columns: str, values: str) -> pd.DataFrame:
-    """In the order in which the long table has them."""
+    """Pivot a long table, and keep the order of its rows and columns."""
     return table.pivot_table(values, rows, columns, "first", sort=False).round(3).reset_index()
 
 
@@ -40,7 +40,7 @@ def _comparison(folder: Path, name: str, design: Design) -> Plain:
 
 
 def write_report(folder: Path, name: str, settings: Settings, explored: list[Plain]) -> None:
-    """`explored` has the explorer's data for the front, if there is one."""
+    """Write report.html. `explored` has the explorer's data for the front, if there is one."""
     present = [table for table in files.TABLES if (folder / f"{table}.tsv").stat().st_size > 1]
     tables = {
         table: read_tsv(folder / f"{table}.tsv", as_text=table == "samples")

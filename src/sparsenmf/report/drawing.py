@@ -50,7 +50,7 @@ def styled(draw: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
 
 
 class _ShownInNotebooks(Figure):
-    """A plain Figure shows itself only once pyplot has set up a backend."""
+    """A figure that shows itself in a notebook, as a plain one does only once pyplot is set up."""
 
     @styled
     def _repr_png_(self) -> bytes:
@@ -60,13 +60,14 @@ class _ShownInNotebooks(Figure):
 
 
 def new_figure(width: float, height: float) -> Figure:
+    """Return an empty figure of this size in inches."""
     return _ShownInNotebooks((width, height), dpi=130, layout="constrained")
 
 
 def new_panels(
     count: int, columns: int, size: tuple[float, float], margins: tuple[float, float] = (0, 0)
 ) -> tuple[Figure, list[Axes]]:
-    """So many panels of that size, in inches."""
+    """Return a figure with so many panels, each of `size` inches, and those panels."""
     rows = -(-count // columns)
     figure = new_figure(size[0] * columns + margins[0], size[1] * rows + margins[1])
     grid = figure.add_gridspec(rows, columns)
@@ -75,7 +76,7 @@ def new_panels(
 
 @styled
 def message_figure(title: str, message: str) -> Figure:
-    """In the place of a figure whose fits all failed."""
+    """Draw a message, in the place of a figure whose fits all failed."""
     figure = new_figure(8, 1.8)
     figure.suptitle(title)
     figure.text(0.5, 0.4, textwrap.fill(message, 110), ha="center", va="center", color=ORANGE)
@@ -84,6 +85,7 @@ def message_figure(title: str, message: str) -> Figure:
 
 @styled
 def save(figure: Figure, path: PathLike) -> None:
+    """Write a figure whole, in the format of the path's ending, and without a date."""
     metadata = {"CreationDate": None} if Path(path).suffix == ".pdf" else {}
     with atomic(path) as partial:
         figure.savefig(partial, metadata=metadata)
@@ -91,7 +93,7 @@ def save(figure: Figure, path: PathLike) -> None:
 
 @styled
 def save_as(figure: Figure, stem: PathLike) -> None:
-    """As a PNG and a PDF. The layout takes as long as either, so it is worked out once."""
+    """Write a PNG and a PDF. The layout takes as long as either, so it is worked out once."""
     if figure.axes:
         figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
     figure.set_layout_engine(None)
@@ -100,13 +102,14 @@ def save_as(figure: Figure, stem: PathLike) -> None:
 
 
 def short(name: str) -> str:
+    """Cut a name to the length that a figure has room for."""
     return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 
 def bars(
     axes: Axes, low: np.ndarray, high: np.ndarray, colours: str | list[str], width: float = 0.8
 ) -> None:
-    """As one collection: a patch for each bar takes a millisecond."""
+    """Draw bars as one collection, since a patch for each bar takes a millisecond."""
     left = np.arange(len(low)) - width / 2
     right = left + width
     corners = np.array([[left, low], [left, high], [right, high], [right, low]]).transpose(2, 0, 1)
@@ -119,7 +122,7 @@ def bars(
 def basis_images(
     axes: Axes, Wt: np.ndarray, shape: tuple[int, int], columns: int, names: Sequence[str] = ()
 ) -> AxesImage:
-    """Each row as a picture, from white to black at its own maximum."""
+    """Draw each row as a picture, from white to black at its own maximum."""
     rows = -(-len(Wt) // columns)
     tiles = np.zeros((rows * columns, *shape))
     tiles[: len(Wt)] = (Wt / np.maximum(Wt.max(axis=1, keepdims=True), 1e-300)).reshape(-1, *shape)
@@ -134,7 +137,7 @@ def basis_images(
 
 
 def strip(axes: Axes, names: Sequence[str], colours: dict[str, str], title: str = "") -> None:
-    """A band of colour, one cell for each sample."""
+    """Draw a band of colour, with one cell for each sample."""
     pixels = to_rgba_array([colours[name] for name in names])[None]
     axes.imshow(pixels, aspect="auto", interpolation="nearest")
     axes.set(xticks=[], yticks=[0] if title else [], frame_on=False)
@@ -144,6 +147,7 @@ def strip(axes: Axes, names: Sequence[str], colours: dict[str, str], title: str 
 
 
 def heat_rows(axes: Axes, values: np.ndarray, names: list[str], colours: str, label: str) -> None:
+    """Draw named rows of values from 0 to 1, with a colour bar."""
     image = axes.imshow(
         values, cmap=colours, vmin=0, vmax=1, aspect="auto", interpolation="nearest"
     )
@@ -153,7 +157,7 @@ def heat_rows(axes: Axes, values: np.ndarray, names: list[str], colours: str, la
 
 
 def _entries(colours: dict[str, str], inches: float) -> tuple[list[Patch], list[str], int]:
-    """A legend's patches and labels, and how many columns of them fit that width."""
+    """Return a legend's patches and labels, and how many columns of them fit that width."""
     names = [name for name in colours if name]
     if len(names) > len(COLOURS) + 1:
         rest = f"{len(names) - len(COLOURS):,} others"
@@ -165,12 +169,13 @@ def _entries(colours: dict[str, str], inches: float) -> tuple[list[Patch], list[
 
 
 def legend_rows(colours: dict[str, str], inches: float) -> int:
+    """Count the rows that a legend takes at this width."""
     _, labels, columns = _entries(colours, inches)
     return max(1, -(-len(labels) // columns))
 
 
 def legend(figure: Figure, colours: dict[str, str]) -> None:
-    """Under the figure, which grows to hold it."""
+    """Add a legend under the figure, which grows to hold it."""
     handles, labels, columns = _entries(colours, figure.get_figwidth() - 0.3)
     if labels:
         figure.legend(handles, labels, loc="outside lower center", ncols=columns, **_TIGHT)
@@ -179,7 +184,7 @@ def legend(figure: Figure, colours: dict[str, str]) -> None:
 
 
 def legend_line(axes: Axes, top: float, title: str, colours: dict[str, str], inches: float) -> None:
-    """One of several legends in empty axes, with its title on the left."""
+    """Draw one of several legends in empty axes, with its title on the left."""
     handles, labels, columns = _entries(colours, inches)
     placing: Style = {
         "loc": "upper left",
@@ -196,6 +201,7 @@ def legend_line(axes: Axes, top: float, title: str, colours: dict[str, str], inc
 def consensus_map(
     axes: Axes, matrix: np.ndarray, title: str, names: Sequence[str], colours: dict[str, str]
 ) -> AxesImage:
+    """Draw a consensus matrix, under a band that is coloured by the samples' `names`."""
     image = axes.imshow(matrix, cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
     axes.set(xticks=[], yticks=[])
     axes.spines[:].set(visible=True, color="#cccccc")

@@ -10,12 +10,12 @@ from sparsenmf.report.names import leading_markers
 
 
 def _as_ids(names: pd.Series) -> pd.Series:
-    """Neither format can quote."""
+    """Replace the characters in names that would need quotes, which neither format has."""
     return names.str.replace(r"\s+", "_", regex=True).str.replace(r'^#|"', "_", regex=True)
 
 
 def write_enrichment(folder: Path, result: Result) -> None:
-    """A symbol that several features share stands once, for the one of most weight."""
+    """Write the .rnk and .gmt files. A shared symbol stands for the feature of most weight."""
     effects = result.tables["effects"]
     effects = effects.loc[
         result.tables["W"].sum(axis=1).sort_values(ascending=False, kind="stable").index

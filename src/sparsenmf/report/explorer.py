@@ -21,7 +21,7 @@ def _number(value: float) -> float | None:
 def explorer_front(
     front: Front, title: str = "Budget path", export: str = "front_points: [{}]"
 ) -> Plain:
-    """`export` says how to take point {} out."""
+    """Return a front as the page's explorer takes it. `export` says how to take point {} out."""
     data = front.store.data
     run = front.run
     places = front.places

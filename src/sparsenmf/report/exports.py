@@ -59,6 +59,7 @@ def annotate(adata: "AnnData", result: Result) -> None:
 
 
 def write_h5ad(path: PathLike, result: Result, summary: Summary) -> None:
+    """Write the samples' and features' columns, with the answer, as an AnnData without X."""
     import anndata
 
     data = result.data
@@ -87,7 +88,10 @@ def _write_sheet(sheet: "Worksheet", table: pd.DataFrame, as_text: "Format") -> 
 
 
 def write_workbook(path: PathLike, tables: dict[str, pd.DataFrame]) -> None:
-    """Names are typed as text, so that a spreadsheet makes no formula, date or number of them."""
+    """Write a sheet for each table.
+
+    Names are typed as text, so none becomes a formula or a date.
+    """
     from xlsxwriter import Workbook
 
     content = io.BytesIO()

@@ -86,7 +86,7 @@ def further_files(settings: Settings) -> list[str]:
 
 
 def name_for(matrix: Given) -> str:
-    """A data set's name where the user gives none. One in another script goes by its digest."""
+    """Name a data set after its files. A name in another script gives way to its digest."""
     common = os.path.commonpath([path.resolve() for path in expanded(matrix)])
     stem = Path(bare_name(Path(common))).stem
     name = re.sub(r"[^A-Za-z0-9._-]+", "_", stem).strip("._-")[:100]

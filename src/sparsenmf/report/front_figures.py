@@ -26,7 +26,7 @@ _AXES = {
 
 
 def draw_points(axes: Axes, points: pd.DataFrame, column: str) -> None:
-    """Each method's front, and standard NMF's runs as crosses."""
+    """Draw each method's front, and standard NMF's runs as crosses."""
     fronts = points[points.method != STANDARD_NMF].groupby("method", sort=False)
     for place, ((method, front), colour) in enumerate(
         zip(fronts, palette(len(fronts)), strict=True)
@@ -43,7 +43,7 @@ def draw_points(axes: Axes, points: pd.DataFrame, column: str) -> None:
 
 @drawing.styled
 def fronts_figure(points: pd.DataFrame, title: str) -> Figure:
-    """The distance, the share that does not mislead on this matrix, and any purity."""
+    """Draw the fronts by distance, by the share that suits this matrix, and by any purity."""
     share = "beyond_rank_1" if one_component_dominates(points) else "explained"
     columns = ["distance", share]
     if points.purity.notna().any():
@@ -63,13 +63,13 @@ def fronts_figure(points: pd.DataFrame, title: str) -> Figure:
 
 
 def point_title(place: int, point: pd.Series) -> str:
-    """For the pictured point in that place."""
+    """Return the title of the pictured point in that place."""
     purity = "" if np.isnan(point.purity) else f", purity {point.purity:.3f}"
     return f"{PICTURED[place]}\n{point.nonzero:.1%} non-zero{purity}"
 
 
 def draw_memberships(axes: Axes, H: np.ndarray, classes: Sequence[str], title: str) -> AxesImage:
-    """Hᵀ with the samples sorted by class."""
+    """Draw Hᵀ, with the samples sorted by class."""
     shown = sample_of(len(classes), _DRAWN_SAMPLES, 0)
     shown = shown[np.argsort(np.array(classes)[shown], kind="stable")]
     shades = (H / np.maximum(H.max(axis=1, keepdims=True), 1e-300))[:, shown].T
@@ -90,6 +90,7 @@ def draw_memberships(axes: Axes, H: np.ndarray, classes: Sequence[str], title: s
 
 
 def shade_bar(figure: Figure, image: AxesImage, axes: Axes | list[Axes]) -> None:
+    """Add the colour bar for `draw_memberships`."""
     figure.colorbar(image, ax=axes, shrink=0.6, label="Weight / the component's largest")
 
 
@@ -97,7 +98,7 @@ def shade_bar(figure: Figure, image: AxesImage, axes: Axes | list[Axes]) -> None
 def heat_maps_figure(
     points: pd.DataFrame, H: np.ndarray, labels: Sequence[str] | None, title: str
 ) -> Figure:
-    """H stacks a front's factors. Without labels, the best fit's clusters sort the samples."""
+    """Draw H at each pictured point. Without labels, the best fit's clusters sort the samples."""
     figure = drawing.new_figure(11, 5.2)
     panels = figure.subplots(1, len(points), sharey=True)
     classes = labels or [f"cluster {q + 1}" for q in H[-1].argmax(axis=0)]

@@ -33,13 +33,15 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
 
 @dataclass(frozen=True)
 class Cell:
+    """One cell's lines of text, and its verdict."""
+
     lines: tuple[str, ...]
     verdict: str = ""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Each block is rows of cells, with the headings first."""
+    """A table's caption and blocks. Each block is rows of cells, with the headings first."""
 
     number: str
     caption: str
@@ -75,7 +77,10 @@ def _block(columns: list[pd.DataFrame]) -> list[list[Cell]]:
 
 
 def _blocks(cells: pd.DataFrame) -> list[list[pd.DataFrame]]:
-    """As many columns as a page holds. A method starts a new block rather than be split."""
+    """Divide the columns into blocks that fit a page.
+
+    A method starts a new one rather than split.
+    """
     blocks: list[list[pd.DataFrame]] = [[]]
     for _, of_method in cells.groupby("method", sort=False):
         columns = [column for _, column in of_method.groupby(_SETTING, sort=False, dropna=False)]
@@ -88,7 +93,7 @@ def _blocks(cells: pd.DataFrame) -> list[list[pd.DataFrame]]:
 
 
 def layout(cells: pd.DataFrame, title: str, runs: int, number: str = "") -> Layout:
-    """`cells` may have the columns `published` and `verdict` besides."""
+    """Lay out a table of cells, which may have the columns `published` and `verdict`."""
     beside = " (the published value), and its verdict" if "published" in cells else ""
     sentences = [
         f"{title}, k = {cells.k.iloc[0]}. Each cell has the mean of {runs} runs{beside}.",
@@ -102,14 +107,17 @@ def layout(cells: pd.DataFrame, title: str, runs: int, number: str = "") -> Layo
 
 
 def markdown_text(text: str) -> str:
+    """Escape a text for Markdown."""
     return re.sub(r"([\\`*_|<>&])", r"\\\1", text)
 
 
 def latex_text(text: str) -> str:
+    """Escape a text for LaTeX."""
     return "".join(_LATEX.get(character, character) for character in text)
 
 
 def markdown(table: Layout) -> str:
+    """Return a table as Markdown."""
     prefix = f"Table {table.number}: " if table.number else ""
     parts = [markdown_text(prefix + table.caption)]
     for block in table.blocks:
@@ -123,7 +131,7 @@ def markdown(table: Layout) -> str:
 
 
 def _narrow_lines(cell: Cell) -> list[str]:
-    """Or five columns of long numbers are wider than a page's text."""
+    """Wrap a cell's lines, since five columns of long numbers are wider than a page's text."""
     return [part for line in cell.lines for part in textwrap.wrap(line, _LATEX_CHARACTERS)]
 
 
@@ -139,7 +147,7 @@ def _latex_block(block: list[list[Cell]]) -> list[str]:
 
 
 def latex(table: Layout) -> str:
-    """Floats that need no package. Two blocks fill a page."""
+    """Return a table as LaTeX floats that need no package. Two blocks fill a page."""
     lines = []
     for start in range(0, len(table.blocks), 2):
         lines.append(r"\begin{table}")
@@ -153,6 +161,7 @@ def latex(table: Layout) -> str:
 
 
 def write_grid(stem: Path, cells: pd.DataFrame, table: Layout) -> None:
+    """Write a table as .tsv, .md and .tex."""
     write_tsv(f"{stem}.tsv", cells)
     write_text(f"{stem}.md", markdown(table))
     write_text(f"{stem}.tex", latex(table))

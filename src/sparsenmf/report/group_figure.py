@@ -47,6 +47,7 @@ def _draw_level(axes: Axes, level: Level, shown: np.ndarray, is_shown: bool) -> 
 
 @drawing.styled
 def groups_figure(result: Result) -> Figure:
+    """Draw the evidence for each level, the levels' groups, and each sample's make-up."""
     grouping = result.grouping
     levels = sorted([grouping.shown, *grouping.others], key=lambda each: each.count)
     assigned = np.flatnonzero(grouping.shown.groups >= 0)

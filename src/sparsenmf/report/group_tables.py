@@ -18,6 +18,7 @@ _PRESENT_FROM = 0.2  # of a component's mean share in the batch that has most of
 
 
 def sample_table(data: Prepared, grouping: Grouping) -> pd.DataFrame:
+    """Tabulate each sample's group and confidence, and its group at the other levels."""
     levels = {each.count: each.groups for each in (grouping.shown, *grouping.others)}
     table = pd.DataFrame({"sample": data.samples, **group_columns(levels)})
     table.insert(2, "confidence", grouping.confidence)
@@ -25,6 +26,7 @@ def sample_table(data: Prepared, grouping: Grouping) -> pd.DataFrame:
 
 
 def level_table(grouping: Grouping) -> pd.DataFrame:
+    """Tabulate the support for each number of groups."""
     rows = []
     for count, level in sorted(grouping.levels.items())[1:]:
         measures = level.silhouette, level.evidence.replication
@@ -34,7 +36,7 @@ def level_table(grouping: Grouping) -> pd.DataFrame:
 
 
 def nesting_table(grouping: Grouping) -> pd.DataFrame:
-    """Each group of a shown level, and the one in the next coarser level that holds most of it."""
+    """Tabulate each shown level's groups, with the coarser group that holds most of each."""
     levels = sorted([grouping.shown, *grouping.others], key=lambda each: each.count)
     rows = []
     for coarse, fine in pairwise(levels):
@@ -54,6 +56,7 @@ def _batches(data: Prepared, column: str) -> pd.Series:
 
 
 def groups_by_batch(data: Prepared, level: Level, watched: list[str]) -> pd.DataFrame:
+    """Count each group's samples in each batch of the `watched` columns."""
     names = pd.Series(group_names(level.groups))
     rows = []
     for column in watched:
@@ -64,7 +67,7 @@ def groups_by_batch(data: Prepared, level: Level, watched: list[str]) -> pd.Data
 
 
 def components_by_batch(data: Prepared, solution: Solution, watched: list[str]) -> pd.DataFrame:
-    """Each component's mean share in each batch, and whether it is present in all of them."""
+    """Tabulate each component's mean share in each batch, and whether it is present in all."""
     shares = pd.DataFrame(solution.shares.T, columns=solution.model.names)
     rows = []
     for column in watched:
@@ -76,7 +79,7 @@ def components_by_batch(data: Prepared, solution: Solution, watched: list[str]) 
 
 
 def _confined(counts: pd.DataFrame) -> dict[str, str]:
-    """The rows that lie nearly all in one column, where chance would not put them, with it."""
+    """Map each row that lies nearly all in one column, and not by chance, to that column."""
     overall = counts.sum() / counts.to_numpy().sum()
     return {
         name: row.idxmax()
@@ -90,7 +93,7 @@ def _confined(counts: pd.DataFrame) -> dict[str, str]:
 def batch_findings(
     by_batch: pd.DataFrame, adjust: list[str]
 ) -> tuple[dict[str, list[str]], list[str]]:
-    """The flags of the groups that come from one batch, and the warnings that follow."""
+    """Return the flags of the groups that come from one batch, and the warnings that follow."""
     flags: dict[str, list[str]] = {}
     warnings = []
     for column, rows in by_batch.groupby("column", sort=False):

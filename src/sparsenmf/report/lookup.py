@@ -36,7 +36,7 @@ def _colouring(name: str, levels: pd.Categorical, colours: dict[str, str]) -> Pl
 
 
 def prevalence(H: pd.DataFrame) -> pd.DataFrame:
-    """The reference's components that some sample has, the most common first."""
+    """Return the reference's components that some sample has, the most common first."""
     shares = H * margins.reciprocal(H.sum(axis=1).to_numpy())[:, None]
     table = pd.DataFrame(
         {"samples": (H > 0).sum(), "median share where present": shares[H > 0].median()}
@@ -49,7 +49,7 @@ def prevalence(H: pd.DataFrame) -> pd.DataFrame:
 
 
 def exposure_lines(H: pd.DataFrame, fit: pd.DataFrame, *interval: pd.DataFrame | None) -> list[str]:
-    """Each sample's, in words."""
+    """Describe each sample's exposures in a line of text."""
     lines = []
     bounds = [each.to_numpy() for each in interval if each is not None]
     fits = fit.itertuples()
@@ -66,7 +66,7 @@ def exposure_lines(H: pd.DataFrame, fit: pd.DataFrame, *interval: pd.DataFrame |
 
 
 def _marks(effects: pd.DataFrame) -> Plain:
-    """For each feature, the columns in which its effect is highest, with its rank in each."""
+    """Pack each feature's highest effects, with their columns and its rank in each."""
     values = effects.to_numpy()
     best = np.argsort(-values, axis=1, kind="stable")[:, :_MOST_MARKED]
     ranks = effects.rank(ascending=False, method="first").to_numpy()
@@ -80,6 +80,7 @@ def _marks(effects: pd.DataFrame) -> Plain:
 
 
 def of_dataset(tables: dict[str, pd.DataFrame]) -> Plain:
+    """Pack what a data set's page needs for its search and its map."""
     kept = sample_of(len(tables["H"]), MOST_SAMPLES, 0)
     H = tables["H"].set_index("sample").iloc[kept]
     groups = tables["groups"].iloc[kept]

@@ -89,7 +89,7 @@ def _method(name: str, options: Options) -> str:
 
 
 def methods_text(settings: Settings, summary: Summary, ranks: list[int]) -> tuple[str, list[str]]:
-    """The paragraph, and the works that it cites."""
+    """Return the paragraph, and the works that it cites."""
     fitting = settings.fitting
     answering = settings.answering
     sentences = [

@@ -22,28 +22,30 @@ MEASURES = {
 
 
 def front_title(name: str) -> str:
+    """Return the title of a search, or of a swept method."""
     return SEARCH_TITLES.get(name) or METHODS[name].title
 
 
 def option_title(option: str, value: float = math.nan) -> str:
-    """From a table's two columns: "β = 0.1"."""
+    """Return a title such as "β = 0.1" from a table's columns `option` and `value`."""
     text = re.sub(r"\w+", lambda word: _SYMBOLS.get(word[0], word[0]), option).replace("=", " = ")
     return text if math.isnan(value) else f"{text} = {value:g}"
 
 
 def setting_title(method: str, option: str, value: float = math.nan) -> str:
+    """Return a title such as "SNMF/R, β = 0.1"."""
     return ", ".join(filter(None, [METHODS[method].title, option_title(option, value)]))
 
 
 def leading_markers(markers: pd.DataFrame, kind: str, count: int) -> pd.DataFrame:
-    """Genes lead by effect, since their scores favour the abundant."""
+    """Return each component's best markers. Genes go by effect, as scores favour the abundant."""
     measure = "effect" if kind == "genes" else "score"
     ordered = markers[markers[measure] > 0].sort_values(measure, ascending=False, kind="stable")
     return ordered.groupby("component").head(count).assign(measure=ordered[measure])
 
 
 def titles(components: pd.DataFrame) -> list[str]:
-    """Each component's own name, and any that a reference gives it."""
+    """Return each component's own name, and any that a reference gives it."""
     if "name" not in components:
         return list(components.component)
     return list(components.component + ": " + components["name"])

@@ -37,6 +37,7 @@ def _type_name(value: object) -> str:
 
 
 def write_page(path: PathLike, template: str, **context: object) -> None:
+    """Fill in a template, with all text escaped, and write the page."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("sparsenmf.report"),
         autoescape=True,

@@ -15,12 +15,12 @@ COLOURS = [
 
 
 def palette(count: int) -> list[str]:
-    """Beyond the colours that can be told apart, all are one grey."""
+    """Return so many colours. Beyond those that can be told apart, all are one grey."""
     return (COLOURS + [OTHERS] * count)[:count]
 
 
 def colours_in_order(names: Sequence[str]) -> dict[str, str]:
-    """White is for none. Numbers, and ranges of them, get shades that follow their order."""
+    """Colour names in their order, with white for none. Numbers and ranges get ordered shades."""
     colours = palette(len(names))
     if 2 < len(names) <= 12 and all(re.fullmatch(r"[-\d.e+]+( to [-\d.e+]+)?", n) for n in names):
         import seaborn
@@ -30,7 +30,7 @@ def colours_in_order(names: Sequence[str]) -> dict[str, str]:
 
 
 def colours_of(names: Sequence[str]) -> dict[str, str]:
-    """A colour for each distinct name; white for none."""
+    """Return a colour for each distinct name; white for none."""
     distinct = sorted(
         set(names) - {""}, key=lambda name: (len(name), name) if name[1:].isdecimal() else (0, name)
     )

@@ -23,7 +23,7 @@ _INCHES_A_ROW = 0.15
 
 
 def _sorted_samples(result: Result) -> np.ndarray:
-    """Some of the assigned samples, by cluster, and the purest of each first."""
+    """Pick some of the assigned samples, and sort them by cluster with the purest first."""
     solution = result.solution
     assigned = np.flatnonzero(solution.clusters >= 0)
     shown = assigned[sample_of(len(assigned), MOST_SAMPLES, 0)]
@@ -39,7 +39,7 @@ def _from_lowest_to_high(values: np.ndarray) -> np.ndarray:
 
 
 def _bands(result: Result) -> list[tuple[str, np.ndarray, dict[str, str]]]:
-    """The clusters, the groups, and the sheet's columns that go with the components most."""
+    """Return bands for the clusters, the groups, and the columns that go most with components."""
     data = result.data
     clusters = cluster_names(result.solution.clusters, result.k)
     groups = result.tables["groups"].group.to_numpy()
@@ -65,7 +65,7 @@ def _bands(result: Result) -> list[tuple[str, np.ndarray, dict[str, str]]]:
 
 @drawing.styled
 def heat_map(result: Result) -> Figure:
-    """The samples' make-up, and under it the top markers in the data."""
+    """Draw the samples' make-up, and under it the values of the top markers."""
     data = result.data
     solution = result.solution
     shown = _sorted_samples(result)
@@ -100,6 +100,7 @@ def heat_map(result: Result) -> Figure:
 
 @drawing.styled
 def map_figure(result: Result) -> Figure:
+    """Draw the map of the samples, coloured by group."""
     groups = result.tables["groups"].group
     points = result.tables["map"].assign(group=groups[groups != ""].to_numpy())
     colours = colours_of(list(result.tables["group_profiles"].group))
@@ -122,6 +123,7 @@ def map_figure(result: Result) -> Figure:
 
 @drawing.styled
 def survival_figure(result: Result) -> Figure:
+    """Draw each group's Kaplan–Meier curve."""
     assert result.answering.survival
     colours = colours_of(list(result.tables["group_profiles"].group))
     figure = drawing.new_figure(7, 4.2)

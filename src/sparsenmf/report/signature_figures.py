@@ -24,7 +24,7 @@ _MOST_NAMED = 100
 
 
 def profiles_figure(W: pd.DataFrame, titles: list[str], mixes: pd.DataFrame | None) -> Figure:
-    """Each column as bars, with its mix of the reference's over them."""
+    """Draw each signature as bars, with its mix of the reference's over them."""
     names = channels.standard(list(W.index))
     is_customary = channels.mutation_class(names) == channels.SUBSTITUTIONS
     order = (
@@ -57,7 +57,7 @@ def profiles_figure(W: pd.DataFrame, titles: list[str], mixes: pd.DataFrame | No
 
 @drawing.styled
 def exposures_figure(H: pd.DataFrame) -> Figure:
-    """Each sample's amounts and shares, stacked, from the largest total down."""
+    """Draw each sample's amounts and shares as stacks, from the largest total down."""
     totals = H.sum(axis=1).to_numpy()
     shares = H * margins.reciprocal(totals)[:, None]
     order = shares.sum().sort_values(ascending=False, kind="stable")[lambda sums: sums > 0].index

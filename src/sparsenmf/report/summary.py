@@ -1,4 +1,4 @@
-"""What summary.json holds."""
+"""Summarise a result for summary.json."""
 
 from itertools import compress
 
@@ -62,7 +62,7 @@ def _about_batches(result: Result) -> Finding:
 
 
 def _headline(result: Result) -> list[Finding]:
-    """What is shown, with the lead first."""
+    """Return the findings about what is shown, with the leading one first."""
     findings = [_about_components(result)]
     if result.recommendation.evidence != "none" or result.grouping.shown.count > 1:
         findings.insert(0 if result.lead == "groups" else 1, _about_groups(result))
@@ -115,6 +115,7 @@ def _cautions(result: Result) -> list[str]:
 
 
 def summary_of(result: Result) -> Summary:
+    """Return a result's findings, with the sentences that explain them."""
     data = result.data
     solution = result.solution
     grouping = result.grouping

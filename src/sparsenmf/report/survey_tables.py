@@ -16,7 +16,10 @@ from sparsenmf.rank.summary import RankSummary
 def clusters_by_rank(
     data: Prepared, solution: Solution, ranks: list[RankSummary], surveyed: ndarray
 ) -> pd.DataFrame:
-    """At every rank, a cluster has the name of the answer's component that its own matches."""
+    """Tabulate each surveyed sample's cluster at every rank.
+
+    At every rank, a cluster has the name of the answer's component that its own matches.
+    """
     table = pd.DataFrame({"sample": [data.samples[place] for place in surveyed]})
     k = len(solution.H)
     for each in ranks:
@@ -30,12 +33,14 @@ def clusters_by_rank(
 
 
 def consensus_table(data: Prepared, summary: RankSummary, surveyed: ndarray) -> pd.DataFrame:
+    """Label a rank's consensus matrix with its samples' names."""
     assert summary.pooled
     names = [data.samples[place] for place in surveyed[summary.pooled.drawn.places]]
     return pd.DataFrame(summary.pooled.drawn.matrix, pd.Index(names, name="sample"), names)
 
 
 def shares_by_column(data: Prepared, solution: Solution) -> pd.DataFrame:
+    """Tabulate each component's mean share by the values of each of the sheet's columns."""
     shares = pd.DataFrame(solution.shares.T, columns=solution.model.names)
     rows = []
     for column, cells in data.sample_columns.items():
@@ -46,5 +51,6 @@ def shares_by_column(data: Prepared, solution: Solution) -> pd.DataFrame:
 
 
 def sheet_table(data: Prepared) -> pd.DataFrame:
+    """Tabulate the sample sheet as it was matched."""
     columns = {name: cells for name, cells in data.sample_columns.items() if name != "sample"}
     return pd.DataFrame({"sample": data.samples} | columns)

@@ -63,7 +63,7 @@ def _confusion(labels: list[str], names: pd.Series) -> pd.DataFrame:
 def _component_tables(
     data: Prepared, solution: Solution, batch: list[str], untested: list[str], artefacts: list[str]
 ) -> Tables:
-    """A component that follows one of the columns `artefacts` is flagged."""
+    """Tabulate the components, and flag any that follows one of the columns `artefacts`."""
     links = associations.of_components(data, solution, batch, untested)
     tables = factor_tables(solution.model.W, solution.H, data.features, data.samples)
     tables["clusters"] = _cluster_table(data, solution)
@@ -90,7 +90,7 @@ def _marker_tables(data: Prepared, solution: Solution, level: Level, count: int)
 def _add_topics(
     tables: Tables, data: Prepared, solution: Solution, ranks: list[RankSummary]
 ) -> None:
-    """Coherence joins the components and the survey, in place."""
+    """Add the topics' coherence and typical documents to the tables, in place."""
     tables["components"]["coherence"] = topics.coherence(data.unscaled, solution.model.W)
     tables["rank_survey"]["coherence"] = [
         pd.Series(topics.coherence(data.values, each.pooled.Wt.T)).mean() if each.pooled else np.nan
@@ -107,7 +107,7 @@ def _about_groups(
     untested: list[str],
     components: pd.DataFrame,
 ) -> tuple[Tables, list[str]]:
-    """And the warnings about batches."""
+    """Return the tables of the groups, and the warnings about batches."""
     level = grouping.shown
     by_batch = group_tables.groups_by_batch(data, level, sheets.watched)
     flags, warnings = group_tables.batch_findings(by_batch, sheets.adjust)

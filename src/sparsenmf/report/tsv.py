@@ -31,21 +31,24 @@ _TEXT_COLUMNS = {
 
 
 def tsv_text(table: pd.DataFrame) -> str:
+    """Return a table as text, with ten significant digits."""
     has_names = table.index.name is not None
     return table.to_csv(sep="\t", index=has_names, float_format="%.10g", lineterminator="\n")
 
 
 def write_tsv(path: PathLike, table: pd.DataFrame) -> None:
+    """Write a table, whole or not at all."""
     write_text(path, tsv_text(table))
 
 
 def write_tables(folder: Path, tables: dict[str, pd.DataFrame]) -> None:
+    """Write each table into the folder, under its name."""
     for name, table in tables.items():
         write_tsv(folder / f"{name}.tsv", table)
 
 
 def read_tsv(path: PathLike, as_text: bool = False) -> pd.DataFrame:
-    """One of our own tables, with its names and printed numbers kept as text."""
+    """Read one of our own tables, with its names and printed numbers kept as text."""
     try:
         if as_text:
             return pd.read_csv(path, sep="\t", dtype=str, na_filter=False, skip_blank_lines=False)

@@ -11,6 +11,7 @@ from sparsenmf.rank.choice import PLENTY_OF_SAMPLES, Recommendation
 
 
 def rank_reason(advice: Recommendation) -> str:
+    """Return the sentences that say why a rank is recommended."""
     k = advice.k
     stable = (
         f"components that survive resampling hold {advice.stability:.0%} of its weight, "
@@ -34,6 +35,7 @@ def rank_reason(advice: Recommendation) -> str:
 
 
 def listed(parts: list[str]) -> str:
+    """Join words as "a, b and c"."""
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
@@ -67,6 +69,7 @@ def solid_groups(evidence: Evidence) -> str:
 
 
 def group_reason(grouping: Grouping) -> str:
+    """Return the sentences that say how sure the recommended groups are."""
     level = grouping.recommended
     if level.count == 1:
         return "The samples form no groups."

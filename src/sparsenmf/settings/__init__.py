@@ -1,1 +1,1 @@
-"""A data set's keys, as a frozen dataclass for each stage. Standard library only."""
+"""The keys, the presets, and checking a config. This imports no numerical library."""

@@ -18,6 +18,8 @@ def _methods(values: Plain) -> Plain:
 
 @dataclass(frozen=True)
 class Stopping:
+    """The keys under `compare.stopping`."""
+
     stop: Stop | None = key("bicluster", "The stopping rule.")
     tol: float = key(1e-8, 'The tolerance of the rule "tolerance".', minimum=0)
     max_iter: int = key(20_000, "The most iterations of any fit.", minimum=1)
@@ -25,6 +27,8 @@ class Stopping:
 
 @dataclass(frozen=True)
 class ConsensusFigures:
+    """The keys under `compare.consensus`."""
+
     ranks: list[int] | str = key("2:5", "The ranks of the figures.", **RANKS)
     runs: int = key(50, "The number of runs in each result.", minimum=1)
     methods: Plain | list[str] = key(
@@ -36,6 +40,8 @@ class ConsensusFigures:
 
 @dataclass(frozen=True)
 class Comparison:
+    """The keys under `compare`."""
+
     k: int | None = key(
         None,
         "The rank. The default is the number of classes, or else the recommended rank.",
@@ -65,6 +71,8 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Comparing:
+    """The key that asks for a comparison."""
+
     compare: bool | Plain | None = key(
         False,
         "Run the papers' comparison of methods: True, or a mapping that changes its protocol.",
@@ -73,13 +81,14 @@ class Comparing:
 
     @property
     def comparison(self) -> Comparison | None:
+        """The comparison's keys with their defaults, or None if there is no comparison."""
         if isinstance(self.compare, dict):
             return Comparison(**self.compare)
         return Comparison() if self.compare else None
 
 
 def by_method(methods: Plain | list[str]) -> dict[str, Plain]:
-    """Each method's options. A bare name has none."""
+    """Return each method's options. A bare name has none."""
     if isinstance(methods, list):
         return {name: {} for name in methods}
     return {name: options or {} for name, options in methods.items()}

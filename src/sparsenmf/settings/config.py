@@ -1,4 +1,4 @@
-"""Loading and checking the config, and the keywords of `analyze`."""
+"""Load and check the config, and the keywords of `analyze`."""
 
 import os
 import re
@@ -24,12 +24,13 @@ _TABLE_KEYS = Settings.keys_taking(Table)
 
 
 def workflow_root() -> Path:
-    """The folder of the Snakefile: inside the wheel, or else the checkout."""
+    """Return the folder of the Snakefile: inside the wheel, or else the checkout."""
     package = Path(__file__).resolve().parents[1]
     return package / "bundle" if (package / "bundle" / "Snakefile").exists() else package.parents[1]
 
 
 def read_yaml(path: Path) -> Plain:
+    """Read a YAML file that holds a mapping."""
     try:
         content = yaml.safe_load(path.read_bytes()) or {}
     except (OSError, yaml.YAMLError) as error:
@@ -40,7 +41,7 @@ def read_yaml(path: Path) -> Plain:
 
 
 def merged(base: Plain, changes: Plain) -> Plain:
-    """Mappings merge; anything else replaces."""
+    """Apply changes to a config. Mappings merge, and anything else replaces."""
     result = dict(base)
     for key, value in changes.items():
         nested = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
@@ -49,14 +50,14 @@ def merged(base: Plain, changes: Plain) -> Plain:
 
 
 def holds_names(key: str) -> bool:
-    """Whether a data set's key takes text alone, which may then look like a number."""
+    """Return whether a data set's key takes text alone, which may then look like a number."""
     schema = Settings.schema()["properties"].get(key, {})
     types = schema.get("items", schema).get("type", [])
     return types in ("string", ["string", "null"])
 
 
 def _plain(value: object, key: str = "") -> Any:
-    """As JSON would hold it. YAML reads 1e-6 as text, and a data set named 2024 as a number."""
+    """Convert to JSON's types. YAML reads 1e-6 as text, and a data set named 2024 as a number."""
     if isinstance(value, Mapping):
         return {str(name): _plain(each, str(name)) for name, each in value.items()}
     if isinstance(value, list | tuple | range):
@@ -99,7 +100,7 @@ def _settings(entry: Plain, seed: int) -> Settings:
 
 
 def checked_settings(keywords: Mapping[str, object]) -> Settings:
-    """A data set's keys as Python gives them, with tables in the place of some paths."""
+    """Check a data set's keys as Python gives them, with tables in the place of some paths."""
     tables = {
         key: value
         for key, value in keywords.items()
@@ -111,13 +112,14 @@ def checked_settings(keywords: Mapping[str, object]) -> Settings:
 
 
 def config_schema(root: Path) -> Schema:
+    """Return the schema of the whole config, with the keys of a data set."""
     schema = read_yaml(root / "workflow" / "schemas" / "config.schema.yaml")
     schema["properties"]["datasets"]["additionalProperties"] |= Settings.schema()
     return schema
 
 
 def load(changes: Plain, root: Path | None = None) -> Config:
-    """config.yaml with `changes`, checked, and with each data set as its `Settings`."""
+    """Load config.yaml with `changes`, check it, and give each data set as its `Settings`."""
     root = root or workflow_root()
     config = _plain(merged(read_yaml(root / "config.yaml"), changes))
     config["papers"] = config.get("papers") or []

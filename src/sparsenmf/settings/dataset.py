@@ -25,7 +25,7 @@ from sparsenmf.solvers.registry import check_option_names, method_named
 
 
 def _sheet_reading(sheet: str, values: Plain) -> Plain:
-    """A sheet also takes the matrix's keys where they cannot be meant for the matrix alone."""
+    """Return a sheet's reading keys, with those of the matrix that must be meant for it too."""
     shared = ["cls_order"]
     if not str(values.get("matrix")).lower().endswith(".xlsx"):
         shared.append("worksheet")
@@ -35,7 +35,10 @@ def _sheet_reading(sheet: str, values: Plain) -> Plain:
 
 @dataclass(frozen=True)
 class Settings:
-    """`entry` is what the user wrote. Every other field is a stage."""
+    """All the settings of a data set.
+
+    `entry` is what the user wrote, and each other field a stage.
+    """
 
     entry: Plain
     reading: Reading
@@ -51,6 +54,7 @@ class Settings:
 
     @classmethod
     def stages(cls) -> dict[str, type]:
+        """Return each stage's class, by the name of its field."""
         return {name: stage for name, stage in get_type_hints(cls).items() if name != "entry"}
 
     @classmethod
@@ -66,6 +70,7 @@ class Settings:
 
     @classmethod
     def schema(cls) -> Schema:
+        """Return the JSON Schema of a data set's entry."""
         schema = schema_of(*cls.stages().values())
         path = {"type": "string", "minLength": 1}
         paths = {"type": ["string", "array"], "items": path, "minItems": 1}
@@ -75,7 +80,7 @@ class Settings:
 
     @classmethod
     def of(cls, entry: Plain, seed: int = 0) -> Self:
-        """`entry` must have passed the schema."""
+        """Combine the defaults, the preset and an `entry` that has passed the schema."""
         values: Plain = {"seed": seed} | PRESETS.get(entry.get("preset") or "", {}) | dict(entry)
         method = values.get("method", Fitting().method)
         own_scaling = method_named(method).cluster_scaling
@@ -125,7 +130,7 @@ class Settings:
 
     @property
     def digest(self) -> str:
-        """Of the settings that shape the answer. Where its files lie is no part of them."""
+        """A digest of the settings that shape the answer, apart from where its files lie."""
         stages = (self.reading, self.sheets, self.steps, self.fitting, self.survey, self.answering)
         values = {key: value for stage in stages for key, value in vars(stage).items()}
         values |= vars(self.sampling)
@@ -133,7 +138,7 @@ class Settings:
         return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
     def origins(self) -> list[tuple[str, object, str]]:
-        """Each key that is set, with its value and who set it."""
+        """Return each key that is set, with its value and who set it."""
         preset = PRESETS.get(self.entry.get("preset") or "", {})
         values = {key: self.entry[key] for key in ("matrix", "preset") if key in self.entry}
         for stage in self.stages():

@@ -53,7 +53,7 @@ def _schema_of_type(annotation: object) -> Schema:
 
 
 def schema_of(*stages: type) -> Schema:
-    """For a mapping that holds these stages' keys, and no others."""
+    """Return the schema of a mapping that holds these stages' keys, and no others."""
     declared = [each for stage in stages for each in fields(stage)]
     properties = {
         each.name: _schema_of_type(each.type) | each.metadata["rules"] for each in declared
@@ -62,7 +62,7 @@ def schema_of(*stages: type) -> Schema:
 
 
 def pick(stage: type[Stage], values: Mapping[str, object]) -> Stage:
-    """A stage's settings, from those of `values` that are its keys."""
+    """Build a stage's settings from those of `values` that are its keys."""
     names = [each.name for each in fields(stage)]  # type: ignore[arg-type]
     return stage(**{name: values[name] for name in names if name in values})
 

@@ -34,6 +34,7 @@ Stop = Literal["tolerance", "bicluster", "connectivity"]
 
 
 def rank_list(ranks: list[int] | str) -> list[int]:
+    """Return the ranks of a list, or of a range such as "2:6", in order."""
     if isinstance(ranks, str):
         low, _, high = ranks.partition(":")
         return list(range(int(low), int(high or low) + 1))
@@ -42,7 +43,7 @@ def rank_list(ranks: list[int] | str) -> list[int]:
 
 @dataclass(frozen=True)
 class Reading:
-    """None means: work it out, and refuse where that is ambiguous."""
+    """The keys for reading a file. One that is None is worked out, or refused if in doubt."""
 
     orientation: Literal["features_in_rows", "samples_in_rows"] | None = key(
         None, "How the file stores the matrix. The default is its format's."
@@ -121,7 +122,7 @@ class Sheets:
 
 @dataclass(frozen=True)
 class Steps:
-    """The preparation, in the order in which it applies."""
+    """The keys for preparing a matrix, in the order in which they apply."""
 
     duplicates: Literal["sum", "rename"] | None = key(
         None, "What to do with repeated ids, which are otherwise refused."
@@ -204,6 +205,8 @@ class Steps:
 
 @dataclass(frozen=True)
 class Sampling:
+    """The keys for which samples of a large matrix are held in memory and surveyed."""
+
     shards_from: int = key(
         20_000, "Above so many samples, the matrix stays on the disk.", minimum=10
     )
@@ -212,7 +215,7 @@ class Sampling:
 
 @dataclass(frozen=True)
 class Fitting:
-    """All that a run depends on, besides the data, its rank and its number."""
+    """The keys that a run depends on, besides the data, its rank and its number."""
 
     # SNMF/R keeps W's columns at unit length, so its β means the same at every scale of the data.
     method: str = key(
@@ -240,6 +243,8 @@ class Fitting:
 
 @dataclass(frozen=True)
 class Survey:
+    """The keys for the survey of the ranks."""
+
     ranks: list[int] | str | None = key(
         None, 'The numbers of components to try, such as "2:8". The default is a search.', **RANKS
     )
@@ -304,6 +309,8 @@ class Answering:
 
 @dataclass(frozen=True)
 class Tracing:
+    """The keys for tracing what sparsity costs."""
+
     front: bool = key(
         False,
         "Trace what sparsity in H costs.",
@@ -315,7 +322,7 @@ class Tracing:
 
     @property
     def points(self) -> list[str]:
-        """Those whose factors are written; none without a front."""
+        """The points whose factors are written, of which there are none without a front."""
         if not self.front and not self.front_points:
             return []
         return ["knee", *map(str, self.front_points)]
@@ -323,6 +330,8 @@ class Tracing:
 
 @dataclass(frozen=True)
 class Scheduling:
+    """The key for sharing out the work between jobs."""
+
     runs_per_job: int | None = key(
         None, "How many fits each job of the workflow makes. It changes no result.", minimum=1
     )

@@ -1,4 +1,4 @@
-"""Those of the preparation's statistics that a sample would get wrong, from passes over all."""
+"""Measure over all the shards those statistics of the preparation that a sample gets wrong."""
 
 from dataclasses import replace
 from functools import reduce
@@ -28,7 +28,7 @@ def _with_gaps_known(study: Study, steps: Steps) -> tuple[Study, Statistics]:
 
 
 def census(study: Study, steps: Steps) -> tuple[Study, Statistics]:
-    """The study, less any features that are dropped for their gaps, and the statistics."""
+    """Return the study, less any features that are dropped for their gaps, and its statistics."""
     known: Statistics = {}
     if steps.missing in ("drop", "impute"):
         study, known = _with_gaps_known(study, steps)

@@ -19,7 +19,7 @@ def _shared(namings: list[list[str]]) -> set[str]:
 
 
 def _namings(files: list[LabelledMatrix], notes: list[str]) -> list[list[str]]:
-    """One format goes by a gene's id, and another by its symbol, with the id in a column."""
+    """Return each file's names for its features: its own, ids or symbols, whichever match most."""
     own = [each.features for each in files]
     if len(_shared(own)) >= min(map(len, own)) / 2:
         return own
@@ -137,7 +137,7 @@ def _check_alike(files: list[StoredFile], paths: list[str], is_strict: bool) -> 
 def joined(
     stored: list[StoredFile], listing: Listing, fills: bool, is_strict: bool
 ) -> tuple[LabelledMatrix, np.ndarray]:
-    """The names, and each feature's row in each file. With `fills`, an absent feature is zero."""
+    """Join the names, and find each feature's row in each file. `fills` makes absent ones zero."""
     files = [each.names for each in stored]
     paths = list(map(str, listing.paths))
     names = LabelledMatrix(None, [], [], notes=list(listing.notes), corner=files[0].corner)

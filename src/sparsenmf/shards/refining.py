@@ -16,7 +16,7 @@ from sparsenmf.solvers.scoring import Scorer
 
 @dataclass(frozen=True)
 class Refining(Stored):
-    """One pass. `Wt` has every feature, unscaled, and only the last pass moves the unfitted ones.
+    """One pass that improves W. `Wt` has every feature, but only the last pass moves unfitted ones.
 
     `totals` are H's rows' in the pass before.
     """
@@ -31,12 +31,14 @@ class Refining(Stored):
 
     @property
     def scorer(self) -> Scorer:
+        """The way in which the samples get their H."""
         return Scorer(self.method, self.scoring)
 
     def _moving(self, shards: Shards) -> ndarray:
         return np.flatnonzero((shards.sample.feature_scale > 0) | (self.number == REFINEMENTS))
 
     def of_shard(self, shards: Shards, number: int) -> dict[str, ndarray]:
+        """Return what one shard adds to the next W."""
         values, _, _ = shards.prepared(number)
         scale = shards.sample.feature_scale
         Wt = np.ascontiguousarray(fitted_part(self.Wt.T, scale).T)
@@ -47,6 +49,7 @@ class Refining(Stored):
         return {"sums": sums, "gram": H @ H.T, "totals": H.sum(axis=1)}
 
     def next(self, shards: Shards) -> "Refining":
+        """Add up the shards' results into the next W."""
         found: dict[str, ndarray] = {}
         for result in shards.results(self):
             found = {name: found.get(name, 0) + part for name, part in result.items()}
@@ -56,4 +59,5 @@ class Refining(Stored):
         return replace(self, Wt=Wt, totals=found["totals"], number=self.number + 1)
 
     def after(self, passes: int, shards: Shards) -> "Refining":
+        """Return the refinement after so many further passes."""
         return self.next(shards).after(passes - 1, shards) if passes else self

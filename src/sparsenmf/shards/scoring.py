@@ -1,4 +1,4 @@
-"""An answer that was found on a sample, given to every sample of the study."""
+"""Give an answer that was found on a sample to every sample of the study."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -23,25 +23,28 @@ from sparsenmf.solvers.scoring import Scorer
 
 @dataclass(frozen=True)
 class PreparedStudy(Prepared):
-    """Names and totals are the study's. `values` has the surveyed samples, at `places`."""
+    """A whole study's names and totals. `values` has only the surveyed samples, at `places`."""
 
     shards: Shards = field(kw_only=True, repr=False)
 
     def pieces(self) -> Iterator[tuple[slice, Values]]:
+        """Yield each shard's range of samples, with its unscaled values."""
         for number, span in enumerate(self.shards.study.spans):
             yield span, self.shards.prepared(number)[0]
 
     def surveyed(self, fitting: Fitting) -> ndarray:
+        """Return the places of the surveyed samples in the study."""
         assert self.places is not None
         return self.places
 
     def surveyed_values(self, fitting: Fitting) -> Values:
+        """Return the fitted values of the surveyed samples, which are all that is in memory."""
         return self.values
 
 
 @dataclass(frozen=True)
 class Scoring(Stored):
-    """The pass that gives each sample its H, and the resamples' votes on its cluster."""
+    """The task that gives each sample its H, and the resamples' votes on its cluster."""
 
     FORMAT = "scoring"
 
@@ -53,6 +56,7 @@ class Scoring(Stored):
 
     @classmethod
     def of(cls, solution: Solution) -> Self:
+        """Take from a solution what scoring needs."""
         return cls(
             Wt=solution.model.fitted_basis,
             scorer=vars(solution.model.scorer),
@@ -62,6 +66,7 @@ class Scoring(Stored):
         )
 
     def of_shard(self, shards: Shards, number: int) -> dict[str, ndarray]:
+        """Score one shard's samples."""
         values, totals, scale = shards.prepared(number)
         values = fitted_part(values, shards.sample.feature_scale)
         A = Matrix.of(values)
@@ -83,6 +88,7 @@ class Scoring(Stored):
 def scored_study(
     shards: Shards, sample: Prepared, solution: Solution
 ) -> tuple[PreparedStudy, Solution]:
+    """Score every shard, and return the data and the solution for all the samples."""
     found = shards.end_to_end(Scoring.of(solution))
     H = found["H"]
     names = shards.study.names

@@ -12,6 +12,7 @@ from sparsenmf.solvers.arrays import Values, is_sparse
 
 
 def write_shard(path: Path, values: Values, **vectors: np.ndarray) -> None:
+    """Write a shard's values, in single precision if that loses nothing, and any vectors."""
     import h5py
 
     numbers = entries(values)
@@ -27,7 +28,7 @@ def write_shard(path: Path, values: Values, **vectors: np.ndarray) -> None:
 
 
 def read_shard(path: Path, *vectors: str) -> tuple[Values, list[np.ndarray]]:
-    """The values, and then the vectors of these names."""
+    """Read a shard's values, and the vectors of these names."""
     import h5py
 
     try:

@@ -26,7 +26,10 @@ _INDEX = "index.npz"  # written last, so a folder without it is unfinished
 
 @dataclass(frozen=True)
 class StoredFile:
-    """`names` is its matrix without the values. `sizes` counts each shard's samples."""
+    """A file that is kept as shards.
+
+    `names` lacks the values, and `sizes` counts each shard's samples.
+    """
 
     key: str
     names: LabelledMatrix
@@ -37,7 +40,7 @@ class StoredFile:
 
 @dataclass(frozen=True)
 class Files:
-    """A file's key says all that its shards depend on, so they are never out of date."""
+    """The folder of stored files. A file's key says all that its shards depend on."""
 
     folder: Path
     reading: Reading
@@ -45,18 +48,22 @@ class Files:
     most: int
 
     def key(self, path: Path) -> str:
+        """Digest a file's stamp with the settings and the code that read it."""
         words = stop_words(self.reading.stop_words) if self.reading.stop_words else None
         code = code_digest(Path(__file__), "data/readers/*.py")
         settings = [vars(self.reading), words, self.duplicates, self.most, code]
         return storage.digest([str(path), stamp(path), *settings])
 
     def has(self, key: str) -> bool:
+        """Return whether a file is stored whole."""
         return (self.folder / key / _INDEX).exists()
 
     def chunks(self, path: Path) -> Iterable[LabelledMatrix]:
+        """Read a file, in parts if it is large."""
         return chunks(path, self.reading, self.most, self.folder)
 
     def store(self, key: str, parts: Iterable[LabelledMatrix], path: Path | None) -> None:
+        """Write the parts of a matrix as shards, and then its names."""
         names = None
         sizes: list[int] = []
         for part in parts:
@@ -78,6 +85,7 @@ class Files:
         log.info("read %s: %d samples", path, len(names.samples))
 
     def load(self, key: str) -> StoredFile:
+        """Read the names of a stored file."""
         fields = storage.load(self.folder / key / _INDEX, "file")
         sizes, scale, digest = map(fields.pop, ("sizes", "scale", "digest"))
         names = LabelledMatrix(**fields)
@@ -85,13 +93,14 @@ class Files:
         return StoredFile(key, names, sizes, Scale(**scale), digest)
 
     def read(self, path: Path) -> str:
-        """Its key. It is read only if it is not stored."""
+        """Store a file unless it is stored already, and return its key."""
         key = self.key(path)
         if not self.has(key):
             self.store(key, self.chunks(path), path)
         return key
 
     def keep_only(self, keys: set[str]) -> None:
+        """Delete the stored files that do not have one of these keys."""
         for folder in self.folder.glob("*/"):
             if folder.name not in keys:
                 shutil.rmtree(folder, ignore_errors=True)

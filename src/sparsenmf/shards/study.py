@@ -23,8 +23,9 @@ from sparsenmf.solvers.arrays import Values, is_sparse
 
 @dataclass(frozen=True)
 class Study:
-    """`shards` has each one's file, its number in that file, and its number of samples.
+    """A matrix whose names are in memory, and whose values are in shards.
 
+    `shards` has each one's file, its number in that file, and its number of samples.
     `rows` is files × features: a feature's row in each file, or -1 where it counts as zero.
     """
 
@@ -37,6 +38,7 @@ class Study:
 
     @cached_property
     def spans(self) -> list[slice]:
+        """Each shard's range of samples."""
         ends = np.cumsum([size for _, _, size in self.shards]).tolist()
         return list(map(slice, [0, *ends], ends))
 
@@ -56,6 +58,7 @@ class Study:
         return values
 
     def shard(self, number: int) -> LabelledMatrix:
+        """Read one shard, with the study's features."""
         return replace(
             self.names,
             values=self._values(number),
@@ -66,10 +69,11 @@ class Study:
         )
 
     def each_shard(self) -> Iterator[LabelledMatrix]:
+        """Read the shards one at a time."""
         return map(self.shard, range(len(self.shards)))
 
     def matrix(self, places: ndarray) -> LabelledMatrix:
-        """The samples at these sorted places."""
+        """Read the samples at these sorted places."""
         parts = []
         for number, span in enumerate(self.spans):
             own = places[slice(*np.searchsorted(places, [span.start, span.stop]))]
@@ -78,14 +82,17 @@ class Study:
         return replace(self.names.with_samples(places), values=margins.side_by_side(parts))
 
     def with_features(self, kept: ndarray) -> "Study":
+        """Return the study with only the features of a mask."""
         return replace(self, names=self.names.with_features(kept), rows=self.rows[:, kept])
 
     def save(self, path: Path) -> None:
+        """Write all but the values, which stay in the shards."""
         own = {key: getattr(self, key) for key in ("keys", "sources", "shards", "rows")}
         storage.save(path, "study", vars(self.names) | own)
 
     @classmethod
     def load(cls, path: Path, folder: Path) -> Self:
+        """Read a saved study, whose shards are in `folder`."""
         fields = storage.load(path, "study")
         own = {key: fields.pop(key) for key in ("keys", "sources", "shards", "rows")}
         return cls(folder, LabelledMatrix(**fields), **own)
@@ -94,7 +101,7 @@ class Study:
 def _study(
     files: Files, keys: list[str], listed: Listing | None, fills: bool
 ) -> tuple[Study, list[str | None]]:
-    """And its files' digests."""
+    """Join stored files into a study, and return it with the files' digests."""
     stored = list(map(files.load, keys))
     files.keep_only(set(keys))
     names = stored[0].names
@@ -124,7 +131,7 @@ def _study(
 def opened(
     data: inputs.Data, files: Files, fills: bool
 ) -> tuple[LabelledMatrix | Study, str | None]:
-    """A matrix if it has at most `files.most` samples, and the digest of its files.
+    """Return a matrix, or a study if it has over `files.most` samples, and its files' digest.
 
     With `fills`, a feature that a file lacks is zero there.
     """

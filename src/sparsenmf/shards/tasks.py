@@ -1,4 +1,4 @@
-"""Passes over a study's shards. Each shard's result is made once, and kept."""
+"""Run a task on each of a study's shards. Each shard's result is made once, and kept."""
 
 import logging
 import shutil
@@ -33,9 +33,10 @@ _TASKS = "tasks"
 
 
 class ShardTask(Protocol):
-    """A dataclass whose fields are all that its result depends on, besides the shard."""
+    """Work on one shard. It is a dataclass whose fields are all else that the result depends on."""
 
-    def of_shard(self, shards: "Shards", number: int) -> dict[str, ndarray]: ...
+    def of_shard(self, shards: "Shards", number: int) -> dict[str, ndarray]:
+        """Return the result for the shard of this number."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Shards:
 
     @classmethod
     def kept_in(cls, root: Path, sample: Prepared, threads: int = 1) -> "Shards":
+        """Open the study that `keep` saved in `root`."""
         return cls(Study.load(root / _STUDY, root / FILES), sample, root, threads)
 
     @classmethod
@@ -66,10 +68,12 @@ class Shards:
         return replace(self, study=replace(self.study, names=names))
 
     def keep(self) -> None:
+        """Save the study, so that other jobs can open it."""
         self.study.save(self.root / _STUDY)
 
     @cached_property
     def folder(self) -> Path:
+        """The folder of the results, whose name digests the study and how it is prepared."""
         sample = self.sample
         learnt = [sample.steps, sample.statistics, sample.batch_factors, sample.batch_codes]
         name = storage.digest(
@@ -78,15 +82,17 @@ class Shards:
         return self.root / _TASKS / name
 
     def drop_other_results(self) -> None:
+        """Free the space of the results for earlier versions of the study."""
         for folder in self.folder.parent.glob("*/"):
             if folder != self.folder:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def transformed(self, matrix: LabelledMatrix, places: ndarray | slice) -> Transformed:
+        """Prepare the samples at these places in the study, as the first sample was prepared."""
         return self.sample.preparation.apply(matrix, self.sample.batches(places))
 
     def prepared(self, number: int) -> tuple[Values, ndarray, ndarray]:
-        """A shard's values for every feature, its samples' totals, and their scale."""
+        """Return a shard's values for every feature, its samples' totals, and their scale."""
         path = self.folder / "prepared" / f"{number}.h5"
         if not path.exists():
             done = self.transformed(self.study.shard(number), self.study.spans[number])
@@ -95,6 +101,7 @@ class Shards:
         return values, totals, scale
 
     def make(self, task: ShardTask, share: slice = ALL) -> list[Path]:
+        """Make a task's missing results for a share of the shards, and return all their paths."""
         task_class = type(task)
         name = storage.digest([vars(task), code_digest(Path(getfile(task_class)))])
         folder = self.folder / f"{task_class.__name__.lower()}-{name}"
@@ -109,11 +116,11 @@ class Shards:
         return paths
 
     def results(self, task: ShardTask) -> Iterator[dict[str, ndarray]]:
-        """In the shards' order, so that their sum has the same bits however they were made."""
+        """Yield a task's results in the shards' order, so that their sum has the same bits."""
         return (storage.load(path, "shard result") for path in self.make(task))
 
     def end_to_end(self, task: ShardTask) -> dict[str, ndarray]:
-        """For results whose last axis is the samples."""
+        """Join a task's results along their last axis, which is the samples."""
         found: dict[str, ndarray] = {}
         for span, result in zip(self.study.spans, self.results(task), strict=True):
             for name, part in result.items():

@@ -1,1 +1,1 @@
-"""Which of a reference's components are in each sample, and how much of each."""
+"""Signatures: mutation channels, assignment to samples, and naming by a reference."""

@@ -35,7 +35,7 @@ def _standard(name: str) -> str | None:
 
 
 def standard(names: list[str]) -> list[str]:
-    """Such as A[C>A]A, if every name is a channel of its own; else the names as they are."""
+    """Spell the names as A[C>A]A if each is a channel of its own, or else leave them."""
     if not names or not _standard(names[0]):
         doublets = [re.sub(r"^([ACGT]{2})[_>]([ACGT]{2})$", r"\1>\2", name) for name in names[:79]]
         return doublets if len(names) == 78 else names
@@ -44,12 +44,12 @@ def standard(names: list[str]) -> list[str]:
 
 
 def mutation_class(names: list[str]) -> str | None:
-    """Which mutations the names are the channels of."""
+    """Return the class of mutations that the names are the channels of, if there is one."""
     names = standard(names)
     return next((name for name, form in _CLASSES.items() if all(map(form.fullmatch, names))), None)
 
 
 def composed(first: list[str], second: list[str]) -> list[str] | None:
-    """The channels that a column of changes and one of contexts make, in either order."""
+    """Return the channels that a column of changes and one of contexts make, in either order."""
     names = standard([f"{a} {b}" for a, b in zip(first, second, strict=True)])
     return names if mutation_class(names) == SUBSTITUTIONS else None

@@ -39,6 +39,7 @@ class Cohort:
 
     @classmethod
     def of(cls, shares: ndarray, effect: float = 1.0) -> Self:
+        """Summarise samples × components of shares. `effect` is the design effect."""
         doubt = _PRIOR_SAMPLES * effect  # samples that err alike count as fewer
         counts = np.count_nonzero(shares, axis=0)
         weight = counts + doubt
@@ -48,7 +49,10 @@ class Cohort:
         return cls(counts, len(shares), means, shapes, doubt)
 
     def prior(self, total: float, own: ndarray | None) -> ndarray:
-        """`own` is the sample's exposures if it was counted, since it must not vouch for itself."""
+        """Return a sample's prior.
+
+        `own` is its exposures if it was counted, which are taken out.
+        """
         usual = min(0.5, _USUAL_NUMBER / len(self.counts))
         counts = self.counts if own is None else self.counts - (own > 0)
         size = self.size - (own is not None)
@@ -59,7 +63,10 @@ class Cohort:
 
 @dataclass
 class Selection:
-    """`exposures` is samples × components. `counted` has those that `cohort` was made of."""
+    """The exposures so far, as samples × components.
+
+    `counted` has those that `cohort` was made of.
+    """
 
     problem: Problem
     exposures: ndarray
@@ -74,7 +81,7 @@ class Selection:
         return (problem.values[place], problem.reference, noise), prior
 
     def improve(self, place: int) -> None:
-        """From the sample's earlier set, joined by the components that most samples have."""
+        """Search from a sample's earlier set, joined by the components that most samples have."""
         earlier = self.exposures[place]
         sample, prior = self._posed(place)
         usual = np.where(prior[0] > 0, 0.1 * prior[1] / prior[2], 0)
@@ -85,13 +92,14 @@ class Selection:
         self.exposures[place] = exposures
 
     def learn(self, places: ndarray) -> None:
+        """Estimate the cohort's prior from the samples at these places."""
         exposures = self.exposures[places]
         self.counted = dict(zip(places.tolist(), exposures, strict=True))
         self.effect = self.problem.effect(places, exposures)
         self.cohort = Cohort.of(exposures / self.problem.totals[places, None], self.effect)
 
     def interval(self, place: int, seed: int) -> ndarray:
-        """The 2.5% and 97.5% points of each exposure, over the sets and within each."""
+        """Return the 2.5% and 97.5% points of each exposure, over the sets and within each."""
         exposures = self.exposures[place]
         if not exposures.any():
             return np.zeros((2, len(exposures)))
@@ -102,6 +110,7 @@ class Selection:
 
 
 def select(problem: Problem, seed: int = 0, threads: int = 1) -> Selection:
+    """Choose each sample's components, learning the cohort's prior in turn with them."""
     found = np.zeros((len(problem.values), len(problem.reference)))
     for place in np.flatnonzero(problem.totals > 0).tolist():
         weights = problem.weights(place)

@@ -22,6 +22,7 @@ _SETTLED = 2e-3  # the gain in log density that a further step would bring
 
 @helper
 def dot(first: ndarray, second: ndarray) -> float:
+    """Return the inner product of two vectors."""
     total = 0.0
     for place in range(len(first)):
         total += first[place] * second[place]
@@ -30,7 +31,7 @@ def dot(first: ndarray, second: ndarray) -> float:
 
 @helper
 def factor(matrix: ndarray) -> None:
-    """Cholesky's, in place, of the lower triangle."""
+    """Replace the lower triangle of a matrix by its Cholesky factor."""
     for i in range(len(matrix)):
         for j in range(i + 1):
             rest = matrix[i, j]
@@ -41,6 +42,7 @@ def factor(matrix: ndarray) -> None:
 
 @helper
 def solve_lower(lower: ndarray, vector: ndarray) -> None:
+    """Solve L·x = vector in place, for a lower triangular L."""
     for i in range(len(vector)):
         for j in range(i):
             vector[i] -= lower[i, j] * vector[j]
@@ -49,6 +51,7 @@ def solve_lower(lower: ndarray, vector: ndarray) -> None:
 
 @helper
 def solve_upper(lower: ndarray, vector: ndarray) -> None:
+    """Solve Lᵀ·x = vector in place, for a lower triangular L."""
     for i in range(len(vector) - 1, -1, -1):
         for j in range(i + 1, len(vector)):
             vector[i] -= lower[j, i] * vector[j]
@@ -57,6 +60,7 @@ def solve_upper(lower: ndarray, vector: ndarray) -> None:
 
 @helper
 def members_of(exposures: ndarray) -> ndarray:
+    """Return the places of the components that are present."""
     members = np.empty(len(exposures), np.intp)
     count = 0
     for q in range(len(exposures)):
@@ -69,7 +73,7 @@ def members_of(exposures: ndarray) -> ndarray:
 def expand(
     sample: Sample, prior: ndarray, exposures: ndarray, members: ndarray
 ) -> tuple[ndarray, ...]:
-    """The means, the values' slopes, the members' weighted rows, and the curvature's factor."""
+    """Return the means, the slopes, the weights, the weighted rows, and the curvature's factor."""
     values, reference, noise = sample
     size = len(values)
     means = np.full(size, 0.0 if noise[0] else _FLOOR)

@@ -18,7 +18,7 @@ _EXPLAINED_FROM = {True: 0.95, False: 0.9}  # a sample's cosine, for counts and 
 
 @dataclass(frozen=True)
 class Exposures:
-    """Samples × the reference's components, and `fit`, which says how well each is explained."""
+    """The exposures as samples × components, and in `fit` how well each sample is explained."""
 
     H: pd.DataFrame
     low: pd.DataFrame | None
@@ -27,7 +27,7 @@ class Exposures:
 
 
 def _fit_table(values: Values, W: ndarray, H: ndarray, are_counts: bool) -> pd.DataFrame:
-    """A sample is unexplained if its cosine is low even without the noise of counting."""
+    """Tabulate each sample's fit. It is unexplained if its cosine is low even without the noise."""
     totals = margins.sums(values, 0)
     squares = margins.sums(values, 0, power=2)
     cosines = ((values.T @ W) * H).sum(axis=1)
@@ -49,7 +49,7 @@ def exposures(
     seed: int = 0,
     threads: int = 1,
 ) -> Exposures:
-    """`values` and `reference` have the same rows. The exposures are divided by `scale`."""
+    """Assign a reference with the same rows as `values`. The exposures are divided by `scale`."""
     from sparsenmf.signatures.cohort import select  # it loads the compiler
 
     sums = reference.sum().to_numpy()

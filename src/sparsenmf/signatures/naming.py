@@ -20,7 +20,7 @@ _MOST_PARTS = 4
 
 
 def _mix(profile: ndarray, reference: ndarray) -> tuple[list[int], ndarray, float]:
-    """A few of the reference's columns that add up to the profile: places, weights and cosine."""
+    """Return the places, weights and cosine of a few columns that add up to the profile."""
 
     def fitted(places: list[int]) -> tuple[list[int], ndarray, float]:
         weights, distance = nnls(reference[:, places], profile)
@@ -57,7 +57,7 @@ def _mixes(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _matches(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
-    """Both hold the shared features. Each component's best matches come first."""
+    """Tabulate the cosines on the shared features, with each component's best matches first."""
     cosines = unit_rows(ours.to_numpy().T) @ unit_rows(theirs.to_numpy().T).T
     not_in_data = (1 - theirs.sum()).clip(lower=0).round(12).to_numpy()
     not_in_reference = (1 - ours.sum()).clip(lower=0).round(12).to_numpy()
@@ -73,7 +73,7 @@ def _matches(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
 def match(
     data: Prepared, model: Model, source: Reference, seed: int = 0
 ) -> dict[str, pd.DataFrame]:
-    """Our components against the reference's, and the reference's in the samples."""
+    """Tabulate our components against the reference's, and the reference's in the samples."""
     shared, theirs = aligned(read_reference(source), data.features, source)
     ours = pd.DataFrame(model.W, model.features, model.names).iloc[shared]
     is_linear = not any(data.steps[step] for step in ("log", "tfidf", "baseline"))

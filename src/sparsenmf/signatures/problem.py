@@ -16,7 +16,7 @@ _MOST_TO_COMPARE = 300
 
 
 def design_effect(residuals: ndarray) -> float:
-    """How many features count as one, from how alike the samples' residuals (in rows) are.
+    """Estimate how many features count as one, from how alike the residuals (in rows) are.
 
     It is 1 for independent noise. A reference that is a little off errs alike in many features and
     samples, and other components would be called in to mend that.
@@ -29,37 +29,43 @@ def design_effect(residuals: ndarray) -> float:
 
 @dataclass(frozen=True)
 class Problem:
-    """`reference` has components in rows, each summing to 1, and `values` has samples in rows."""
+    """An assignment to make.
+
+    The rows of `reference` sum to 1, and those of `values` are samples.
+    """
 
     reference: ndarray
     values: ndarray
     totals: ndarray
 
     def noise(self, place: int, exposures: ndarray, effect: float) -> ndarray:
-        """The three terms of a value's variance, with the design `effect`."""
+        """Return the three terms of a value's variance, with the design `effect`."""
         raise NotImplementedError
 
     def effect(self, places: ndarray, exposures: ndarray) -> float:
+        """Return the design effect, given these samples' exposures."""
         raise NotImplementedError
 
     def weights(self, place: int) -> ndarray:
-        """For a first fit by least squares."""
+        """Return the weights of a sample's values in a first fit by least squares."""
         return np.ones(self.values.shape[1])
 
 
 @dataclass(frozen=True)
 class Counts(Problem):
+    """An assignment of counts, whose noise is negative binomial."""
+
     _MOST_EFFECT = 8
     _USUAL_EFFECT = 4
 
     @classmethod
     def of(cls, values: Values, reference: ndarray) -> Self:
-        """From features × samples and features × components."""
+        """Pose the problem for features × samples and features × components."""
         rows = np.ascontiguousarray(dense(values).T, float)
         return cls(reference.T.copy(), rows, rows.sum(axis=1))
 
     def _excess(self, place: int, exposures: ndarray) -> float:
-        """The squared relative error that leaves the residuals two deviations above Poisson's."""
+        """Find the squared relative error that leaves residuals two deviations above Poisson's."""
         means = exposures @ self.reference
         squares = (self.values[place] - means) ** 2
         means += 0.1
@@ -75,9 +81,11 @@ class Counts(Problem):
         return excess
 
     def noise(self, place: int, exposures: ndarray, effect: float) -> ndarray:
+        """Return Poisson's variance, with the sample's excess over it."""
         return np.array([0, 1, effect * self._excess(place, exposures)])
 
     def effect(self, places: ndarray, exposures: ndarray) -> float:
+        """Estimate the design effect from the residuals, if there are samples enough."""
         if len(places) < FEWEST_TO_COMPARE:
             return self._USUAL_EFFECT
         means = exposures @ self.reference
@@ -86,12 +94,13 @@ class Counts(Problem):
         return min(design_effect(residuals), self._MOST_EFFECT)
 
     def weights(self, place: int) -> ndarray:
+        """Weigh each count by the inverse of its standard deviation."""
         return 1 / np.sqrt(self.values[place] + 1)
 
 
 @dataclass(frozen=True)
 class Measurements(Problem):
-    """For least squares, in the reference's own coordinates.
+    """An assignment by least squares, in the reference's own coordinates.
 
     `outside` is each sample's squared distance from those, over so many dimensions of `freedom`.
     """
@@ -102,6 +111,7 @@ class Measurements(Problem):
 
     @classmethod
     def of(cls, values: Values, reference: ndarray) -> Self:
+        """Pose the problem for features × samples and features × components."""
         values = values.astype(float, copy=False)
         axes, coordinates = np.linalg.qr(reference)
         inside = np.ascontiguousarray(values.T @ axes)
@@ -117,10 +127,12 @@ class Measurements(Problem):
         return cls(coordinates.T.copy(), inside, values.sum(axis=0), outside, freedom, effect)
 
     def noise(self, place: int, exposures: ndarray, effect: float) -> ndarray:
+        """Return a constant variance, from the sample's residuals."""
         values = self.values[place]
         squares = ((values - exposures @ self.reference) ** 2).sum() + self.outside[place]
         freedom = max(self.freedom + len(values) - np.count_nonzero(exposures), 1)
         return np.array([effect * max(squares, 1e-12 * (values @ values)) / freedom, 0, 0])
 
     def effect(self, places: ndarray, exposures: ndarray) -> float:
+        """Return the design effect of what lies outside the reference's span."""
         return self.outside_effect

@@ -20,11 +20,12 @@ Reference: TypeAlias = PathLike | pd.DataFrame
 
 
 def is_model(source: Reference) -> TypeGuard[PathLike]:
+    """Return whether a reference is a saved model."""
     return isinstance(source, str | os.PathLike) and storage.format_of(source) == Model.FORMAT
 
 
 def read_reference(source: Reference) -> pd.DataFrame:
-    """Features × components, with columns that sum to 1, from a table or a saved model."""
+    """Read a table or a saved model as features × components, with columns that sum to 1."""
     if is_model(source):
         model = Model.load(source)
         return pd.DataFrame(model.W, model.features, model.names)
@@ -45,7 +46,7 @@ def read_reference(source: Reference) -> pd.DataFrame:
 def aligned(
     reference: pd.DataFrame, features: list[str], source: Reference
 ) -> tuple[ndarray, pd.DataFrame]:
-    """The places of the features that the reference has, and its rows for them."""
+    """Return the places of the features that the reference has, and its rows for them."""
     name = str(source) if isinstance(source, str | os.PathLike) else "The reference"
     ours = channels.mutation_class(features)
     theirs = channels.mutation_class(list(reference.index))

@@ -25,7 +25,7 @@ _SWAPS = 0.4  # of a walk's moves
 
 @helper
 def _with_likeliest(sample: Sample, prior: ndarray, exposures: ndarray, barred: int) -> ndarray:
-    """A copy with the absent component that promises most, by the curvature at `exposures`."""
+    """Return a copy of the exposures with the absent component that promises most."""
     _, reference, _ = sample
     members = members_of(exposures)
     _, slopes, weights, weighted, curvature = expand(sample, prior, exposures, members)
@@ -92,7 +92,7 @@ def climb(sample: Sample, prior: ndarray, exposures: ndarray) -> float:
 
 @allocating_kernel
 def walk(sample: Sample, prior: ndarray, start: ndarray, chance: ndarray, draws: ndarray) -> None:
-    """Metropolis steps over sets, with exposures drawn around each one's mode into `draws`.
+    """Take Metropolis steps over sets, and draw exposures around each one's mode into `draws`.
 
     `chance` has four uniform numbers for each step, and `draws` comes filled with normal ones.
     """

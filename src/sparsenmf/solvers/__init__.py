@@ -1,1 +1,1 @@
-"""Arrays in, factors out."""
+"""The solvers, which take arrays and return factors."""

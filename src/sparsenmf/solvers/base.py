@@ -44,46 +44,48 @@ class Solver(ABC):
         """Update both factors once."""
 
     def objective(self) -> float:
-        """What the tolerance rule watches."""
+        """Return the value that the tolerance rule watches."""
         return self.loss.value(self.A, self.Wt, self.H)
 
     def has_stalled(self, margin: float) -> bool:
-        """Whether small steps hide a fall of `margin` that is still to be had."""
+        """Return whether small steps hide a fall of `margin` that is still to be had."""
         return False
 
     def finish(self) -> None:  # noqa: B027
         """Put the factors in their final form."""
 
     def notes(self) -> list[str]:
-        """What the user should know about how the fit went."""
+        """Return what the user should know about how the fit went."""
         return []
 
     @classmethod
     def constrain(cls, Wt: ndarray, options: Options) -> ndarray:
-        """The nearest Wᵀ that the method allows, for one that was pooled from many fits."""
+        """Return the nearest Wᵀ that the method allows, for one that was pooled from many fits."""
         return Wt
 
     @classmethod
     def calibrate(cls, A: Matrix, Wt: ndarray, options: Options) -> State:
-        """What `score` must remember of the samples that were fitted together."""
+        """Return what `score` must remember of the samples that were fitted together."""
         return {}
 
     @classmethod
     def score(cls, A: Matrix, Wt: ndarray, state: State, rough: bool) -> ndarray:
-        """H in A's units. A column depends on no other, and WH not on how W is scaled."""
+        """Return H in A's units. A column depends on no other, and WH not on how W is scaled."""
         return cls.loss.refit(A, Wt, rough)
 
     @classmethod
     def extend(cls, A: Matrix, H: ndarray, options: Options) -> ndarray:
-        """Wᵀ for features that took no part in the fit."""
+        """Return Wᵀ for features that took no part in the fit."""
         return cls.loss.refit(A.T, H)
 
 
 class MultiplicativeSolver(Solver):
+    """A method whose updates multiply the factors, and so only approach zero."""
+
     zero_below = 1e-8
 
     def lift_tiny_entries(self) -> None:
-        """Subnormal numbers are slow, and an entry that has underflowed can never return."""
+        """Raise tiny entries, since subnormal numbers are slow and a zero can never return."""
         if self.iteration % _FLOOR_INTERVAL == 0:
             for factor in (self.Wt, self.H):
                 floor = np.finfo(np.float64).eps * min(1.0, float(factor.max()))
@@ -91,12 +93,14 @@ class MultiplicativeSolver(Solver):
 
 
 class DivergenceSolver(MultiplicativeSolver):
+    """A multiplicative method for the Kullback–Leibler divergence."""
+
     loss = DIVERGENCE
     test_interval = 20  # the logarithms cost several iterations
 
 
 def exact_steps(A: Matrix, H: ndarray) -> tuple[ndarray, ndarray]:
-    """A few rounds of alternating least squares, which no spread of scales slows down."""
+    """Take a few rounds of alternating least squares, which no spread of scales slows down."""
     for _ in range(_EXACT_STEPS):
         Wt = FROBENIUS.refit(A.T, H)
         scale_to_unit_length(Wt)
@@ -105,7 +109,7 @@ def exact_steps(A: Matrix, H: ndarray) -> tuple[ndarray, ndarray]:
 
 
 def euclidean_step(A: Matrix, fixed: ndarray, X: ndarray, ridge: float = 0.0) -> None:
-    """Lee and Seung's Euclidean update of X in A ≈ fixedᵀ·X, with Pauca et al.'s ridge term."""
+    """Apply Lee and Seung's Euclidean update to X in A ≈ fixedᵀ·X, with Pauca et al.'s ridge."""
     numerator = A.project(fixed)
     denominator = multiply(gram(fixed), X)
     if ridge:

@@ -29,14 +29,14 @@ class _BestSupports:
         self.supports = np.zeros((k + 1, n, k), bool)
 
     def offer(self, X: ndarray) -> None:
-        """X is a least-squares solution on its own support, where the gain is bᵀx."""
+        """Keep X's supports where they gain more. X is a least-squares solution on each of them."""
         gains, sizes = (X * self.B).sum(axis=0), (X > 0).sum(axis=0)
         better = np.flatnonzero(gains > self.gains[sizes, np.arange(len(sizes))])
         self.gains[sizes[better], better] = gains[better]
         self.supports[sizes[better], better] = X.T[better] > 0
 
     def try_every_support(self) -> None:
-        """The supports of one size are solved side by side, as further columns."""
+        """Solve all the supports of each size side by side, as further columns."""
         k, n = self.B.shape
         for size in range(1, k + 1):
             masks = _supports_of_size(k, size)
@@ -48,13 +48,17 @@ class _BestSupports:
             self.supports[size] = masks[gains.argmax(axis=0)] & (self.gains[size] > 0)[:, None]
 
     def search(self, budget: int | None = None) -> None:
-        """Without a budget, what a column gets does not depend on the others."""
+        """Find the best supports.
+
+        Without a budget, what a column gets does not depend on others.
+        """
         if len(self.B) <= _EXHAUSTIVE_UP_TO:
             self.try_every_support()
         else:
             self.grow_greedily(budget or self.B.size)
 
     def solution(self, sizes: ndarray) -> ndarray:
+        """Return H with each column on its best support of the given size."""
         return nnls_within(self.gram, self.B, self.supports[sizes, np.arange(len(sizes))].T)
 
     def grow_greedily(self, budget: int) -> None:
@@ -75,7 +79,7 @@ class _BestSupports:
 
 
 def _marginal_gains(gains: ndarray) -> ndarray:
-    """The slopes of each column's concave envelope, so that its sizes are bought in order."""
+    """Return the slopes of each column's concave envelope, so that sizes are bought in order."""
     count, n = gains.shape
     gains = np.maximum.accumulate(gains, axis=0)
     slopes = np.empty((count - 1, n))
@@ -88,7 +92,7 @@ def _marginal_gains(gains: ndarray) -> ndarray:
 
 
 def allocate(gains: ndarray, budget: int) -> ndarray:
-    """Each column's size, given its gain at every size, buying the best gain per entry first."""
+    """Choose each column's size from its gains, buying the best gain per entry first."""
     n = gains.shape[1]
     slopes = _marginal_gains(gains).ravel()
     chosen = np.argsort(-slopes, kind="stable")[:budget]
@@ -96,7 +100,7 @@ def allocate(gains: ndarray, budget: int) -> ndarray:
 
 
 def entry_charge(gram: ndarray, B: ndarray, budget: int) -> float:
-    """The gain to ask of each non-zero, so that `pay_for_entries` stays within the budget."""
+    """Return the gain to ask of each non-zero, so that `pay_for_entries` keeps to the budget."""
     best = _BestSupports(gram, B.astype(np.float64, copy=False))
     best.search()
     slopes = np.sort(_marginal_gains(best.gains).ravel())[::-1]
@@ -109,7 +113,7 @@ def entry_charge(gram: ndarray, B: ndarray, budget: int) -> float:
 
 
 def pay_for_entries(gram: ndarray, B: ndarray, charge: float) -> ndarray:
-    """H in which each column has the support that gains most, less `charge` for each entry."""
+    """Return H in which each column has the support that gains most, less `charge` an entry."""
     best = _BestSupports(gram, B.astype(np.float64, copy=False))
     best.search()
     profits = best.gains - charge * np.arange(len(best.gains))[:, None]
@@ -117,7 +121,7 @@ def pay_for_entries(gram: ndarray, B: ndarray, charge: float) -> ndarray:
 
 
 def spend(gram: ndarray, B: ndarray, budget: int, current: ndarray | None = None) -> ndarray:
-    """H with at most `budget` non-zeros; never worse than the support `current`, if that fits."""
+    """Return H with at most `budget` non-zeros, and no worse than on a `current` one that fits."""
     dtype, B = B.dtype, B.astype(np.float64, copy=False)
     best = _BestSupports(gram, B)
     best.search(budget)
@@ -132,7 +136,7 @@ def spend(gram: ndarray, B: ndarray, budget: int, current: ndarray | None = None
 
 
 def budget_of(share: float, entries: int) -> int:
-    """The most non-zeros whose share does not exceed `share`."""
+    """Return the most non-zeros whose share does not exceed `share`."""
     budget = round(share * entries)
     budget -= budget / entries > share
     if budget < 1:

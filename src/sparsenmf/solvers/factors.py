@@ -18,11 +18,12 @@ def _lanes(itemsize: int, registers: int) -> Lanes:
 
 
 def lanes(array: ndarray, registers: int) -> Lanes:
+    """Return the lanes of a vector of the array's type that fills so many registers."""
     return _lanes(array.itemsize, registers)
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: np.dtype | type) -> ndarray:
-    """Zeros that start on a cache line: a vector across two lines costs two loads."""
+    """Return zeros that start on a cache line, since a vector across two lines costs two loads."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     raw = np.zeros(size + _CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % _CACHE_LINE
@@ -30,7 +31,7 @@ def aligned_zeros(shape: tuple[int, ...], dtype: np.dtype | type) -> ndarray:
 
 
 def gram(X: ndarray) -> ndarray:
-    """X·Xᵀ, summed in double precision."""
+    """Return X·Xᵀ, summed in double precision."""
     out = np.zeros((len(X), len(X)))
     X = X.astype(np.float64, copy=False)
     dense.dots(X, X, out, 0, len(X), lanes(X, 1))
@@ -38,7 +39,7 @@ def gram(X: ndarray) -> ndarray:
 
 
 def multiply(small: ndarray, X: ndarray) -> ndarray:
-    """A k × k matrix times a factor."""
+    """Multiply a factor by a k × k matrix."""
     out = np.zeros_like(X)
     width = lanes(X, dense.COMBINE_REGISTERS)
     dense.combine(np.ascontiguousarray(small, X.dtype), X, out, 0, len(X), width)
@@ -46,21 +47,22 @@ def multiply(small: ndarray, X: ndarray) -> ndarray:
 
 
 def inner(X: ndarray, Y: ndarray) -> float:
-    """Σ X ∘ Y, summed in double precision."""
+    """Return Σ X ∘ Y, summed in double precision."""
     return float(np.einsum("qj,qj->", X, Y, dtype=np.float64))
 
 
 def model_total(Wt: ndarray, H: ndarray) -> float:
-    """The sum of WH's entries."""
+    """Return the sum of WH's entries."""
     return float((Wt.sum(axis=1) * H.sum(axis=1)).sum())
 
 
 def row_lengths(X: ndarray) -> ndarray:
+    """Return the Euclidean length of each row."""
     return np.sqrt((X**2).sum(axis=-1))
 
 
 def unit_rows(X: ndarray) -> ndarray:
-    """A copy with rows of unit length. A row of zeros stays one."""
+    """Return a copy with rows of unit length. A row of zeros stays one."""
     lengths = row_lengths(X)[..., None]
     return X / np.where(lengths > 0, lengths, 1)
 
@@ -80,7 +82,7 @@ def scale_to_unit_sum(X: ndarray) -> ndarray:
 
 
 def winners(X: ndarray) -> ndarray:
-    """The argmax of each column, as floats."""
+    """Return the argmax of each column, as floats."""
     out = np.empty((1, X.shape[1]), X.dtype)
     columns.argmax(X, out, lanes(X, 4))
     return out[0]

@@ -11,7 +11,7 @@ _EXCLUDED = -1e200  # a target so low that its variable never enters
 
 
 def nnls(gram: ndarray, B: ndarray, start: ndarray | None = None, threads: int = 1) -> ndarray:
-    """The exact minimiser of ½xᵀGx − bᵀx, x ≥ 0, for every column b of B.
+    """Return the exact minimiser of ½xᵀGx − bᵀx, x ≥ 0, for every column b of B.
 
     `start` only suggests the supports, and may be overwritten. G may be singular.
     """
@@ -33,7 +33,7 @@ def nnls(gram: ndarray, B: ndarray, start: ndarray | None = None, threads: int =
 
 
 def nnls_within(gram: ndarray, B: ndarray, allowed: ndarray, threads: int = 1) -> ndarray:
-    """`nnls`, with the entries outside the mask `allowed` held at zero."""
+    """Solve as `nnls` does, with the entries outside the mask `allowed` held at zero."""
     targets = np.where(allowed, B, np.float64(_EXCLUDED))
     start = np.broadcast_to(allowed, B.shape).astype(np.float64, order="C")
     return nnls(gram, targets, start, threads).astype(B.dtype, copy=False)

@@ -25,7 +25,7 @@ TOL = 1e-8
 
 @dataclass(frozen=True)
 class Fit:
-    """A ≈ W @ H. `converged` says whether the stopping rule ended the fit.
+    """One factorization, A ≈ W @ H. `converged` says whether the stopping rule ended the fit.
 
     `dead` counts the components that are all zero.
     """
@@ -38,6 +38,7 @@ class Fit:
 
 
 def check_options(method: str, options: Options) -> None:
+    """Refuse options that the method lacks, and values that are no numbers from 0 up."""
     check_option_names(method, options)
     for name, value in options.items():
         is_unset = value is None and getattr(solver_class(method), name) is None

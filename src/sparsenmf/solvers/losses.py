@@ -16,49 +16,58 @@ _LEAST_OF_A_FEATURE = 0.05  # of its mean weight in the components
 
 
 class Loss(ABC):
+    """A measure of how far WH is from A, with the solves that minimise it."""
+
     @abstractmethod
     def value(self, A: Matrix, Wt: ndarray, H: ndarray) -> float:
-        """How far WH is from A."""
+        """Return how far WH is from A."""
 
     @abstractmethod
     def scale(self, A: Matrix) -> float:
-        """The size of the terms whose difference is the value."""
+        """Return the size of the terms whose difference is the value."""
 
     @abstractmethod
     def refit(self, A: Matrix, Wt: ndarray, rough: bool = False) -> ndarray:
-        """The best H, each column on its own. Pass `A.T` and H to get Wt.
+        """Return the best H, each column on its own. Pass `A.T` and H to get Wt.
 
         `rough` allows an iterative solution to stop early.
         """
 
     @abstractmethod
     def sums_for_basis(self, A: Matrix, Wt: ndarray, H: ndarray) -> ndarray:
-        """What some of the columns add to the next Wᵀ."""
+        """Return what some of the columns add to the next Wᵀ."""
 
     @abstractmethod
     def basis_from(self, sums: ndarray, gram: ndarray, totals: ndarray) -> ndarray:
-        """That Wᵀ, from those sums, HHᵀ and H's row sums, each added up over all the columns."""
+        """Return the next Wᵀ from `sums_for_basis`, HHᵀ and H's row sums over all the columns."""
 
     def prediction_error(self, A: Matrix, Wt: ndarray, H: ndarray) -> float:
-        """The value on entries that the factors have not seen."""
+        """Return the value on entries that the factors have not seen."""
         return self.value(A, Wt, H)
 
 
 class Frobenius(Loss):
+    """The sum of squared errors."""
+
     def value(self, A: Matrix, Wt: ndarray, H: ndarray) -> float:
+        """Return ‖A − WH‖²."""
         return A.squared_error(Wt, H)
 
     def scale(self, A: Matrix) -> float:
+        """Return ‖A‖²."""
         return A.squared_norm
 
     def refit(self, A: Matrix, Wt: ndarray, rough: bool = False) -> ndarray:
+        """Return the exact non-negative least-squares H."""
         Wt = np.ascontiguousarray(Wt, A.dtype)
         return nnls(gram(Wt), A.project(Wt), threads=A.threads)
 
     def sums_for_basis(self, A: Matrix, Wt: ndarray, H: ndarray) -> ndarray:
+        """Return HAᵀ."""
         return A.T.project(H)
 
     def basis_from(self, sums: ndarray, gram: ndarray, totals: ndarray) -> ndarray:
+        """Solve for Wᵀ by non-negative least squares."""
         return nnls(gram, sums)
 
 
@@ -66,12 +75,15 @@ class Divergence(Loss):
     """The generalised Kullback–Leibler divergence."""
 
     def value(self, A: Matrix, Wt: ndarray, H: ndarray) -> float:
+        """Return the divergence of WH from A."""
         return A.divergence(Wt, H)
 
     def scale(self, A: Matrix) -> float:
+        """Return the sum of A's entries."""
         return A.storage.total
 
     def refit(self, A: Matrix, Wt: ndarray, rough: bool = False) -> ndarray:
+        """Return H by multiplicative updates from a flat start."""
         start = np.ones((len(Wt), A.shape[1]), A.dtype)
         return self.refit_from(A, Wt, start, rough)
 
@@ -96,15 +108,18 @@ class Divergence(Loss):
         return final
 
     def sums_for_basis(self, A: Matrix, Wt: ndarray, H: ndarray) -> ndarray:
+        """Return the numerator of the multiplicative update of Wᵀ."""
         # An entry that earlier columns left at zero would take many updates to grow.
         sums = Wt.sum(axis=1, keepdims=True) + np.finfo(float).tiny
         Wt = np.maximum(Wt, sums * (_LEAST_OF_A_FEATURE * (Wt / sums).mean(axis=0) + 1e-12))
         return Wt * A.T.project(H, Wt)
 
     def basis_from(self, sums: ndarray, gram: ndarray, totals: ndarray) -> ndarray:
+        """Finish the multiplicative update of Wᵀ."""
         return sums / np.where(totals > 0, totals, 1)[:, None]
 
     def prediction_error(self, A: Matrix, Wt: ndarray, H: ndarray) -> float:
+        """Return the divergence, with a floor under the prediction."""
         # A faint flat component, since one predicted zero would make the divergence infinite.
         floor = 1e-3 * A.storage.total / (A.shape[0] * A.shape[1])
         Wt = np.vstack([Wt, np.full_like(Wt[:1], np.sqrt(floor))])
@@ -117,5 +132,5 @@ DIVERGENCE = Divergence()
 
 
 def divergence_step(A: Matrix, fixed: ndarray, X: ndarray, weight: float = 0.0) -> None:
-    """Lee and Seung's KL update of X in A ≈ fixedᵀ·X, with an L1 weight on X."""
+    """Apply Lee and Seung's KL update to X in A ≈ fixedᵀ·X, with an L1 weight on X."""
     columns.rescale(X, A.project(fixed, X), fixed, float(weight), lanes(X, 4))

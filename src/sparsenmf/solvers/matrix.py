@@ -15,7 +15,10 @@ _LONG_ENOUGH = 256  # shorter rows waste the vector units, and are worth a trans
 
 @dataclass(frozen=True)
 class Matrix:
-    """A (m × n), for factors Wt (k × m) and H (k × n). `A.T` gives the products for W."""
+    """The matrix A (m × n), for factors Wt (k × m) and H (k × n).
+
+    `A.T` gives the products for W.
+    """
 
     storage: Products
     transposed: bool
@@ -36,26 +39,32 @@ class Matrix:
 
     @cached_property
     def T(self) -> "Matrix":
+        """The transpose, which shares the same memory."""
         return replace(self, transposed=not self.transposed)
 
     @cached_property
     def values(self) -> Values:
+        """The array or sparse matrix itself."""
         return self.storage.values.T if self.transposed else self.storage.values
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The numbers of rows and columns."""
         return self.values.shape
 
     @property
     def dtype(self) -> np.dtype:
+        """The type of the entries."""
         return self.storage.entries.dtype
 
     @property
     def squared_norm(self) -> float:
+        """The sum of the squared entries."""
         return self.storage.squared_norm
 
     @cached_property
     def column_sums(self) -> ndarray:
+        """Each column's total."""
         return self.project(np.ones((1, self.shape[0]), self.dtype))[0]
 
     @cached_property
@@ -65,17 +74,17 @@ class Matrix:
         return min(1.0, *(float(np.median(each) / each.mean()) for each in totals))
 
     def project(self, Wt: ndarray, H: ndarray | None = None) -> ndarray:
-        """WᵀA, or Wᵀ(A / WH) where H is given."""
+        """Return WᵀA, or Wᵀ(A / WH) where H is given."""
         product = self.storage.dots if self.transposed else self.storage.combine
         return product(Wt, H, self.threads)
 
     def squared_error(self, Wt: ndarray, H: ndarray, projected: ndarray | None = None) -> float:
-        """‖A − WH‖², without forming WH. `projected` is WᵀA, where it is at hand."""
+        """Return ‖A − WH‖², without forming WH. `projected` is WᵀA, where it is at hand."""
         cross = inner(self.project(Wt) if projected is None else projected, H)
         return max(0.0, self.squared_norm - 2 * cross + inner(gram(Wt), gram(H)))
 
     def divergence(self, Wt: ndarray, H: ndarray) -> float:
-        """The generalised Kullback–Leibler divergence of WH from A."""
+        """Return the generalised Kullback–Leibler divergence of WH from A."""
         F, G = (H, Wt) if self.transposed else (Wt, H)
         model_total = (Wt.sum(axis=1, dtype=float) * H.sum(axis=1, dtype=float)).sum()
         return self.storage.log_ratio(F, G, self.threads) - self.storage.total + model_total

@@ -29,6 +29,7 @@ def spans(length: int, work: int) -> tuple[Span, ...]:
 
 
 def usable_cores() -> int:
+    """Count the cores that this process may run on."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -36,12 +37,12 @@ def usable_cores() -> int:
 
 @cache
 def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
-    """One pool for each process, because a fork does not inherit threads."""
+    """Return this process's pool of threads, since a fork does not inherit threads."""
     return ThreadPoolExecutor(threads)
 
 
 class _Abandoned(BaseException):
-    """Ends a helper's task once the caller has failed, or has been interrupted."""
+    """The signal that ends a helper's task once the caller has failed, or has been interrupted."""
 
 
 _helper = local()
@@ -88,5 +89,5 @@ def _controller() -> ThreadpoolController:
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
-    """BLAS gives other bits with another thread count."""
+    """Limit BLAS to one thread in a `with` block, since other counts give other bits."""
     return _controller().limit(limits=1, user_api="blas")

@@ -40,19 +40,22 @@ class Products(ABC):
 
     @abstractmethod
     def combine(self, F: ndarray, G: ndarray | None, threads: int) -> ndarray:
-        """F·S, or F·(S / FᵀG) where G is given."""
+        """Return F·S, or F·(S / FᵀG) where G is given."""
 
     @abstractmethod
     def dots(self, G: ndarray, F: ndarray | None, threads: int) -> ndarray:
-        """G·Sᵀ, or G·(S / FᵀG)ᵀ where F is given."""
+        """Return G·Sᵀ, or G·(S / FᵀG)ᵀ where F is given."""
 
     @abstractmethod
     def log_ratio(self, F: ndarray, G: ndarray, threads: int) -> float:
-        """Σ S ∘ log(S / FᵀG)."""
+        """Return Σ S ∘ log(S / FᵀG)."""
 
 
 class DenseProducts(Products):
+    """The products of a dense matrix."""
+
     def combine(self, F: ndarray, G: ndarray | None, threads: int) -> ndarray:
+        """Return F·S or F·(S / FᵀG), as a sum over blocks of rows."""
         S = self.values
 
         def block(span: Span) -> ndarray:
@@ -69,6 +72,7 @@ class DenseProducts(Products):
         return self._sum_blocks(block, threads)
 
     def dots(self, G: ndarray, F: ndarray | None, threads: int) -> ndarray:
+        """Return G·Sᵀ or G·(S / FᵀG)ᵀ, of which each block of rows fills its own columns."""
         S = self.values
         out = np.zeros((len(G), len(S)), S.dtype)
 
@@ -85,6 +89,7 @@ class DenseProducts(Products):
         return out
 
     def log_ratio(self, F: ndarray, G: ndarray, threads: int) -> float:
+        """Return Σ S ∘ log(S / FᵀG), forming only a few rows of FᵀG at a time."""
         rows_at_once = max(1, 100_000 // G.shape[1])
 
         def block(span: Span) -> float:
@@ -103,13 +108,16 @@ class DenseProducts(Products):
 
 
 class SparseProducts(Products):
+    """The products of a matrix in compressed rows."""
+
     @property
     def parts(self) -> tuple[ndarray, ndarray, ndarray]:
+        """The matrix as the kernels take it."""
         return self.values.indptr, self.values.indices, self.entries[0]
 
     @staticmethod
     def _lanes(k: int) -> Lanes:
-        """Ranks share a padded width, and so a compiled kernel."""
+        """Return the padded width for rank k. Ranks that share it share a compiled kernel."""
         return (0,) * (4 if k <= 4 else -(-k // 8) * 8)
 
     def _blank(self, length: int, k: int) -> ndarray:
@@ -134,7 +142,7 @@ class SparseProducts(Products):
         model: tuple[ndarray, ndarray] | None,
         threads: int,
     ) -> Callable[..., None]:
-        """The plain kernel on X, or the ratio's kernel where the model (F, G) is given."""
+        """Bind the plain kernel to X, or the ratio's kernel to any `model` (F, G)."""
         (plain, ratio), width = kernels, self._lanes(len(X))
         if model is None:
             padded = self._padded(X, threads)
@@ -143,6 +151,7 @@ class SparseProducts(Products):
         return lambda out, span: ratio(problem, out, *span, width)
 
     def combine(self, F: ndarray, G: ndarray | None, threads: int) -> ndarray:
+        """Return F·S or F·(S / FᵀG), as a sum over blocks of rows."""
         call = self._call(
             (sparse.combine, sparse.ratio_combine), F, None if G is None else (F, G), threads
         )
@@ -155,6 +164,7 @@ class SparseProducts(Products):
         return self._sum_blocks(block, threads)[:, : len(F)].T.copy()
 
     def dots(self, G: ndarray, F: ndarray | None, threads: int) -> ndarray:
+        """Return G·Sᵀ or G·(S / FᵀG)ᵀ, of which each block of rows fills its own columns."""
         call = self._call(
             (sparse.dots, sparse.ratio_dots), G, None if F is None else (F, G), threads
         )
@@ -169,5 +179,6 @@ class SparseProducts(Products):
         return out
 
     def log_ratio(self, F: ndarray, G: ndarray, threads: int) -> float:
+        """Return Σ S ∘ log(S / FᵀG) over the non-zeros."""
         problem, width = self._problem(F, G, threads), self._lanes(len(F))
         return self._sum_blocks(lambda span: sparse.log_ratio(problem, *span, width), threads)

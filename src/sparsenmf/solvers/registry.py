@@ -13,7 +13,7 @@ Options = dict[str, Any]  # by name; each method has its own, and checks them
 
 
 class Method(NamedTuple):
-    """`cluster_scaling` is given where the method itself fixes how its factors are scaled."""
+    """A method's entry. `cluster_scaling` is given where the method fixes its factors' scale."""
 
     module: str
     solver: str
@@ -42,12 +42,14 @@ METHODS = {
 
 
 def method_named(name: str) -> Method:
+    """Return a method's entry, or refuse an unknown name."""
     if not isinstance(name, str) or name not in METHODS:
         raise unknown("method", name, METHODS)
     return METHODS[name]
 
 
 def check_option_names(method: str, names: Iterable[str]) -> None:
+    """Refuse an option that the method does not have."""
     known = method_named(method).options
     for name in names:
         if name not in known:
@@ -55,8 +57,10 @@ def check_option_names(method: str, names: Iterable[str]) -> None:
 
 
 def module_of(method: str) -> str:
+    """Return the full name of a method's module."""
     return f"sparsenmf.solvers.methods.{method_named(method).module}"
 
 
 def solver_class(method: str) -> "type[Solver]":
+    """Load a method's class."""
     return getattr(import_module(module_of(method)), method_named(method).solver)

@@ -13,29 +13,32 @@ from sparsenmf.solvers.registry import Options, solver_class
 
 @dataclass(frozen=True)
 class Scorer:
-    """Scores each sample alone. `state` is plain values; a list has one for each component."""
+    """A way to score each sample alone. A list in `state` has a value for each component."""
 
     method: str
     state: State = field(default_factory=dict)
 
     @classmethod
     def calibrated(cls, A: Matrix, Wt: ndarray, method: str, options: Options) -> Self:
-        """One whose scores for A keep what the method promises with these options."""
+        """Return a scorer whose scores for A keep what the method promises with these options."""
         return cls(method, solver_class(method).calibrate(A, Wt, options))
 
     @classmethod
     def of_version_1(cls, loss: str, beta: float) -> Self:
-        """Models of that version knew two ways to score, which are those of these methods."""
+        """Return the scorer for a model of format 1, which knew only these two ways to score."""
         return cls("dur") if loss == "kl" else cls("snmf_r", {"beta": beta})
 
     @property
     def loss(self) -> Loss:
+        """The loss that the scores minimise."""
         return solver_class(self.method).loss
 
     def scores(self, A: Matrix, Wt: ndarray, rough: bool = False) -> ndarray:
+        """Return H for the samples of A. `rough` lets an iterative solution stop early."""
         return solver_class(self.method).score(A, Wt, self.state, rough)
 
     def reordered(self, order: ndarray) -> "Scorer":
+        """Return the scorer for the same components in another order."""
         state = {
             name: [value[q] for q in order] if isinstance(value, list) else value
             for name, value in self.state.items()

@@ -14,14 +14,14 @@ Init = str | Sequence[ArrayLike]  # a name, or the pair (W, H)
 
 
 def _orthonormal_rows(X: ndarray) -> ndarray:
-    """By the Gram matrix, which is ample for a start; dependent directions become zero."""
+    """Orthonormalise rows by the Gram matrix, which suits a start. Dependent ones become zero."""
     energies, directions = np.linalg.eigh(X @ X.T)
     kept = energies > energies[-1] * np.finfo(X.dtype).eps * 10
     return (directions * (kept / np.sqrt(np.where(kept, energies, 1)))).T @ X
 
 
 def _leading_svd(A: Matrix, k: int, rng: np.random.Generator) -> tuple[ndarray, ndarray]:
-    """Randomised SVD (Halko et al. 2011) on our products: Uᵀ and ΣVᵀ."""
+    """Return Uᵀ and ΣVᵀ, by randomised SVD (Halko et al. 2011) on our products."""
     projected = rng.standard_normal((min(k + 4, *A.shape), A.shape[1])).astype(A.dtype)
     with one_blas_thread():
         for _ in range(3):
@@ -32,7 +32,7 @@ def _leading_svd(A: Matrix, k: int, rng: np.random.Generator) -> tuple[ndarray, 
 
 
 def _nndsvd(A: Matrix, k: int, rng: np.random.Generator) -> tuple[ndarray, ndarray]:
-    """Boutsidis and Gallopoulos (2008). Zeros are raised a little, so that they can move."""
+    """Return Boutsidis and Gallopoulos's start (2008), with zeros raised so that they can move."""
     Wt, H = _leading_svd(A, k, rng)
     for q in range(k):
         halves = [(np.maximum(s * Wt[q], 0), np.maximum(s * H[q], 0)) for s in (1, -1)]
@@ -55,7 +55,7 @@ def _given(A: Matrix, k: int, init: Init) -> tuple[ndarray, ndarray]:
 def starting_factors(
     A: Matrix, k: int, init: Init, rng: np.random.Generator
 ) -> tuple[ndarray, ndarray]:
-    """Wt and H, as copies that the solver may overwrite."""
+    """Return Wt and H, as copies that the solver may overwrite."""
     if isinstance(init, tuple | list) and len(init) == 2:
         factors = _given(A, k, init)
     elif isinstance(init, str) and init == "random":

@@ -32,7 +32,7 @@ def _biclusters(solver: Solver) -> bytes:
 
 
 def _partition(solver: Solver) -> bytes:
-    """Each sample's first fellow: the connectivity matrix's content, in linear space."""
+    """Return each sample's first fellow in its cluster: the connectivity, in linear space."""
     _, first, group = np.unique(winners(solver.H), return_index=True, return_inverse=True)
     return first[group].tobytes()
 
@@ -65,6 +65,7 @@ def _tolerance(tol: float) -> Rule:
 
 
 def stopping_rule(name: str | None, tol: float) -> Rule:
+    """Return a new stopping rule by its name."""
     match name:
         case "bicluster":  # Kim & Park, section 4.3
             return _unchanged(_biclusters, interval=5, tests=11)

@@ -17,6 +17,7 @@ _SAFE_RANGE = {"float64": (1e-50, 1e50), "float32": (1e-6, 1e9)}
 
 
 def whole_number(name: str, value: Any, low: int, high: float = math.inf) -> int:
+    """Return a value if it is a whole number within the bounds, or else refuse it."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         bounds = f"at least {low}" if high == math.inf else f"from {low} to {high}"
         raise InputError(f"{name} must be a whole number, {bounds}; got {value!r}.")
@@ -24,6 +25,7 @@ def whole_number(name: str, value: Any, low: int, high: float = math.inf) -> int
 
 
 def number(name: str, value: Any, high: float = math.inf) -> float:
+    """Return a value if it is a finite number from 0 to `high`, or else refuse it."""
     is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
     if not is_number or not 0 <= value <= high:
         bounds = "at least 0" if high == math.inf else f"from 0 to {high:g}"
@@ -32,11 +34,13 @@ def number(name: str, value: Any, high: float = math.inf) -> float:
 
 
 def checked_rank(k: object, A: Matrix) -> int:
+    """Return k if A can be factorized at that rank, or else refuse it."""
     m, n = A.shape
     return whole_number(f"The rank k of a {m} × {n} matrix", k, 1, min(m, n))
 
 
 def as_floats(A: Any, dtype: np.dtype) -> Values:
+    """Convert any matrix that a user may give to an array, or to compressed rows or columns."""
     if hasattr(A, "obs_names"):
         raise InputError(
             "A is an AnnData, whose counts need preparing first. Call "

@@ -1,1 +1,1 @@
-"""The answer at one rank: its factors, its saved model, and what the components mean."""
+"""What the components and groups mean: markers, associations, survival and topics."""

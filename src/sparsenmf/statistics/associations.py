@@ -1,4 +1,4 @@
-"""Is it biology? How components, clusters and groups go with what is known about the samples."""
+"""Test how components, clusters and groups go with what is known about the samples."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ _MEASURES = ["column", "kind", "r2", "p_value", "highest"]
 
 
 def _by_group(values: ndarray, groups: pd.Series) -> tuple[float, float, str]:
-    """The share of variance between the groups, less what so many groups give by chance."""
+    """Return the adjusted R² between groups, the Kruskal–Wallis p-value, and the highest group."""
     codes, names = pd.factorize(groups, sort=True)
     members = [values[codes == code] for code in range(len(names))]
     means = np.array([each.mean() for each in members])
@@ -54,7 +54,7 @@ def _tested(
     batch: list[str],
     untested: list[str],
 ) -> list[tuple[str | float, ...]]:
-    """A row for each column against each subject, which starts with the subject's key."""
+    """Test each column against each subject. A row starts with the subject's key."""
     rows = []
     for column, covariate in _covariates(data, batch, untested):
         covariate = covariate[assigned[covariate.index]]
@@ -73,7 +73,7 @@ def _tested(
 
 
 def _with_fdr(table: pd.DataFrame) -> pd.DataFrame:
-    """Benjamini and Hochberg's, over all of the table's tests."""
+    """Add Benjamini and Hochberg's false discovery rate, over all of the table's tests."""
     p_values = table.p_value.astype(float).dropna()
     return table.assign(fdr=pd.Series(stats.false_discovery_control(p_values), p_values.index))
 
@@ -81,7 +81,7 @@ def _with_fdr(table: pd.DataFrame) -> pd.DataFrame:
 def of_components(
     data: Prepared, solution: Solution, batch: list[str], untested: list[str]
 ) -> pd.DataFrame:
-    """Each column against each component's share and each cluster's membership."""
+    """Test each column against each component's share and each cluster's membership."""
     subjects: dict[tuple[str, ...], ndarray] = {}
     for q, (name, shares) in enumerate(zip(solution.model.names, solution.shares, strict=True)):
         subjects[name, "component"] = shares
@@ -93,7 +93,7 @@ def of_components(
 def of_groups(
     data: Prepared, groups: ndarray, batch: list[str], untested: list[str]
 ) -> pd.DataFrame:
-    """Each column against each group's membership."""
+    """Test each column against each group's membership."""
     subjects: dict[tuple[str, ...], ndarray] = {
         (f"G{group + 1}",): 1.0 * (groups == group) for group in range(groups.max() + 1)
     }
@@ -104,7 +104,7 @@ def of_groups(
 def flags(
     data: Prepared, solution: Solution, table: pd.DataFrame, artefacts: list[str]
 ) -> list[str]:
-    """For each component, why it may be an artefact; empty where nothing suggests so."""
+    """Say for each component why it may be an artefact, or nothing if there is no sign of that."""
     strong = table[(table.of == "component") & (table.r2 >= MOSTLY) & (table.p_value < 0.05)]
     result = []
     lopsided = is_one_sample(solution.H)

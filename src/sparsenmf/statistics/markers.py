@@ -12,7 +12,7 @@ from sparsenmf.prepare.prepared import Prepared
 
 
 def effects(data: Prepared, shares: ndarray, groups: ndarray) -> tuple[ndarray, ndarray]:
-    """Features × components, and features × groups, in each feature's standard deviations.
+    """Return each feature's effect in each component and in each group, in standard deviations.
 
     A component's is the regression of the standardised feature on the samples' shares (Kotliar et
     al. 2019). A group's is its mean less that of all other samples.
@@ -48,7 +48,7 @@ def _cells(lists: list[ndarray]) -> tuple[ndarray, ndarray]:
 
 
 def marker_table(data: Prepared, model: Model, effect: ndarray, count: int) -> pd.DataFrame:
-    """The leaders by score, and after them any others that lead by effect."""
+    """Tabulate each component's leaders by score, and then any others that lead by effect."""
     W = model.W
     scores = marker_scores(W)
     ranks = _ranks(scores)
@@ -70,11 +70,13 @@ def marker_table(data: Prepared, model: Model, effect: ndarray, count: int) -> p
 def group_marker_table(
     data: Prepared, names: list[str], effect: ndarray, count: int
 ) -> pd.DataFrame:
+    """Tabulate the features that are highest in each group."""
     lists = leaders(effect, count)
     return _listing(data, "group", names, lists).assign(effect=effect[_cells(lists)])
 
 
 def effect_table(data: Prepared, owners: list[str], effect: ndarray) -> pd.DataFrame:
+    """Tabulate every feature's effect in each of the `owners`, which are components and groups."""
     table = pd.DataFrame(effect.round(4), pd.Index(data.features, name="feature"), owners)
     table.insert(0, "name", display_names(data.features, data.feature_columns))
     return table

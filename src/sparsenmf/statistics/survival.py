@@ -24,7 +24,7 @@ _LOOKS_LIKE_A_TIME = re.compile(
 
 
 def unnamed_times(columns: Columns) -> list[str]:
-    """A warning for columns that seem to hold survival times."""
+    """Return a warning for columns that seem to hold survival times."""
     names = [n for n in columns if _LOOKS_LIKE_A_TIME.fullmatch(n) and len(set(columns[n])) > 3]
     if not names:
         return []
@@ -35,7 +35,7 @@ def unnamed_times(columns: Columns) -> list[str]:
 
 
 def times_and_events(columns: Columns, keys: Plain) -> tuple[ndarray, ndarray]:
-    """The time is NaN for a sample that lacks either."""
+    """Read each sample's time and whether its event occurred. The time is NaN if either lacks."""
     for role in ("time", "event"):
         if keys[role] not in columns:
             raise unknown(f"column in `survival.{role}`:", keys[role], columns)
@@ -68,6 +68,7 @@ def _members(times: ndarray, names: ndarray) -> dict[str, ndarray]:
 
 
 def curves(times: ndarray, events: ndarray, groups: ndarray) -> pd.DataFrame:
+    """Tabulate each group's Kaplan–Meier curve."""
     rows = []
     for name, members in _members(times, groups).items():
         own = times[members]
@@ -83,6 +84,10 @@ def curves(times: ndarray, events: ndarray, groups: ndarray) -> pd.DataFrame:
 
 
 def log_rank(times: ndarray, events: ndarray, names: ndarray) -> dict[str, float]:
+    """Test whether the groups in `names` differ in survival.
+
+    A sample without a name is left out.
+    """
     from statsmodels.duration.survfunc import survdiff
 
     known = ~np.isnan(times) & (names != "")
@@ -103,7 +108,7 @@ def log_rank(times: ndarray, events: ndarray, names: ndarray) -> dict[str, float
 def survival_tables(
     columns: Columns, keys: Plain, partitions: dict[str, ndarray]
 ) -> dict[str, pd.DataFrame]:
-    """The curves are of the partition "group", and there is a test for each."""
+    """Tabulate the curves of the partition "group", and a test for each partition."""
     times, events = times_and_events(columns, keys)
     tests = [{"by": by} | log_rank(times, events, names) for by, names in partitions.items()]
     return {"survival": curves(times, events, partitions["group"]), "log_rank": pd.DataFrame(tests)}

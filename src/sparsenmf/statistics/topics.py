@@ -16,7 +16,7 @@ _TYPICAL = 5
 
 
 def npmi(values: Values, terms: ndarray) -> float:
-    """The mean normalised pointwise mutual information of these terms' pairs (Bouma 2009).
+    """Return the mean normalised pointwise mutual information of the terms' pairs (Bouma 2009).
 
     It is 1 for terms that always occur together in a document, and −1 for those that never do.
     """
@@ -32,12 +32,15 @@ def npmi(values: Values, terms: ndarray) -> float:
 
 
 def coherence(values: Values, W: ndarray) -> ndarray:
-    """Of each component's leading markers."""
+    """Return the coherence of each component's leading terms."""
     return np.array([npmi(values, terms) for terms in top_markers(W, LEADING_TERMS)])
 
 
 def typical_table(data: Prepared, solution: Solution) -> pd.DataFrame:
-    """By share times weight: by its share alone, a document of one word would lead."""
+    """Tabulate each topic's typical documents.
+
+    By its share alone, a one-word document would lead.
+    """
     excerpts = data.sample_columns.get(EXCERPT)
     rows = []
     for name, shares, weights in zip(

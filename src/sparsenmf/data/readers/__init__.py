@@ -1,1 +1,1 @@
-"""One format a file; `registry` picks the reader."""
+"""The readers of files, with one module for each format. `registry` picks the reader."""

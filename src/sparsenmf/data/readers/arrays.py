@@ -1,4 +1,4 @@
-"""NumPy's and SciPy's files, and the matrices that the workflow stored."""
+"""Read NumPy's and SciPy's files, and the matrices that the workflow stored."""
 
 import zipfile
 from pathlib import Path
@@ -15,7 +15,7 @@ from sparsenmf.solvers.arrays import Values, is_sparse
 
 
 def from_images(images: np.ndarray) -> LabelledMatrix:
-    """From images × height × width."""
+    """Turn an array of images × height × width into pixels × images."""
     count, *shape = images.shape
     require_size(shape[0] * shape[1], count)
     values = np.array(images.reshape(count, -1).T, float)
@@ -39,10 +39,12 @@ def _matrix(values: Values) -> LabelledMatrix:
 
 
 def read_npy(path: Path, options: Reading) -> LabelledMatrix:
+    """Read a matrix, or a stack of images, from an .npy file."""
     return _matrix(np.lib.format.open_memmap(path, mode="r"))
 
 
 def read_npz(path: Path, options: Reading) -> LabelledMatrix:
+    """Read one array of an .npz file, a sparse matrix, or a matrix that we stored."""
     if storage.format_of(path):
         return LabelledMatrix.load(path)
     with zipfile.ZipFile(path) as archive:

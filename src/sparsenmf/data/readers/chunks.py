@@ -1,4 +1,4 @@
-"""A large file, some thousands of samples at a time."""
+"""Read a large file, some thousands of samples at a time."""
 
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -29,7 +29,7 @@ _ENTRY = np.dtype([("row", np.int32), ("column", np.int32), ("value", float)])
 
 
 def spans(samples: int, entries: int, most: int) -> list[slice]:
-    """The samples of each shard."""
+    """Divide the samples into the ranges that become shards."""
     size = max(1, min(_MOST_SAMPLES, most // 2, _MOST_ENTRIES * samples // max(entries, 1)))
     return [slice(start, min(start + size, samples)) for start in range(0, samples, size)]
 
@@ -37,7 +37,7 @@ def spans(samples: int, entries: int, most: int) -> list[slice]:
 def _regrouped(
     blocks: Iterable[Values], rows: int, parts: list[slice], scratch: Path
 ) -> Iterator[sparse.csc_array]:
-    """Entries that come in any order, as ranges of columns. They wait on the disk."""
+    """Yield ranges of columns from entries that come in any order, and wait on the disk."""
     scratch.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=scratch) as name:
         paths = [Path(name) / str(number) for number in range(len(parts))]
@@ -109,7 +109,7 @@ def _of_mtx(path: Path, options: Reading, most: int, scratch: Path) -> Iterator[
 
 
 def chunks(path: Path, options: Reading, most: int, scratch: Path) -> Iterator[LabelledMatrix]:
-    """The matrix whole, unless it has over `most` samples and its format can be read in parts."""
+    """Yield a file's matrix whole, or in parts if it has over `most` samples and can be split."""
     is_whole = True
     with blaming(path):
         read = {".h5ad": _of_h5ad, ".h5": _of_tenx, ".mtx": _of_mtx}.get(format_of(path))

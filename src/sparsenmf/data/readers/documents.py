@@ -25,7 +25,7 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3
 
 @cache
 def _word_pattern() -> str:
-    """Two or more letters, digits or combining marks, of which one is a letter."""
+    """Return the pattern of a word: two or more letters, digits or marks, with a letter in it."""
     characters = map(chr, range(0x20000))  # the planes that hold the marks of scripts
     marks = "".join(each for each in characters if unicodedata.category(each)[0] == "M")
     return rf"(?=\d*[^\W\d_])[^\W_](?:[^\W_]+|(?=[^\0-\x7f])[{marks}\u200c\u200d])+"
@@ -34,6 +34,7 @@ def _word_pattern() -> str:
 def count_terms(
     texts: list[str], names: list[str], columns: Columns, options: Reading
 ) -> LabelledMatrix:
+    """Count the terms of each text, as terms × documents."""
     from sklearn.feature_extraction.text import CountVectorizer
 
     choice = "english" if options.stop_words is None else options.stop_words
@@ -74,7 +75,7 @@ def _is_document(path: Path) -> bool:
 
 
 def read_documents(folder: Path, options: Reading) -> LabelledMatrix:
-    """Subfolders are the documents' labels."""
+    """Read a folder of text files. Its subfolders are the documents' labels."""
     files = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     files = [path for path in files if not any(part.startswith(".") for part in path.parts)]
     documents = [path for path in files if _is_document(path)]
@@ -97,7 +98,7 @@ def read_documents(folder: Path, options: Reading) -> LabelledMatrix:
 
 
 def from_columns(columns: Columns, options: Reading, separator: str = ",") -> LabelledMatrix:
-    """One column holds the texts, and some may name them. The rest join the sample sheet."""
+    """Count the terms in a table's column of texts. The other columns name or describe them."""
     columns = dict(columns)
     given = [options.id_column] if isinstance(options.id_column, str) else options.id_column or []
     for key, name in (
@@ -124,6 +125,7 @@ def from_columns(columns: Columns, options: Reading, separator: str = ",") -> La
 
 
 def read_table_of_texts(path: Path, options: Reading) -> LabelledMatrix:
+    """Read a delimited file or a workbook that has a column of texts."""
     sheet = read_sheet(path, options, is_prose=True)
     rows = sheet.rows
     if options.header is None:  # a text may start with #, or stand alone in its row
@@ -150,6 +152,7 @@ def _cell(value: object) -> str:
 
 
 def read_json_lines(path: Path, options: Reading) -> LabelledMatrix:
+    """Read JSON Lines that have a field of texts."""
     records = []
     for number, line in enumerate(read_text(path, options.encoding).split("\n"), start=1):
         try:

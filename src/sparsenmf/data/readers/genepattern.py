@@ -48,6 +48,7 @@ def _metadata(cells: list[str]) -> list[str]:
 
 
 def read_gct(path: Path, options: Reading) -> LabelledMatrix:
+    """Read a GCT file of version 1.2 or 1.3, with its metadata."""
     notes: list[str] = []
     rows = _rows(path, options, notes)
     version = _next_cells(rows, "version")[0]
@@ -74,7 +75,7 @@ def read_gct(path: Path, options: Reading) -> LabelledMatrix:
 
 
 def read_res(path: Path, options: Reading) -> LabelledMatrix:
-    """Description, accession, then each sample's value and its present or absent call."""
+    """Read a RES file: a description, an accession, and each sample's value and call."""
     notes: list[str] = []
     rows = _rows(path, options, notes)
     samples = _next_cells(rows, "column names")[2::2]
@@ -92,7 +93,7 @@ def read_res(path: Path, options: Reading) -> LabelledMatrix:
 
 
 def read_cls(path: Path, order: str | None = None) -> list[str]:
-    """The classes in the samples' order: the format has no sample names."""
+    """Read a CLS file's classes in the samples' order, since the format has no sample names."""
     lines = [line.replace('"', "") for line in read_text(path).split("\n") if line.strip()]
     sizes = lines[0].split() if lines else []
     if len(lines) < 3 or len(sizes) != 3 or not all(map(str.isdecimal, sizes)):

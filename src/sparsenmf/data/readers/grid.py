@@ -23,11 +23,12 @@ _COMMENT = ("#", "!", "%", "```")
 
 
 def is_word(cell: str) -> bool:
+    """Return whether a cell is neither a number nor missing."""
     return not looks_numeric(cell) and not is_missing(cell)
 
 
 def word_columns(rows: list[Row]) -> set[int]:
-    """The columns whose cells are mostly words, judged on rows from the whole file."""
+    """Return the columns whose cells are mostly words, judged on rows from the whole file."""
     balance = Counter[int]()
     for row in spread(rows, max(20, _CELLS_TO_JUDGE_BY // rows[-1].length)) if rows else []:
         for place, cell in enumerate(row.cells):
@@ -37,7 +38,7 @@ def word_columns(rows: list[Row]) -> set[int]:
 
 
 def counts_rows(cells: list[str]) -> bool:
-    """Whether the cells run 1, 2, 3… or 0, 1, 2…"""
+    """Return whether the cells count up in ones, from 0 or from 1."""
     return any(cells == [str(n + start) for n in range(len(cells))] for start in (0, 1))
 
 
@@ -56,6 +57,7 @@ class Sheet:
 
 
 def read_sheet(path: Path, options: Reading, is_prose: bool = False) -> Sheet:
+    """Read the rows of a workbook or of a delimited file."""
     if ending(path) == ".xlsx":
         from sparsenmf.data.readers.workbook import workbook_rows
 
@@ -79,7 +81,7 @@ def _is_remark(row: Row, width: int) -> bool:
 
 
 def trimmed(sheet: Sheet, header: bool | int | None) -> tuple[list[Row], list[Row]]:
-    """The titles above the table, and its rows. A `header` that is a number is its line."""
+    """Part the titles above a table from its rows. A `header` that is a number is its line."""
     rows = sheet.rows
     if not rows:
         raise InputError("it is empty.")
@@ -111,7 +113,10 @@ def trimmed(sheet: Sheet, header: bool | int | None) -> tuple[list[Row], list[Ro
 
 @dataclass(frozen=True)
 class Grid:
-    """`lacked_corner` says that the first heading was absent, as R leaves it."""
+    """A table's headings and its rows of cells.
+
+    `lacked_corner` says that the first heading was absent, as R leaves it.
+    """
 
     headings: list[str]
     body: list[Row]
@@ -121,15 +126,17 @@ class Grid:
 
     @cached_property
     def words(self) -> set[int]:
+        """The places of the columns that hold mostly words."""
         return {place for place in word_columns(self.body) if place < len(self.headings)}
 
     def column(self, place: int) -> list[str]:
+        """Return the cells of one column."""
         if place not in self._columns:
             self._columns[place] = [row.cell(place) for row in self.body]
         return self._columns[place]
 
     def places(self, key: str, names: list[str] | str) -> list[int]:
-        """Of the columns that a key names."""
+        """Return the places of the columns that a key names."""
         names = [names] if isinstance(names, str) else names
         for name in names:
             if name not in self.headings:
@@ -140,6 +147,7 @@ class Grid:
 
 
 def corner_doubt(line: int) -> InputError:
+    """Return the error for a header that has one cell fewer than the rows."""
     return InputError(
         f"the rows have one cell more than the header on line {line}. If its first heading is "
         "absent, as R leaves it, set `short_header: true`. If the last cells are side notes, set "
@@ -181,6 +189,7 @@ def _note_the_sides(body: list[Row], width: int, are_notes: bool, notes: list[st
 
 
 def grid_of(rows: list[Row], has_header: bool, options: Reading, notes: list[str]) -> Grid:
+    """Put a table's headings over its rows, leaving out side notes and repeated headers."""
     if not has_header:
         widths = Counter(row.filled for row in rows)
         usual = max(widths, key=lambda each: (widths[each], each))

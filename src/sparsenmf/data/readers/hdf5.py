@@ -27,7 +27,7 @@ _NUMBERS_TO_JUDGE_BY = 100_000
 
 @dataclass(frozen=True)
 class Layer:
-    """`values` are cells × genes, and may still be on the disk."""
+    """One layer of an AnnData. `values` are cells × genes, and may still be on the disk."""
 
     values: LayerValues
     obs: "DataFrame"
@@ -40,6 +40,7 @@ class Layer:
         return self.values.group["data"].size if hasattr(self.values, "group") else None
 
     def labelled(self) -> LabelledMatrix:
+        """Load the layer as a matrix with names, with the cells in rows."""
         values = self.values[:]
         if hasattr(values, "check_format"):
             values.check_format()
@@ -66,7 +67,7 @@ def _are_counts(values: LayerValues) -> bool:
 
 
 def _chosen(layers: dict[str, LayerValues], options: Reading) -> tuple[str, str]:
-    """The layer's name, and a note. Where counts are expected and X has none, one that has."""
+    """Choose a layer, and return its name and a note. Expected counts may lie outside X."""
     name = options.layer or "X"
     wants_counts = not options.layer and options.expect in ("counts", "mutations")
     if wants_counts and not ("X" in layers and _are_counts(layers["X"])):
@@ -83,6 +84,7 @@ def _chosen(layers: dict[str, LayerValues], options: Reading) -> tuple[str, str]
 
 
 def layer_in_memory(adata: "AnnData", options: Reading) -> Layer:
+    """Pick the layer to read from an AnnData object."""
     if adata.isbacked:
         adata = adata.to_memory()
     layers = {"X": adata.X, "raw": getattr(adata.raw, "X", None), **adata.layers}
@@ -92,7 +94,7 @@ def layer_in_memory(adata: "AnnData", options: Reading) -> Layer:
 
 
 def _frame(group: "Group") -> "DataFrame":
-    """SeuratDisk writes raw's table without the marks that say it is one."""
+    """Read `obs` or `var`. SeuratDisk writes raw's table without the marks that say it is one."""
     import pandas as pd
     from anndata.io import read_elem
 
@@ -105,6 +107,7 @@ def _frame(group: "Group") -> "DataFrame":
 
 @contextmanager
 def layer_on_disk(path: Path, options: Reading) -> Iterator[Layer]:
+    """Open the layer to read in an .h5ad file, without loading its values."""
     import anndata
     import h5py
     from anndata.io import sparse_dataset
@@ -126,7 +129,7 @@ def layer_on_disk(path: Path, options: Reading) -> Iterator[Layer]:
 
 
 def read_h5ad(path: Path, options: Reading) -> LabelledMatrix:
-    """As stored, with the cells in rows. Only the chosen layer is read."""
+    """Read the chosen layer of an .h5ad file as it is stored, with the cells in rows."""
     with layer_on_disk(path, options) as layer:
         if not sparse.issparse(layer.values):
             require_size(layer.values.shape[0], layer.values.shape[1], layer.stored)

@@ -17,6 +17,7 @@ _WITH_UNITS = re.compile(r"[$€£<>(]?\s?[\d.,\s-]*[%$€£)]?")
 
 
 def has_header(rows: list[Row]) -> bool:
+    """Return whether the first row holds names, or refuse if that cannot be told."""
     first = rows[0].cells
     body = rows[1:]
     if not body:
@@ -38,7 +39,7 @@ def has_header(rows: list[Row]) -> bool:
 
 
 def further_headers(rows: list[Row], is_named: bool, notes: list[str]) -> tuple[list[Row], Columns]:
-    """The rows with one header left, and the cells of the others, by their first cell.
+    """Return the rows with one header left, and the other headers' cells by their first cell.
 
     `is_named` says that the user gave the header's line.
     """
@@ -79,7 +80,7 @@ def further_headers(rows: list[Row], is_named: bool, notes: list[str]) -> tuple[
 
 
 def check_corner(grid: Grid, line: int) -> None:
-    """Words in the last column of a matrix are more likely side notes than R's doing."""
+    """Refuse a short header if the last column has words, which are more likely side notes."""
     last = len(grid.headings) - 1
     heading = grid.headings[last]
     is_known = known.IDS.fullmatch(heading) or known.OF_FEATURES.fullmatch(heading)
@@ -92,7 +93,7 @@ def _is_distinct(cells: list[str]) -> bool:
 
 
 def _numbers_the_rows(grid: Grid, place: int) -> bool:
-    """A filtered table's row numbers still rise."""
+    """Return whether a column only numbers the rows. In a filtered table they still rise."""
     if not known.ROW_NUMBERS.fullmatch(grid.headings[place]):
         return False
     cells = grid.column(place)
@@ -102,7 +103,7 @@ def _numbers_the_rows(grid: Grid, place: int) -> bool:
 
 
 def _could_be_ids(cells: list[str]) -> bool:
-    """Distinct whole numbers, or any numbers in strict order."""
+    """Return whether cells are distinct whole numbers, or any numbers in strict order."""
     if all(map(str.isdecimal, cells)):
         return len(set(cells)) == len(cells)
     try:
@@ -113,7 +114,7 @@ def _could_be_ids(cells: list[str]) -> bool:
 
 
 def _id_column(grid: Grid) -> int | None:
-    """The first column; or where that holds values or row numbers, a column of words."""
+    """Find the column of ids: the first, unless that holds values or row numbers."""
     words = sorted(grid.words)
     cells = grid.column(0)
     if 0 in words or any(re.fullmatch(r"0\d+", cell) for cell in cells):
@@ -140,7 +141,7 @@ def _id_column(grid: Grid) -> int | None:
 
 
 def ids_of(grid: Grid, options: Reading) -> tuple[list[int], list[str] | None]:
-    """The columns that name the rows, and the names."""
+    """Return the columns that name the rows, and the names."""
     if options.id_column is not None:
         places = grid.places("id_column", options.id_column)
         columns = list(map(grid.column, places))
@@ -176,7 +177,7 @@ def _described_by_numbers(grid: Grid, ids: list[int], options: Reading) -> set[i
 
 
 def annotation_columns(grid: Grid, ids: list[int], options: Reading) -> set[int]:
-    """Columns of words, and the numeric ones that the user lists or whose names are well known."""
+    """Find the columns of words, and the numeric ones that are listed or have well-known names."""
     # Numbers with units are a damaged sample, not a description: parsing will name the cell.
     words = {
         place
@@ -187,7 +188,7 @@ def annotation_columns(grid: Grid, ids: list[int], options: Reading) -> set[int]
 
 
 def blank_columns(grid: Grid, taken: set[int]) -> set[int]:
-    """Those with no heading and no cell. One with numbers and no heading is refused."""
+    """Find the columns with no heading and no cell. One with cells and no heading is refused."""
     headless = {place for place, name in enumerate(grid.headings) if not name} - taken
     for place in headless:
         if row := next((row for row in grid.body if row.cell(place)), None):

@@ -26,6 +26,8 @@ _BROKEN_PLACE = re.compile(rb"^[ \t]*(?:\d+[ \t]+)?\d*[.eE]", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Header:
+    """What a Matrix Market file declares, and the number of lines that this takes."""
+
     form: str
     field: str
     symmetry: str
@@ -35,11 +37,13 @@ class Header:
 
 
 def has_banner(path: Path) -> bool:
+    """Return whether a file starts with Matrix Market's first line."""
     with streamed(path, "latin-1") as text:
         return bool(_BANNER.match(text.read(200).lstrip("ï»¿ÿþ").replace("\0", "")))
 
 
 def read_header(text: IO[str]) -> Header:
+    """Read and check the lines before the first entry."""
     banner = "matrix coordinate real general"
     lines = 0
     sizes: list[str] = []
@@ -61,7 +65,7 @@ def read_header(text: IO[str]) -> Header:
 
 
 def _checked_count(body: bytes, header: Header, first_line: int) -> int:
-    """The number of entries in whole lines of the file."""
+    """Check whole lines of the file, and return the number of their entries."""
 
     def refusal(place: int, cause: str) -> InputError:
         line = first_line + body.count(b"\n", 0, place)
@@ -83,7 +87,7 @@ def _checked_count(body: bytes, header: Header, first_line: int) -> int:
 
 
 def blocks(text: IO[str], header: Header) -> Iterator[Values]:
-    """The entries, some megabytes at a time, each in a matrix of the whole shape."""
+    """Yield the entries, some megabytes at a time, each in a matrix of the whole shape."""
     line = header.lines + 1
     seen = 0
     size = -1 if header.entries is None else _BLOCK_CHARACTERS
@@ -106,6 +110,7 @@ def blocks(text: IO[str], header: Header) -> Iterator[Values]:
 
 
 def read_values(path: Path, encoding: str | None = None) -> Values:
+    """Read all the values of a Matrix Market file."""
     with streamed(path, encoding) as text:
         header = read_header(text)
         require_size(*header.shape, header.entries)

@@ -15,13 +15,14 @@ from sparsenmf.settings.stages import Reading
 
 
 def check_names(names: list[str], count: int, path: Path) -> list[str]:
+    """Return the names, or refuse them if they are not as many as the matrix needs."""
     if len(names) != count:
         raise InputError(f"{path.name} has {len(names):,} names, but the matrix has {count:,}.")
     return names
 
 
 def _read_classes(path: Path, count: int) -> list[str]:
-    """Greene's .classes: the names in a comment, then a document's number and its class's."""
+    """Read Greene's .classes: the names in a comment, then each document's number and class."""
     lines = read_names(path)
     names = next(line for line in lines if line.startswith("%Clusters")).split()[2].split(",")
     classes = dict(line.split() for line in lines if not line.startswith("%"))
@@ -42,7 +43,7 @@ def _with_terms(matrix: LabelledMatrix, beside: dict[str, Path]) -> LabelledMatr
 def _genes(
     shape: tuple[int, int], path: Path, beside: dict[str, Path]
 ) -> tuple[LabelledMatrix, list[str], bool]:
-    """The counts of the names show which way the matrix lies: kallisto has the cells in rows."""
+    """Read the genes and barcodes. Their counts show which way the matrix lies."""
     lines = read_names(beside["genes"])
     barcodes = read_names(beside["barcodes"])
     sides = (len(lines), len(barcodes))
@@ -60,7 +61,7 @@ def _genes(
 
 
 def names_beside(path: Path, shape: tuple[int, int]) -> tuple[LabelledMatrix, list[str], bool]:
-    """An empty matrix with the names, its features' types, and whether the file has it turned."""
+    """Return an empty matrix with the names, the features' types, and whether it is turned."""
     beside = companions(path)
     if "genes" in beside and "barcodes" in beside:
         found = _genes(shape, path, beside)
@@ -74,7 +75,7 @@ def names_beside(path: Path, shape: tuple[int, int]) -> tuple[LabelledMatrix, li
 
 
 def matrix_file(path: Path) -> Path:
-    """The file itself, or the one that a folder holds."""
+    """Return the Matrix Market file that a path names, or that a folder holds."""
     if not path.is_dir():
         return path
     found = matrices_in(path)
@@ -90,6 +91,7 @@ def matrix_file(path: Path) -> Path:
 
 
 def read_matrix_market(path: Path, options: Reading) -> LabelledMatrix:
+    """Read a Matrix Market file or a 10x folder, with the names that lie beside it."""
     path = matrix_file(path)
     values = read_values(path, options.encoding)
     names, feature_types, is_turned = names_beside(path, values.shape)

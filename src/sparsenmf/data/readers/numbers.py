@@ -19,15 +19,17 @@ _GROUPED = {
 
 
 def is_missing(cell: str) -> bool:
+    """Return whether a cell is one of the usual marks for a missing value."""
     return cell.strip().lower() in MISSING
 
 
 def looks_numeric(cell: str) -> bool:
+    """Return whether a cell has the characters of a number, in whatever arrangement."""
     return _ANY_NUMBER.fullmatch(cell.strip()) is not None
 
 
 def is_number(cell: str, plain: bool = False) -> bool:
-    """With either decimal mark; or with `plain`, as programs write numbers."""
+    """Return whether a cell is a number with either decimal mark, or if `plain`, a program's."""
     text = cell.strip().translate(_PLAIN_FORMS)
     if plain:
         return bool(_PLAIN.fullmatch(cell))
@@ -36,7 +38,7 @@ def is_number(cell: str, plain: bool = False) -> bool:
 
 
 def guess_decimal(cells: Iterable[tuple[int | str, str]], separator: str) -> str:
-    """The decimal mark of cells, each after its line or place. "1,234" alone does not tell."""
+    """Find the decimal mark of cells, each given after its line. "1,234" alone does not tell."""
     doubtful = None
     whole_numbers = False
     ungrouped = False
@@ -66,7 +68,7 @@ def guess_decimal(cells: Iterable[tuple[int | str, str]], separator: str) -> str
 
 
 def parse_number(cell: str, decimal: str) -> float:
-    """NaN for a missing value; a ValueError for anything else that is no number."""
+    """Parse a cell. A missing value gives NaN, and any other text raises a ValueError."""
     text = cell.strip().translate(_PLAIN_FORMS)
     if text.lower() in MISSING:
         return np.nan
@@ -78,6 +80,7 @@ def parse_number(cell: str, decimal: str) -> float:
 
 
 def parse_numbers(cells: list[str], decimal: str, line: int, columns: list[str]) -> np.ndarray:
+    """Parse a row's cells, and name the place of any that is no number."""
     if decimal == "." and "_" not in "".join(cells):  # Python would read 1_0 as 10
         try:
             return np.array(cells, float)

@@ -1,4 +1,4 @@
-"""`read_matrix`: pick the reader, and bring what it returns to one form."""
+"""Pick a file's reader, and bring what it returns to one form."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,6 +40,7 @@ READERS = {
 
 
 def format_of(path: Path) -> str:
+    """Return a file's or folder's format, as a key of `READERS`."""
     if path.is_dir():
         return ".mtx" if matrices_in(path) else "text folder"
     if ending(path) in READERS:
@@ -84,7 +85,7 @@ def _as_floats(values: Values) -> Values:
 
 
 def oriented(matrix: LabelledMatrix, orientation: str, source: str) -> LabelledMatrix:
-    """Features × samples in double precision, from the matrix as it was stored."""
+    """Turn a matrix as it was stored into features × samples, in double precision."""
     if orientation == SAMPLES_IN_ROWS:
         matrix = matrix.transposed()
     matrix.values = _as_floats(matrix.values)

@@ -1,4 +1,4 @@
-"""From text to rows of cells."""
+"""Split a text into rows of cells."""
 
 import csv
 import re
@@ -20,25 +20,32 @@ _LONGEST_CELL = 2**31 - 1
 
 
 class Row(NamedTuple):
-    """The cells are kept joined, since a string for each would take ten times the memory."""
+    """One line of a table, and its cells.
+
+    The cells are kept joined, since a string for each would take ten times the memory.
+    """
 
     line: int
     joined: str
 
     @classmethod
     def of(cls, line: int, cells: Iterable[str]) -> Self:
+        """Make a row of these cells, without the spaces around them."""
         return cls(line, "\0".join(map(str.strip, cells)))
 
     @property
     def cells(self) -> list[str]:
+        """The row's cells."""
         return self.joined.split("\0")
 
     @property
     def first(self) -> str:
+        """The row's first cell."""
         return self.joined.partition("\0")[0]
 
     @property
     def length(self) -> int:
+        """The number of cells, with any empty ones at the end."""
         return self.joined.count("\0") + 1
 
     @property
@@ -48,17 +55,21 @@ class Row(NamedTuple):
         return joined.count("\0") + bool(joined)
 
     def cell(self, place: int) -> str:
+        """Return one cell, which is empty if the row is too short."""
         cells = self.joined.split("\0", place + 1)
         return cells[place] if place < len(cells) else ""
 
 
 def spread(items: Sequence[Item], count: int) -> Sequence[Item]:
-    """About so many, from the whole length."""
+    """Return about `count` items, spread evenly over the whole sequence."""
     return items[:: 1 + len(items) // count]
 
 
 def split_rows(text: str, separator: str, is_prose: bool = False) -> list[Row]:
-    """The rows that are not blank. Only in prose may a cell hold what looks like further rows."""
+    """Return the rows that are not blank.
+
+    Only in prose may a cell hold what looks like further rows.
+    """
     lines = (line.group() for line in _LINE.finditer(text))
     if separator == " ":
         lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
@@ -87,7 +98,7 @@ def split_rows(text: str, separator: str, is_prose: bool = False) -> list[Row]:
 
 
 def _fit(lines: list[str], separator: str) -> float:
-    """Highest where every line has as many cells, and where most of the text is then numbers."""
+    """Score a separator by how evenly it splits the lines, and how much is then numbers."""
     split = [line.split(None if separator == " " else separator) for line in lines]
     widths = Counter(map(len, split))
     width = max(widths, key=lambda each: (widths[each], each))
@@ -119,7 +130,7 @@ def _guess_separator(text: str) -> str:
 
 
 def table_rows(text: str, separator: str | None, is_prose: bool = False) -> tuple[list[Row], str]:
-    """The rows of a delimited file, and the separator that was used."""
+    """Return the rows of a delimited file, and the separator that was used."""
     if hint := re.match(r'"?sep=(.)"?\s*?\n', text):  # a spreadsheet's convention
         text = "\n" + text[hint.end() :]
         separator = separator or hint.group(1)

@@ -21,7 +21,7 @@ _DATE = re.compile(r"\d{1,2}-(Mar|Sep|Oct|Dec|Feb)|\d{4}-\d\d-\d\d 00:00:00")
 
 
 def _decimal(body: list[Row], numeric: list[int], separator: str) -> str:
-    """Whole numbers tell little, so beyond the first rows only those with a mark are looked at."""
+    """Find the decimal mark. Beyond the first rows, only cells with a mark are looked at."""
     marked = [row for row in body if "." in row.joined or "," in row.joined]
     wanted = set(numeric)
     cells = (
@@ -34,6 +34,7 @@ def _decimal(body: list[Row], numeric: list[int], separator: str) -> str:
 
 
 def parse_body(grid: Grid, numeric: list[int], decimal: str | None, separator: str) -> np.ndarray:
+    """Parse the numeric columns of a table into an array."""
     if not numeric:
         raise InputError("no column holds numbers. Check the file, or set `separator`.")
     require_size(len(grid.body), len(numeric))
@@ -68,7 +69,7 @@ def _notes(grid: Grid, matrix: LabelledMatrix, ids: list[int]) -> list[str]:
 
 
 def _of_samples(headers: Columns, grid: Grid, numeric: list[int]) -> Columns:
-    """What further header lines say of each column, where that differs between them."""
+    """Return what further header lines say of each column, where the columns differ in it."""
     width = len(grid.headings)
     columns = {name: (cells + [""] * width)[:width] for name, cells in headers.items()}
     picked = {name: [cells[place] for place in numeric] for name, cells in columns.items()}
@@ -76,6 +77,7 @@ def _of_samples(headers: Columns, grid: Grid, numeric: list[int]) -> Columns:
 
 
 def read_table(path: Path, options: Reading) -> LabelledMatrix:
+    """Read a matrix from delimited text or a workbook, as it is stored."""
     sheet = read_sheet(path, options)
     notes = sheet.notes
     titles, rows = trimmed(sheet, options.header)

@@ -20,6 +20,7 @@ _GENES = "Gene Expression"
 
 
 def only_genes(matrix: LabelledMatrix, feature_types: list[str]) -> LabelledMatrix:
+    """Leave out the features that 10x does not mark as genes, such as antibodies."""
     genes = np.array([each == _GENES for each in feature_types], bool)
     if genes.any() and not genes.all():
         matrix.notes.append(f"{(~genes).sum():,} features that are not genes were left out.")
@@ -29,6 +30,7 @@ def only_genes(matrix: LabelledMatrix, feature_types: list[str]) -> LabelledMatr
 
 @contextmanager
 def genome(path: Path, options: Reading) -> Iterator["Group"]:
+    """Open the group of a 10x file that holds the matrix."""
     import h5py
 
     with h5py.File(path) as file:
@@ -41,6 +43,7 @@ def genome(path: Path, options: Reading) -> Iterator["Group"]:
 
 
 def columns_of(group: "Group", part: slice) -> sparse.csc_array:
+    """Read a range of columns from a group with 10x's layout."""
     rows, columns = map(int, group["shape"])
     start, stop, _ = part.indices(columns)
     pointers = group["indptr"][start : stop + 1]
@@ -52,6 +55,8 @@ def columns_of(group: "Group", part: slice) -> sparse.csc_array:
 
 
 def labelled(group: "Group", part: slice = slice(None)) -> LabelledMatrix:
+    """Read a range of cells with their names, and only the genes."""
+
     def names(key: str, places: slice = slice(None)) -> list[str]:
         return group[key].asstr("utf-8")[places].tolist() if key in group else []
 
@@ -62,6 +67,7 @@ def labelled(group: "Group", part: slice = slice(None)) -> LabelledMatrix:
 
 
 def read_tenx_hdf5(path: Path, options: Reading) -> LabelledMatrix:
+    """Read a whole 10x HDF5 file."""
     with genome(path, options) as group:
         rows, columns = map(int, group["shape"])
         require_size(rows, columns, group["data"].size)

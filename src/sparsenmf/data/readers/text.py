@@ -1,4 +1,4 @@
-"""From a file to its text."""
+"""Unpack and decode a file of text."""
 
 import io
 import re
@@ -20,6 +20,7 @@ _START_BYTES = 1 << 16
 
 @contextmanager
 def unpacked(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file's bytes, and unpack them if they are compressed."""
     # Without the name, xopen goes by the content: browsers unpack a file and keep its .gz.
     with (
         path.open("rb") as named,
@@ -38,7 +39,7 @@ def _encoding_of(raw: bytes) -> str:
 
 @contextmanager
 def streamed(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
-    """For a file of numbers, which may be too large to hold. Its start shows its encoding."""
+    """Open a file of numbers, which may be too large to hold. Its start shows its encoding."""
     with unpacked(path) as stream:
         encoding = encoding or _encoding_of(stream.read(_START_BYTES))
     with unpacked(path) as stream:
@@ -46,7 +47,7 @@ def streamed(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
 
 
 def read_text(path: Path, encoding: str | None = None, notes: list[str] | None = None) -> str:
-    """The text, with every line ending in one line feed."""
+    """Read a file's text, with every line ending in one line feed."""
     room = available_memory() // _COPIES
     with unpacked(path) as stream:
         raw = stream.read(room + 1)
@@ -66,5 +67,5 @@ def read_text(path: Path, encoding: str | None = None, notes: list[str] | None =
 
 
 def read_names(path: Path, encoding: str | None = None) -> list[str]:
-    """A file of one name a line."""
+    """Read a file that has one name on each line."""
     return [line.strip() for line in read_text(path, encoding).split("\n") if line.strip()]

@@ -35,7 +35,7 @@ def _summaries(names: list[str]) -> np.ndarray:
 
 
 def with_header(rows: list[Row], sample: str) -> list[Row]:
-    """HTSeq and STAR write none."""
+    """Add the header that HTSeq and STAR leave out."""
     first = rows[0]
     if first.first == _STAR[0] and first.filled == len(_STAR_COLUMNS):
         return [Row.of(0, _STAR_COLUMNS), *rows]
@@ -46,6 +46,7 @@ def with_header(rows: list[Row], sample: str) -> list[Row]:
 
 
 def without_summaries(matrix: LabelledMatrix) -> LabelledMatrix:
+    """Leave out the rows in which HTSeq and STAR count the reads of no gene."""
     found = _summaries(matrix.features)
     if found.any():
         names = some_of([matrix.features[place] for place in np.flatnonzero(found)])
@@ -54,7 +55,7 @@ def without_summaries(matrix: LabelledMatrix) -> LabelledMatrix:
 
 
 def one_measure(grid: Grid, numeric: list[int], layer: str | None) -> int | None:
-    """In a table of one sample, the column to read."""
+    """Return the column to read if the table holds one sample, measured in several ways."""
     usual = next((each[0] for each in _MEASURES if set(each) <= set(grid.headings)), None)
     if usual is None:
         return None
@@ -65,7 +66,7 @@ def one_measure(grid: Grid, numeric: list[int], layer: str | None) -> int | None
 
 
 def series_columns(titles: list[Row]) -> Columns:
-    """What a GEO series matrix says of its samples, in the order of its columns."""
+    """Return what a GEO series matrix says of its samples, in the order of its columns."""
     columns: Columns = {}
     repeats = Counter[str]()
     for row in titles:
@@ -85,7 +86,7 @@ def series_columns(titles: list[Row]) -> Columns:
 
 
 def _is_long(grid: Grid, numeric: list[int]) -> bool:
-    """Two columns whose entries repeat, though no pair of them does, and few of numbers."""
+    """Return whether a table has a row for each pair of ids, with few columns of numbers."""
     keys = sorted(grid.words)[:3]
     if len(keys) < 2 and len(grid.headings) == 3:
         keys = [0, 1]
@@ -100,6 +101,7 @@ def _is_long(grid: Grid, numeric: list[int]) -> bool:
 
 
 def refuse_other_layouts(grid: Grid, numeric: list[int], names: list[str] | None) -> None:
+    """Refuse a long table, a table of texts, and Cluster's layout."""
     if names and "EWEIGHT" in names[:3]:
         raise InputError(
             "it has Cluster's layout (PCL or CDT), with weights in the row EWEIGHT, which we do "
@@ -122,6 +124,7 @@ def refuse_other_layouts(grid: Grid, numeric: list[int], names: list[str] | None
 
 
 def without_weights(matrix: LabelledMatrix) -> LabelledMatrix:
+    """Leave out Cluster's row of weights."""
     if "EWEIGHT" not in matrix.features[:3]:
         return matrix
     noted = replace(matrix, notes=[*matrix.notes, "The weights in EWEIGHT were left out."])

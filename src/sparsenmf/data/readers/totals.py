@@ -37,7 +37,10 @@ def _summing_rows(values: np.ndarray, names: list[str]) -> dict[int, str]:
 
 
 def without_totals(matrix: LabelledMatrix, is_strict: bool) -> LabelledMatrix:
-    """With `is_strict`, a column named as a total must be one. A row may be the term "total"."""
+    """Leave out the rows and columns that sum up the others.
+
+    With `is_strict`, a column named as a total must be one. A row may be the term "total".
+    """
     for _ in ("rows", "columns"):
         with np.errstate(all="ignore"):
             found = _summing_rows(matrix.values, matrix.features)

@@ -1,4 +1,4 @@
-"""Excel workbooks."""
+"""Read Excel workbooks."""
 
 import zipfile
 from pathlib import Path
@@ -13,7 +13,7 @@ from sparsenmf.settings.stages import Reading
 
 
 def _text(cell: object, decimal: str | None) -> str:
-    """A number is written so that it cannot be doubted, as one that was typed as text can."""
+    """Return a cell as text, with a number written so that its decimal mark cannot be doubted."""
     if not isinstance(cell, float):
         return "" if cell is None else str(cell)
     text = repr(cell)
@@ -23,6 +23,7 @@ def _text(cell: object, decimal: str | None) -> str:
 
 
 def workbook_rows(path: Path, options: Reading) -> list[Row]:
+    """Read the rows of a workbook's chosen sheet."""
     with zipfile.ZipFile(path) as archive:
         require_memory(4 * sum(member.file_size for member in archive.infolist()), "reading it")
     with path.open("rb") as file:

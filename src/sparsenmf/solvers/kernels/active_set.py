@@ -10,7 +10,7 @@ SCRATCH_VECTORS = 4
 
 @inlined
 def _solve_free(gram: ndarray, free: ndarray, size: int, scratch: ndarray) -> bool:
-    """Least squares on the first `size` free variables; False if they are dependent."""
+    """Solve for the first `size` free variables, or return False if they are dependent."""
     target, trial, lower = scratch[0], scratch[2], scratch[SCRATCH_VECTORS:]
     for a in range(size):
         for b in range(a + 1):

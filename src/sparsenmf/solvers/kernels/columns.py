@@ -14,7 +14,7 @@ def descend(
     span: tuple[int, int],
     lanes: Lanes,
 ) -> None:
-    """Sweeps of exact coordinate descent on ½xᵀGx − bᵀx, x ≥ 0, for the columns in `span`."""
+    """Sweep the columns in `span` by exact coordinate descent on ½xᵀGx − bᵀx, x ≥ 0."""
     (gram, B, sweeps), k, width = problem, len(X), len(lanes)
     for j in range(span[0], span[1], width):
         count = min(width, span[1] - j)
@@ -34,7 +34,7 @@ def descend(
 
 @kernel
 def extrapolate(new: ndarray, old: ndarray, weight: float, out: ndarray) -> None:
-    """out = max(0, new + weight · (new − old))."""
+    """Set `out` to max(0, new + weight · (new − old))."""
     for q in range(new.shape[0]):
         for j in range(new.shape[1]):
             out[q, j] = max(0.0, new[q, j] + weight * (new[q, j] - old[q, j]))
@@ -42,6 +42,7 @@ def extrapolate(new: ndarray, old: ndarray, weight: float, out: ndarray) -> None
 
 @kernel
 def scale_rows_to_unit_length(X: ndarray, lengths: ndarray, lanes: Lanes) -> None:
+    """Scale X's rows in place, and write the lengths that they had into `lengths`."""
     width, columns = len(lanes), X.shape[1]
     for q in range(len(X)):
         squares = zeros(X, lanes)
@@ -56,7 +57,7 @@ def scale_rows_to_unit_length(X: ndarray, lengths: ndarray, lanes: Lanes) -> Non
 
 @kernel
 def rescale(X: ndarray, numerator: ndarray, other: ndarray, offset: float, lanes: Lanes) -> None:
-    """The KL step: X *= numerator / (the row sums of the other factor + offset)."""
+    """Take the KL step: X *= numerator / (the row sums of the other factor + offset)."""
     width = len(lanes)
     for q in range(len(X)):
         sums = zeros(X, lanes)
@@ -85,7 +86,7 @@ def argmax(X: ndarray, out: ndarray, lanes: Lanes) -> None:
 def moments(
     entries: ndarray, span: tuple[int, int], lanes: Lanes
 ) -> tuple[float, float, float, float]:
-    """Of entries[0, span]: the negative part's sum, the largest, the sum, the sum of squares."""
+    """Return the negative part's sum, the largest, the sum and the squares of entries[0, span]."""
     negative, largest, sums, squares = 0.0, 0.0, 0.0, 0.0
     # Short runs, summed in double precision, keep single-precision data accurate.
     for start in range(span[0], span[1], 16 * len(lanes)):

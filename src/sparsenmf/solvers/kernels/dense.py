@@ -54,7 +54,7 @@ def _combine_tile(
 
 @kernel
 def combine(F: ndarray, S: ndarray, out: ndarray, first: int, last: int, lanes: Lanes) -> None:
-    """out (k × c) += F (k × r) · S."""
+    """Add F (k × r) · S to `out` (k × c)."""
     k, width = F.shape[0], len(lanes)
     for top in range(first, last, _ROWS_AT_ONCE):
         bottom = min(top + _ROWS_AT_ONCE, last)
@@ -111,7 +111,7 @@ def _add_totals(out: ndarray, q: int, i: int, last: int, sums: Three) -> None:
 
 @kernel
 def dots(G: ndarray, S: ndarray, out: ndarray, first: int, last: int, lanes: Lanes) -> None:
-    """out (k × r) += G (k × c) · Sᵀ."""
+    """Add G (k × c) · Sᵀ to `out` (k × r)."""
     k, width, zero = G.shape[0], len(lanes), zeros(S, lanes)
     blank = (zero, zero, zero)
     for left in range(0, S.shape[1], _COLUMNS_AT_ONCE):

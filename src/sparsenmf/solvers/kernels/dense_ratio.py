@@ -14,7 +14,7 @@ _COLUMNS_AT_ONCE = 512
 def _two_ratios(
     problem: Ratio, i: int, last: int, j: int, count: int, lanes: Lanes
 ) -> tuple[Floats, Floats, int]:
-    """The ratio in rows i and i + 1, which share their loads of G. A row past the end is zero."""
+    """Return the ratio in rows i and i + 1, which share loads of G. A row past the end is zero."""
     F, G, S, tiny = problem
     below = min(i + 1, last - 1)
     upper = lower = zeros(S, lanes) + tiny
@@ -39,7 +39,7 @@ def _combine_step(
 
 @kernel
 def combine(problem: Ratio, out: ndarray, first: int, last: int, lanes: Lanes) -> None:
-    """out (k × c) += F · ratio, for problem = (F, G, S, tiny)."""
+    """Add F · ratio to `out` (k × c)."""
     width, columns = len(lanes), out.shape[1]
     tail = columns - columns % width
     for top in range(first, last, _ROWS_AT_ONCE):
@@ -64,7 +64,7 @@ def _dots_step(
 
 @kernel
 def dots(problem: Ratio, out: ndarray, sums: ndarray, first: int, last: int, lanes: Lanes) -> None:
-    """out (k × r) += G · ratioᵀ. `sums` is zeroed scratch space, k × 2 vectors."""
+    """Add G · ratioᵀ to `out` (k × r). `sums` is zeroed scratch space, of k × 2 vectors."""
     width, columns = len(lanes), problem[1].shape[1]
     for left in range(0, columns, _COLUMNS_AT_ONCE):
         right = min(left + _COLUMNS_AT_ONCE, columns)

@@ -1,4 +1,4 @@
-"""`dense_ratio` for a small k, where a factor's share and all the sums fit in registers.
+"""The ratio's products for a small k, where a factor's share and all the sums fit in registers.
 
 `rank` is a tuple of length k, so that k is known when compiling. Six values are always carried;
 those past k are never used, and compile to nothing.
@@ -106,6 +106,7 @@ def _combine_step(problem: Ratio, out: ndarray, k: int, at: Place, lanes: Lanes)
 
 @kernel
 def combine(problem: Ratio, out: ndarray, first: int, last: int, lanes: Lanes, rank: Lanes) -> None:
+    """Add F · ratio to `out` (k × c)."""
     width, columns = len(lanes), out.shape[1]
     tail = columns - columns % width
     for top in range(first, last, _ROWS_AT_ONCE):
@@ -127,6 +128,7 @@ def _dots_step(
 
 @kernel
 def dots(problem: Ratio, out: ndarray, first: int, last: int, lanes: Lanes, rank: Lanes) -> None:
+    """Add G · ratioᵀ to `out` (k × r)."""
     F, k, width, columns = problem[0], len(rank), len(lanes), problem[1].shape[1]
     zero = zeros(out, lanes)
     zeros_of_a_row = (zero, zero, zero, zero, zero, zero)

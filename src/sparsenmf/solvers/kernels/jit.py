@@ -41,7 +41,7 @@ def cache_key(source_folder: Path) -> str:
 
 @cache
 def _cache_folder(source_folder: Path) -> Path | None:
-    """None where it cannot be written."""
+    """Return the folder for compiled kernels, or None if it cannot be written."""
     root = os.environ.get("SPARSENMF_CACHE") or platformdirs.user_cache_dir("sparsenmf")
     folder = Path(root) / cache_key(source_folder)
     try:
@@ -54,7 +54,7 @@ def _cache_folder(source_folder: Path) -> Path | None:
 
 @cache
 def _lock(folder: Path, _process: int) -> FileLock:
-    """One for each process: re-entrant within it, and not inherited by a fork."""
+    """Return the cache's lock, which is re-entrant in a process and is not inherited by a fork."""
     return FileLock(folder / "lock")
 
 
@@ -90,12 +90,12 @@ def kernel(function: Callable[..., object], options: Options = _OPTIONS) -> Kern
 
 
 def allocating_kernel(function: Callable[..., object]) -> Kernel:
-    """For small problems, where scratch arrays of its own keep a kernel readable."""
+    """Compile a kernel that may allocate, which keeps the code for small problems readable."""
     return kernel(function, _ALLOCATING)
 
 
 def helper(function: Callable[..., object]) -> Kernel:
-    """A function that only allocating kernels call."""
+    """Compile a function that only allocating kernels call."""
     options: Options = _ALLOCATING | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return numba.njit(**options)(function)
 

@@ -37,6 +37,7 @@ def _put(scratch: ndarray, row: int, vector: Floats) -> None:
 
 
 def scratch_rows(k: int) -> int:
+    """Return the number of vectors of scratch space that `solve` needs at rank k."""
     return 5 * k + k * (k + 1) // 2
 
 

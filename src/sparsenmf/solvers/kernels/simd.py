@@ -29,7 +29,7 @@ intrinsic: Any = extending.intrinsic  # callers omit the first argument
 
 
 def lanes_of(itemsize: int, registers: int) -> Lanes:
-    """The lanes of a vector that fills so many registers."""
+    """Return the lanes of a vector that fills so many registers."""
     return (0,) * (registers * REGISTER_BYTES // itemsize)
 
 
@@ -44,6 +44,8 @@ class Floats(Protocol):
 
 
 class Vector(types.Type):
+    """The numba type of a vector of floats."""
+
     def __init__(self, dtype: Any, count: int) -> None:
         # LLVM is slow on other lengths than powers of two. The spare lanes compile to nothing.
         self.dtype, self.used, self.count = dtype, count, 1 << (count - 1).bit_length()
@@ -55,6 +57,8 @@ class Vector(types.Type):
 
 @register_model(Vector)
 class _VectorModel(models.PrimitiveModel):
+    """The way in which numba holds a `Vector`, which is as LLVM's own."""
+
     def __init__(self, manager: DataModelManager, vector: Vector) -> None:
         super().__init__(manager, vector, vector.llvm)
 
@@ -80,7 +84,7 @@ def _operands(
     values: Operands,
     vector: Vector,
 ) -> Operands:
-    """The arguments as vectors: a scalar is repeated in every lane."""
+    """Return the arguments as vectors: a scalar is repeated in every lane."""
     return [
         value
         if isinstance(numba_type, Vector)
@@ -100,7 +104,7 @@ def _accesses(
     values: Operands,
     vector: Vector,
 ) -> Iterator[Operands]:
-    """The address, alignment and lane mask for the arguments (array, row, column, count).
+    """Yield the address, alignment and lane mask for the arguments (array, row, column, count).
 
     It yields twice, within the branches for a whole vector and for a part of one. The former's
     mask is a constant, which compiles away: without AVX-512, a masked store is very slow.
@@ -122,7 +126,7 @@ def _accesses(
 
 @intrinsic
 def zeros(_: object, array: types.Array, lanes: types.UniTuple) -> Intrinsic:
-    """A vector of zeros, of the array's element type."""
+    """Return a vector of zeros, of the array's element type."""
     vector = Vector(array.dtype, lanes.count)
     return vector(array, lanes), lambda *_: ir.Constant(vector.llvm, None)
 
@@ -136,7 +140,7 @@ def load(
     count: types.Integer,
     lanes: types.UniTuple,
 ) -> Intrinsic:
-    """array[row, column:column + count], filled up with zeros."""
+    """Load array[row, column:column + count], filled up with zeros."""
     vector = Vector(array.dtype, lanes.count)
 
     def build(
@@ -200,7 +204,7 @@ def prefetch(_: object, array: Any, row: types.Integer, lanes: types.UniTuple) -
 
 @intrinsic
 def fma(_: object, a: types.Type, b: types.Type, c: types.Type) -> Intrinsic:
-    """a * b + c."""
+    """Return a * b + c, as one operation where the CPU has it."""
     vector = _first_vector(a, b, c)
 
     def build(
@@ -216,7 +220,7 @@ def fma(_: object, a: types.Type, b: types.Type, c: types.Type) -> Intrinsic:
 def if_greater(
     _: object, a: types.Type, b: types.Type, then: types.Type, otherwise: types.Type
 ) -> Intrinsic:
-    """In each lane, `then` if a > b else `otherwise`."""
+    """Return `then` in each lane where a > b, and `otherwise` in the rest."""
     vector = _first_vector(a, b, then, otherwise)
 
     def build(
@@ -230,7 +234,7 @@ def if_greater(
 
 @intrinsic
 def total(_: object, vector: Vector) -> Intrinsic:
-    """The sum of the lanes."""
+    """Return the sum of the lanes."""
 
     def build(
         context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Operands

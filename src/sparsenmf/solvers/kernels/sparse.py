@@ -15,7 +15,7 @@ _AHEAD = 16  # entries: the factor's rows are visited at random, which the hardw
 
 @inlined
 def _column(indices: ndarray, entry: int) -> uint64:
-    """Unsigned, which spares numba's handling of negative indices."""
+    """Return an entry's column as unsigned, which spares numba's handling of negative indices."""
     return uint64(indices[uint64(entry)])
 
 
@@ -26,6 +26,7 @@ def _fetch_ahead(X: ndarray, indices: ndarray, entry: int, lanes: Lanes) -> None
 
 @kernel
 def combine(F: ndarray, S: Rows, out: ndarray, first: int, last: int, lanes: Lanes) -> None:
+    """Add F · S to `out`."""
     (indptr, indices, data), width = S, len(lanes)
     for i in range(first, last):
         factor = load(F, i, 0, width, lanes)
@@ -37,6 +38,7 @@ def combine(F: ndarray, S: Rows, out: ndarray, first: int, last: int, lanes: Lan
 
 @kernel
 def dots(G: ndarray, S: Rows, out: ndarray, first: int, last: int, lanes: Lanes) -> None:
+    """Write G · Sᵀ into `out`."""
     (indptr, indices, data), width = S, len(lanes)
     for i in range(first, last):
         sums = zeros(out, lanes)
@@ -49,6 +51,7 @@ def dots(G: ndarray, S: Rows, out: ndarray, first: int, last: int, lanes: Lanes)
 
 @kernel
 def ratio_combine(problem: Ratio, out: ndarray, first: int, last: int, lanes: Lanes) -> None:
+    """Add F · (S / FᵀG) to `out`."""
     (F, G, (indptr, indices, data), tiny), width = problem, len(lanes)
     for i in range(first, last):
         factor = load(F, i, 0, width, lanes)
@@ -62,6 +65,7 @@ def ratio_combine(problem: Ratio, out: ndarray, first: int, last: int, lanes: La
 
 @kernel
 def ratio_dots(problem: Ratio, out: ndarray, first: int, last: int, lanes: Lanes) -> None:
+    """Write G · (S / FᵀG)ᵀ into `out`."""
     (F, G, (indptr, indices, data), tiny), width = problem, len(lanes)
     for i in range(first, last):
         factor, sums = load(F, i, 0, width, lanes), zeros(out, lanes)
@@ -74,7 +78,7 @@ def ratio_dots(problem: Ratio, out: ndarray, first: int, last: int, lanes: Lanes
 
 @kernel
 def log_ratio(problem: Ratio, first: int, last: int, lanes: Lanes) -> float:
-    """Σ s · log(s / model) over the non-zeros."""
+    """Return Σ s · log(s / model) over the non-zeros."""
     (F, G, (indptr, indices, data), tiny), width = problem, len(lanes)
     result = 0.0
     for i in range(first, last):

@@ -9,8 +9,9 @@ _TIE_BREAK = 1e-13  # ties have no nearest point
 
 @kernel
 def project(X: ndarray, order: ndarray, l1: float, out: ndarray) -> None:
-    """`order` lists each row's places from its largest entry down, and `out` holds zeros.
+    """Write each row's nearest point of unit length and the L1 norm `l1` into `out`.
 
+    `order` lists each row's places from its largest entry down, and `out` holds zeros.
     The answer is an affine function of a row's p largest entries, and zero elsewhere. So take the
     largest p that leaves no entry negative.
     """

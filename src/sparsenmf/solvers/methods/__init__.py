@@ -1,1 +1,1 @@
-"""One factorization method a file; `solvers.registry` names them."""
+"""The factorization methods, with one module for each. `solvers.registry` names them."""

@@ -20,11 +20,14 @@ _SHRINK = 0.9  # a gentle descent lets W follow; a sudden one strands it
 
 @dataclass
 class Budget(Solver):
+    """Least squares in which at most the share `nonzero` of H is above zero."""
+
     nonzero: float = 0.5
 
     test_interval = 1
 
     def start(self) -> None:
+        """Make a plain fit, and lower its non-zeros to the budget."""
         target = budget_of(number("nonzero", self.nonzero, 1), self.H.size)
         plain = Hals(self.A, self.Wt, self.H, self.rng)
         for plain.iteration in range(_PLAIN_ITERATIONS):
@@ -40,6 +43,7 @@ class Budget(Solver):
             self.step()
 
     def step(self) -> None:
+        """Solve for W, and then spend the budget on H."""
         Wt = nnls(gram(self.H), self.A.T.project(self.H), self.Wt.copy(), self.A.threads)
         # A component without samples keeps its direction, and may win some back.
         self.Wt = np.where(Wt.any(axis=1, keepdims=True), Wt, self.Wt)
@@ -48,16 +52,18 @@ class Budget(Solver):
         self.H = spend(gram(self.Wt), self.projected, self.budget, self.H > 0)
 
     def objective(self) -> float:
+        """Return the squared error, from the last step's product."""
         return self.A.squared_error(self.Wt, self.H, self.projected)
 
     @classmethod
     def calibrate(cls, A: Matrix, Wt: ndarray, options: Options) -> State:
-        """The samples share the budget, so remember what an entry had to gain to be bought."""
+        """Find what an entry had to gain to be bought, since the samples share the budget."""
         Wt = np.ascontiguousarray(Wt, A.dtype)
         budget = budget_of(options.get("nonzero", cls.nonzero), len(Wt) * A.shape[1])
         return {"charge": entry_charge(gram(Wt), A.project(Wt), budget)}
 
     @classmethod
     def score(cls, A: Matrix, Wt: ndarray, state: State, rough: bool) -> ndarray:
+        """Give each sample the entries that gain more than the remembered charge."""
         Wt = np.ascontiguousarray(Wt, A.dtype)
         return pay_for_entries(gram(Wt), A.project(Wt), state["charge"])

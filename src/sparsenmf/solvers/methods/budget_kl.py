@@ -17,7 +17,7 @@ _CHOSEN_AT = (100, 140, 180)  # iterations
 
 
 def _losses(A: Matrix, Wt: ndarray, H: ndarray) -> ndarray:
-    """Each sample's, up to a constant. A faint flat part keeps them finite."""
+    """Return each sample's loss, up to a constant. A faint flat part keeps them finite."""
     entries = sparse.coo_array(A.values)
     rows, columns = entries.coords
     fitted = sum(weights[rows] * scores[columns] for weights, scores in zip(Wt, H, strict=True))
@@ -28,7 +28,7 @@ def _losses(A: Matrix, Wt: ndarray, H: ndarray) -> ndarray:
 
 
 def _paths(A: Matrix, Wt: ndarray) -> tuple[ndarray, ndarray]:
-    """H as each sample loses its smallest component again and again, and what each entry gains.
+    """Return the supports as each sample loses its smallest component, and each entry's gain.
 
     Row r of the gains is what a sample's entry r + 2 is worth, evened out so that they fall.
     """
@@ -49,11 +49,12 @@ def _paths(A: Matrix, Wt: ndarray) -> tuple[ndarray, ndarray]:
 
 @dataclass
 class BudgetKl(DivergenceSolver):
-    """Every sample that is not empty keeps a component, whatever the budget."""
+    """KL updates under a budget. Every sample that is not empty keeps at least one component."""
 
     nonzero: float = 0.5
 
     def start(self) -> None:
+        """Check the budget, and allow every entry at first."""
         number("nonzero", self.nonzero, 1)
         self.kept = np.ones(self.H.shape, bool)
 
@@ -63,6 +64,7 @@ class BudgetKl(DivergenceSolver):
         self.kept = self.H > 0
 
     def step(self) -> None:
+        """Update both factors on the chosen entries, which are chosen again at set iterations."""
         if self.iteration in _CHOSEN_AT:
             self._choose()
         self.lift_tiny_entries()
@@ -71,14 +73,16 @@ class BudgetKl(DivergenceSolver):
         divergence_step(self.A.T, self.H, self.Wt)
 
     def has_stalled(self, margin: float) -> bool:
+        """Keep the fit going until the entries have been chosen for the last time."""
         return self.iteration <= _CHOSEN_AT[-1]
 
     def finish(self) -> None:
+        """Choose the entries once more, so that the budget holds however early the fit ended."""
         self._choose()
 
     @classmethod
     def calibrate(cls, A: Matrix, Wt: ndarray, options: Options) -> State:
-        """The samples share the budget, so remember what an entry had to gain to be bought."""
+        """Find what an entry had to gain to be bought, since the samples share the budget."""
         gains = np.sort(_paths(A, np.ascontiguousarray(Wt, A.dtype))[1], axis=None)[::-1]
         budget = budget_of(options.get("nonzero", cls.nonzero), len(Wt) * A.shape[1])
         further = max(0, budget - A.shape[1])
@@ -89,6 +93,7 @@ class BudgetKl(DivergenceSolver):
 
     @classmethod
     def score(cls, A: Matrix, Wt: ndarray, state: State, rough: bool) -> ndarray:
+        """Give each sample the entries that gain more than the remembered charge."""
         Wt = np.ascontiguousarray(Wt, A.dtype)
         supports, gains = _paths(A, Wt)
         bought = (gains > state["charge"]).sum(axis=0)

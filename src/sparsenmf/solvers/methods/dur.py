@@ -8,7 +8,10 @@ from sparsenmf.solvers.losses import divergence_step
 
 @dataclass
 class Dur(DivergenceSolver):
+    """The plain multiplicative updates for the divergence."""
+
     def step(self) -> None:
+        """Update H, and then W."""
         self.lift_tiny_entries()
         divergence_step(self.A, self.Wt, self.H)
         divergence_step(self.A.T, self.H, self.Wt)

@@ -16,9 +16,12 @@ _MAX_SWEEPS = 8
 
 @dataclass
 class Hals(Solver):
+    """Hierarchical alternating least squares, with momentum."""
+
     test_interval = 1  # the error comes free
 
     def start(self) -> None:
+        """Scale the start to the data's total."""
         # A start far too large makes the first sweep set whole components to zero.
         total = model_total(self.Wt, self.H)
         if total:
@@ -47,6 +50,7 @@ class Hals(Solver):
         return out
 
     def step(self) -> None:
+        """Sweep both factors from a point ahead, and slow down if the error rose."""
         Wt, _ = self._improve(self.A.T, self.ahead[1], self.ahead[0])
         Wt_ahead = self._extrapolated(Wt, self.behind[0])
         H, projected = self._improve(self.A, Wt_ahead, self.ahead[1])
@@ -67,10 +71,11 @@ class Hals(Solver):
             self.error = error
 
     def objective(self) -> float:
+        """Return the last step's squared error."""
         return self.last_error
 
     def has_stalled(self, margin: float) -> bool:
-        """If so, go on from where the exact steps led."""
+        """Return whether exact steps gain `margin`, and if they do, go on from where they led."""
         Wt, H = exact_steps(self.A, self.H)
         if self.A.squared_error(Wt, H) >= self.error - margin:
             return False
@@ -80,4 +85,5 @@ class Hals(Solver):
         return True
 
     def finish(self) -> None:
+        """Scale W's columns to unit length."""
         self.H *= scale_to_unit_length(self.Wt)[:, None]

@@ -17,7 +17,10 @@ _LEAST_SHARE = 1e-6
 
 @dataclass
 class Kl(DivergenceSolver):
+    """Multiplicative updates for the divergence, with Nesterov's momentum."""
+
     def start(self) -> None:
+        """Start without momentum."""
         self.earlier_Wt = self.Wt.copy()
         self.earlier_H = self.H.copy()
         self.steps_since_restart = -_PLAIN_ITERATIONS
@@ -32,6 +35,7 @@ class Kl(DivergenceSolver):
         columns.raise_to_share(X, _LEAST_SHARE, sizes, totals)
 
     def step(self) -> None:
+        """Move ahead and update each factor, and drop the momentum if the loss rose."""
         self._move_ahead(self.H, self.earlier_H, self.Wt)
         divergence_step(self.A, self.Wt, self.H)
         self._move_ahead(self.Wt, self.earlier_Wt, self.H)
@@ -44,4 +48,5 @@ class Kl(DivergenceSolver):
             self.last_loss = loss
 
     def objective(self) -> float:
+        """Return the loss as it was last measured."""
         return self.last_loss

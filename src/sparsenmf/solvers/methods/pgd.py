@@ -28,7 +28,7 @@ _SCORING_STEPS = 40
 
 
 def project_to_sparseness(X: ndarray, sparseness: float) -> ndarray:
-    """The nearest non-negative rows of unit length with the L1 norm √n − s(√n − 1)."""
+    """Return the nearest non-negative rows of unit length with the L1 norm √n − s(√n − 1)."""
     root = math.sqrt(X.shape[1])
     projected = np.zeros(X.shape, X.dtype)
     order = np.argsort(-X, axis=1, kind="stable")
@@ -37,7 +37,7 @@ def project_to_sparseness(X: ndarray, sparseness: float) -> ndarray:
 
 
 def _clipping_to(H: ndarray, sparseness: float) -> ndarray:
-    """For each row, the slope and the offset with which `_descent` gives it that sparseness."""
+    """Return each row's slope and offset, with which `_descent` gives it that sparseness."""
     clippings = []
     for row, unit in zip(H, project_to_sparseness(H, sparseness), strict=True):
         nearest = unit * max(float((unit * row).sum()), 0)
@@ -52,7 +52,7 @@ def _clipping_to(H: ndarray, sparseness: float) -> ndarray:
 
 
 def _descent(A: Matrix, Wt: ndarray, clipping: Callable[[int, ndarray], ndarray]) -> ndarray:
-    """H for W's columns at unit length: from least squares, by clipped gradient steps."""
+    """Return H for W's columns at unit length, by clipped gradient steps from least squares."""
     Wt = np.ascontiguousarray(unit_rows(Wt), A.dtype)
     square = gram(Wt)
     targets = A.project(Wt).astype(np.float64)
@@ -67,11 +67,14 @@ def _descent(A: Matrix, Wt: ndarray, clipping: Callable[[int, ndarray], ndarray]
 
 @dataclass
 class Pgd(Solver):
+    """Projected gradient descent at the sparseness `s_h` of H's rows, or `s_w` of W's columns."""
+
     shapes_basis = True
     s_h: float | None = None
     s_w: float | None = None
 
     def start(self) -> None:
+        """Project the start to the sparseness that is asked for."""
         if self.s_h is None and self.s_w is None:
             self.s_h = _DEFAULT_SPARSENESS
         self.step_sizes = {"H": 1.0, "Wt": 1.0}
@@ -82,7 +85,7 @@ class Pgd(Solver):
             self.Wt = project_to_sparseness(self.Wt, number("s_w", self.s_w, 1))
 
     def _descend(self, A: Matrix, fixed: ndarray, name: str, sparseness: float) -> ndarray:
-        """A projected step, halved until the error falls. H's rows keep unit length."""
+        """Take a projected step, halved until the error falls. H's rows keep unit length."""
         X, square = getattr(self, name), gram(fixed)
         gradient = multiply(square, X) - A.project(fixed)
         size = self.step_sizes[name]
@@ -100,6 +103,7 @@ class Pgd(Solver):
         return X
 
     def step(self) -> None:
+        """Take a projected step on a constrained factor, and a multiplicative one on a free one."""
         if self.s_h is None:
             euclidean_step(self.A, self.Wt, self.H)
             self.Wt *= scale_to_unit_length(self.H)[:, None]
@@ -112,13 +116,14 @@ class Pgd(Solver):
 
     @classmethod
     def constrain(cls, Wt: ndarray, options: Options) -> ndarray:
+        """Project W's columns to the sparseness `s_w`, if it is given."""
         if options.get("s_w") is None:
             return Wt
         return project_to_sparseness(Wt, options["s_w"]) * row_lengths(Wt)[:, None]
 
     @classmethod
     def calibrate(cls, A: Matrix, Wt: ndarray, options: Options) -> State:
-        """Sparseness belongs to a whole row of H, so remember each clipping on the way to it."""
+        """Remember each clipping on the way to H, since sparseness belongs to a whole row of it."""
         sparseness = options.get("s_h")
         if sparseness is None and options.get("s_w") is not None:
             return {}
@@ -135,6 +140,7 @@ class Pgd(Solver):
 
     @classmethod
     def score(cls, A: Matrix, Wt: ndarray, state: State, rough: bool) -> ndarray:
+        """Repeat the remembered clippings for each sample."""
         if not state:
             return cls.loss.refit(A, Wt)
         clippings = np.array(state["clippings"])
