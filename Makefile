@@ -2,8 +2,9 @@ PYTHON ?= python3
 CORES ?= all
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
+unexport PYTHONDONTWRITEBYTECODE  # or each of hundreds of jobs compiles the package again
 
-.PHONY: run setup lint test test-quick test-cluster test-conda bench bench-quality bench-rules bench-components keys pins
+.PHONY: run setup lint test test-quick test-kills test-cluster test-conda bench bench-quality bench-rules bench-components keys pins
 
 run: setup
 	@$(BIN)/python -m sparsenmf.cli.make --cores $(CORES) all example
@@ -26,11 +27,14 @@ lint: setup
 	$(BIN)/snakemake --lint
 
 test-quick: lint
-	$(BIN)/pytest --numprocesses 2 --ignore tests/pipeline
+	$(BIN)/pytest --numprocesses 2 -m "not workflow" --dist loadgroup
 
 # The reproduction among the tests runs in an empty folder of its own, so results/ is untouched.
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+test-kills: setup
+	$(BIN)/pytest --numprocesses 2 -m "" -k sigkill tests/pipeline/test_faults.py
 
 test-cluster: setup
 	tests/deployment/slurm.sh
@@ -51,7 +55,6 @@ bench: .venv/peers/ready
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.scale
-	$(BIN)/python -m benchmarks.release
 	$(BIN)/python -m benchmarks.whole_job
 
 bench-quality: .venv/peers/ready

@@ -1,15 +1,26 @@
 """From the file to the results, beside the cnmf package: `python -m benchmarks.whole_job`."""
 
 import subprocess
+import sys
 import tempfile
 import time
+from pathlib import Path
 
 from benchmarks.contenders import HERE, ONE_THREAD, PEERS_PYTHON
 from benchmarks.real import real_sets
-from benchmarks.release import seconds
 
 RANKS = range(5, 11)
 RESTARTS = (20, 100)  # our general default, and cnmf's
+
+
+def seconds(*arguments: object) -> float:
+    """From our command to the report, in a new folder, on two cores."""
+    with tempfile.TemporaryDirectory() as out:
+        program = Path(sys.executable).with_name("sparsenmf")
+        command = [str(each) for each in (program, *arguments, "--cores=2", f"--out={out}")]
+        started = time.perf_counter()
+        subprocess.run(command, capture_output=True, check=True)
+        return time.perf_counter() - started
 
 
 def peers_seconds(path: str, restarts: int) -> float:
@@ -28,9 +39,9 @@ def main() -> None:
             "--preset=single-cell",
             f"--ranks={RANKS[0]}:{RANKS[-1]}",
         ]
-        seconds(HERE.parent, *run, "--set=max_iter=2", "--set=restarts=1")  # compiles the kernels
+        seconds(*run, "--set=max_iter=2", "--set=restarts=1")  # compiles the kernels
         for restarts in RESTARTS:
-            ours = seconds(HERE.parent, *run, f"--set=restarts={restarts}")
+            ours = seconds(*run, f"--set=restarts={restarts}")
             theirs = peers_seconds(str(real_sets()[name].path), restarts)
             times = f"{ours:.0f} s; cnmf {theirs:.0f} s; {theirs / ours:.1f}"
             print(f"{name}, {restarts} restarts: {times}", flush=True)

@@ -3,10 +3,11 @@ import shutil
 
 import numpy as np
 import pytest
-from helpers import program
+from filelock import FileLock
+from helpers import environment, program
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
-from workflow_helpers import configure, snakemake, write_inputs
+from workflow_helpers import ANSWER, configure, snakemake, write_inputs
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150
@@ -17,6 +18,11 @@ settings.load_profile("seeded")
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
+
+
+def pytest_collection_modifyitems(items):
+    """The long tests go first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: not item.get_closest_marker("workflow"))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -38,11 +44,15 @@ def fresh(tmp_path):
 
 @pytest.fixture(scope="session")
 def reference(tmp_path_factory):
-    """The tiny config, run on one core. Tests must not change it."""
-    folder = tmp_path_factory.mktemp("reference")
-    write_inputs(folder)
-    configure(folder)
-    snakemake(folder, "--cores=1")
+    """The tiny config, run on one core and without a warm start. Tests must not change it."""
+    root = tmp_path_factory.getbasetemp()
+    folder = (root.parent if "PYTEST_XDIST_WORKER" in os.environ else root) / "reference"
+    with FileLock(f"{folder}.lock"):  # the workers share one run
+        if not (folder / ANSWER / "report.html").exists():
+            folder.mkdir(exist_ok=True)
+            write_inputs(folder)
+            configure(folder)
+            snakemake(folder, "--cores=1", env=environment())
     return folder
 
 
@@ -51,24 +61,30 @@ def finished(reference, tmp_path):
     return shutil.copytree(reference, tmp_path / "finished")
 
 
-@pytest.fixture(params=[1200, 390], ids=["desktop", "phone"])
-def opened(request):
-    """Opens a page with no network, and afterwards checks its errors and its width."""
-    executable, problems = program("chromium", "chromium-browser", "google-chrome"), []
+@pytest.fixture(scope="module")
+def browser():
+    executable = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=executable)
-        page = browser.new_page(viewport={"width": request.param, "height": 800}, offline=True)
-        page.on("pageerror", problems.append)
-        page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda r: r.url.startswith("http") and problems.append(r.url))
+        yield playwright.chromium.launch(executable_path=executable)
 
-        def open_page(path):
-            page.goto(path.as_uri())
-            if page.locator("#explorer-front").count():
-                page.wait_for_selector("#explorer-front .point")
-            return page
 
-        yield open_page
-        # Plots follow a resized window only after a delay.
-        page.wait_for_function(f"document.documentElement.scrollWidth <= {request.param}")
-        assert not problems
+@pytest.fixture(params=[1200, 390], ids=["desktop", "phone"])
+def opened(request, browser):
+    """Opens a page with no network, and afterwards checks its errors and its width."""
+    problems = []
+    page = browser.new_page(viewport={"width": request.param, "height": 800}, offline=True)
+    page.on("pageerror", problems.append)
+    page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda r: r.url.startswith("http") and problems.append(r.url))
+
+    def open_page(path):
+        page.goto(path.as_uri())
+        if page.locator("#explorer-front").count():
+            page.wait_for_selector("#explorer-front .point")
+        return page
+
+    yield open_page
+    # Plots follow a resized window only after a delay.
+    page.wait_for_function(f"document.documentElement.scrollWidth <= {request.param}")
+    page.close()
+    assert not problems

@@ -2,17 +2,32 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from sparsenmf import analyze
+from sparsenmf.api.answer import same_bits_as_a_job
 from sparsenmf.data.planted import example
+from sparsenmf.data.sample_sheet import annotations
+from sparsenmf.fits.factor_tables import factor_tables
+from sparsenmf.fits.store import Store
+from sparsenmf.model.result import ranks_shown
+from sparsenmf.model.solution import Start, solve
+from sparsenmf.prepare.stage import Preparing
+from sparsenmf.rank.survey import survey_ranks
+from sparsenmf.settings.config import checked_settings
+from sparsenmf.statistics import markers
 
 ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
+WARM_START = ROOT / "tests/warm_start"
+FEW_FITS = {"restarts": 4, "resamples": 5}
 
 
 def shared(path):
@@ -34,7 +49,34 @@ def planted(features=120, samples=40, k=3, seed=0):
 
 
 def analysed(data, **keys):
-    return analyze(data, **{"restarts": 4, "resamples": 10, "threads": 1, "progress": False} | keys)
+    return analyze(data, **FEW_FITS | {"threads": 1, "progress": False} | keys)
+
+
+def stored(data, **keys):
+    """The stages of `analyze` as far as the store of fits, for a matrix that needs no shards."""
+    settings = checked_settings(FEW_FITS | keys)
+    with tempfile.TemporaryDirectory() as folder, same_bits_as_a_job():
+        prepared = Preparing.from_plain(settings.preparing).prepared(data, Path(folder))
+    return Store(prepared.annotated(annotations(prepared, settings.sheets))), settings
+
+
+def solved(data, **keys):
+    """The stages of `analyze` as far as the components. The groups would take most of the time."""
+    store, settings = stored(data, **keys)
+    stages = settings.fitting, settings.survey, settings.answering
+    with same_bits_as_a_job():
+        surveyed = survey_ranks(store, settings.fitting, settings.survey)
+        k, ranks = ranks_shown(store, surveyed, *stages)
+        start = Start.of(store, ranks[k], *stages)
+        solution = solve(start, None, settings.fitting, settings.answering)
+    factors = factor_tables(solution.model.W, solution.H, store.data.features, store.data.samples)
+    return SimpleNamespace(k=k, data=store.data, solution=solution, **factors)
+
+
+def markers_of(found):
+    """The table of markers, for what `solved` returns."""
+    effects, _ = markers.effects(found.data, found.solution.shares, found.solution.clusters)
+    return markers.marker_table(found.data, found.solution.model, effects, 50)
 
 
 def sparse_random(rng, m=37, n=23, density=0.6):
@@ -52,6 +94,22 @@ def table(path, **options):
 
 def environment(**changes):
     return os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"} | changes
+
+
+@cache
+def _warm_server():
+    folder = tempfile.TemporaryDirectory()  # a socket's path must be short
+    command = [sys.executable, WARM_START / "server.py", f"{folder.name}/socket"]
+    server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    assert server.stdout.readline() == b"ready\n"
+    return folder, server
+
+
+def warm(*paths, **changes):
+    """An environment in which every Python process starts with the libraries already imported."""
+    folder, _ = _warm_server()
+    path = os.pathsep.join(map(str, [WARM_START, *paths]))
+    return environment(PYTHONPATH=path, WARM_START_SERVER=f"{folder.name}/socket", **changes)
 
 
 def execute(*command, ok=True, **options):

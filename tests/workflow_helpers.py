@@ -1,14 +1,22 @@
+import json
 import re
 import shutil
 
 import pandas as pd
 import yaml
-from helpers import ROOT, environment, execute, planted
+from helpers import ROOT, execute, planted, warm
+
+from sparsenmf.data import storage
+from sparsenmf.fits.records import Run
+from sparsenmf.pipeline.plan import Plan
+from sparsenmf.report.tsv import tsv_text
+from sparsenmf.settings.config import load, read_yaml
 
 ODD_NAMES = ["<b>", "a_b%", "=1+1", "007", "$x^$", "</script><img src=x onerror=alert(1)>"]
 TINY = {"ranks": [3], "restarts": 2, "resamples": 5, "runs_per_job": 5}
-TINY_FLAGS = [f"--set={key}={value}" for key, value in TINY.items()]
+TINY_FLAGS = [f"--set={key}={value}" for key, value in TINY.items() if key != "runs_per_job"]
 ANSWER = "results/datasets/tiny"
+PREPARED = "results/work/datasets/tiny/data.npz"
 
 
 def write_inputs(folder):
@@ -43,7 +51,16 @@ def command(folder, *arguments, root=ROOT):
 
 
 def snakemake(folder, *arguments, root=ROOT, **options):
-    return execute(*command(folder, *arguments, root=root), **options)
+    return execute(*command(folder, *arguments, root=root), **{"env": warm()} | options)
+
+
+def command_line(folder, *arguments, **options):
+    return execute("sparsenmf", *arguments, cwd=folder, **{"env": warm()} | options)
+
+
+def plan_of(folder):
+    """The plan of jobs, without Snakemake. It must be used in `folder`."""
+    return Plan(load(read_yaml(folder / "mine.yaml")))
 
 
 def pending(folder, *arguments, **options):
@@ -60,6 +77,16 @@ def runs_in(folder):
     }
 
 
+def fits(folder):
+    """All that is stored of each run, but for its time."""
+    found = {
+        path.relative_to(folder): storage.digest(vars(Run.load(path)) | {"seconds": 0})
+        for path in runs_in(folder)
+    }
+    assert found
+    return found
+
+
 def edited_workflow(folder, file, old, new):
     for name in ("Snakefile", "config.yaml", "envs", "scripts", "src", "workflow"):
         if not (folder / name).exists():
@@ -69,10 +96,18 @@ def edited_workflow(folder, file, old, new):
     text = (folder / file).read_text()
     assert old in text
     (folder / file).write_text(text.replace(old, new))
-    return {"root": folder, "env": environment(PYTHONPATH=str(folder / "src"))}
+    return {"root": folder, "env": warm(folder / "src")}
 
 
 def tables(folder, answer=ANSWER):
     found = {path.name: path.read_bytes() for path in (folder / answer).glob("*.tsv")}
     assert len(found) >= 10
     return found | {"summary": (folder / answer / "summary.json").read_bytes()}
+
+
+def assert_same_tables(folder, answer):
+    """The files hold the bytes of an answer in Python, which need not draw its figures for this."""
+    files = tables(folder)
+    assert json.loads(files["summary"]) == answer.summary
+    for name, table in answer.tables.items():
+        assert files[f"{name}.tsv"].decode() == tsv_text(table), name

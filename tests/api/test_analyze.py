@@ -34,7 +34,9 @@ def adata(frame):
 
 def test_every_kind_of_data_gives_one_answer_with_its_names(frame, adata, tmp_path):
     frame.to_csv(tmp_path / "m.csv")
-    expected = analyze(tmp_path / "m.csv", **QUICK).H
+    answer = analyze(tmp_path / "m.csv", **QUICK)
+    assert isinstance(answer, sparsenmf.Answer)
+    expected = answer.H
     assert list(expected.index) == list(frame.columns)
     for data in (frame, adata, sparsenmf.read_matrix(tmp_path / "m.csv"), frame.assign(about="x")):
         pd.testing.assert_frame_equal(analyze(data, **QUICK).H, expected, atol=1e-3)
@@ -141,7 +143,7 @@ def test_the_array_functions_take_a_read_matrix_and_advise_on_anndata(name, adat
         function(adata, 2)
 
 
-@pytest.mark.parametrize("name", ["analyze", "factorize", "consensus", "SparseNMF"])
+@pytest.mark.parametrize("name", ["analyze", "assign", "factorize", "consensus", "SparseNMF"])
 def test_the_docstrings_examples(name):
     public = getattr(sparsenmf, name)
     [test] = doctest.DocTestFinder(recurse=False).find(public)

@@ -5,11 +5,13 @@ import anndata
 import numpy as np
 import openpyxl
 import pytest
-from helpers import execute, shared, table
-from workflow_helpers import ANSWER, ODD_NAMES, TINY_FLAGS, write_inputs
+from helpers import shared, table, warm
+from workflow_helpers import ANSWER, ODD_NAMES, TINY_FLAGS, command_line, write_inputs
 
 from sparsenmf.cli.main import main
 from sparsenmf.pipeline.output_folder import claimed
+
+pytestmark = pytest.mark.workflow
 
 AS_TEXT = {"index_col": 0, "keep_default_na": False, "converters": {0: str}}
 shares_a_run = pytest.mark.xdist_group("command line")
@@ -25,8 +27,8 @@ def answer(tmp_path_factory):
         "--set=reference=tiny.csv",
         *TINY_FLAGS,
     ]
-    assert "Read 60 features × 24 samples" in execute(
-        "sparsenmf", "run", "tiny.csv", *flags, "--out", "my out", cwd=folder
+    assert "Read 60 features × 24 samples" in command_line(
+        folder, "run", "tiny.csv", *flags, "--out", "my out"
     )
     return folder / "my out" / ANSWER
 
@@ -65,8 +67,8 @@ def test_projecting_the_first_samples_gives_their_scores(answer, capsys):
 
 def test_the_leukaemias_separate(tmp_path):
     gct, cls = (shared(f"formats/genepattern/all_aml_train.{suffix}") for suffix in ("gct", "cls"))
-    execute(
-        "sparsenmf",
+    command_line(
+        tmp_path,
         "run",
         gct,
         "--labels",
@@ -96,6 +98,8 @@ def test_the_leukaemias_separate(tmp_path):
 def test_a_mistake_gets_a_message(fresh, monkeypatch, capsys, arguments, message):
     monkeypatch.chdir(fresh)
     (fresh / "negative.csv").write_text("g,a,b\nx,1,-1\ny,2,3\n")
+    for name, value in warm().items():
+        monkeypatch.setenv(name, value)
     assert main(arguments.split()) == 1
     said = capsys.readouterr().err
     assert message in said and "Traceback" not in said
@@ -107,16 +111,12 @@ def test_a_users_file_among_the_results_is_never_overwritten(fresh):
     mine = fresh / "out" / ANSWER / "W.tsv"
     mine.parent.mkdir(parents=True)
     mine.write_text("mine")
-    assert "would be overwritten" in execute(
-        "sparsenmf", "run", "tiny.csv", "--out=out", cwd=fresh, ok=False
-    )
+    assert "would be overwritten" in command_line(fresh, "run", "tiny.csv", "--out=out", ok=False)
     mine = mine.rename(mine.with_name("notes.txt"))
-    execute("sparsenmf", "run", "tiny.csv", "--out=out", *TINY_FLAGS, cwd=fresh)
+    command_line(fresh, "run", "tiny.csv", "--out=out", *TINY_FLAGS)
     assert mine.read_text() == "mine"
 
 
 def test_two_runs_cannot_share_a_folder(fresh):
     with claimed(fresh / "out", set):
-        assert "Another run" in execute(
-            "sparsenmf", "run", "tiny.csv", "--out=out", cwd=fresh, ok=False
-        )
+        assert "Another run" in command_line(fresh, "run", "tiny.csv", "--out=out", ok=False)

@@ -3,11 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import analysed, execute, planted, program, shared
+from helpers import analysed, execute, planted, program, shared, stored
 
-from sparsenmf import factorize, read_matrix
+from sparsenmf import factorize
+from sparsenmf.compare.design import Design
 from sparsenmf.compare.tally import tally
 from sparsenmf.fits.scores import purity
+from sparsenmf.report.comparison import Compared
+from sparsenmf.settings.comparison import Comparison
 
 A, CLASSES = planted()
 TABLE_ALONE = {"consensus": None, "runs": 2}
@@ -89,18 +92,20 @@ def test_wins_ties_and_losses():
 
 
 @pytest.mark.parametrize(
-    ("name", "preset", "least_purity"),
-    [("golub/matrix.tsv.gz", "microarray", 0.85), ("classic3/matrix.h5ad", "text", 0.95)],
+    ("name", "preset", "least"),
+    [("golub/matrix.tsv.gz", "microarray", 0.9), ("classic3/matrix.h5ad", "text", 0.95)],
 )
-def test_compare_on_real_data(name, preset, least_purity, tmp_path):
+def test_on_real_data_every_settings_median_run_finds_the_classes(name, preset, least, tmp_path):
+    """On classic3 up to two starts in five end in a poor optimum, so the mean is no guard."""
     path = shared(f"real/{name}")
-    labels = str(path.with_name("samples.tsv"))
     fewer = {"consensus": {"ranks": [2, 3], "runs": 4}, "fronts": ["budget"], "nmf_runs": 2}
-    fewer |= {"stopping": {"max_iter": 60}, "runs": 2}
-    answer = compared(fewer, path, preset=preset, labels=labels)
-    answer.save(tmp_path)
-    # Each cell's best run: a start can end in a poor optimum, and drag down a mean of two.
-    purities = answer.tables["compare/table"].query("measure == 'purity'")["max"]
-    assert len(purities) == 9 and purities.median() > least_purity
-    assert answer.summary["samples"] == len(read_matrix(path).samples)
-    assert (tmp_path / "compare/consensus_snmf_r.pdf").stat().st_size > 1000
+    fewer |= {"stopping": {"max_iter": 60}}
+    store, settings = stored(path, preset=preset, labels=path.with_name("samples.tsv"))
+    labels = set(store.data.labels)
+    design = Design.of(Comparison(**fewer), settings.fitting, len(labels))
+    compared = Compared(name, store, design)
+    purities = compared.table("measures").query("measure == 'purity'")["median"]
+    assert len(purities) == 9 and purities.min() > least
+    for part in ("consensus_snmf_r", "fronts"):
+        compared.write(tmp_path, part)
+        assert (tmp_path / f"{part}.pdf").stat().st_size > 1000

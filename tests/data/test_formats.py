@@ -7,10 +7,13 @@ from helpers import shared
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import io, sparse
+from xopen import xopen
 
 from sparsenmf import read_matrix
+from sparsenmf.data.fingerprints import PACKED_ENDINGS
 from sparsenmf.data.margins import dense
 from sparsenmf.data.readers.genepattern import read_cls
+from sparsenmf.data.sources import holds_samples
 
 A = np.array([[1.0, 0, 2], [0, 3.5, 0]])
 SAMPLES = {
@@ -150,3 +153,19 @@ def test_any_bytes_give_a_matrix_or_a_value_error(tmp_path_factory, suffix, star
         assert str(error).startswith(str(path))
     else:
         assert matrix.values.shape == (len(matrix.features), len(matrix.samples))
+
+
+@pytest.mark.parametrize("ending", PACKED_ENDINGS)
+def test_a_tenx_folder_in_any_compression(tmp_path, ending):
+    contents = {
+        "matrix.mtx": b"%%MatrixMarket matrix coordinate integer general\n2 1 1\n2 1 7\n",
+        "features.tsv": b"id1\tA\nid2\tB\n",
+        "barcodes.tsv": b"cell\n",
+    }
+    for name, content in contents.items():
+        packing = ending[1:].replace("bgz", "gz")
+        with xopen(tmp_path / (name + ending), "wb", format=packing, threads=0) as file:
+            file.write(content)
+    matrix = read_matrix(tmp_path)
+    assert (matrix.features, matrix.samples, matrix.values[1, 0]) == (["id1", "id2"], ["cell"], 7)
+    assert holds_samples(tmp_path / f"quant.sf{ending}")

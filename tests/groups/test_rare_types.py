@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import analysed, shared
+from helpers import analysed, shared, solved
 
 from benchmarks.quality import rare_f1
 from benchmarks.real import real_sets
@@ -39,5 +39,5 @@ def test_real_cells_of_a_rare_type_get_a_group():
 @pytest.mark.parametrize("name", ["pollen", "deng"])
 def test_no_single_cell_wins_a_component(name):
     matrix = shared(f"real/{name}/matrix.h5ad")
-    answer = analysed(matrix, preset="single-cell", ranks=[12], restarts=2, resamples=5)
+    answer = solved(matrix, preset="single-cell", ranks=[12], restarts=2, resamples=5)
     assert (answer.H.max() < answer.H.sum() / 2).all()

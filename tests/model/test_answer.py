@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import analysed, best_cosines, planted
+from helpers import analysed, best_cosines, planted, solved
 from scipy import sparse
 
 from benchmarks import cases
@@ -34,7 +34,7 @@ def test_the_planted_rank_is_recommended(three_groups):
 
 def test_signatures_are_recovered_under_real_totals():
     case = cases.signatures(3, seed=5)
-    found = result_of(case.values, ranks="2:4", preset="signatures")
+    found = solved(case.values, ranks="2:4", preset="signatures")
     assert found.k == 3 and best_cosines(case.W, found.solution.model.W).min() > 0.95
     np.testing.assert_allclose(found.solution.H.sum(axis=0), case.values.sum(axis=0))
 
@@ -42,7 +42,7 @@ def test_signatures_are_recovered_under_real_totals():
 def test_a_rare_program_is_recovered_and_every_gene_scored():
     case = cases.overlapping(seed=9, genes=600, cells=800)
     entry = {"preset": "single-cell", "log": False, "top_features": 400, "ranks": [6]}
-    found = result_of(sparse.csc_array(case.values), **entry)
+    found = solved(sparse.csc_array(case.values), **entry)
     data = found.data
     assert sparse.issparse(data.values) and data.values.shape[0] == 400
     assert best_cosines(case.W, found.solution.model.W).min() > 0.95
@@ -63,7 +63,7 @@ def test_a_share_of_non_zeros_can_be_asked_for():
 @pytest.mark.parametrize("preset", [None, "bulk", "single-cell", "signatures", "text", "mixtures"])
 def test_projection_repeats_the_preparation_and_matches_by_name(tmp_path, rng, preset):
     A = planted()[0] // 6
-    found = result_of(A.copy(), ranks=[3], preset=preset, top_features=90)
+    found = solved(A.copy(), ranks=[3], preset=preset, top_features=90)
     found.solution.model.save(tmp_path / "model.npz")
     new = unnamed(A[:, :5].copy()).with_features(rng.permutation(len(A)))
     H = project(Model.load(tmp_path / "model.npz"), new).H

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import analysed, shared
+from helpers import shared, solved
 from scipy import optimize
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -18,7 +18,7 @@ def share_error(answer, truth):
 def test_real_mixtures():
     path = shared("real/gse19830_mixtures/matrix.tsv.gz")
     truth = pd.read_csv(path.with_name("samples.tsv"), sep="\t", index_col=0).filter(like="true_")
-    answer = analysed(path, preset="mixtures", ranks="2:5")
+    answer = solved(path, preset="mixtures", ranks="2:5")
     assert answer.k == 3 and share_error(answer, truth.loc[answer.H.index].to_numpy()) <= 0.05
 
 
@@ -27,7 +27,7 @@ def test_planted_mixtures(rng, k):
     truth = np.vstack([np.eye(k), np.eye(k), rng.dirichlet(np.ones(k), 40)])
     W = rng.lognormal(0, 1.5, (600, k))
     values = (W / W.sum(axis=0)) @ truth.T * rng.lognormal(0, 0.3, len(truth))
-    answer = analysed(
+    answer = solved(
         1e5 * values * rng.lognormal(0, 0.1, values.shape), preset="mixtures", ranks="2:6"
     )
     assert answer.k == k and share_error(answer, truth) <= 0.05

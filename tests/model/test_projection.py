@@ -17,18 +17,20 @@ QUICK = {"ranks": [3], "restarts": 2, "resamples": 5}
 
 
 @pytest.mark.parametrize("preset", [None, *PRESETS])
-@pytest.mark.parametrize("missing", ["impute", "drop"])
-def test_a_samples_score_is_its_own(preset, missing):
+def test_a_samples_score_is_its_own(preset):
     matrix = example(0, 200, 30)
     matrix.values *= {"microarray": 20, "logged": 0.1}.get(preset, 1)
     model = analysed(matrix, preset=preset, **QUICK)._result.model
-    model = replace(model, steps=model.steps | {"missing": missing})
     matrix.values[:40, 0] = matrix.values[50:60, 1] = np.nan
-    together = project(model, matrix)
-    for place in range(3):
-        alone = project(model, matrix.with_samples(np.array([place])))
-        np.testing.assert_allclose(alone.H.T, together.H.T[[place]], atol=1e-5 * together.H.max())
-        assert alone.groups[0, 0] == together.groups[0, place]
+    for missing in ("impute", "drop"):
+        model = replace(model, steps=model.steps | {"missing": missing})
+        together = project(model, matrix)
+        for place in range(3):
+            alone = project(model, matrix.with_samples(np.array([place])))
+            np.testing.assert_allclose(
+                alone.H, together.H[:, [place]], atol=1e-5 * together.H.max()
+            )
+            assert alone.groups[0, 0] == together.groups[0, place]
 
 
 def test_a_word_that_is_not_used_counts_as_zero(tmp_path, rng):

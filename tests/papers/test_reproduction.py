@@ -7,17 +7,19 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from helpers import ROOT, execute, program, table
+from helpers import ROOT, execute, program, table, warm
 from workflow_helpers import command, edited_workflow, pending, runs_in, snakemake
 
 from sparsenmf import analyze
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.fits.store import Store
 from sparsenmf.papers import experiments
+from sparsenmf.papers.cells import cell_verdict
 from sparsenmf.papers.headline import headline
+from sparsenmf.report.tsv import read_tsv
 from sparsenmf.settings.config import load
 
-pytestmark = pytest.mark.xdist_group("reproduction")
+pytestmark = [pytest.mark.workflow, pytest.mark.xdist_group("reproduction")]
 FOLDERS = [str(ROOT / "resources"), str(ROOT.parent / "shared/data")]
 
 
@@ -30,7 +32,7 @@ def papers(tmp_path_factory):
     folder = tmp_path_factory.mktemp("papers")
     configure(folder)
     arguments = command(folder, "papers", "--cores=2")[1:]
-    said = execute(sys.executable, "-m", "sparsenmf.cli.make", *arguments, cwd=folder)
+    said = execute(sys.executable, "-m", "sparsenmf.cli.make", *arguments, cwd=folder, env=warm())
     assert len(said.splitlines()) < 40 and "printed results" in said and "report.html" in said
     return folder
 
@@ -178,9 +180,15 @@ def test_a_changed_published_value_changes_its_verdict_and_no_fit(copy, tmp_path
     edited = edited_workflow(
         tmp_path, "workflow/published/kim_park.yaml", "0.01: 8.19", "0.01: 8.29"
     )
-    assert "fit" not in pending(copy, "results/scorecard.tsv", **edited)
+    before = runs_in(copy)
     snakemake(copy, "results/scorecard.tsv", "--cores=2", **edited)
+    assert runs_in(copy) == before
     assert scorecard(copy).verdict["table2: snmf_r 0.01: zeros_W"] == "differs"
+
+
+def verdict_on_pgds_error(folder):
+    cells = read_tsv(folder / "results/kim_park/table3.tsv")
+    return cell_verdict(cells.query("method == 'pgd' and measure == 'error'").iloc[0])
 
 
 def test_a_broken_solver_is_rerun_alone_and_changes_the_verdicts(papers, copy, tmp_path):
@@ -188,15 +196,12 @@ def test_a_broken_solver_is_rerun_alone_and_changes_the_verdicts(papers, copy, t
         tmp_path, "src/sparsenmf/solvers/methods/pgd.py", "- sparseness *", "- sparseness / 4 *"
     )
     before = runs_in(copy)
-    snakemake(copy, "results/scorecard.tsv", "--cores=2", **edited)
+    snakemake(copy, "results/kim_park/table3.tsv", "--cores=2", **edited)
     refitted = {
         path.parent.name.split("-")[0] for path, _ in runs_in(copy).items() - before.items()
     }
     assert refitted == {"pgd"}
-    assert [scorecard(f).verdict["table3: pgd 0.4: error"] for f in (papers, copy)] == [
-        "exact",
-        "differs",
-    ]
+    assert [verdict_on_pgds_error(folder) for folder in (papers, copy)] == ["exact", "differs"]
 
 
 def test_any_point_comes_out_as_tables(copy):

@@ -9,8 +9,10 @@ import pytest
 from helpers import environment, execute, program
 from workflow_helpers import (
     ANSWER,
+    PREPARED,
     TINY_FLAGS,
     command,
+    command_line,
     configure,
     edited_workflow,
     runs_in,
@@ -20,9 +22,11 @@ from workflow_helpers import (
 
 from sparsenmf.pipeline.events import Recorder
 
+pytestmark = pytest.mark.workflow
 
-def start(folder):
-    arguments = list(map(str, command(folder, "--cores=2")))
+
+def start(folder, *targets):
+    arguments = list(map(str, command(folder, *targets, "--cores=2")))
     return psutil.Popen(
         arguments, env=environment(), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
@@ -54,8 +58,11 @@ def stopped(job):
 
 
 @pytest.mark.parametrize("victim", ["job", "workflow"])
-@pytest.mark.parametrize("trial", range(2))
+@pytest.mark.parametrize(
+    "trial", [0, *(pytest.param(trial, marks=pytest.mark.kills) for trial in range(1, 10))]
+)
 def test_after_sigkill_the_same_command_gives_the_same_results(fresh, reference, victim, trial):
+    """One kill shows that a run recovers at all. `make test-kills` tries ten moments of it."""
     chance, run = random.Random(f"{victim} {trial}"), start(fresh)
     job = wait_for_job(run, chance.randint(1, 5))
     time.sleep(chance.uniform(0, 0.6))
@@ -78,14 +85,15 @@ def test_after_sigkill_the_same_command_gives_the_same_results(fresh, reference,
 
 
 def test_a_second_snakemake_is_turned_away(fresh, reference):
-    run = start(fresh)
+    run = start(fresh, PREPARED)
     wait_for_job(run, 1)
     run.suspend()
     try:
         assert "cannot be locked" in snakemake(fresh, "--cores=1", ok=False)
     finally:
         run.resume()
-    assert run.wait() == 0 and tables(fresh) == tables(reference)
+    assert run.wait() == 0
+    assert (fresh / PREPARED).read_bytes() == (reference / PREPARED).read_bytes()
 
 
 def test_a_corrupt_intermediate_file_is_named_and_can_be_remade(finished, reference):
@@ -105,9 +113,7 @@ def test_a_fault_of_ours_is_called_ours(fresh, tmp_path):
     edited = edited_workflow(
         tmp_path, "src/sparsenmf/fits/resampling.py", "values[~rows]", "values[~rows] + [1, 2]"
     )
-    said = execute(
-        "sparsenmf", "run", "tiny.csv", *TINY_FLAGS, cwd=fresh, env=edited["env"], ok=False
-    )
+    said = command_line(fresh, "run", "tiny.csv", *TINY_FLAGS, env=edited["env"], ok=False)
     assert "broadcast" in said and "a fault in sparsenmf" in said and "runs failed" not in said
 
 

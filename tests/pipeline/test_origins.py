@@ -8,11 +8,22 @@ import sys
 import sysconfig
 
 import pandas as pd
-from helpers import ROOT, environment, execute
-from workflow_helpers import ANSWER, TINY_FLAGS, configure, pending, snakemake, tables
+import pytest
+from helpers import ROOT, execute, warm
+from workflow_helpers import (
+    ANSWER,
+    PREPARED,
+    TINY_FLAGS,
+    command_line,
+    configure,
+    pending,
+    snakemake,
+)
 
 from sparsenmf.data.fingerprints import stamp
 from sparsenmf.report.files import name_for
+
+pytestmark = pytest.mark.workflow
 
 
 def summary(folder):
@@ -22,7 +33,7 @@ def summary(folder):
 def test_without_snakemakes_records_no_old_answer_stays(finished):
     before = summary(finished / ANSWER)
     shutil.rmtree(finished / ".snakemake")
-    configure(finished, preset="bulk")
+    configure(finished, preset="bulk", runs_per_job=None)
     assert "prepare" in pending(finished)
     partial = finished / ANSWER / ".W.123.partial.tsv"
     partial.touch()
@@ -37,10 +48,10 @@ def test_another_file_of_the_same_name_is_kept_apart(fresh):
     other = fresh / "a<b>{c}" / "tiny.csv"
     other.parent.mkdir()
     pd.read_csv(fresh / "tiny.csv").iloc[:50].to_csv(other, index=False)
-    options = {"cwd": fresh, "env": environment(SNAKEMAKE_PROFILE=str(ROOT / "profiles/generic"))}
-    run = ["sparsenmf", "run", *TINY_FLAGS, "--set=runs_per_job=null", "--out=out"]
-    execute(*run, "tiny.csv", "--front", **options)
-    said = execute(*run, other, **options)
+    env = warm(SNAKEMAKE_PROFILE=str(ROOT / "profiles/generic"))
+    run = ["run", *TINY_FLAGS, "--out=out"]
+    command_line(fresh, *run, "tiny.csv", "--front", env=env)
+    said = command_line(fresh, *run, other, env=env)
     kept = fresh / "out/results/replaced/tiny-1"
     assert "held the results of" in said and "replaced/tiny-1" in said
     assert summary(kept)["features"] == 60 and (kept / "front.tsv").exists()
@@ -63,9 +74,9 @@ def test_an_interpreter_whose_path_has_a_space(tmp_path, fresh, reference):
     ours = sysconfig.get_path("purelib")
     [theirs] = home.glob("lib/*/site-packages")
     (theirs / "ours.pth").write_text(f"import site; site.addsitedir({ours!r})")
-    arguments = ["--cores=2", "--snakefile", ROOT / "Snakefile", "--configfile=mine.yaml"]
+    arguments = [PREPARED, "--cores=2", "--snakefile", ROOT / "Snakefile", "--configfile=mine.yaml"]
     execute(home / "bin/python", "-m", "snakemake", *arguments, cwd=fresh)
-    assert tables(fresh) == tables(reference)
+    assert (fresh / PREPARED).read_bytes() == (reference / PREPARED).read_bytes()
     copy = shutil.copytree(fresh, tmp_path / "copy")
     assert "Nothing to be done" in execute(
         home / "bin/python", "-m", "snakemake", *arguments, cwd=copy

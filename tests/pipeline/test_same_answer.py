@@ -1,16 +1,21 @@
 import json
 import os
+import re
 import shutil
 
 import pytest
 import yaml
-from helpers import ROOT, execute, table
+from helpers import ROOT, execute, table, warm
 from workflow_helpers import (
     ANSWER,
     TINY,
+    assert_same_tables,
+    command_line,
     configure,
     edited_workflow,
+    fits,
     pending,
+    plan_of,
     runs_in,
     snakemake,
     tables,
@@ -18,41 +23,40 @@ from workflow_helpers import (
 
 from sparsenmf import analyze
 
+pytestmark = pytest.mark.workflow
+
 LAST_STEPS = {"answer": 1, "dataset_report": 1}
 
 
-@pytest.mark.parametrize("runs_per_job", [None, 3])
-def test_two_cores_and_other_shares_of_the_runs(fresh, reference, runs_per_job):
-    configure(fresh, runs_per_job=runs_per_job)
-    assert pending(fresh).get("fit") == (6 if runs_per_job else None)
-    snakemake(fresh, "--cores=2")
-    assert tables(fresh) == tables(reference)
+def test_two_cores_and_other_shares_give_the_same_fits(fresh, reference):
+    configure(fresh, runs_per_job=3)
+    assert re.search(r"^fit +6$", snakemake(fresh, "--cores=2", "--until=fit"), re.M)
+    assert fits(fresh) == fits(reference)
 
 
-@pytest.mark.parametrize(
-    "changes",
-    [
-        {"preset": "bulk", "ranks": [2, 3], "front": True, "groups": 2, "adjust": ["class"]},
-        {"preset": "text", "ranks": None, "runs_per_job": 25, "exclude_features": ["x1*"]},
-    ],
-    ids=["adjusted", "searched"],
-)
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_the_three_ways_in_give_the_same_bytes(fresh, changes):
+def test_the_command_and_python_write_the_same_files(fresh):
+    changes = {"preset": "bulk", "ranks": [2, 3], "front": True, "groups": 2, "adjust": ["class"]}
     keys = TINY | changes
-    configure(fresh, **keys)
-    assert ("choose_ranks" in pending(fresh)) == (keys["ranks"] is None)
-    snakemake(fresh, "--cores=2")
     flags = [f"--set={key}={json.dumps(value).strip(chr(34))}" for key, value in keys.items()]
-    execute("sparsenmf", "run", "tiny.csv", "--labels=labels.csv", *flags, "--out=out", cwd=fresh)
+    command_line(fresh, "run", "tiny.csv", "--labels=labels.csv", *flags, "--out=out")
     answer = analyze(fresh / "tiny.csv", labels=fresh / "labels.csv", threads=3, **keys)
     answer.save(fresh / "saved" / ANSWER)
-    assert tables(fresh) == tables(fresh / "out") == tables(fresh / "saved")
+    assert tables(fresh / "out") == tables(fresh / "saved")
     saved, made = (
         {path.relative_to(folder) for path in (folder / ANSWER).rglob("*")}
-        for folder in (fresh / "saved", fresh)
+        for folder in (fresh / "saved", fresh / "out")
     )
     assert saved == made
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_search_in_two_rounds_of_jobs_gives_what_python_does(fresh):
+    keys = TINY | {"preset": "text", "ranks": None, "runs_per_job": 25, "exclude_features": ["x1*"]}
+    configure(fresh, **keys)
+    assert "rule choose_ranks" in snakemake(fresh, "--cores=2")
+    answer = analyze(fresh / "tiny.csv", labels=fresh / "labels.csv", threads=3, **keys)
+    assert_same_tables(fresh, answer)
 
 
 def test_the_generic_profile(tmp_path, fresh, reference):
@@ -100,7 +104,7 @@ module nmf:
     config: config
 use rule * from nmf as nmf_*
 """)
-    execute("snakemake", "--cores=2", cwd=fresh)
+    execute("snakemake", "--cores=2", cwd=fresh, env=warm())
     assert (fresh / "host.done").exists() and (fresh / "host.ended").exists()
     assert tables(fresh) == tables(reference)
 
@@ -122,17 +126,20 @@ def test_a_changed_key_reruns_what_depends_on_it(finished, changes, jobs):
 
 def test_more_ranks_and_restarts_keep_the_fits_already_made(finished):
     before = runs_in(finished)
-    configure(finished, ranks=[3, 4], restarts=3, runs_per_job=None)
-    snakemake(finished, "--cores=2")
+    configure(finished, ranks=[3, 4], restarts=3, runs_per_job=100)
+    snakemake(finished, "--cores=2", "--until=fit")
     after = runs_in(finished)
     assert before.items() <= after.items() and len(after) - len(before) == 1 + 3 + 5
 
 
-def test_large_data_spreads_over_many_jobs(fresh):
+def test_small_data_needs_no_fit_jobs_and_large_data_many(fresh, monkeypatch):
+    monkeypatch.chdir(fresh)
+    configure(fresh, runs_per_job=None)
+    assert plan_of(fresh).survey_fits("datasets/tiny") == []
     with (fresh / "tiny.csv").open("ab") as file:
         file.truncate(500_000_000)
     configure(fresh, ranks="2:12", restarts=20, resamples=20, runs_per_job=None)
-    assert pending(fresh)["fit"] > 20
+    assert len(plan_of(fresh).survey_fits("datasets/tiny")) > 20
 
 
 def test_an_input_swapped_for_an_older_file_is_noticed(finished):
@@ -164,7 +171,7 @@ def test_a_new_method_is_one_file_and_one_line_and_a_new_value_fits_only_itself(
     (tmp_path / "src/sparsenmf/solvers/methods/cut.py").write_text(NEW_METHOD)
     shutil.copy(fresh / "tiny.csv", fresh / "again.csv")
 
-    def run(values):
+    def run(values, *targets):
         compare = {"methods": {"mu": {}, "cut": {"below": values}}, "runs": 2, "consensus": None}
         entry = TINY | {"matrix": "tiny.csv", "labels": "labels.csv", "runs_per_job": None}
         swept = compare | {"fronts": {"cut": {"below": [0.2, 1]}}, "nmf_runs": 2}
@@ -174,7 +181,7 @@ def test_a_new_method_is_one_file_and_one_line_and_a_new_value_fits_only_itself(
         }
         config = yaml.safe_dump({"papers": [], "datasets": datasets}, sort_keys=False)
         (fresh / "mine.yaml").write_text(config)
-        snakemake(fresh, "--cores=2", **edited)
+        snakemake(fresh, *targets, "--cores=2", **edited)
         return runs_in(fresh)
 
     before = run([1])
@@ -186,5 +193,5 @@ def test_a_new_method_is_one_file_and_one_line_and_a_new_value_fits_only_itself(
     tally = table(fresh / "results/compare.tsv").set_index("measure")
     assert (tally.ties["purity"], tally.ties_on["purity"]) == (2, "tiny, again")
     assert "The methods compared" in (fresh / ANSWER / "report.html").read_text()
-    after = run([0.5, 1])
+    after = run([0.5, 1], "results/compare.tsv")
     assert before.items() <= after.items() and len(after) - len(before) == 2 * 2

@@ -2,8 +2,11 @@ import sys
 import sysconfig
 import zipfile
 
+import pytest
 from helpers import ROOT, execute
 from workflow_helpers import TINY_FLAGS, tables
+
+pytestmark = pytest.mark.workflow
 
 
 def test_the_wheel_runs_outside_the_checkout(fresh, reference, tmp_path):
@@ -23,8 +26,9 @@ def test_the_wheel_runs_outside_the_checkout(fresh, reference, tmp_path):
     assert "sparsenmf/bundle/profiles/slurm/config.yaml" in names and len(names) == len(set(names))
 
     # The new environment borrows this one's libraries, but not its link to the checkout.
-    execute(sys.executable, "-m", "venv", tmp_path / "env")
-    execute(tmp_path / "env/bin/pip", "install", "--no-deps", wheel)
+    execute(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
+    pip = [sys.executable, "-m", "pip", "--python", tmp_path / "env/bin/python"]
+    execute(*pip, "install", "--no-deps", wheel)
     [site] = tmp_path.glob("env/lib/*/site-packages")
     (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     run = [tmp_path / "env/bin/sparsenmf", "run", "tiny.csv", "--labels=labels.csv", "--out=out"]

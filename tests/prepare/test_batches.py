@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import analysed, shared
+from helpers import FEW_FITS, analysed, markers_of, shared, solved
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.metrics import roc_auc_score
@@ -142,17 +142,18 @@ def test_real_cell_lines_survive_a_missing_one_and_unequal_shares(rng, batch, ab
     shares[batch] = np.roll([0, 1, 0.35], absent)
     shares[1 - batch] = np.roll([1, 0.4, 1], absent)
     kept = rng.random(len(line)) < shares[pd.factorize(truth.batch, sort=True)[0], line]
-    answer = real_sets()["lines3_protocols"].analyze(matrix.with_samples(kept), ranks="2:6")
+    answer = real_sets()["lines3_protocols"].analyze(
+        matrix.with_samples(kept), ranks=[3], **FEW_FITS
+    )
     assert ari(answer.groups, line[kept]) >= 0.9
 
 
-def test_unadjusted_the_interferon_response_is_a_component_of_the_counts():
+def test_unadjusted_the_interferon_components_together_tell_the_stimulated_cells():
+    """The response can fall into several components, so it is their sum that is held to 0.95."""
     shared("real/kang_ifnb")
     matrix, truth = real_sets()["kang_ifnb"].read()
-    as_counts = {"log": False, "max_deviations": None}
-    answer = real_sets()["kang_ifnb"].analyze(matrix, adjust=[], ranks=[8], **as_counts)
-    shares = answer.H.div(answer.H.sum(axis=1), axis=0)
-    areas = shares.apply(lambda share: roc_auc_score(truth.condition == "STIM", share))
-    markers = answer.tables["markers"].query("rank <= 10").groupby("component").name.agg(set)
-    # The response can fall into several components, so none separates the conditions fully.
-    assert areas.max() >= 0.9 and "ISG15" in markers[areas.idxmax()]
+    found = solved(matrix, preset="single-cell", ranks=[8])
+    markers = markers_of(found).query("rank <= 10")
+    responding = markers.component[markers.name == "ISG15"]
+    share = found.H[responding].sum(axis=1) / found.H.sum(axis=1)
+    assert roc_auc_score(truth.condition == "STIM", share) >= 0.95

@@ -1,7 +1,7 @@
 """Which rank is recommended, and on what evidence."""
 
 import pytest
-from helpers import analysed, planted
+from helpers import analysed, planted, solved
 from sklearn.metrics import adjusted_rand_score as ari
 
 from benchmarks import cases
@@ -50,7 +50,7 @@ def test_a_k_outside_the_search_changes_no_recommendation():
 @pytest.mark.parametrize("seed", [0, 5])
 def test_the_baseline_leaves_no_component_of_its_own(seed):
     case = cases.bulk(2, seed)
-    assert analysed(case.values, ranks="2:4", resamples=20, **case.entry).k == 2
+    assert solved(case.values, ranks="2:4", resamples=20, **case.entry).k == 2
 
 
 @pytest.mark.parametrize("family", ["pure noise", "depth alone"])

@@ -1,14 +1,15 @@
-"""What was written against version 0.1, or stored by it, still works.
+"""What was written against a release, or stored by one, still works.
 
-That version made everything in stored/, from generated counts. In out.zip, an --out folder, the
-pictures and logs are emptied and Snakemake's own records are left out.
-The second release made models_2/, whose models saw two of the three plates in its counts.csv.
+Version 0.1 (7246471) made the files in stored/, and version 0.2 (2b55ce4) those in version_2/, from
+generated counts. In each out.zip, the pictures and logs are emptied and Snakemake's records are
+left out. The models in version_2/models saw two of the three plates in the counts.csv beside them.
 """
 
 import io
 import json
+import pickle
+import re
 import shutil
-import zipfile
 
 import anndata
 import numpy as np
@@ -16,8 +17,8 @@ import openpyxl
 import pandas as pd
 import pytest
 import yaml
-from helpers import ROOT, execute, table
-from workflow_helpers import snakemake
+from helpers import ROOT, table
+from workflow_helpers import command_line, snakemake
 
 import sparsenmf
 from sparsenmf.cli.arguments import parser
@@ -29,6 +30,10 @@ from sparsenmf.settings.config import load
 
 STORED = ROOT / "tests/release/stored"
 ANSWER = "out/results/datasets/counts"
+FLAGS_OF_2 = [
+    "--set=batch=[plate]",
+    "--set=compare={methods: [hals], runs: 2, consensus: {ranks: [2], runs: 2, methods: [hals]}}",
+]
 EVERY_KEY = """
 matrix: counts.csv
 preset: null
@@ -148,7 +153,7 @@ def test_a_stored_model_gives_the_same_scores(scores, capsys):
 
 
 @pytest.mark.parametrize(
-    "scores", sorted(STORED.glob("models_2/*.tsv")), ids=lambda path: path.stem
+    "scores", sorted(STORED.glob("version_2/models/*.tsv")), ids=lambda path: path.stem
 )
 def test_a_model_of_format_2_gives_the_same_scores_and_groups(scores, capsys):
     files = [str(scores.with_suffix(".npz")), str(scores.with_name("counts.csv"))]
@@ -163,6 +168,39 @@ def test_a_model_with_the_fewest_fields():
     np.testing.assert_allclose(project(model, unnamed(model.W @ H)).H, H, atol=1e-9)
 
 
+@pytest.fixture
+def of_version_2(folder, monkeypatch):
+    shutil.unpack_archive(folder / "version_2/out.zip", folder)
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_the_estimator_that_version_2_pickled(of_version_2):
+    model = pickle.loads((of_version_2 / "estimator.pickle").read_bytes())
+    X = sparsenmf.read_matrix("counts.csv").values.T
+    np.testing.assert_allclose(model.transform(X), np.loadtxt("estimator.tsv"), rtol=1e-9)
+
+
+def test_the_model_among_version_2s_results_gives_the_same_scores(of_version_2):
+    assert main(["project", f"{ANSWER}/model.npz", "counts.csv", "--out", "again.tsv"]) == 0
+    pd.testing.assert_frame_equal(table("again.tsv"), table("scores.tsv"), rtol=1e-7, atol=1e-7)
+
+
+def test_version_2s_assignment_can_be_made_again_in_its_folder(of_version_2):
+    before = {name: table(f"assigned/{name}.tsv") for name in ("H", "low", "high", "fit")}
+    assert main(["assign", "counts.csv", "--reference=reference.csv", "--out=assigned"]) == 0
+    for name, expected in before.items():
+        assert list(table(f"assigned/{name}.tsv"))[: expected.shape[1]] == list(expected)
+    np.testing.assert_allclose(table("assigned/H.tsv").iloc[:, 1:], before["H"].iloc[:, 1:], 1e-6)
+
+
+def test_version_2s_config_loads_with_its_commented_examples():
+    text = re.sub("^  # ", "  ", (STORED / "version_2/config.yaml").read_text(), flags=re.M)
+    assert list(load(yaml.safe_load(text))["datasets"]) == ["leukaemia", "atlas", "articles"]
+
+
+@pytest.mark.workflow
 def test_the_stored_config_with_every_key(folder):
     config = yaml.safe_load((folder / "config.yaml").read_text())
     assert load(config)["kim_park"]["runs_per_job"] == 50
@@ -174,14 +212,17 @@ def test_the_stored_config_with_every_key(folder):
     assert table(folder / "results/datasets/all/front/2/H.tsv", index_col=0).shape == (15, 4)
 
 
-def test_a_rerun_in_the_stored_folder_writes_every_file_and_column(folder):
-    with zipfile.ZipFile(folder / "out.zip") as archive:
-        archive.extractall(folder)
+@pytest.mark.workflow
+@pytest.mark.parametrize(
+    ("archive", "further"), [("out.zip", []), ("version_2/out.zip", FLAGS_OF_2)]
+)
+def test_a_rerun_in_the_stored_folder_writes_every_file_and_column(folder, archive, further):
+    shutil.unpack_archive(folder / archive, folder)
     old = shutil.copytree(folder / ANSWER, folder / "old")
     flags = (
         "--preset bulk --labels sheet.csv --ranks 2:3 --k 2 --front --set reference=reference.csv"
     )
-    execute("sparsenmf", "run", "counts.csv", *flags.split(), "--out", "out", cwd=folder)
+    command_line(folder, "run", "counts.csv", *flags.split(), *further, "--out", "out")
     new = folder / ANSWER
     for path in (path.relative_to(old) for path in old.rglob("*.*")):
         assert (new / path).stat().st_size > 1, path

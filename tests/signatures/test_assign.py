@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import analysed, best_cosines, shared, table
+from helpers import analysed, best_cosines, shared, solved, table
 from scipy.optimize import nnls
 
 from benchmarks.signatures import accuracy, cohort
@@ -93,7 +93,7 @@ def test_the_command_and_the_way_to_it(cosmic, rng, tmp_path, capsys, monkeypatc
 
 
 def test_tumours_of_five_mutations_hide_no_signature():
-    answer = analysed(shared("cases/low_burden.tsv"), preset="signatures", ranks="3:5")
+    answer = solved(shared("cases/low_burden.tsv"), preset="signatures", ranks="3:5")
     truth = table(shared("cases/low_burden_truth.tsv"), index_col=0).loc[answer.W.index]
     assert answer.k == 4 and best_cosines(truth.to_numpy(), answer.W.to_numpy()).min() >= 0.95
 

@@ -4,11 +4,12 @@ import signal
 import sys
 import time
 import warnings
+from functools import cache
 
 import numpy as np
 import psutil
 import pytest
-from helpers import analysed, planted, shared
+from helpers import analysed, planted, shared, solved
 from scipy import sparse
 
 from sparsenmf import InputError, SparseNMF, consensus, factorize, read_matrix
@@ -40,13 +41,17 @@ def by_estimator(method, options, _):
     return model.components_.T, scores.T
 
 
+@cache
+def solved_by(method, **options):
+    return solved(A, ranks=[3], method=method, options=options).solution
+
+
 def by_analyze(method, options, folder):
-    answer = analysed(A, ranks=[3], method=method, options=options)
-    H = answer.H.to_numpy().T
-    answer._result.solution.model.save(folder / "model.npz")
+    solution = solved_by(method, **options)
+    solution.model.save(folder / "model.npz")
     alone = project(Model.load(folder / "model.npz"), unnamed(A[:, 7:8])).H
-    np.testing.assert_allclose(alone, H[:, 7:8], atol=1e-4 * H.max())
-    return answer.W.to_numpy(), H
+    np.testing.assert_allclose(alone, solution.H[:, 7:8], atol=1e-4 * solution.H.max())
+    return solution.model.W, solution.H
 
 
 def sparseness(rows):
@@ -90,8 +95,7 @@ def test_sparsity_is_kept(way, method, options, is_kept, tmp_path):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_methods_clusters_are_the_planted_ones(method):
-    clusters = analysed(A, ranks=[3], method=method).tables["clusters"].cluster
-    assert purity(clusters.factorize()[0], CLASSES) >= 0.9
+    assert purity(solved_by(method).clusters, CLASSES) >= 0.9
     is_divergence = solver_class(method).loss is solver_class("dur").loss
     assert is_divergence == (METHODS[method].loss == "kl")
 
@@ -105,8 +109,8 @@ def test_pgds_scores_fit_as_well_as_its_own_h():
 def test_snmf_l_keeps_its_own_clusters_on_real_data():
     path = shared("real/golub/matrix.tsv.gz")
     steps = {"preset": "microarray", "log": False, "baseline": None, "top_features": None}
-    answer = analysed(path, **steps, method="snmf_l", options={"alpha": 0.1}, ranks=[3])
-    sizes = np.sort(answer.tables["components"].samples)
+    found = solved(path, **steps, method="snmf_l", options={"alpha": 0.1}, ranks=[3])
+    sizes = np.sort(found.solution.sizes)
     assert np.abs(sizes - [18, 18, 36]).max() <= 3
 
 
@@ -125,16 +129,17 @@ def test_a_penalty_that_outweighs_the_data_is_named():
 @pytest.mark.parametrize("turned", [False, True])
 @pytest.mark.parametrize("method", ["hals", "mu"])
 def test_converged_means_it_beside_one_deep_sample(method, turned):
+    """A fit says that it converged exactly when exact steps from its end gain under 1%."""
     deep = read_matrix(shared("cases/one_deep_sample.csv")).values
     deep = deep.T if turned else deep
-    outcomes = []
     for seed in range(5):
         fit = factorize(deep, 3, method, seed=seed)
         further = factorize(deep, 3, "anls", init=(fit.W, fit.H))
         error, least = (((deep - each.W @ each.H) ** 2).sum() for each in (fit, further))
-        assert not fit.converged or error < 1.01 * least < 11_000
-        outcomes.append(fit.converged)
-    assert any(outcomes) or method == "mu"
+        assert fit.converged == (error < 1.01 * least)
+        assert not fit.converged or least < 11_000
+        # From a random start `mu` never gets there, so only this shows that it can stop at all.
+        assert factorize(deep, 3, method, init=(further.W, further.H)).converged
 
 
 def test_dead_components_and_empty_clusters_are_told():

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from helpers import analysed, shared, table
+from helpers import analysed, markers_of, shared, solved, table
 from scipy import stats
 
 from benchmarks.real import real_sets
@@ -31,8 +31,8 @@ def test_effects_are_regressions_and_reach_the_enrichment_files(tmp_path):
 def test_cell_types_are_led_by_their_known_genes():
     shared("real/kang_ifnb")
     matrix, truth = real_sets()["kang_ifnb"].read()
-    answer = real_sets()["kang_ifnb"].analyze(matrix, ranks=[8], restarts=3, resamples=5)
-    shares = answer.H.div(answer.H.sum(axis=1), axis=0).groupby(truth.label).mean()
-    leaders = answer.tables["markers"].query("effect_rank <= 10").groupby("component").name.agg(set)
+    found = solved(matrix, **real_sets()["kang_ifnb"].keys, ranks=[8], restarts=3)
+    shares = found.H.div(found.H.sum(axis=1), axis=0).groupby(truth.label).mean()
+    leaders = markers_of(found).query("effect_rank <= 10").groupby("component").name.agg(set)
     assert {"FCGR3A", "MS4A7"} <= leaders[shares.loc["CD16 Mono"].idxmax()]
     assert {"NKG7", "GNLY"} <= leaders[shares.loc["NK"].idxmax()]

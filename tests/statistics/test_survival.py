@@ -43,3 +43,25 @@ def test_censoring_is_not_taken_for_a_difference():
     )
     assert "OS_MONTHS" not in set(answer.tables["associations"].column)
     assert answer.plot("survival").axes[0].get_title().startswith("Log-rank")
+
+
+def test_a_group_that_leaves_before_any_event_changes_no_test(rng):
+    times = 2 + rng.random(40)
+    events = rng.random(40) < 0.7
+    names = rng.choice(["a", "b", "c"], 40)
+    usual = survival.log_rank(times, events, names)
+    found = survival.log_rank(np.r_[times, 1], np.r_[events, False], np.r_[names, ["early"]])
+    assert found == usual | {"samples": 41} and found["df"] == 2
+
+
+@pytest.mark.parametrize(
+    ("events", "names"), [("0000", "aabb"), ("1010", "aaaa"), ("1111", "aabb")]
+)
+def test_there_is_no_test_without_events_two_groups_or_a_survivor(events, names):
+    found = survival.log_rank(np.ones(4), np.array(list(events)) == "1", np.array(list(names)))
+    assert np.isnan(found["p_value"]) and found["df"] == 0
+
+
+def test_a_tiny_p_value_is_not_rounded_to_zero():
+    found = survival.log_rank(np.arange(400.0), np.ones(400, bool), np.repeat(["a", "b"], 200))
+    assert 0 < found["p_value"] < 1e-50
