@@ -1,7 +1,9 @@
 """The layers themselves are import-linter's to check: see pyproject.toml."""
 
+import re
 import sys
 from dataclasses import fields
+from pkgutil import resolve_name
 
 import pytest
 from helpers import ROOT, execute
@@ -31,6 +33,15 @@ def test_the_docs_and_the_schema_know_every_key_and_method():
     assert not [key for key in [*keys, *PRESETS] if f"{key}`" not in first_cells]
     methods = (ROOT / "docs/methods.md").read_text()
     assert not [name for name in METHODS if f"`{name}`" not in methods]
+
+
+def test_the_guide_names_the_real_folders_and_functions():
+    guide = (ROOT / "docs/contributing.md").read_text()
+    folders = {path.parent.name for path in ROOT.glob("src/sparsenmf/*/__init__.py")}
+    assert set(re.findall(r"^\| \**`(\w+)/`", guide, re.M)) == folders
+    functions = re.findall(r"^\| `(\w+\.[\w.]+)` \|", guide, re.M)
+    assert len(functions) > 10
+    assert all(callable(resolve_name(f"sparsenmf.{name}")) for name in functions)
 
 
 @pytest.mark.parametrize(
