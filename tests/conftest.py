@@ -4,7 +4,7 @@ import shutil
 import numpy as np
 import pytest
 from filelock import FileLock
-from helpers import environment, program
+from helpers import program
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 from workflow_helpers import ANSWER, configure, snakemake, write_inputs
@@ -44,7 +44,7 @@ def fresh(tmp_path):
 
 @pytest.fixture(scope="session")
 def reference(tmp_path_factory):
-    """The tiny config, run on one core and without a warm start. Tests must not change it."""
+    """The tiny config, run on one core. Tests must not change it."""
     root = tmp_path_factory.getbasetemp()
     folder = (root.parent if "PYTEST_XDIST_WORKER" in os.environ else root) / "reference"
     with FileLock(f"{folder}.lock"):  # the workers share one run
@@ -52,7 +52,7 @@ def reference(tmp_path_factory):
             folder.mkdir(exist_ok=True)
             write_inputs(folder)
             configure(folder)
-            snakemake(folder, "--cores=1", env=environment())
+            snakemake(folder, "--cores=1")
     return folder
 
 

@@ -3,7 +3,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -26,7 +25,6 @@ from sparsenmf.statistics import markers
 
 ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
-WARM_START = ROOT / "tests/warm_start"
 FEW_FITS = {"restarts": 4, "resamples": 5}
 
 
@@ -94,22 +92,6 @@ def table(path, **options):
 
 def environment(**changes):
     return os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"} | changes
-
-
-@cache
-def _warm_server():
-    folder = tempfile.TemporaryDirectory()  # a socket's path must be short
-    command = [sys.executable, WARM_START / "server.py", f"{folder.name}/socket"]
-    server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-    assert server.stdout.readline() == b"ready\n"
-    return folder, server
-
-
-def warm(*paths, **changes):
-    """An environment in which every Python process starts with the libraries already imported."""
-    folder, _ = _warm_server()
-    path = os.pathsep.join(map(str, [WARM_START, *paths]))
-    return environment(PYTHONPATH=path, WARM_START_SERVER=f"{folder.name}/socket", **changes)
 
 
 def execute(*command, ok=True, **options):

@@ -4,7 +4,7 @@ import shutil
 
 import pandas as pd
 import yaml
-from helpers import ROOT, execute, planted, warm
+from helpers import ROOT, environment, execute, planted
 
 from sparsenmf.data import storage
 from sparsenmf.fits.records import Run
@@ -51,11 +51,11 @@ def command(folder, *arguments, root=ROOT):
 
 
 def snakemake(folder, *arguments, root=ROOT, **options):
-    return execute(*command(folder, *arguments, root=root), **{"env": warm()} | options)
+    return execute(*command(folder, *arguments, root=root), **options)
 
 
 def command_line(folder, *arguments, **options):
-    return execute("sparsenmf", *arguments, cwd=folder, **{"env": warm()} | options)
+    return execute("sparsenmf", *arguments, cwd=folder, **options)
 
 
 def plan_of(folder):
@@ -96,7 +96,7 @@ def edited_workflow(folder, file, old, new):
     text = (folder / file).read_text()
     assert old in text
     (folder / file).write_text(text.replace(old, new))
-    return {"root": folder, "env": warm(folder / "src")}
+    return {"root": folder, "env": environment(PYTHONPATH=str(folder / "src"))}
 
 
 def tables(folder, answer=ANSWER):

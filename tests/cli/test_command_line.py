@@ -5,7 +5,7 @@ import anndata
 import numpy as np
 import openpyxl
 import pytest
-from helpers import shared, table, warm
+from helpers import environment, shared, table
 from workflow_helpers import ANSWER, ODD_NAMES, TINY_FLAGS, command_line, write_inputs
 
 from sparsenmf.cli.main import main
@@ -98,7 +98,7 @@ def test_the_leukaemias_separate(tmp_path):
 def test_a_mistake_gets_a_message(fresh, monkeypatch, capsys, arguments, message):
     monkeypatch.chdir(fresh)
     (fresh / "negative.csv").write_text("g,a,b\nx,1,-1\ny,2,3\n")
-    for name, value in warm().items():
+    for name, value in environment().items():
         monkeypatch.setenv(name, value)
     assert main(arguments.split()) == 1
     said = capsys.readouterr().err

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from helpers import ROOT, execute, program, table, warm
+from helpers import ROOT, execute, program, table
 from workflow_helpers import command, edited_workflow, pending, runs_in, snakemake
 
 from sparsenmf import analyze
@@ -32,7 +32,7 @@ def papers(tmp_path_factory):
     folder = tmp_path_factory.mktemp("papers")
     configure(folder)
     arguments = command(folder, "papers", "--cores=2")[1:]
-    said = execute(sys.executable, "-m", "sparsenmf.cli.make", *arguments, cwd=folder, env=warm())
+    said = execute(sys.executable, "-m", "sparsenmf.cli.make", *arguments, cwd=folder)
     assert len(said.splitlines()) < 40 and "printed results" in said and "report.html" in said
     return folder
 

@@ -9,7 +9,7 @@ import sysconfig
 
 import pandas as pd
 import pytest
-from helpers import ROOT, execute, warm
+from helpers import ROOT, environment, execute
 from workflow_helpers import (
     ANSWER,
     PREPARED,
@@ -48,7 +48,7 @@ def test_another_file_of_the_same_name_is_kept_apart(fresh):
     other = fresh / "a<b>{c}" / "tiny.csv"
     other.parent.mkdir()
     pd.read_csv(fresh / "tiny.csv").iloc[:50].to_csv(other, index=False)
-    env = warm(SNAKEMAKE_PROFILE=str(ROOT / "profiles/generic"))
+    env = environment(SNAKEMAKE_PROFILE=str(ROOT / "profiles/generic"))
     run = ["run", *TINY_FLAGS, "--out=out"]
     command_line(fresh, *run, "tiny.csv", "--front", env=env)
     said = command_line(fresh, *run, other, env=env)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 import yaml
-from helpers import ROOT, execute, table, warm
+from helpers import ROOT, execute, table
 from workflow_helpers import (
     ANSWER,
     TINY,
@@ -104,7 +104,7 @@ module nmf:
     config: config
 use rule * from nmf as nmf_*
 """)
-    execute("snakemake", "--cores=2", cwd=fresh, env=warm())
+    execute("snakemake", "--cores=2", cwd=fresh)
     assert (fresh / "host.done").exists() and (fresh / "host.ended").exists()
     assert tables(fresh) == tables(reference)
 
