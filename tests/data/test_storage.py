@@ -3,6 +3,7 @@ import pytest
 from scipy import sparse
 
 from sparsenmf.data import storage
+from sparsenmf.data.atomic_files import atomic, write_text
 
 
 def test_everything_comes_back(tmp_path, rng):
@@ -35,8 +36,8 @@ def test_another_kind_or_a_later_version_is_refused(tmp_path):
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
-    storage.write_text(tmp_path / "a.txt", "old")
-    with pytest.raises(OSError, match=r"a\.txt"), storage.atomic(tmp_path / "a.txt") as partial:
+    write_text(tmp_path / "a.txt", "old")
+    with pytest.raises(OSError, match=r"a\.txt"), atomic(tmp_path / "a.txt") as partial:
         partial.write_text("ne")
         raise OSError(28, "No space left on device")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
