@@ -9,7 +9,7 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import analysed, execute
+from helpers import analysed, execute, shared
 from scipy import sparse
 
 import sparsenmf
@@ -149,3 +149,9 @@ def test_the_docstrings_examples(name):
     [test] = doctest.DocTestFinder(recurse=False).find(public)
     failed, tried = doctest.DocTestRunner().run(test)
     assert tried and not failed
+
+
+def test_the_leukaemias_separate():
+    gct, cls = (shared(f"formats/genepattern/all_aml_train.{suffix}") for suffix in ("gct", "cls"))
+    summary = analyze(gct, labels=cls, preset="microarray", ranks="2:4", progress=False).summary
+    assert summary["groups"] <= 3 and summary["group_agreement"]["purity"] >= 0.94

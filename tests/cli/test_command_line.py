@@ -1,11 +1,12 @@
 import io
-import json
+import shutil
 
 import anndata
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
-from helpers import environment, shared, table
+from helpers import ROOT, environment, table
 from workflow_helpers import ANSWER, ODD_NAMES, TINY_FLAGS, command_line, write_inputs
 
 from sparsenmf.cli.main import main
@@ -21,6 +22,10 @@ shares_a_run = pytest.mark.xdist_group("command line")
 def answer(tmp_path_factory):
     folder = tmp_path_factory.mktemp("it's a {folder}")
     write_inputs(folder)
+    with claimed(folder / "my out", set):
+        pass
+    (folder / "my out" / ANSWER).mkdir(parents=True)
+    (folder / "my out" / ANSWER / "notes.txt").write_text("mine")
     flags = [
         "--labels=labels.csv",
         "--set=front_points=[2]",
@@ -65,23 +70,6 @@ def test_projecting_the_first_samples_gives_their_scores(answer, capsys):
     assert list(scores.cluster) == list(table(answer / "clusters.tsv", **AS_TEXT).cluster)
 
 
-def test_the_leukaemias_separate(tmp_path):
-    gct, cls = (shared(f"formats/genepattern/all_aml_train.{suffix}") for suffix in ("gct", "cls"))
-    command_line(
-        tmp_path,
-        "run",
-        gct,
-        "--labels",
-        cls,
-        "--preset=microarray",
-        "--ranks=2:4",
-        "--out",
-        tmp_path,
-    )
-    summary = json.loads((tmp_path / "results/datasets/all_aml_train/summary.json").read_text())
-    assert summary["groups"] <= 3 and summary["group_agreement"]["purity"] >= 0.94
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -112,9 +100,28 @@ def test_a_users_file_among_the_results_is_never_overwritten(fresh):
     mine.parent.mkdir(parents=True)
     mine.write_text("mine")
     assert "would be overwritten" in command_line(fresh, "run", "tiny.csv", "--out=out", ok=False)
-    mine = mine.rename(mine.with_name("notes.txt"))
-    command_line(fresh, "run", "tiny.csv", "--out=out", *TINY_FLAGS)
     assert mine.read_text() == "mine"
+
+
+@shares_a_run
+def test_a_users_file_of_another_name_stays_among_the_results(answer):
+    assert (answer / "notes.txt").read_text() == "mine"
+
+
+@shares_a_run
+def test_another_file_of_the_same_name_is_kept_apart(answer, fresh):
+    """With a profile in the environment that would submit to a cluster."""
+    shutil.copytree(answer.parents[2], fresh / "out", symlinks=True)
+    other = fresh / "a<b>{c}" / "tiny.csv"
+    other.parent.mkdir()
+    pd.read_csv(fresh / "tiny.csv").iloc[:50].to_csv(other, index=False)
+    env = environment(SNAKEMAKE_PROFILE=str(ROOT / "profiles/generic"))
+    said = command_line(fresh, "run", other, *TINY_FLAGS, "--out=out", env=env)
+    kept = fresh / "out/results/replaced/tiny-1"
+    assert "held the results of" in said and "replaced/tiny-1" in said
+    assert len(table(kept / "W.tsv")) == 60 and (kept / "front.tsv").exists()
+    assert len(table(fresh / "out" / ANSWER / "W.tsv")) == 50
+    assert not list((fresh / "out" / ANSWER).glob("front*"))
 
 
 def test_two_runs_cannot_share_a_folder(fresh):

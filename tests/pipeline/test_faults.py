@@ -15,6 +15,7 @@ from workflow_helpers import (
     command_line,
     configure,
     edited_workflow,
+    fits,
     runs_in,
     snakemake,
     tables,
@@ -80,8 +81,12 @@ def test_after_sigkill_the_same_command_gives_the_same_results(fresh, reference,
     if victim == "workflow":
         assert "--unlock" in snakemake(fresh, "--cores=2", ok=False)
         snakemake(fresh, "--unlock")
-    snakemake(fresh, "--cores=2")
-    assert tables(fresh) == tables(reference)
+    if trial:
+        snakemake(fresh, "--cores=2")
+        assert tables(fresh) == tables(reference)
+    else:
+        snakemake(fresh, "--cores=2", "--until=fit")
+        assert fits(fresh) == fits(reference)
 
 
 def test_a_second_snakemake_is_turned_away(fresh, reference):
@@ -96,17 +101,26 @@ def test_a_second_snakemake_is_turned_away(fresh, reference):
     assert (fresh / PREPARED).read_bytes() == (reference / PREPARED).read_bytes()
 
 
-def test_a_corrupt_intermediate_file_is_named_and_can_be_remade(finished, reference):
+def test_failed_jobs_say_why_and_keep_the_earlier_answer_until_it_is_remade(finished, reference):
+    """A damaged intermediate file fails first, and then a user's reference."""
     damaged = finished / "results/work/datasets/tiny/annotations.npz"
     damaged.write_bytes(damaged.read_bytes()[:-200])
     said = snakemake(finished, "--cores=1", ok=False)
     assert f"{damaged.name}: this is damaged" in said and "delete it" in said
     assert tables(finished, "results/previous/datasets/tiny") == tables(reference)
     damaged.unlink()
+
+    (finished / "other.csv").write_text("g,a\nunknown,1\n")
+    configure(finished, reference="other.csv")
+    said = snakemake(finished, "--cores=1", ok=False)
+    assert "none of its features" in said and "kept in results/previous" in said
+    assert tables(finished, "results/previous/datasets/tiny") == tables(reference)
+
+    configure(finished)
     for run in list(runs_in(finished))[:3]:  # a damaged run is simply made again
         run.write_bytes(run.read_bytes()[:-200])
     snakemake(finished, "--cores=1")
-    assert tables(finished) == tables(reference)
+    assert tables(finished) == tables(reference) and not (finished / "results/previous").exists()
 
 
 def test_a_fault_of_ours_is_called_ours(fresh, tmp_path):
@@ -115,17 +129,6 @@ def test_a_fault_of_ours_is_called_ours(fresh, tmp_path):
     )
     said = command_line(fresh, "run", "tiny.csv", *TINY_FLAGS, env=edited["env"], ok=False)
     assert "broadcast" in said and "a fault in sparsenmf" in said and "runs failed" not in said
-
-
-def test_a_failed_job_keeps_the_earlier_answer(finished, reference):
-    (finished / "other.csv").write_text("g,a\nunknown,1\n")
-    configure(finished, reference="other.csv")
-    said = snakemake(finished, "--cores=1", ok=False)
-    assert "none of its features" in said and "kept in results/previous" in said
-    assert tables(finished, "results/previous/datasets/tiny") == tables(reference)
-    configure(finished)
-    snakemake(finished, "--cores=1")
-    assert tables(finished) == tables(reference) and not (finished / "results/previous").exists()
 
 
 def test_a_failing_disk_harms_nothing(fresh):

@@ -7,14 +7,11 @@ import subprocess
 import sys
 import sysconfig
 
-import pandas as pd
 import pytest
-from helpers import ROOT, environment, execute
+from helpers import ROOT, execute
 from workflow_helpers import (
     ANSWER,
     PREPARED,
-    TINY_FLAGS,
-    command_line,
     configure,
     pending,
     snakemake,
@@ -41,22 +38,6 @@ def test_without_snakemakes_records_no_old_answer_stays(finished):
     after = summary(finished / ANSWER)
     assert "log2" in after["H"] and after["settings_sha256"] != before["settings_sha256"]
     assert not partial.exists() and not pending(finished)
-
-
-def test_another_file_of_the_same_name_is_kept_apart(fresh):
-    """With a profile in the environment that would submit to a cluster."""
-    other = fresh / "a<b>{c}" / "tiny.csv"
-    other.parent.mkdir()
-    pd.read_csv(fresh / "tiny.csv").iloc[:50].to_csv(other, index=False)
-    env = environment(SNAKEMAKE_PROFILE=str(ROOT / "profiles/generic"))
-    run = ["run", *TINY_FLAGS, "--out=out"]
-    command_line(fresh, *run, "tiny.csv", "--front", env=env)
-    said = command_line(fresh, *run, other, env=env)
-    kept = fresh / "out/results/replaced/tiny-1"
-    assert "held the results of" in said and "replaced/tiny-1" in said
-    assert summary(kept)["features"] == 60 and (kept / "front.tsv").exists()
-    assert summary(fresh / "out" / ANSWER)["features"] == 50
-    assert not list((fresh / "out" / ANSWER).glob("front*"))
 
 
 def test_names_and_stamps(tmp_path):

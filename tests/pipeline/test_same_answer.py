@@ -88,6 +88,7 @@ def test_the_generic_profile(tmp_path, fresh, reference):
 def test_as_a_module(fresh, reference):
     """The host has keys, a default target and handlers of its own, and makes the matrix."""
     (fresh / "tiny.csv").rename(fresh / "raw.csv")
+    configure(fresh, runs_per_job=None)
     (fresh / "Snakefile").write_text(f"""
 configfile: "mine.yaml"
 config["genome"] = "hg38"
@@ -177,14 +178,14 @@ def test_a_new_method_is_one_file_and_one_line_and_a_new_value_fits_only_itself(
         swept = compare | {"fronts": {"cut": {"below": [0.2, 1]}}, "nmf_runs": 2}
         datasets = {
             "tiny": entry | {"compare": swept},
-            "again": entry | {"matrix": "again.csv", "compare": compare, "runs_per_job": 6},
+            "again": entry | {"matrix": "again.csv", "compare": compare, "runs_per_job": 20},
         }
         config = yaml.safe_dump({"papers": [], "datasets": datasets}, sort_keys=False)
         (fresh / "mine.yaml").write_text(config)
         snakemake(fresh, *targets, "--cores=2", **edited)
         return runs_in(fresh)
 
-    before = run([1])
+    before = run([1], f"{ANSWER}/report.html", "results/compare.tsv")
     cells = table(fresh / ANSWER / "compare/table.tsv").set_index(["method", "measure"])
     assert cells.ours["cut", "zeros_H"] > 66 > cells.ours["mu", "zeros_H"]
     assert (

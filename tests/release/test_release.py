@@ -230,8 +230,13 @@ def test_a_rerun_in_the_stored_folder_writes_every_file_and_column(folder, archi
     command_line(folder, "run", "counts.csv", *flags.split(), *further, "--out", "out")
     new = folder / ANSWER
     for path in (path.relative_to(old) for path in old.rglob("*.*")):
+        if (old / path).read_bytes() == b"\n":  # a table of an analysis that was not asked for
+            assert (new / path).exists(), path
+            continue
         assert (new / path).stat().st_size > 1, path
-        if path.suffix == ".tsv":
+        if path.name == "consensus.tsv":  # its columns are the samples, in their clusters' order
+            assert set(table(new / path)) == set(table(old / path))
+        elif path.suffix == ".tsv":
             columns = list(table(old / path))
             assert list(table(new / path))[: len(columns)] == columns, path
     before, after = (json.loads((each / "summary.json").read_bytes()) for each in (old, new))
