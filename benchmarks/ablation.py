@@ -42,7 +42,8 @@ class Change:
 
     @property
     def moves_positions(self) -> bool:
-        return bool(self.keys) or any(not name.startswith("groups") for name in self.patches)
+        before_the_graph = ("prepare.", "groups.positions.")
+        return bool(self.keys) or any(name.startswith(before_the_graph) for name in self.patches)
 
 
 def _are_cells(real: RealSet) -> bool:
@@ -70,11 +71,11 @@ def _all_pairs(ours: Any, theirs: Any, _: Any) -> np.ndarray:
 
 
 _NO_PRESET = {"preset": None, "negatives": "clip"}
-_UNSTABILISED = {"runs.ladder.stabilised": _as_they_are}
+_UNSTABILISED = {"groups.positions.stabilised": _as_they_are}
 _BATCHES = "prepare.batch_correction"
 CHANGES = {
-    "many ranks": Change(patches={"runs.ladder.RANKS": [4]}),
-    "ranks above 12": Change(patches={"runs.ladder.RANKS": [2, 3, 4, 6, 8, 12]}),
+    "many ranks": Change(patches={"groups.positions.RANKS": [4]}),
+    "ranks above 12": Change(patches={"groups.positions.RANKS": [2, 3, 4, 6, 8, 12]}),
     "the answer's loss": Change(lambda real: real.kind == "text", {"final_method": None}),
     "√n neighbours": Change(patches={"groups.partitions.ceil": lambda _: 15}),
     "many resolutions": Change(patches={"groups.partitions.RESOLUTIONS": [0.3]}),

@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 import pytest
 from helpers import ROOT, execute
 
+from benchmarks.ablation import CHANGES
 from sparsenmf.fits import code_digests
 from sparsenmf.settings.comparison import Comparison, ConsensusFigures
 from sparsenmf.settings.config import config_schema
@@ -42,6 +43,11 @@ def test_the_guide_names_the_real_folders_and_functions():
     functions = re.findall(r"^\| `(\w+\.[\w.]+)` \|", guide, re.M)
     assert len(functions) > 10
     assert all(callable(resolve_name(f"sparsenmf.{name}")) for name in functions)
+
+
+def test_the_ablation_patches_names_that_exist():
+    targets = {name for change in CHANGES.values() for name in change.patches}
+    assert targets and all(resolve_name(f"sparsenmf.{name}") for name in targets)
 
 
 @pytest.mark.parametrize(
