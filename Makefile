@@ -54,6 +54,7 @@ test-conda: setup
 bench: .venv/peers/ready
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.limits
+	$(BIN)/python -m benchmarks.accelerated_kl
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.whole_job
 
