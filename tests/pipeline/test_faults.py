@@ -15,7 +15,6 @@ from workflow_helpers import (
     command_line,
     configure,
     edited_workflow,
-    fits,
     runs_in,
     snakemake,
     tables,
@@ -81,12 +80,8 @@ def test_after_sigkill_the_same_command_gives_the_same_results(fresh, reference,
     if victim == "workflow":
         assert "--unlock" in snakemake(fresh, "--cores=2", ok=False)
         snakemake(fresh, "--unlock")
-    if trial:
-        snakemake(fresh, "--cores=2")
-        assert tables(fresh) == tables(reference)
-    else:
-        snakemake(fresh, "--cores=2", "--until=fit")
-        assert fits(fresh) == fits(reference)
+    snakemake(fresh, "--cores=2")
+    assert tables(fresh) == tables(reference)
 
 
 def test_a_second_snakemake_is_turned_away(fresh, reference):
