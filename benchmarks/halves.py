@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.quality import FITS, SHORT_SURVEY, Rows, chosen_sets, measured
 from benchmarks.real import RealSet
-from sparsenmf.groups.evidence import SUPPORTED_FROM, crossed
+from sparsenmf.groups.evidence import comes_back, crossed
 from sparsenmf.model.projection import project
 from sparsenmf.report.tsv import write_tsv
 
@@ -26,12 +26,11 @@ def halves(real: RealSet) -> Rows:
     for half, (part, own, other) in enumerate(zip(parts, answers, answers[::-1], strict=True)):
         groups = own._result.grouping.shown.groups
         given = project(other._result.model, part).groups[0]
-        shared = crossed(groups, given)
-        jaccard = shared / (np.add.outer(shared.sum(axis=1), shared.sum(axis=0)) - shared)
+        recurring = comes_back(crossed(groups, given))
         about = {"half": half, "clear": own.evidence == "clear"}
         about["ari"] = adjusted_rand_score(groups, given)
-        for solid, best in zip(own.tables["group_profiles"].solid, jaccard.max(1), strict=True):
-            rows.append(about | {"solid": solid, "recurs": best >= SUPPORTED_FROM})
+        for solid, recurs in zip(own.tables["group_profiles"].solid, recurring, strict=True):
+            rows.append(about | {"solid": solid, "recurs": recurs})
     return rows
 
 

@@ -25,6 +25,12 @@ def crossed(first: ndarray, second: ndarray) -> ndarray:
     return counts
 
 
+def comes_back(shared: ndarray) -> ndarray:
+    """Return a mask of the groups that some other group matches, from what `crossed` counts."""
+    jaccard = shared / (np.add.outer(shared.sum(axis=1), shared.sum(axis=0)) - shared)
+    return jaccard.max(axis=1) >= SUPPORTED_FROM
+
+
 def agreeing(reference: ndarray, other: ndarray) -> ndarray:
     """Return a mask of the samples that keep their group, once the groups are matched."""
     ours, theirs = linear_sum_assignment(crossed(reference, other), maximize=True)
@@ -94,13 +100,12 @@ class Evidence:
 
         sizes = np.bincount(groups)
         others = ~np.eye(len(sizes), dtype=bool)
-        comes_back = []
+        recovered = []
         together = np.zeros(others.shape)
         for shared in (crossed(groups, other) for other in resampled):
-            jaccard = shared / (sizes[:, None] + shared.sum(axis=0) - shared)
-            comes_back.append(jaccard.max(axis=1) >= SUPPORTED_FROM)
+            recovered.append(comes_back(shared))
             together += shared @ shared.T / np.outer(sizes, sizes)
-        recovery = np.mean(comes_back, axis=0)
+        recovery = np.mean(recovered, axis=0)
         separation = separations(values, groups)
         gaps = np.where(others, separation / gap_from(sizes[:, None] + sizes), np.inf)
         is_solid = (recovery >= CLEAR_FROM) & (gaps.min(axis=1) >= 1) & others.any()
