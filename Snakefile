@@ -37,12 +37,11 @@ rule example:
 onstart:
     events.forget_last_run()
     logger.addHandler(recorder)
-    output_folder.clear_partial_files()
-    output_folder.set_aside()
+    results.set_aside()
 
 
 onsuccess:
-    output_folder.release()
+    results.release()
 
 
 onerror:

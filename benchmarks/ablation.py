@@ -10,7 +10,6 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
@@ -28,6 +27,7 @@ from sparsenmf.groups.positions import Ladder
 from sparsenmf.prepare.stage import Preparing
 from sparsenmf.report.tsv import write_tsv
 from sparsenmf.settings.dataset import Settings
+from sparsenmf.shards.shelf import Shelf
 
 SEEDS = range(1)
 
@@ -100,7 +100,7 @@ def _positions(matrix: LabelledMatrix, keys: dict[str, Any]) -> tuple[np.ndarray
     """Return the surveyed samples' positions, and their places."""
     settings = Settings.of(keys)
     with tempfile.TemporaryDirectory() as folder:
-        data = Preparing.from_plain(settings.preparing).prepared(matrix, Path(folder))
+        data = Preparing.from_plain(settings.preparing).prepared(matrix, Shelf(folder))
     fitting = ladders_for(settings.fitting, settings.survey, settings.answering).fitting
     values = data.surveyed_values(fitting)
     return Ladder.fit(values, settings.steps, fitting).positions(values), data.surveyed(fitting)

@@ -8,11 +8,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import hash as digest
 
 from sparsenmf import read_matrix
 from sparsenmf.api.analyze import answer_for
 from sparsenmf.api.answer import Answer
 from sparsenmf.data.labelled import LabelledMatrix
+from sparsenmf.fits.store import Store
+from sparsenmf.pipeline.code_digest import PACKAGE
+from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.settings.config import checked_settings
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -35,6 +39,16 @@ _ALREADY_SEEN = {
     *("bottomly", "gtex_cortex", "lines3_protocols", "pbmc_zheng_sorted", "kang_ifnb"),
     *("classic3", "newsgroups20"),
 }
+
+
+_FITTING_CODE = ("solvers/**/*.py", "fits/*.py", "groups/positions.py")
+
+
+def _fingerprint(data: Prepared) -> str:
+    """Digest the data and the code that a cached fit depends on."""
+    code = [path.read_bytes() for glob in _FITTING_CODE for path in sorted(PACKAGE.glob(glob))]
+    scales = data.sample_scale, data.feature_scale
+    return digest([data.values, *scales, data.surveyed_places, data.steps, code])
 
 
 @dataclass(frozen=True)
@@ -82,7 +96,21 @@ class RealSet:
     def analyze(self, matrix: LabelledMatrix, fits: Path | None = None, **keys: Any) -> Answer:
         """Return what `analyze` does. The fits in the folder `fits` are not made again."""
         settings = checked_settings(self.keys | keys)
-        return answer_for(self.name, matrix, settings, threads=1, progress=False, fits=fits)
+        if fits is None:
+            return answer_for(self.name, matrix, settings, threads=1, progress=False)
+        stores = {}
+
+        def cached(data: Prepared, threads: int, progress: bool) -> Store:
+            path = fits / f"{_fingerprint(data)}.npz"
+            stores[path] = Store(data, threads, progress)
+            if path.exists():
+                stores[path].read_block(path)
+            return stores[path]
+
+        answer = answer_for(self.name, matrix, settings, 1, False, cached)
+        for path, store in stores.items():
+            store.write_block(path)
+        return answer
 
 
 @cache

@@ -26,7 +26,7 @@ from sparsenmf.report.tsv import read_tsv, write_tsv
 from sparsenmf.solvers.factors import unit_rows
 
 KEYS: dict[str, Any] = {"preset": "single-cell", "adjust": ["file"]}
-_LOG = re.compile(r"logs/datasets/\w+/(?:steps/|fits/)?([a-z]+)")
+_LOG = re.compile(r"logs/datasets/\w+/(?:passes/|fits/)?([a-z]+)")
 _ASKED = re.compile(r"log: (\S+)\n(?:    .*\n)*?    resources:.* mem_mb=(\d+)")
 
 

@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from sparsenmf.data.sample_sheet import load_annotations
-from sparsenmf.fits.store import Store
+from sparsenmf.fits.store import ReadStore
 from sparsenmf.model.result import conclude
-from sparsenmf.pipeline.job import run_all, running
+from sparsenmf.pipeline.job import located, run_all, running
 from sparsenmf.rank.survey import survey_ranks
 from sparsenmf.report.dataset_files import write_result
 from sparsenmf.report.tables import tabulated
 from sparsenmf.settings.stages import Answering, Fitting, Sheets, Survey
+from sparsenmf.shards.shelf import Shelf
 from sparsenmf.shards.tasks import Shards
 
 snakemake: Any
@@ -20,14 +21,15 @@ with running(snakemake):
     params = snakemake.params
     fitting = Fitting(**params.fitting)
     survey = Survey(**params.survey)
-    annotations = load_annotations(snakemake.input.annotations)
-    store = Store.beside(snakemake.input.data, annotations, snakemake.threads, is_whole=True)
-    store.drop_other_data()
-    if shards := Shards.of(store.data, Path(snakemake.input.data).parent, snakemake.threads):
+    answering = Answering(**located(params.answering, snakemake))
+    inputs = snakemake.input
+    annotations = load_annotations(inputs.annotations)
+    store = ReadStore.of(inputs.data, inputs.fits, annotations, snakemake.threads, is_whole=True)
+    shelf = Shelf(earlier=[inputs.shards, *inputs.passes])
+    if shards := Shards.of(store.data, shelf, snakemake.threads, is_spread=bool(inputs.passes)):
         shards = shards.annotated(annotations)
-        shards.drop_other_results()
     surveyed = survey_ranks(store, fitting, survey)
-    stages = fitting, survey, Answering(**params.answering), Sheets(**params.sheets)
+    stages = fitting, survey, answering, Sheets(**params.sheets)
     result = tabulated(conclude(store, shards, surveyed, *stages, params.digest))
     folder = Path(snakemake.output.summary).parent
     write_result(folder, result, partial(run_all, cores=snakemake.threads))

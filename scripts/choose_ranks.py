@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from sparsenmf.data.atomic_files import write_text
-from sparsenmf.fits.store import Store
+from sparsenmf.fits.store import ReadStore
 from sparsenmf.pipeline.job import running
 from sparsenmf.rank.survey import first_round
 from sparsenmf.settings.stages import Fitting, Survey
@@ -12,7 +12,7 @@ from sparsenmf.settings.stages import Fitting, Survey
 snakemake: Any
 
 with running(snakemake):
-    store = Store.beside(snakemake.input.data)
+    store = ReadStore.of(snakemake.input.data, snakemake.input.fits)
     params = snakemake.params
     _, ranks = first_round(store, Fitting(**params.fitting), Survey(**params.survey))
     write_text(snakemake.output[0], json.dumps({"ranks": ranks}))

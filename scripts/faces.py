@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from sparsenmf.fits.store import Store
+from sparsenmf.fits.store import ReadStore
 from sparsenmf.papers.decoders import FACE_SHAPE
 from sparsenmf.papers.faces import basis_images
 from sparsenmf.papers.kim_park_figures import faces_figure
+from sparsenmf.pipeline.blocks import experiments_of
 from sparsenmf.pipeline.job import running
-from sparsenmf.pipeline.rounds import experiments_of
 from sparsenmf.report import drawing
 from sparsenmf.report.tsv import write_tsv
 
@@ -16,7 +16,7 @@ snakemake: Any
 
 with running(snakemake):
     experiments = experiments_of(snakemake.params.study["faces"])
-    table, bases = basis_images(Store.beside(snakemake.input.data[0]), experiments)
+    table, bases = basis_images(ReadStore.named("faces", snakemake.input), experiments)
     write_tsv(snakemake.output.tsv, table)
     stem = Path(snakemake.output[0]).with_suffix("")
     drawing.save_as(faces_figure(table, bases, FACE_SHAPE), stem)

@@ -1,19 +1,20 @@
-"""Make one share of a round's runs."""
+"""Make one share of a block's runs."""
 
 from typing import Any
 
 from sparsenmf.data.atomic_files import read_json
 from sparsenmf.fits.experiment import tasks_of
 from sparsenmf.fits.store import Store
-from sparsenmf.pipeline import rounds
+from sparsenmf.pipeline.blocks import experiments_of
 from sparsenmf.pipeline.job import running, share_of
+from sparsenmf.prepare.prepared import Prepared
 
 snakemake: Any
 
 with running(snakemake):
-    store = Store.beside(snakemake.input.data)
-    found = {"shape": store.data.values.shape}
-    for path in snakemake.input.awaited:
-        found |= read_json(path)
-    tasks = tasks_of(rounds.experiments_of(snakemake.params.recipe, found))
-    store.make(tasks[share_of(snakemake)])
+    recipe = snakemake.params.recipe
+    store = Store(Prepared.load(snakemake.input.data, without=["all_values"]))
+    summary = read_json(snakemake.input.summary[0]) if snakemake.input.summary else {}
+    experiments = experiments_of(recipe, summary, store.data.values.shape)
+    store.make(tasks_of(experiments)[share_of(snakemake)])
+    store.write_block(snakemake.output[0])

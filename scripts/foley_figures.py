@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from sparsenmf.compare.fronts import front_of, pictured, points_table
-from sparsenmf.fits.store import Store
+from sparsenmf.fits.store import ReadStore
 from sparsenmf.papers import experiments
 from sparsenmf.papers import foley_figures as draw
 from sparsenmf.papers.foley import TITLES
@@ -21,7 +21,7 @@ snakemake: Any
 with running(snakemake):
     config = snakemake.params.config
     ranks = config["foley"]["ranks"]
-    stores = dict(zip(ranks, map(Store.beside, snakemake.input.data), strict=True))
+    stores = {name: ReadStore.named(name, snakemake.input) for name in ranks}
     designs = {name: experiments.foley(config, name) for name in ranks}
     points = {name: points_table(stores[name], designs[name]) for name in ranks}
     titles = {name: f"{TITLES[name]}, k = {k}" for name, k in ranks.items()}

@@ -5,7 +5,7 @@ from typing import Any
 
 from sparsenmf.compare.fronts import Front
 from sparsenmf.errors import unknown
-from sparsenmf.fits.store import Store
+from sparsenmf.fits.store import ReadStore
 from sparsenmf.papers import experiments
 from sparsenmf.pipeline.job import running
 from sparsenmf.report.tsv import write_tables
@@ -17,5 +17,6 @@ with running(snakemake):
     searches = experiments.foley(snakemake.params.config, asked.name).searches
     if asked.method not in searches:
         raise unknown("front", asked.method, searches)
-    front = Front.alone(Store.beside(snakemake.input.data), searches[asked.method])
+    store = ReadStore.of(snakemake.input.data, snakemake.input.fits)
+    front = Front.alone(store, searches[asked.method])
     write_tables(Path(snakemake.output[0]).parent, front.factors(asked.point))

@@ -1,10 +1,10 @@
-"""Write a data set's front, a point of it, a part of its comparison, or its report."""
+"""Write one of the files that follow from a data set's answer, such as its front or its report."""
 
 from pathlib import Path
 from typing import Any
 
 from sparsenmf.data.sample_sheet import load_annotations
-from sparsenmf.fits.store import Store
+from sparsenmf.fits.store import ReadStore, Store
 from sparsenmf.pipeline.job import running
 from sparsenmf.report.answer_folder import AnswerFolder
 from sparsenmf.settings.dataset import Settings
@@ -14,7 +14,8 @@ snakemake: Any
 
 def open_store() -> Store:
     """Open the data set's fits, with its labels."""
-    return Store.beside(snakemake.input.data, load_annotations(snakemake.input.annotations))
+    annotations = load_annotations(snakemake.input.annotations)
+    return ReadStore.of(snakemake.input.data, snakemake.input.fits, annotations)
 
 
 with running(snakemake):

@@ -6,20 +6,19 @@ from typing import Any
 import pandas as pd
 
 from sparsenmf.compare.tables import run_table
-from sparsenmf.fits.store import Store
+from sparsenmf.fits.store import ReadStore
 from sparsenmf.papers.kim_park_figures import sweep_figure
+from sparsenmf.pipeline.blocks import experiments_of
 from sparsenmf.pipeline.job import running
-from sparsenmf.pipeline.rounds import experiments_of
 from sparsenmf.report import drawing
 from sparsenmf.report.tsv import write_tsv
 
 snakemake: Any
 
 with running(snakemake):
-    study = snakemake.params.study
     runs = pd.concat(
-        run_table(dataset, Store.beside(path), experiments_of(study[dataset]))
-        for dataset, path in zip(study, snakemake.input.data, strict=True)
+        run_table(dataset, ReadStore.named(dataset, snakemake.input), experiments_of(recipe))
+        for dataset, recipe in snakemake.params.study.items()
     )
     write_tsv(snakemake.output.tsv, runs.drop(columns="seconds"))
     drawing.save_as(sweep_figure(runs), Path(snakemake.output[0]).with_suffix(""))

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from sparsenmf.compare.tables import MEASURES, cell_table, run_table
-from sparsenmf.fits.store import Store
+from sparsenmf.fits.store import ReadStore
 from sparsenmf.papers.cells import judged_layout, with_published
+from sparsenmf.pipeline.blocks import experiments_of
 from sparsenmf.pipeline.job import running
-from sparsenmf.pipeline.rounds import experiments_of
 from sparsenmf.report.grid_tables import write_grid
 from sparsenmf.settings.config import read_yaml
 
@@ -16,7 +16,7 @@ snakemake: Any
 with running(snakemake):
     number = snakemake.wildcards.number
     [(dataset, recipe)] = snakemake.params.study.items()
-    runs = run_table(dataset, Store.beside(snakemake.input.data[0]), experiments_of(recipe))
+    runs = run_table(dataset, ReadStore.named(dataset, snakemake.input), experiments_of(recipe))
     measures = [*MEASURES[:2], "error", *MEASURES[2:]] if number == "3" else MEASURES
     cells = cell_table(runs, snakemake.params.runs, measures)
     cells = with_published(cells, read_yaml(Path(snakemake.input.published)), f"table{number}")

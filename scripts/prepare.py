@@ -7,26 +7,24 @@ import numpy as np
 
 from sparsenmf.data.fingerprints import content_digest
 from sparsenmf.data.labelled import LabelledMatrix
-from sparsenmf.pipeline.job import given_matrix, running
-from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.pipeline.job import located, running
 from sparsenmf.prepare.stage import Preparing
-from sparsenmf.prepare.survey_sample import RoughFit
-from sparsenmf.shards.tasks import FIRST_SAMPLE, ROUGH_FIT, Shards
+from sparsenmf.shards.shelf import Shelf
+from sparsenmf.shards.tasks import Shards
 
 snakemake: Any
+
 with running(snakemake) as log:
-    preparing = Preparing.from_plain(snakemake.params.settings)
-    given = given_matrix(snakemake)
-    folder = Path(snakemake.output[0]).parent
-    if classes := snakemake.params.settings["classes"]:
-        matrix = LabelledMatrix.load(given[0])
-        matrix = matrix.with_samples(np.isin(matrix.sample_columns["label"], classes))
-        data = preparing.whole(matrix, content_digest(Path(given[0])))
-    elif snakemake.input.gathered and (folder / FIRST_SAMPLE).exists():
-        shards = Shards.kept_in(folder, Prepared.load(folder / FIRST_SAMPLE))
-        fit = RoughFit.load(folder / ROUGH_FIT) if preparing.rare_kinds else None
-        data = preparing.surveyed_part(shards, fit)
+    keys = located(snakemake.params.settings, snakemake)
+    preparing = Preparing.from_plain(keys)
+    shelf = Shelf(snakemake.output.shards, snakemake.input.passes)
+    if keys["classes"]:
+        matrix = LabelledMatrix.load(keys["matrix"][0])
+        matrix = matrix.with_samples(np.isin(matrix.sample_columns["label"], keys["classes"]))
+        data = preparing.whole(matrix, content_digest(Path(keys["matrix"][0])))
     else:
-        data = preparing.prepared(given, folder)
+        data = preparing.prepared(keys["matrix"], shelf, snakemake.threads)
+    if not snakemake.input.passes and (shards := Shards.of(data, shelf)):
+        shards.write_prepared()  # the files were small, so no other job is planned for this
     log.info("\n".join(data.notes))
-    data.save(snakemake.output[0])
+    data.save(snakemake.output.data)

@@ -1,9 +1,8 @@
 """Do one share of a step that takes a sample's answer to the whole study."""
 
-from pathlib import Path
 from typing import Any
 
-from sparsenmf.fits.store import Store
+from sparsenmf.fits.store import ReadStore, Store
 from sparsenmf.groups.design import ladders_for
 from sparsenmf.groups.grouping import surveyed_atlas
 from sparsenmf.groups.placement import Atlas
@@ -14,6 +13,7 @@ from sparsenmf.rank.survey import survey_ranks
 from sparsenmf.settings.stages import Answering, Fitting, Survey
 from sparsenmf.shards.refining import Refining
 from sparsenmf.shards.scoring import Scoring
+from sparsenmf.shards.shelf import Shelf
 from sparsenmf.shards.tasks import Shards
 
 snakemake: Any
@@ -30,26 +30,23 @@ with running(snakemake):
     fitting = Fitting(**snakemake.params.fitting)
     survey = Survey(**snakemake.params.survey)
     answering = Answering(**snakemake.params.answering)
-    store = Store.beside(snakemake.input.data, is_whole=True)
-    folder = Path(snakemake.input.data).parent
-    refining_file = folder / "start.npz"
-    scoring_file = folder / "scoring.npz"
-    atlas_file = folder / "atlas.npz"
+    store = ReadStore.of(snakemake.input.data, snakemake.input.fits, is_whole=True)
+    shelf = Shelf(snakemake.output[0], [snakemake.input.shards, *snakemake.input.passes])
     step = snakemake.wildcards.step
-    if shards := Shards.of(store.data, folder):
+    if shards := Shards.of(store.data, shelf, is_spread=True):
         if step == "start":
-            refining_file.unlink(missing_ok=True)
             start = starting_fit(store, fitting, survey, answering)
             if start.can_be_refined:
-                start.refining.save(refining_file)
+                start.refining.save(shelf.new("start.npz"))
         elif step == "settle":
             start = starting_fit(store, fitting, survey, answering)
-            Scoring.of(solve(start, shards, fitting, answering)).save(scoring_file)
+            Scoring.of(solve(start, shards, fitting, answering)).save(shelf.new("scoring.npz"))
             atlas, _ = surveyed_atlas(store, ladders_for(fitting, survey, answering))
-            atlas.save(atlas_file)
+            atlas.save(shelf.new("atlas.npz"))
         elif step == "score":
-            shards.make(Scoring.load(scoring_file), share_of(snakemake))
-            shards.make(Atlas.load(atlas_file), share_of(snakemake))
-        elif refining_file.exists():
+            shards.write_results(Scoring.load(shelf.path("scoring.npz")), share_of(snakemake))
+            shards.write_results(Atlas.load(shelf.path("atlas.npz")), share_of(snakemake))
+        elif "start.npz" in shelf:
             earlier = int(step.removeprefix("refine")) - 1
-            shards.make(Refining.load(refining_file).after(earlier, shards), share_of(snakemake))
+            refining = Refining.load(shelf.path("start.npz")).after(earlier, shards)
+            shards.write_results(refining, share_of(snakemake))

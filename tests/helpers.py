@@ -21,6 +21,7 @@ from sparsenmf.model.solution import Start, solve
 from sparsenmf.prepare.stage import Preparing
 from sparsenmf.rank.survey import survey_ranks
 from sparsenmf.settings.config import checked_settings
+from sparsenmf.shards.shelf import Shelf
 from sparsenmf.statistics import markers
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -54,7 +55,7 @@ def stored(data, **keys):
     """The stages of `analyze` as far as the store of fits, for a matrix that needs no shards."""
     settings = checked_settings(FEW_FITS | keys)
     with tempfile.TemporaryDirectory() as folder, same_bits_as_a_job():
-        prepared = Preparing.from_plain(settings.preparing).prepared(data, Path(folder))
+        prepared = Preparing.from_plain(settings.preparing).prepared(data, Shelf(folder))
     return Store(prepared.annotated(annotations(prepared, settings.sheets))), settings
 
 

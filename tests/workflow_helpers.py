@@ -7,14 +7,14 @@ import yaml
 from helpers import ROOT, environment, execute, planted
 
 from sparsenmf.data import storage
-from sparsenmf.fits.records import Run
 from sparsenmf.pipeline.plan import Plan
 from sparsenmf.report.tsv import tsv_text
 from sparsenmf.settings.config import load, read_yaml
 
 ODD_NAMES = ["<b>", "a_b%", "=1+1", "007", "$x^$", "</script><img src=x onerror=alert(1)>"]
-TINY = {"ranks": [3], "restarts": 2, "resamples": 5, "runs_per_job": 5}
-TINY_FLAGS = [f"--set={key}={value}" for key, value in TINY.items() if key != "runs_per_job"]
+TINY = {"ranks": [3], "restarts": 2, "resamples": 5}
+TINY_FLAGS = [f"--set={key}={value}" for key, value in TINY.items()]
+SOURCES = {"folders": [str(ROOT / "resources"), str(ROOT.parent / "shared/data")]}
 ANSWER = "results/datasets/tiny"
 PREPARED = "results/work/datasets/tiny/data.npz"
 
@@ -70,25 +70,25 @@ def pending(folder, *arguments, **options):
     return {rule: int(count) for rule, count in counts.items() if rule not in ("total", "all")}
 
 
-def runs_in(folder):
-    """When each stored run was made."""
-    return {
-        path: path.stat().st_mtime_ns for path in folder.glob("results/work/*/*/runs/*/*/*.npz")
-    }
+def blocks_in(folder):
+    """When each file of fits was made."""
+    return {path: path.stat().st_mtime_ns for path in folder.glob("results/work/*/*/fits/*.npz")}
 
 
 def fits(folder):
     """All that is stored of each run, but for its time."""
     found = {
-        path.relative_to(folder): storage.digest(vars(Run.load(path)) | {"seconds": 0})
-        for path in runs_in(folder)
+        name: storage.digest(value)
+        for path in blocks_in(folder)
+        for name, value in storage.load(path, "block of fits").items()
+        if not name.endswith("/seconds")
     }
     assert found
     return found
 
 
 def edited_workflow(folder, file, old, new):
-    for name in ("Snakefile", "config.yaml", "envs", "scripts", "src", "workflow"):
+    for name in ("Snakefile", "config.yaml", "envs", "profiles", "scripts", "src", "workflow"):
         if not (folder / name).exists():
             (shutil.copytree if (ROOT / name).is_dir() else shutil.copy2)(
                 ROOT / name, folder / name
@@ -105,9 +105,9 @@ def tables(folder, answer=ANSWER):
     return found | {"summary": (folder / answer / "summary.json").read_bytes()}
 
 
-def assert_same_tables(folder, answer):
+def assert_same_tables(folder, answer, with_summary=True):
     """The files hold the bytes of an answer in Python, which need not draw its figures for this."""
     files = tables(folder)
-    assert json.loads(files["summary"]) == answer.summary
+    assert not with_summary or json.loads(files["summary"]) == answer.summary
     for name, table in answer.tables.items():
         assert files[f"{name}.tsv"].decode() == tsv_text(table), name

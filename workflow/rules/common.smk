@@ -9,12 +9,14 @@ ROOT = Path(str(workflow.current_basedir)).resolve().parents[1]
 if (ROOT / "src").is_dir():
     sys.path.insert(0, str(ROOT / "src"))
 
-from sparsenmf.fits.code_digests import PACKAGE, code_digest
-from sparsenmf.settings.config import config_schema, load
+from sparsenmf.data.atomic_files import read_json
 from sparsenmf.errors import InputError
-from sparsenmf.pipeline import events, hosting, output_folder, resources, rounds
+from sparsenmf.pipeline import blocks, events, hosting, resources
+from sparsenmf.pipeline.code_digest import PACKAGE, code_digest
 from sparsenmf.pipeline.job import ERROR_MARK
-from sparsenmf.pipeline.plan import Plan, data_path, download_path, witness_path
+from sparsenmf.pipeline.output_folder import Results
+from sparsenmf.pipeline.plan import UNSHARED_STEPS, Plan, data_path, download_path, witness_path
+from sparsenmf.pipeline.user_files import UserFiles
 from sparsenmf.report import files
 
 # For envs/environment.post-deploy.sh, which Snakemake copies away from its folder.
@@ -22,10 +24,9 @@ os.environ.update(SPARSENMF_ROOT=str(ROOT), SPARSENMF_PARENT=str(PACKAGE.parent)
 sys.executable = hosting.shell_safe_interpreter()
 
 ENVIRONMENT = str(ROOT / "envs" / "environment.yaml")
-ANNOTATED = {
-    "data": "results/work/datasets/{name}/data.npz",
-    "annotations": "results/work/datasets/{name}/annotations.npz",
-}
+DATA = "results/work/datasets/{name}/data.npz"
+SHARDS = "results/work/datasets/{name}/shards"
+ANNOTATED = {"data": DATA, "annotations": "results/work/datasets/{name}/annotations.npz"}
 ANSWERED = ANNOTATED | {
     "summary": "results/datasets/{name}/summary.json",
     "model": "results/datasets/{name}/model.npz",
@@ -35,12 +36,23 @@ FOLEY_FIGURES = [*(f"figure{number}" for number in range(1, 8)), "comparison"]
 IS_HOSTED = Path(str(workflow.main_snakefile)).resolve() != ROOT / "Snakefile"
 PREFIXER = workflow.modifier.path_modifier
 
+
+def is_made(path):
+    """Whether some rule makes a path, or a host workflow moves it out of our sight."""
+    is_moved = PREFIXER.replace_prefix(path, "input") != path
+    return is_moved or any(rule.is_producer(path) for rule in workflow.rules)
+
+
 try:
-    settings = load(hosting.own_keys(config, config_schema(ROOT)) if IS_HOSTED else config, ROOT)
+    settings = hosting.settings_from(config, workflow.config_settings, ROOT, IS_HOSTED)
 except InputError as error:
     sys.exit(f"{ERROR_MARK}{error}")
-plan = Plan(settings)
-recorder = events.Recorder()
+plan = Plan(settings, is_made)
+user_files = UserFiles(plan, hosting.storage_prefix(workflow.storage_settings), ancient, local)
+results = Results(Path(PREFIXER.replace_prefix("results/", "output")))
+recorder = events.Recorder(results)
+if IS_HOSTED:
+    logger.addHandler(hosting.Keeper(results, lambda: workflow.dryrun))
 
 
 wildcard_constraints:
@@ -48,29 +60,57 @@ wildcard_constraints:
     name=r"[A-Za-z0-9][\w.-]*",
     method=r"\w+",
     point=r"\d+|knee",
-    round=r"[a-z]+",
+    block=r"all|ladders|front|compare|consensus|(k|given)\d+",
+    parts=r"\d+",
 
 
-def code(script, *extras):
-    """A param that changes with the code that the script runs, and with no other."""
-    return lambda wildcards: code_digest(ROOT / "scripts" / f"{script}.py", *extras)
+def code(script, presents=True):
+    """A param that changes with the code. An edit to the figures or the wording refits nothing."""
+    return lambda wildcards: code_digest(ROOT / "scripts" / f"{script}.py", presents)
 
 
 def dataset_of(wildcards):
     return wildcards.get("dataset") or f"datasets/{wildcards.name}"
 
 
-def made_by_a_rule(wildcards, *keys):
-    """Snakemake reads {} and <> in an input's path, so it gets only those that it has to make.
+def given(*keys):
+    """Inputs that are the user's files under these keys, each named after its key."""
+    return unpack(lambda w: user_files.inputs(dataset_of(w), *keys))
 
-    Jobs get users' paths as params, and stamps watch the files.
-    """
 
-    def is_made(path):
-        in_host = PREFIXER.replace_prefix(path, "input")
-        return in_host != path or any(rule.is_producer(path) for rule in workflow.rules)
+def stamps(*keys):
+    """A param that changes with the content of those files."""
+    return lambda w: plan.stamps(dataset_of(w), *keys)
 
-    return list(filter(is_made, plan.files(dataset_of(wildcards), *keys)))
+
+def answer_fits(wildcards):
+    """The survey's fits, and those at the user's `k`. A large search waits for its checkpoint."""
+    dataset = dataset_of(wildcards)
+    if not plan.has_second_round(dataset):
+        return {"fits": plan.answer_fits(dataset, [])}
+    chosen = checkpoints.choose_ranks.get(name=wildcards.name).output[0]
+    return {"fits": plan.answer_fits(dataset, read_json(chosen)["ranks"]), "ranks": chosen}
+
+
+def sweep_reads(wildcards):
+    """What a step over the shards reads. Two of them fit the surveyed samples."""
+    found = answer_fits(wildcards) if wildcards.step in UNSHARED_STEPS else {"fits": []}
+    return found | {"passes": plan.read_by(dataset_of(wildcards), wildcards.step)}
+
+
+def answer_if_needed(wildcards):
+    """The summary from which a front or a comparison takes its rank."""
+    is_needed = blocks.needs_answer(plan.recipe(wildcards.dataset, wildcards.block))
+    return [f"results/{wildcards.dataset}/summary.json"] if is_needed else []
+
+
+def compared_fits(wildcards):
+    is_consensus = wildcards.get("part", "").startswith("consensus")
+    return plan.fits(dataset_of(wildcards), "consensus" if is_consensus else "compare")
+
+
+def front_fits(wildcards):
+    return plan.fits(dataset_of(wildcards), "front")
 
 
 def stages(*names):
@@ -111,15 +151,16 @@ def needs(copies, passes, factors=0, size=plan.size):
 
 
 def fit_needs(wildcards):
-    experiments = rounds.experiments_of(plan.recipe(wildcards.dataset, wildcards.round))
+    experiments = blocks.experiments_of(plan.recipe(wildcards.dataset, wildcards.block))
     size = plan.size(wildcards.dataset)
     return experiments, size, size.surveyed(experiments[0].fitting.survey_samples)
 
 
 def fit_memory(wildcards, attempt):
-    """The fitted matrix is read, and the surveyed part is copied a few times."""
+    """The fitted matrix is read, the surveyed part is copied a few times, and the runs are kept."""
     experiments, whole, surveyed = fit_needs(wildcards)
     vectors = max(each.k * (500 if each.run_type == "fronts" else 30) for each in experiments)
+    vectors += sum(each.k * each.runs for each in experiments) // int(wildcards.parts)
     return int(whole.matrix_mb) + surveyed.memory_mb(attempt, 6, vectors)
 
 
@@ -128,15 +169,24 @@ def fit_minutes(wildcards, attempt):
     return surveyed.minutes(attempt, resources.iterations_of(experiments) / int(wildcards.parts))
 
 
+def paper_files(names):
+    """Inputs that are each of these papers' data sets, and its fits."""
+    data = {f"{name}_data": data_path(f"papers/{name}") for name in names}
+    return data | {f"{name}_fits": plan.fits(f"papers/{name}") for name in names}
+
+
 def study_files(name):
     """What a script needs to read the runs of one of Kim and Park's studies."""
-    datasets = [f"papers/{dataset}" for dataset in plan.studies[name]]
-    marks = [mark for dataset in datasets for mark in plan.fits(dataset)]
-    return {"data": list(map(data_path, datasets)), "fits": marks}
+    return paper_files(plan.studies[name])
 
 
 def study(name):
-    return {dataset: rounds.listed(listed) for dataset, listed in plan.studies[name].items()}
+    return {dataset: blocks.listed(listed) for dataset, listed in plan.studies[name].items()}
+
+
+def own_file(path):
+    """One of the workflow's own files, which lies beside the rules and in no storage."""
+    return local(str(ROOT / "workflow" / path))
 
 
 def config_of(*papers):
@@ -163,6 +213,7 @@ def report_parts(wildcards):
     """What the report shows besides."""
     figures = []
     downloads = []
+    fits = {}
     if "kim_park" in settings["papers"]:
         faces = ["faces"] if settings["kim_park"]["faces"]["in_report"] else []
         figures += [f"kim_park/{name}" for name in ("figure1", "figure2", "pgd_sweep", *faces)]
@@ -170,14 +221,21 @@ def report_parts(wildcards):
     if "foley" in settings["papers"]:
         figures += [f"foley/{name}" for name in FOLEY_FIGURES]
         downloads.append("bbcsport")
-    return {
+        fits = {f"{name}_fits": plan.fits(f"papers/{name}") for name in settings["foley"]["ranks"]}
+    return fits | {
         "figures": [f"results/{name}.png" for name in figures],
-        "captions": [str(ROOT / "workflow" / "report" / f"{name}.rst") for name in figures],
+        "captions": [own_file(f"report/{name}.rst") for name in figures],
         "downloads": list(map(download_path, downloads)),
     }
 
 
 def report_sections(wildcards):
-    """The files of the sections that a data set's settings ask for."""
-    *sections, _ = files.further_files(plan.datasets[wildcards.name])
-    return [f"results/datasets/{wildcards.name}/{file}" for file in sections]
+    """What a data set's report reads for the sections that its settings ask for."""
+    own = plan.datasets[wildcards.name]
+    *sections, _ = files.further_files(own)
+    if "measures" in files.compared_parts(own):
+        sections.append("compare/table.tsv")
+    return {
+        "sections": [f"results/datasets/{wildcards.name}/{file}" for file in sections],
+        "fits": front_fits(wildcards) if own.tracing.points else [],
+    }

@@ -2,7 +2,7 @@ rule compare_figure:
     """One figure of a data set's comparison, with its table."""
     input:
         **ANSWERED,
-        fits=lambda w: plan.fits(dataset_of(w), "compare"),
+        fits=compared_fits,
     output:
         multiext("results/datasets/{name}/compare/{part}", ".png", ".pdf", ".tsv"),
     log:
@@ -15,7 +15,6 @@ rule compare_figure:
     params:
         **answer_keys("front", "front_points", "runs_per_job"),
         code=code("further_file"),
-        methods=lambda w: plan.fitting_code(dataset_of(w), "compare"),
     script:
         "../../scripts/further_file.py"
 

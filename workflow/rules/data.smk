@@ -8,7 +8,9 @@ rule download:
     conda:
         ENVIRONMENT
     params:
-        code=code("download", "data/readers/table.py", "data/readers/named_mtx.py"),
+        # Snakemake reruns nothing for a param that takes `output`. Any source gives the same data.
+        sources=lambda wildcards, output: settings["sources"],
+        workdir=lambda wildcards, output: os.getcwd(),
     script:
         "../../scripts/download.py"
 
@@ -23,50 +25,51 @@ rule generate_example:
         ENVIRONMENT
     params:
         seed=settings["seed"],
-        code=code("generate_example"),
+        code=code("generate_example", presents=False),
     script:
         "../../scripts/generate_example.py"
 
 
 rule prepare:
-    """Read a matrix and prepare it, a paper's or a user's alike."""
+    """Read a matrix and prepare it, a paper's or a user's alike. A large one stays in shards."""
     input:
-        matrix=lambda w: made_by_a_rule(w, "matrix"),
-        lists=lambda w: made_by_a_rule(w, *plan.read_to_prepare(w.dataset)[1:]),
-        gathered=lambda w: plan.steps(w.dataset, "search"),
+        unpack(lambda w: user_files.inputs(w.dataset, *plan.read_to_prepare(w.dataset))),
+        passes=lambda w: plan.passes(w.dataset, "read"),
     output:
-        "results/work/{dataset}/data.npz",
-        touch(witness_path("{dataset}")),
+        data="results/work/{dataset}/data.npz",
+        shards=directory("results/work/{dataset}/shards"),
+        witness=touch(witness_path("{dataset}")),
     log:
         "logs/{dataset}/prepare.log",
     conda:
         ENVIRONMENT
+    threads: lambda w: 4 if plan.passes(w.dataset, "read") else 1
     resources:
         **needs(copies=4, passes=200, size=plan.size_to_read),
     params:
         settings=lambda w: plan.preparation(w.dataset),
         stamps=lambda w: plan.stamps(w.dataset, *plan.read_to_prepare(w.dataset)),
-        code=code("prepare", "data/readers/*.py"),
+        code=code("prepare", presents=False),
     script:
         "../../scripts/prepare.py"
 
 
 rule fit:
-    """One share of the runs of a list of experiments. Runs that are stored are not made again."""
+    """One share of the runs of a block of experiments."""
     input:
         data="results/work/{dataset}/data.npz",
-        awaited=lambda w: plan.awaited(w.dataset, w.round),
+        summary=answer_if_needed,
     output:
-        touch("results/work/{dataset}/fits/{round}-{part}of{parts}"),
+        "results/work/{dataset}/fits/{block}-{part}of{parts}.npz",
     log:
-        "logs/{dataset}/fits/{round}-{part}of{parts}.log",
+        "logs/{dataset}/fits/{block}-{part}of{parts}.log",
     conda:
         ENVIRONMENT
     resources:
         mem_mb=fit_memory,
         runtime=fit_minutes,
     params:
-        recipe=lambda w: plan.recipe(w.dataset, w.round),
-        code=lambda w: plan.fitting_code(w.dataset, w.round),
+        recipe=lambda w: plan.recipe(w.dataset, w.block),
+        code=code("fit", presents=False),
     script:
         "../../scripts/fit.py"

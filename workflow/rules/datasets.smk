@@ -1,8 +1,9 @@
 rule annotate:
     """Match the labels and the sample sheet to the samples."""
     input:
-        data="results/work/datasets/{name}/data.npz",
-        sheets=lambda w: made_by_a_rule(w, "labels", "sample_sheet"),
+        given("labels", "sample_sheet"),
+        data=DATA,
+        shards=SHARDS,
     output:
         "results/work/datasets/{name}/annotations.npz",
     log:
@@ -13,17 +14,38 @@ rule annotate:
         ENVIRONMENT
     params:
         **stages("sheets"),
-        stamps=lambda w: plan.stamps(dataset_of(w), "labels", "sample_sheet"),
-        code=code("annotate"),
+        stamps=stamps("labels", "sample_sheet"),
+        code=code("annotate", presents=False),
     script:
         "../../scripts/annotate.py"
 
 
-rule choose_ranks:
-    """The second round of a search, from what the first found."""
+rule survey:
+    """Fit a small matrix at every rank of its survey. It sees neither `k` nor the labels."""
     input:
-        data=ANNOTATED["data"],
-        fits=lambda w: plan.fits(dataset_of(w), "survey"),
+        data=DATA,
+    output:
+        "results/work/datasets/{name}/fits/survey.npz",
+    log:
+        "logs/datasets/{name}/survey.log",
+    conda:
+        ENVIRONMENT
+    threads: 4
+    resources:
+        **needs(copies=3, passes=40_000, factors=250),
+    params:
+        **stages("fitting", "survey"),
+        ladders=lambda w: plan.recipe(dataset_of(w), "ladders"),
+        code=code("survey", presents=False),
+    script:
+        "../../scripts/survey.py"
+
+
+checkpoint choose_ranks:
+    """The second round of a large matrix's search, from what the first found."""
+    input:
+        data=DATA,
+        fits=lambda w: plan.survey_fits(dataset_of(w)),
     output:
         "results/work/datasets/{name}/ranks.json",
     log:
@@ -33,7 +55,7 @@ rule choose_ranks:
         ENVIRONMENT
     params:
         **stages("fitting", "survey"),
-        code=code("choose_ranks"),
+        code=code("choose_ranks", presents=False),
     script:
         "../../scripts/choose_ranks.py"
 
@@ -41,12 +63,14 @@ rule choose_ranks:
 rule answer:
     """Choose the rank, and write its tables, figures and model."""
     input:
+        given("reference"),
+        unpack(answer_fits),
         **ANNOTATED,
-        fits=lambda w: plan.survey_fits(dataset_of(w)),
-        scored=lambda w: plan.steps(dataset_of(w), "score"),
-        reference=lambda w: made_by_a_rule(w, "reference"),
+        shards=SHARDS,
+        passes=lambda w: plan.read_by(dataset_of(w), "answer"),
     output:
         expand("results/datasets/{{name}}/{file}", file=files.BESIDE_THE_SUMMARY),
+        directory("results/datasets/{name}/enrichment"),
         summary="results/datasets/{name}/summary.json",
     log:
         "logs/datasets/{name}/answer.log",
@@ -54,12 +78,12 @@ rule answer:
         ENVIRONMENT
     threads: 4
     resources:
-        **needs(copies=3, passes=4000, factors=150),
+        **needs(copies=3, passes=4000, factors=250),
     params:
         **stages("fitting", "survey", "answering", "sheets"),
-        stamps=lambda w: plan.stamps(dataset_of(w), "reference"),
+        stamps=stamps("reference"),
         digest=lambda w: plan.datasets[w.name].digest,
-        code=code("answer", "solvers/methods/*.py"),
+        code=code("answer"),
     script:
         "../../scripts/answer.py"
 
@@ -68,30 +92,11 @@ rule dataset_front:
     """What sparsity costs at the chosen rank."""
     input:
         **ANSWERED,
+        fits=front_fits,
     output:
         multiext("results/datasets/{name}/front", ".tsv", ".png", ".pdf"),
     log:
         "logs/datasets/{name}/front.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        **needs(copies=2, passes=10_000, factors=120),
-    params:
-        **answer_keys("compare", "front", "front_points", "runs_per_job"),
-        code=code("further_file"),
-    script:
-        "../../scripts/further_file.py"
-
-
-rule dataset_point:
-    """W and H of one point of the front, by its number or as the knee."""
-    input:
-        **ANSWERED,
-        front="results/datasets/{name}/front.tsv",
-    output:
-        expand("results/datasets/{{name}}/front/{{point}}/{factor}.tsv", factor=["W", "H"]),
-    log:
-        "logs/datasets/{name}/front/{point}.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -102,11 +107,28 @@ rule dataset_point:
         "../../scripts/further_file.py"
 
 
+use rule dataset_front as dataset_point with:
+    output:
+        expand("results/datasets/{{name}}/front/{{point}}/{factor}.tsv", factor=["W", "H"]),
+    log:
+        "logs/datasets/{name}/front/{point}.log",
+
+
+use rule dataset_front as dataset_survival with:
+    input:
+        multiext("results/datasets/{name}/", "survival.tsv", "log_rank.tsv", "group_profiles.tsv"),
+        summary=ANSWERED["summary"],
+    output:
+        multiext("results/datasets/{name}/survival", ".png", ".pdf"),
+    log:
+        "logs/datasets/{name}/survival.log",
+
+
 rule dataset_report:
     """One page that leads with the answer."""
     input:
         expand("results/datasets/{{name}}/{file}", file=files.BESIDE_THE_SUMMARY),
-        report_sections,
+        unpack(report_sections),
         **ANSWERED,
     output:
         shown("results/datasets/{name}/report.html", "dataset", "Data sets", item="{name}"),
@@ -117,6 +139,6 @@ rule dataset_report:
         ENVIRONMENT
     params:
         **answer_keys(),
-        code=code("further_file", "report/templates/*"),
+        code=code("further_file"),
     script:
         "../../scripts/further_file.py"

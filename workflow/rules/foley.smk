@@ -16,8 +16,7 @@ rule foley_acceptance:
 rule foley_figures:
     """Every method's points, Figures 2–7, and the comparison of the methods."""
     input:
-        data=[data_path(f"papers/{name}") for name in settings["foley"]["ranks"]],
-        fits=[plan.fits(f"papers/{name}") for name in settings["foley"]["ranks"]],
+        **paper_files(settings["foley"]["ranks"]),
     output:
         [figure(f"foley/{name}", "Foley et al.") for name in FOLEY_FIGURES[1:]],
         expand("results/foley/{name}/points.tsv", name=settings["foley"]["ranks"]),

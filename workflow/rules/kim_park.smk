@@ -2,7 +2,7 @@ rule kim_park_table:
     """One of Tables 1–3, beside the published one."""
     input:
         unpack(lambda w: study_files(f"table{w.number}")),
-        published=ROOT / "workflow/published/kim_park.yaml",
+        published=own_file("published/kim_park.yaml"),
     output:
         shown("results/kim_park/table{number}.tsv", "kim_park/table", "Kim & Park"),
         multiext("results/kim_park/table{number}", ".md", ".tex"),
@@ -41,6 +41,8 @@ rule kim_park_figure1:
 
 
 use rule kim_park_figure1 as kim_park_figure2 with:
+    input:
+        **study_files("figure2"),
     output:
         figure("kim_park/figure2", "Kim & Park"),
         tsv="results/kim_park/figure2.tsv",

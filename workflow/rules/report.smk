@@ -2,7 +2,7 @@ rule scorecard:
     """Judge every printed cell and every claim."""
     input:
         unpack(paper_results),
-        published=sorted((ROOT / "workflow" / "published").glob("*.yaml")),
+        published=[own_file(f"published/{name}.yaml") for name in ("causes", "foley", "kim_park")],
     output:
         shown("results/scorecard.tsv", "scorecard", "Verdicts"),
     log:
@@ -32,6 +32,6 @@ rule report:
         ENVIRONMENT
     params:
         config=config_of("papers", *settings["papers"]),
-        code=code("report", "report/templates/*"),
+        code=code("report"),
     script:
         "../../scripts/report.py"

@@ -1,43 +1,63 @@
-# For a large study. These jobs fill the folders that `prepare` and `answer` would fill themselves.
-rule gather:
-    """Read some of the files, fit a first sample, or find what it misses in some of the shards."""
+# For a large study. Where these jobs are not planned, `prepare` and `answer` make the passes.
+rule read_files:
+    """Read some of the files, and keep them as shards."""
     input:
-        matrix=lambda w: made_by_a_rule(w, "matrix"),
-        lists=lambda w: made_by_a_rule(w, *plan.read_to_prepare(dataset_of(w))[1:]),
-        earlier=lambda w: plan.before(dataset_of(w), w.step),
+        given("matrix", "stop_words"),
     output:
-        touch("results/work/datasets/{name}/steps/{step,read|sample|search}-{part}of{parts}"),
+        directory("results/work/datasets/{name}/passes/read-{part}of{parts}"),
     log:
-        "logs/datasets/{name}/steps/{step}-{part}of{parts}.log",
+        "logs/datasets/{name}/passes/read-{part}of{parts}.log",
     conda:
         ENVIRONMENT
     resources:
         **needs(copies=4, passes=200, size=plan.size_to_read),
     params:
-        settings=lambda w: plan.preparation(dataset_of(w)),
-        stamps=lambda w: plan.stamps(dataset_of(w), *plan.read_to_prepare(dataset_of(w))),
-        code=code("gather", "data/readers/*.py"),
+        settings=lambda w: plan.reading(dataset_of(w)),
+        stamps=stamps("matrix", "stop_words"),
+        code=code("read_files", presents=False),
     script:
-        "../../scripts/gather.py"
+        "../../scripts/read_files.py"
 
 
-rule sweep:
-    """Start from the survey's W, refine it on some of the shards, or score them."""
+rule prepare_shards:
+    """Prepare some of the shards, as the surveyed samples were prepared."""
     input:
-        data=ANNOTATED["data"],
-        earlier=lambda w: plan.before(dataset_of(w), w.step),
+        data=DATA,
+        shards=SHARDS,
+        passes=lambda w: plan.passes(dataset_of(w), "read"),
     output:
-        touch(
-            "results/work/datasets/{name}/steps/{step,start|refine[0-9]|settle|score}-{part}of{parts}"
-        ),
+        directory("results/work/datasets/{name}/passes/prepared-{part}of{parts}"),
     log:
-        "logs/datasets/{name}/steps/{step}-{part}of{parts}.log",
+        "logs/datasets/{name}/passes/prepared-{part}of{parts}.log",
     conda:
         ENVIRONMENT
     resources:
         **needs(copies=3, passes=4000),
     params:
-        **stages("fitting", "survey", "answering"),
-        code=code("sweep", "solvers/methods/*.py"),
+        code=code("prepare_shards", presents=False),
+    script:
+        "../../scripts/prepare_shards.py"
+
+
+rule sweep:
+    """Start from the survey's W, refine it on some of the shards, settle it, or score them."""
+    input:
+        unpack(sweep_reads),
+        data=DATA,
+        shards=SHARDS,
+    output:
+        directory("results/work/datasets/{name}/passes/{step}-{part}of{parts}"),
+    log:
+        "logs/datasets/{name}/passes/{step}-{part}of{parts}.log",
+    wildcard_constraints:
+        step=r"start|refine\d|settle|score",
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(copies=3, passes=4000, factors=60),
+    params:
+        **stages("fitting", "survey"),
+        answering=lambda w: plan.stage(dataset_of(w), "answering", "k", "final_method", "nonzero"),
+        code=code("sweep", presents=False),
     script:
         "../../scripts/sweep.py"

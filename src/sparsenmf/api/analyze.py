@@ -4,7 +4,7 @@ from __future__ import annotations  # so that help() shows the names of the type
 
 import tempfile
 import weakref
-from pathlib import Path
+from collections.abc import Callable
 from typing import Unpack
 
 from sparsenmf.api.answer import Answer, answer_from, same_bits_as_a_job
@@ -13,12 +13,14 @@ from sparsenmf.data import inputs, sample_sheet
 from sparsenmf.data.inputs import Data
 from sparsenmf.errors import InputError
 from sparsenmf.fits.store import Store
+from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.prepare.stage import Preparing
 from sparsenmf.rank.survey import survey_ranks
 from sparsenmf.report.files import name_for
 from sparsenmf.settings.config import checked_settings
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.typed_keys import Keys, Preset
+from sparsenmf.shards.shelf import Shelf
 from sparsenmf.shards.tasks import Shards
 from sparsenmf.solvers.parallel import usable_cores
 from sparsenmf.solvers.validation import whole_number
@@ -90,18 +92,20 @@ def answer_for(
     settings: Settings,
     threads: int,
     progress: bool,
-    fits: Path | None = None,
+    new_store: Callable[[Prepared, int, bool], Store] = Store,
 ) -> Answer:
-    """Run the stages of `analyze`. Fits are kept in the folder `fits`, or else in memory."""
+    """Run the stages of `analyze`. `new_store` may give a store that already holds some runs."""
     with same_bits_as_a_job():
         scratch = tempfile.TemporaryDirectory(prefix="sparsenmf-")
         preparing = Preparing.from_plain(settings.preparing)
-        prepared = preparing.prepared(data, Path(scratch.name), threads)
-        shards = Shards.of(prepared, Path(scratch.name), threads)
+        shelf = Shelf(scratch.name)
+        prepared = preparing.prepared(data, shelf, threads)
+        if shards := Shards.of(prepared, shelf, threads):
+            shards.write_prepared()
         known = sample_sheet.annotations(
             shards.study.names if shards else prepared, settings.sheets
         )
-        store = Store(prepared.annotated(known), fits, threads, progress)
+        store = new_store(prepared.annotated(known), threads, progress)
         weakref.finalize(store, scratch.cleanup)  # the shards last as long as some answer does
         surveyed = survey_ranks(store, settings.fitting, settings.survey)
         return answer_from(name, settings, store, shards and shards.annotated(known), surveyed)

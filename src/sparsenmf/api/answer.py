@@ -190,6 +190,6 @@ def answer_from(
         front = Front.of_answer(store, fitting, result.model.fitted_basis)
     compared = None
     if design := Design.for_answer(settings.comparing, fitting, summary_of(result)):
-        store.make_all(design.experiments)
+        store.make_all(design.at_one_rank + design.at_every_rank)
         compared = comparison.Compared(name, store, design)
     return Answer(name, settings, store, shards, surveyed, result, front, compared)

@@ -37,6 +37,7 @@ def launch(
     arguments = [*targets, "--snakefile", str(workflow_root() / "Snakefile")]
     arguments += ["--directory", str(out), "--configfile", str(config_file)]
     arguments += ["--workflow-profile", "none", "--scheduler", "greedy", "--rerun-incomplete"]
+    arguments += ["--rerun-triggers", "mtime", "params", "input", "software-env"]  # as the profile
     # Our own lock, unlike Snakemake's, ends with the process, so a killed run needs no unlocking.
     arguments.append("--nolock")
     if keep_going:

@@ -22,6 +22,7 @@ from sparsenmf.report.files import name_for
 from sparsenmf.settings.config import checked_settings, holds_names, load, merged
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.keys import File, Plain
+from sparsenmf.settings.yaml_text import refuse_repeated_keys
 
 _FLAGS = ("preset", "labels", "ranks", "k", "front")
 
@@ -32,6 +33,7 @@ def _value(key: str, text: str) -> Any:
     is_text = name in ("ranks", "decimal") or holds_names(name)
     if is_text and not text.startswith("[") and (text != "null" or name == "separator"):
         return text
+    refuse_repeated_keys(text, f"--set {key}")
     return yaml.safe_load(text)
 
 

@@ -66,6 +66,11 @@ def rank_one(base: Fitting) -> Experiment:
     return Experiment(fitting, 1, 1, "trials")
 
 
+def answers_front(base: Fitting, k: int) -> list[Experiment]:
+    """Return the search for an answer's own front, and the fit that it is measured against."""
+    return [front(base, "budget", {}, k), rank_one(base)]
+
+
 @dataclass(frozen=True)
 class FrontDesign:
     """The searches by name, and the plain fits that they are measured against."""
@@ -140,10 +145,14 @@ class Design:
         return cls.of(comparison, fitting, comparison.k or usual)
 
     @property
-    def experiments(self) -> list[Experiment]:
-        """Every experiment that the comparison needs."""
-        consensus = [each for ranks in self.consensus.values() for each in ranks]
-        return [*(self.fronts.experiments if self.fronts else []), *self.table, *consensus]
+    def at_one_rank(self) -> list[Experiment]:
+        """The experiments of the fronts and of the table."""
+        return [*(self.fronts.experiments if self.fronts else []), *self.table]
+
+    @property
+    def at_every_rank(self) -> list[Experiment]:
+        """The experiments of the consensus figures."""
+        return [each for ranks in self.consensus.values() for each in ranks]
 
     @property
     def figures(self) -> list[str]:

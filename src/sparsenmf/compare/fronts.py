@@ -149,8 +149,8 @@ class Front:
     @classmethod
     def of_answer(cls, store: Store, fitting: Fitting, basis: np.ndarray) -> "Front":
         """Return the budget path at the rank of the answer whose Wᵀ is `basis`."""
-        front = cls.alone(store, design.front(fitting, "budget", {}, len(basis)))
-        return replace(front, basis=basis)
+        search, _ = design.answers_front(fitting, len(basis))
+        return replace(cls.alone(store, search), basis=basis)
 
     @cached_property
     def run(self) -> Run:

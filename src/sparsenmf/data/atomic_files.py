@@ -11,19 +11,18 @@ PathLike = str | os.PathLike[str]
 
 
 @contextmanager
-def atomic(path: PathLike, durable: bool = True) -> Iterator[Path]:
+def atomic(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path, which becomes `path` only if the block ends well.
 
-    A `durable` file is whole even after a power cut.
+    The file is whole even after a power cut.
     """
     final = Path(path)
     final.parent.mkdir(parents=True, exist_ok=True)
     partial = final.with_name(f".{final.stem}.{os.getpid()}.partial{final.suffix}")
     try:
         yield partial
-        if durable:
-            with partial.open("rb+") as written:
-                os.fsync(written.fileno())
+        with partial.open("rb+") as written:
+            os.fsync(written.fileno())
         partial.replace(final)
     except OSError as error:
         error.filename = str(final) if error.filename in (None, str(partial)) else error.filename

@@ -187,6 +187,19 @@ def _by_sample_or_file(
     return {heading: [cells[place] for place in places] for heading, cells in columns.items()}
 
 
+def _require(key: str, names: list[str], columns: Columns) -> None:
+    for name in set(names) - set(columns):
+        raise unknown(f"column in `{key}`:", name, columns)
+
+
+def all_columns(data: LabelledMatrix | Prepared, sheets: Sheets) -> Columns:
+    """Return the samples' own columns and the sheets', which must include those of `adjust`."""
+    columns = data.sample_columns | _by_sample_or_file("sample_sheet", sheets, data, [])
+    columns |= _by_sample_or_file("labels", sheets, data, [])
+    _require("adjust", sheets.adjust, columns)
+    return columns
+
+
 def annotations(data: LabelledMatrix | Prepared, sheets: Sheets) -> Annotations:
     """Join the labels and the sample sheet to the samples' own columns."""
     notes: list[str] = []
@@ -200,13 +213,9 @@ def annotations(data: LabelledMatrix | Prepared, sheets: Sheets) -> Annotations:
             source = sheets.labels if isinstance(sheets.labels, str) else "The labels"
             raise InputError(f"{source}: set `label_column` to one of {some_of(list(labels), 20)}.")
         [chosen] = labels
-    for key, names in (
-        ("label_column", [chosen] if chosen else []),
-        ("batch", sheets.batch),
-        ("adjust", sheets.adjust),
-    ):
-        for name in set(names) - set(columns):
-            raise unknown(f"column in `{key}`:", name, columns)
+    _require("label_column", [chosen] if chosen else [], columns)
+    _require("batch", sheets.batch, columns)
+    _require("adjust", sheets.adjust, columns)
     return {"sample_columns": columns, "label_column": chosen, "notes": notes}
 
 

@@ -61,6 +61,15 @@ def named_in(sheet: Path) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
+def may_have_column(sheet: Path, column: str) -> bool:
+    """Return whether a sheet could have a column. Only plain text without its words cannot."""
+    is_unwritten = re.fullmatch(r"label|column\d+", column)  # our names where there are no headings
+    if is_unwritten or not sheet.is_file() or sheet.suffix.lower() not in (*_SHEET_ENDINGS, ".cls"):
+        return True
+    content = sheet.read_bytes().replace(b"\0", b"")  # UTF-16 too
+    return all(word in content for word in re.findall(rb"\w+", column.encode()))
+
+
 def watched(given: Given) -> list[Path]:
     """Return every file and folder whose change changes the matrix."""
     paths = expanded(given)

@@ -31,13 +31,7 @@ def digest(values: Any) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def save(
-    path: PathLike,
-    format_name: str,
-    fields: Mapping[str, Any],
-    version: int = 1,
-    durable: bool = True,
-) -> None:
+def save(path: PathLike, format_name: str, fields: Mapping[str, Any], version: int = 1) -> None:
     """Store arrays and sparse matrices as .npy members, and everything else as JSON."""
     arrays: dict[str, np.ndarray] = {}
     plain, shapes = {}, {}
@@ -51,7 +45,7 @@ def save(
         else:
             plain[name] = value
     header = {"kind": format_name, "version": version, "sparse": shapes, "fields": plain}
-    with atomic(path, durable) as partial, zipfile.ZipFile(partial, "w") as archive:
+    with atomic(path) as partial, zipfile.ZipFile(partial, "w") as archive:
         archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(header, default=_plain))
         for name, array in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as out:
@@ -123,12 +117,12 @@ class Stored:
     VERSION: ClassVar[int] = 1
     PARTS: ClassVar[Mapping[str, type]] = {}
 
-    def save(self, path: PathLike, durable: bool = True) -> None:
+    def save(self, path: PathLike) -> None:
         """Write the fields to a file, whole or not at all."""
         fields = dict(vars(self))
         for part in (name for name in self.PARTS if fields[name] is not None):
             fields |= {f"{part}/{name}": value for name, value in vars(fields.pop(part)).items()}
-        save(path, self.FORMAT, fields, self.VERSION, durable)
+        save(path, self.FORMAT, fields, self.VERSION)
 
     @classmethod
     def migrate(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, Self
 
-from sparsenmf.fits.code_digests import PACKAGE, code_digest, method_digest
 from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Fitting
 
@@ -37,24 +36,16 @@ class Experiment:
         """Rebuild an experiment from what `asdict` made of it."""
         return cls(Fitting(**plain["fitting"]), plain["k"], plain["runs"], plain["run_type"])
 
-    @property
-    def code(self) -> str:
-        """A digest that changes with the code that a run executes, and with no other method's."""
-        shared = code_digest(PACKAGE / "fits" / "runner.py")
-        if self.run_type == "fronts" and "settings" not in self.fitting.options:
-            return shared
-        return f"{shared} {method_digest(self.fitting.method)}"
-
     def make_run(self, runner: "Runner", number: int) -> "Run":
         """Make the run of this number. A subclass may have a way of its own."""
         return runner.fit(self, number)
 
     @cached_property
     def identity(self) -> str:
-        """A name for all that a run depends on, besides the data and its number."""
+        """A name for the settings that a run depends on, besides its number."""
         settings = asdict(self.fitting)
         settings["options"] = sorted(settings["options"].items())
-        digest = hashlib.sha256(f"{settings} {self.code}".encode()).hexdigest()[:16]
+        digest = hashlib.sha256(str(settings).encode()).hexdigest()[:16]
         return f"{self.fitting.method}-k{self.k}-{self.run_type}-{digest}"
 
 

@@ -6,19 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.data.storage import Stored
-
 
 @dataclass
-class Run(Stored):
+class Run:
     """What is kept of one fit, or of one search for a front.
 
     A run that failed has only its `failure`. The zeros are shares, and `error` is ‖A − WH‖.
     A front's run has `nonzero`, `distance`, `one_topic` (the share of samples with a single
     component) and `clusters` for each point. The first stacks their factors in `Wt` and `H`.
     """
-
-    FORMAT = "run"
 
     number: int
     failure: str = ""

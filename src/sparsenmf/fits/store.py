@@ -1,12 +1,13 @@
-"""A data set's runs, each made once: kept in memory, or in a folder that jobs share."""
+"""A data set's runs: fitted in this process, or read from the blocks that other jobs wrote."""
 
 import logging
-import shutil
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self
 
 from tqdm.auto import tqdm
 
+from sparsenmf.data import storage
+from sparsenmf.data.atomic_files import PathLike
 from sparsenmf.data.labelled import Annotations
 from sparsenmf.errors import InputError
 from sparsenmf.fits.experiment import Experiment, Task, tasks_of
@@ -15,101 +16,95 @@ from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.solvers.parallel import in_order
 
 log = logging.getLogger(__name__)
+_BLOCK = "block of fits"
+
+
+def _name(task: Task) -> str:
+    experiment, number = task
+    return f"{experiment.identity}/{number}"
 
 
 class Store:
-    """The runs of a data set's experiments, each of which is made once.
+    """The runs of a data set's experiments, each of which is fitted when it is first asked for."""
 
-    A run's name says all that it depends on, so a stored run is never out of date.
-    Whatever is asked for and absent is fitted there and then. The workflow's `fit` jobs only
-    fill the folder beforehand, which is how the work spreads over a cluster.
-    """
-
-    def __init__(
-        self, data: Prepared, folder: Path | None = None, threads: int = 1, progress: bool = False
-    ) -> None:
+    def __init__(self, data: Prepared, threads: int = 1, progress: bool = False) -> None:
         self.data = data
-        self.folder = folder / data.fingerprint if folder else None
         self.threads = threads
         self.progress = progress
-        self._in_memory: dict[tuple[str, int], Run] = {}
-
-    @classmethod
-    def beside(
-        cls,
-        path: str,
-        annotations: Annotations | None = None,
-        threads: int = 1,
-        is_whole: bool = False,
-    ) -> "Store":
-        """Open the workflow's store for the prepared matrix at `path`.
-
-        Unless it `is_whole`, only what is fitted is read.
-        """
-        data = Prepared.load(path, without=[] if is_whole else ["all_values"])
-        if annotations:
-            data = data.annotated(annotations)
-        return cls(data, Path(path).parent / "runs", threads)
-
-    def _path(self, task: Task) -> Path:
-        assert self.folder
-        experiment, number = task
-        return self.folder / experiment.identity / f"{number}.npz"
-
-    def _has(self, task: Task) -> bool:
-        if self.folder:
-            return self._path(task).exists()
-        return (task[0].identity, task[1]) in self._in_memory
-
-    def _keep(self, task: Task, run: Run) -> None:
-        if self.folder:
-            run.save(self._path(task), durable=False)
-        else:
-            self._in_memory[task[0].identity, task[1]] = run
-
-    def _recall(self, task: Task) -> Run:
-        if not self.folder:
-            return self._in_memory[task[0].identity, task[1]]
-        try:
-            return Run.load(self._path(task))
-        except InputError:
-            log.warning("%s is damaged, and is made again", self._path(task))
-            self._path(task).unlink(missing_ok=True)
-            self.make([task])
-            return Run.load(self._path(task))
+        self._runs: dict[str, Run] = {}
 
     def make(self, tasks: Sequence[Task]) -> None:
-        """Make those of these runs that are not stored yet."""
-        missing = [task for task in tasks if not self._has(task)]
+        """Make those of these runs that the store lacks."""
+        missing = [task for task in tasks if _name(task) not in self._runs]
         if not missing:
             return
-        from sparsenmf.fits.runner import Runner  # most jobs that read runs need no solver
+        from sparsenmf.fits.runner import Runner  # the jobs that only read runs need no solver
 
         runner = Runner(self.data)
         with tqdm(total=len(missing), unit="fit", leave=False, disable=not self.progress) as bar:
 
             def make_one(task: Task) -> None:
-                run = runner.run(*task)
-                self._keep(task, run)
+                run = self._runs[_name(task)] = runner.run(*task)
                 outcome = run.failure or f"{run.iterations} iterations, {run.seconds:.3f} s"
-                log.info("fitted %s, run %d: %s", task[0].identity, run.number, outcome)
+                log.info("fitted %s: %s", _name(task), outcome)
                 bar.update()
 
             in_order(make_one, missing, self.threads)
 
     def make_all(self, experiments: list[Experiment]) -> None:
-        """Make all the runs of these experiments that are not stored yet."""
+        """Make all the runs of these experiments that the store lacks."""
         self.make(tasks_of(experiments))
 
     def runs(self, experiment: Experiment) -> Runs:
-        """Return an experiment's runs, and make any that are absent."""
+        """Return an experiment's runs."""
         tasks = tasks_of([experiment])
         self.make(tasks)
-        return Runs.of([self._recall(task) for task in tasks])
+        return Runs.of([self._runs[_name(task)] for task in tasks])
 
-    def drop_other_data(self) -> None:
-        """Free the space of the runs on earlier versions of the matrix."""
-        assert self.folder
-        for folder in self.folder.parent.glob("*/"):
-            if folder != self.folder:
-                shutil.rmtree(folder, ignore_errors=True)
+    def write_block(self, path: PathLike) -> None:
+        """Write all the runs into one file."""
+        fields = {
+            f"{name}/{field}": value
+            for name in sorted(self._runs)
+            for field, value in vars(self._runs[name]).items()
+        }
+        storage.save(path, _BLOCK, fields)
+
+    def read_block(self, path: PathLike) -> None:
+        """Add the runs of a file that `write_block` wrote."""
+        for key, value in storage.load(path, _BLOCK).items():
+            name, _, field = key.rpartition("/")
+            setattr(self._runs.setdefault(name, Run(0)), field, value)
+
+
+class ReadStore(Store):
+    """The runs in a job's input files. It fits nothing, so a run that they lack is an error."""
+
+    @classmethod
+    def of(
+        cls,
+        data_path: PathLike,
+        blocks: Iterable[PathLike],
+        annotations: Annotations | None = None,
+        threads: int = 1,
+        is_whole: bool = False,
+    ) -> Self:
+        """Read a prepared matrix and its blocks. Unless it `is_whole`, only what is fitted."""
+        data = Prepared.load(data_path, without=[] if is_whole else ["all_values"])
+        store = cls(data.annotated(annotations) if annotations else data, threads)
+        for path in blocks:
+            store.read_block(path)
+        return store
+
+    @classmethod
+    def named(cls, name: str, inputs: Mapping[str, Any]) -> Self:
+        """Read one of several data sets among a job's inputs: NAME_data and NAME_fits."""
+        return cls.of(inputs[f"{name}_data"], inputs[f"{name}_fits"])
+
+    def make(self, tasks: Sequence[Task]) -> None:
+        """Refuse the runs that the blocks lack."""
+        for name in (name for name in map(_name, tasks) if name not in self._runs):
+            raise InputError(
+                f"{self.data.source}: the fit {name} is in none of this job's input files.\n"
+                "Delete results/work, and run the same command again."
+            )

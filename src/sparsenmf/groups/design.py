@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from sparsenmf.fits.code_digests import PACKAGE, code_digest, method_digest
 from sparsenmf.fits.experiment import Experiment
 from sparsenmf.settings.stages import Answering, Fitting, Survey
 from sparsenmf.solvers.registry import method_named
@@ -18,12 +17,6 @@ _LARGEST_RANK = 32  # it only sizes the jobs
 
 class Ladders(Experiment):
     """A fit at each of many ranks: first to all the samples, and then to each resample."""
-
-    @property
-    def code(self) -> str:
-        """A digest of the code that a ladder runs. Every ladder starts with HALS."""
-        own = code_digest(PACKAGE / "groups" / "positions.py")
-        return f"{super().code} {own} {method_digest('hals')}"
 
     def make_run(self, runner: "Runner", number: int) -> "Run":
         """Fit the ladder of this number."""

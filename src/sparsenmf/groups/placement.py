@@ -51,7 +51,7 @@ class Neighbours:
 class Atlas(Ladder):
     """A ladder with the positions of the surveyed samples, among which it places any other."""
 
-    FORMAT = "atlas"
+    FORMAT = name = "atlas"
 
     surveyed: ndarray
 

@@ -105,13 +105,14 @@ def conclude(
     kind = kinds.kind_of(data, kinds.image_shape_of(data, answering.image_shape))
     k, ranks = ranks_shown(store, surveyed, fitting, survey, answering)
     summaries = [ranks[each] for each in sorted(ranks)]
-    if earlier and earlier.k == k and not shards:
+    if earlier and earlier.k == k:
+        data = earlier.data
         solution = earlier.solution
     else:
         start = Start.of(store, ranks[k], fitting, survey, answering)
         solution = solve(start, shards, fitting, answering)
-    if shards:
-        data, solution = scored_study(shards, data, solution)
+        if shards:
+            data, solution = scored_study(shards, data, solution)
     recommendation = surveyed.recommendation
     if k == recommendation.k:  # the last fit can lose what the survey's fits had
         is_doubtful = has_doubtful_component(solution.H, solution.stability)

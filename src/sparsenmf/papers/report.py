@@ -8,7 +8,7 @@ import yaml
 from sparsenmf.compare.fronts import Front, front_of
 from sparsenmf.data.atomic_files import PathLike
 from sparsenmf.data.labelled import LabelledMatrix
-from sparsenmf.fits.store import Store
+from sparsenmf.fits.store import ReadStore
 from sparsenmf.papers import experiments
 from sparsenmf.papers.cells import judged_layout
 from sparsenmf.papers.download import CATALOGUE, decoded_digest
@@ -50,7 +50,7 @@ def _figures(files: Plain) -> dict[str, tuple[str, str, str]]:
 
 
 def _explored(dataset: str, files: Plain, config: Plain) -> list[Plain]:
-    store = Store.beside(files[f"{dataset}_data"])
+    store = ReadStore.named(dataset, files)
     searches = experiments.foley(config, dataset).searches
     points = read_tsv(files[dataset])
     return [

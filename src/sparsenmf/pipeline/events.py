@@ -6,8 +6,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from sparsenmf.pipeline import output_folder
 from sparsenmf.pipeline.job import marked_lines
+from sparsenmf.pipeline.output_folder import Results
 
 PROGRESS = Path("logs/progress.json")
 FAILURES = Path("logs/failures.json")
@@ -55,8 +55,9 @@ def _message(rule: str, log: Path, from_scheduler: str) -> str:
 class Recorder(logging.Handler):
     """A handler for Snakemake's logger, which records the progress and the failed jobs."""
 
-    def __init__(self) -> None:
+    def __init__(self, results: Results) -> None:
         super().__init__()
+        self.results = results
         self.failed: dict[int, tuple[str, Path, str]] = {}
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -74,8 +75,7 @@ class Recorder(logging.Handler):
     def explain_failures(self) -> None:
         """Repeat the jobs' messages at the end, where they are seen."""
         messages = list(dict.fromkeys(_message(*job) for job in self.failed.values()))
-        if output_folder.release():
-            messages.append(output_folder.KEPT)
+        messages += self.results.release()
         for message in messages:
             print(f"\n{message}\n", file=sys.stderr)
         _write(FAILURES, messages)

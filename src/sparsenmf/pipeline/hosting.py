@@ -1,19 +1,63 @@
 """Fitting in with the Snakemake that runs us, alone or as a module of another workflow."""
 
+import atexit
 import hashlib
+import logging
 import os
 import shlex
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+from sparsenmf.pipeline.output_folder import Results
+from sparsenmf.settings.config import Config, config_schema, load
 from sparsenmf.settings.keys import Plain
+from sparsenmf.settings.yaml_text import refuse_repeated_keys, typed
 
 _WRAPPERS = Path(".snakemake/interpreters")
 
 
-def own_keys(config: Plain, schema: Plain) -> Plain:
-    """Return those keys of a host workflow's config that are ours."""
-    return {key: value for key, value in config.items() if key in schema["properties"]}
+def settings_from(config: Plain, origins: Any, root: Path, is_hosted: bool) -> Config:
+    """Check the config that Snakemake has read. `origins` has its files, and what --config set."""
+    schema = config_schema(root)
+    for path in origins.configfiles:
+        refuse_repeated_keys(Path(path).read_bytes(), str(path))
+    for argument in origins.config_args or []:
+        refuse_repeated_keys(argument.partition("=")[2], "--config")
+    if is_hosted:
+        config = {key: value for key, value in config.items() if key in schema["properties"]}
+    as_text = {key: value for key, value in config.items() if key in origins.config}
+    return load(config | typed(as_text, schema), root)
+
+
+def storage_prefix(storage: Any) -> str | None:
+    """Return the prefix of Snakemake's default storage, or None if it has no such storage."""
+    return (storage.default_storage_prefix or "") if storage.default_storage_provider else None
+
+
+class Keeper(logging.Handler):
+    """A handler for Snakemake's logger, which stands in for `onstart` and `onerror`.
+
+    Snakemake ignores those in a module.
+    """
+
+    def __init__(self, results: Results, is_dry_run: Callable[[], bool]) -> None:
+        super().__init__()
+        self.results = results
+        self.is_dry_run = is_dry_run
+        self.has_started = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        """Set the results aside when Snakemake lists the jobs that it is about to run."""
+        if vars(record).get("event") == "run_info" and not (self.has_started or self.is_dry_run()):
+            self.has_started = True
+            self.results.set_aside()
+            atexit.register(self._finish)
+
+    def _finish(self) -> None:
+        for message in self.results.release():
+            print(message, file=sys.stderr)
 
 
 def shell_safe_interpreter() -> str:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from sparsenmf.errors import InputError
+from sparsenmf.settings.keys import Plain
 
 ERROR_MARK = "sparsenmf: "
 OBJECTS_A_COLLECTION = 200_000
@@ -42,10 +43,19 @@ def share_of(snakemake: Any) -> slice:
     return slice(int(snakemake.wildcards.part) - 1, None, int(snakemake.wildcards.parts))
 
 
-def given_matrix(snakemake: Any) -> list[str]:
-    """Return the paths of the matrix, which a host workflow may have moved if it makes them."""
-    given = snakemake.params.settings["matrix"]
-    return list(snakemake.input.matrix) if len(snakemake.input.matrix) == len(given) else given
+def located(keys: Plain, snakemake: Any) -> Plain:
+    """Return a data set's keys, with each file's path as Snakemake gives it to this job.
+
+    A storage plugin or a host workflow's prefix moves the files. An input is named after its key.
+    """
+    inputs = dict(snakemake.input.items())
+    found = dict(keys)
+    for key, value in keys.items():
+        if isinstance(value, dict):
+            found[key] = located(value, snakemake)
+        elif key in inputs:
+            found[key] = list(inputs[key]) if isinstance(value, list) else inputs[key][0]
+    return found
 
 
 _tasks: list[Callable[[], None]] = []  # a forked process inherits them, with all their data

@@ -10,6 +10,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
@@ -18,8 +19,8 @@ from sparsenmf.errors import InputError
 
 MARKER = ".sparsenmf"
 RESULTS = Path("results")
-PREVIOUS = RESULTS / "previous"
-KEPT = f"Earlier results that this run removed and did not remake are kept in {PREVIOUS}/."
+# A host workflow may keep its own results in the same folder.
+_OURS = ("datasets/**/*", "kim_park/*", "foley/**/*", "compare.*", "report.html", "scorecard.tsv")
 _VERSION = 1
 
 
@@ -34,6 +35,11 @@ def _foreign(out: Path, record: Path) -> set[str]:
     if "foreign" in state:
         return set(state["foreign"]) & _present(out)
     return _present(out) - set(state.get("made", []))
+
+
+def _among(files: set[str], outputs: set[str]) -> list[str]:
+    """Return those files that are outputs, or lie in a folder that is one."""
+    return sorted(f for f in files if outputs & {f, *(each.as_posix() for each in Path(f).parents)})
 
 
 @contextmanager
@@ -56,7 +62,7 @@ def claimed(out: Path, planned: Callable[[], set[str]]) -> Iterator[None]:
         ) from None
     with lock:
         foreign = _foreign(out, record)
-        if foreign and (in_the_way := sorted(foreign & planned())):
+        if foreign and (in_the_way := _among(foreign, planned())):
             raise InputError(
                 f"{out / in_the_way[0]} is not the workflow's, and would be overwritten. Move it."
             )
@@ -70,35 +76,40 @@ def claimed(out: Path, planned: Callable[[], set[str]]) -> Iterator[None]:
             )
 
 
-def clear_partial_files() -> None:
-    """Delete the files that killed jobs were writing."""
-    for path in RESULTS.rglob(".*.partial*"):
-        with suppress(OSError):
-            path.unlink()
+@dataclass(frozen=True)
+class Results:
+    """The folder of results, whose files are kept aside while a run lasts."""
 
+    folder: Path = RESULTS
 
-def set_aside() -> None:
-    """Keep the present results under results/previous, as hard links that take no space."""
-    for folder, subfolders, names in os.walk(RESULTS):
-        if Path(folder) == RESULTS:
-            subfolders[:] = set(subfolders) - {"work", "replaced", PREVIOUS.name}
-        for path in (Path(folder) / name for name in names):
-            link = PREVIOUS / path.relative_to(RESULTS)
+    @property
+    def previous(self) -> Path:
+        """Where the earlier results are kept."""
+        return self.folder / "previous"
+
+    def set_aside(self) -> None:
+        """Keep the results as hard links, and delete the files that killed jobs were writing."""
+        for path in self.folder.rglob(".*.partial*"):
+            with suppress(OSError):
+                path.unlink()
+        for path in (path for pattern in _OURS for path in self.folder.glob(pattern)):
+            link = self.previous / path.relative_to(self.folder)
             with suppress(OSError):  # not every file system has hard links
-                link.parent.mkdir(parents=True, exist_ok=True)
-                link.unlink(missing_ok=True)
-                link.hardlink_to(path)
+                if path.is_file():
+                    link.parent.mkdir(parents=True, exist_ok=True)
+                    link.unlink(missing_ok=True)
+                    link.hardlink_to(path)
 
-
-def release() -> bool:
-    """Drop the links to files that exist again, and say whether any others are left."""
-    for folder, _, names in os.walk(PREVIOUS, topdown=False):
-        with suppress(OSError):
-            for link in (Path(folder) / name for name in names):
-                if (RESULTS / link.relative_to(PREVIOUS)).exists():
-                    link.unlink()
-            Path(folder).rmdir()
-    return PREVIOUS.exists()
+    def release(self) -> list[str]:
+        """Drop the links to files that exist again, and return a message if any others are left."""
+        for folder, _, names in os.walk(self.previous, topdown=False):
+            with suppress(OSError):
+                for link in (Path(folder) / name for name in names):
+                    if (self.folder / link.relative_to(self.previous)).exists():
+                        link.unlink()
+                Path(folder).rmdir()
+        said = "Earlier results that this run removed and did not remake are kept in"
+        return [f"{said} {self.previous}/."] if self.previous.exists() else []
 
 
 def _recorded(path: Path) -> dict:

@@ -1,6 +1,6 @@
 """Which files the config asks for, and just those settings that each job depends on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
@@ -9,7 +9,7 @@ from sparsenmf.data import sources
 from sparsenmf.data.fingerprints import stamp
 from sparsenmf.errors import InputError
 from sparsenmf.papers import experiments as papers
-from sparsenmf.pipeline import resources, rounds
+from sparsenmf.pipeline import blocks, resources
 from sparsenmf.rank.design import HIGH_RANKS
 from sparsenmf.report import files
 from sparsenmf.settings.config import Config
@@ -19,11 +19,18 @@ from sparsenmf.settings.stages import REFINEMENTS, rank_list
 
 WORK = "results/work"
 EXAMPLE = "example"
-# The steps over a large study's files and shards, before and after the survey.
-GATHERING = ["read", "sample", "search"]
-SWEEPING = ["start", *(f"refine{number + 1}" for number in range(REFINEMENTS)), "settle", "score"]
-_UNSHARED = ("sample", "start", "settle")
 TALLY = "results/compare.tsv"
+_SHEETS = ("labels", "sample_sheet")
+_REFINING = [f"refine{number + 1}" for number in range(REFINEMENTS)]
+# The steps over a large study's shards, each with those whose folders it reads.
+_READS = {
+    "start": [],
+    **{step: ["prepared", "start", *_REFINING[:n]] for n, step in enumerate(_REFINING)},
+    "settle": _REFINING,
+    "score": ["prepared", "settle"],
+    "answer": ["prepared", *_REFINING, "score"],
+}
+UNSHARED_STEPS = ("start", "settle")  # they fit the surveyed samples, and pass over no shards
 
 
 def data_path(dataset: str) -> str:
@@ -45,10 +52,15 @@ class Plan:
     """The files and settings of every job that a config asks for.
 
     A data set goes by "papers/NAME" or "datasets/NAME", its folder under results/work.
+    `is_made` says whether some rule makes a path. Such a file is neither stamped nor measured, or
+    the second run's plan would differ from the first's.
     """
 
-    def __init__(self, config: Config) -> None:
+    def __init__(
+        self, config: Config, is_made: Callable[[str], bool] = lambda path: path.startswith(WORK)
+    ) -> None:
         self.config = config
+        self.is_made = is_made
         self.papers = papers.datasets(config)
         self.studies = papers.kim_park(config)
         example = {"matrix": download_path(EXAMPLE), "ranks": "2:5", "front": True}
@@ -67,9 +79,10 @@ class Plan:
             raise InputError(f"The config has no data set named {name}.")
         return self.datasets[name]
 
-    def stage(self, dataset: str, stage: str) -> Plain:
-        """Return one stage's settings as plain values, which Snakemake can compare between runs."""
-        return asdict(getattr(self.settings(dataset), stage))
+    def stage(self, dataset: str, stage: str, *only: str) -> Plain:
+        """Return a stage's keys, or `only` some, as values that Snakemake can compare."""
+        values = asdict(getattr(self.settings(dataset), stage))
+        return {key: values[key] for key in only or values}
 
     def files(self, dataset: str, *keys: str) -> list[str]:
         """Return the values of those of these keys that are paths."""
@@ -84,85 +97,70 @@ class Plan:
         ]
 
     def read_to_prepare(self, dataset: str) -> list[str]:
-        """Return the keys of the files that preparing reads, the matrix first."""
+        """Return the keys of the files that preparing reads."""
         keys = ["matrix", "include_features", "exclude_features", "stop_words"]
-        if not self._paper_data(dataset) and self.settings(dataset).sheets.adjust:
-            keys += ["labels", "sample_sheet"]
-        return keys
+        return keys + [key for key in _SHEETS if self._may_hold_batches(dataset, key)]
+
+    def _may_hold_batches(self, dataset: str, key: str) -> bool:
+        return any(
+            self.is_made(path) or sources.may_have_column(Path(path), column)
+            for path in self.files(dataset, key)
+            for column in self.settings(dataset).sheets.adjust
+        )
 
     def stamps(self, dataset: str, *keys: str) -> list[str]:
         """Return digests that change with the user's files under these keys."""
-        paths: list[Sequence[str | Path]] = [
-            [file] for file in self.files(dataset, *(k for k in keys if k != "matrix"))
-        ]
-        paths += [self._sources(dataset)] if "matrix" in keys else []
-        return [f"{path} {self._stamp(Path(path))}" for each in paths for path in each]
+        others = self.files(dataset, *(key for key in keys if key != "matrix"))
+        paths = [Path(path) for path in others if not self.is_made(path)]
+        paths += self.watched(dataset) if "matrix" in keys else []
+        return [f"{path} {self._stamp(path)}" for path in paths]
 
-    def _sources(self, dataset: str) -> list[Path]:
+    def watched(self, dataset: str) -> list[Path]:
+        """Return the user's files and folders that make up the matrix."""
         if dataset not in self._watched:
-            given = [file for file in self.files(dataset, "matrix") if not file.startswith(WORK)]
+            given = [path for path in self.files(dataset, "matrix") if not self.is_made(path)]
             self._watched[dataset] = sources.watched(given)
         return self._watched[dataset]
 
     def preparation(self, dataset: str) -> Plain:
         """Return all that preparing a data set depends on, as plain values."""
-        found = {"matrix": self.files(dataset, "matrix"), "classes": None}
+        found: Plain = {"matrix": self.files(dataset, "matrix"), "classes": None}
         if paper := self._paper_data(dataset):
             own = {"steps": vars(paper.steps), "classes": paper.classes}
             return Settings.of({}).preparing | found | own
-        return self.settings(dataset).preparing | found
+        preparing: Plain = self.settings(dataset).preparing | found
+        for key in set(_SHEETS) - set(self.read_to_prepare(dataset)):
+            preparing["sheets"] |= {key: None, f"{key}_reading": {}}
+        return preparing
 
-    def steps(self, dataset: str, step: str) -> list[str]:
-        """Return the marks that a step's jobs leave. A small matrix has none."""
+    def reading(self, dataset: str) -> Plain:
+        """Return that part of the preparation on which a study's stored files depend."""
+        preparing = self.preparation(dataset)
+        kept = {key: preparing[key] for key in ("matrix", "reading", "shards_from")}
+        return kept | {"duplicates": preparing["steps"]["duplicates"]}
+
+    def passes(self, dataset: str, step: str) -> list[str]:
+        """Return the folders that a step's jobs fill. Only a large study is spread over jobs."""
         if self._paper_data(dataset):
             return []
-        settings = self.settings(dataset)
-        paths = self._sources(dataset)
-        parts = resources.part_count(paths, settings.sampling.shards_from)
+        paths = self.watched(dataset)
+        parts = resources.part_count(paths, self.settings(dataset).sampling.shards_from)
         is_one_file = len(paths) == 1 and paths[0].is_file()
-        if step in _UNSHARED or (step == "read" and is_one_file):
+        if step in UNSHARED_STEPS or (step == "read" and is_one_file):
             parts = min(parts, 1)
-        return [f"{WORK}/{dataset}/steps/{step}-{part + 1}of{parts}" for part in range(parts)]
+        return [f"{WORK}/{dataset}/passes/{step}-{part + 1}of{parts}" for part in range(parts)]
 
-    def before(self, dataset: str, step: str) -> list[str]:
-        """Return the marks that a step over the shards waits for."""
-        if step == SWEEPING[0]:
-            return self.survey_fits(dataset)
-        order = GATHERING + SWEEPING
-        return self.steps(dataset, order[order.index(step) - 1]) if order.index(step) else []
+    def read_by(self, dataset: str, step: str) -> list[str]:
+        """Return the folders of the earlier steps that a step reads."""
+        return [folder for earlier in _READS[step] for folder in self.passes(dataset, earlier)]
 
-    def recipe(self, dataset: str, round: str) -> rounds.Recipe:
-        """Return the recipe for one round of a data set's fits."""
+    def recipe(self, dataset: str, block: str) -> blocks.Recipe:
+        """Return the recipe for one block of a data set's fits. A paper's has only one."""
         if self._paper_data(dataset):
-            return rounds.listed(papers.on_dataset(self.config, Path(dataset).name))
-        settings = self.settings(dataset)
-        if round == "compare":
-            return rounds.comparison(settings)
-        return rounds.survey(settings, is_second=round == "fine")
+            return blocks.listed(papers.on_dataset(self.config, Path(dataset).name))
+        return blocks.recipe_of(block, self.settings(dataset))
 
-    def awaited(self, dataset: str, round: str) -> list[str]:
-        """Return the file from which a round takes its ranks."""
-        paths = {
-            "fine": f"{WORK}/{dataset}/ranks.json",
-            "compare": f"results/{dataset}/summary.json",
-        }
-        return [paths[round]] if round in paths else []
-
-    def survey_fits(self, dataset: str) -> list[str]:
-        """Return the marks of the survey's fits. A small search's second round has no jobs."""
-        first = self.fits(dataset, "survey")
-        is_large_search = self.settings(dataset).survey.ranks is None and len(first) > 2
-        return first + self.fits(dataset, "fine") if is_large_search else first
-
-    def fitting_code(self, dataset: str, round: str) -> list[str]:
-        """Return the digests of the code that a round's fits run."""
-        return sorted({each.code for each in rounds.experiments_of(self.recipe(dataset, round))})
-
-    def fits(self, dataset: str, round: str = "all") -> list[str]:
-        """Return the marks that a round's jobs leave.
-
-        Their number depends on no file that we make.
-        """
+    def _job_count(self, dataset: str, names: Iterable[str]) -> int:
         if paper := self._paper_data(dataset):
             entries = float(paper.entries)
             runs_per_job = self.config[paper.paper]["runs_per_job"]
@@ -170,9 +168,38 @@ class Plan:
             settings = self.settings(dataset)
             entries = self.size_to_read(dataset).fitted_entries(settings.steps.top_features)
             runs_per_job = settings.scheduling.runs_per_job
-        experiments = rounds.experiments_of(self.recipe(dataset, round))
-        parts = resources.job_count(experiments, entries, runs_per_job)
-        return [f"{WORK}/{dataset}/fits/{round}-{part + 1}of{parts}" for part in range(parts)]
+        recipes = (self.recipe(dataset, name) for name in names)
+        experiments = [each for recipe in recipes for each in blocks.experiments_of(recipe)]
+        return resources.job_count(experiments, entries, runs_per_job)
+
+    def fits(self, dataset: str, block: str = "all") -> list[str]:
+        """Return the files of a block, one for each job. Their number depends on no output."""
+        parts = self._job_count(dataset, [block])
+        return [f"{WORK}/{dataset}/fits/{block}-{part + 1}of{parts}.npz" for part in range(parts)]
+
+    def has_one_survey_job(self, dataset: str) -> bool:
+        """Return whether the survey is too little work to be spread over jobs."""
+        settings = self.settings(dataset)
+        if settings.scheduling.runs_per_job:
+            return False
+        return self._job_count(dataset, blocks.first_round(settings)) <= resources.JOBS_OF_A_SURVEY
+
+    def survey_fits(self, dataset: str) -> list[str]:
+        """Return the files of the survey's fits, as far as they are known beforehand."""
+        if self.has_one_survey_job(dataset):
+            return [f"{WORK}/{dataset}/fits/survey.npz"]
+        names = blocks.first_round(self.settings(dataset))
+        return [path for name in names for path in self.fits(dataset, name)]
+
+    def has_second_round(self, dataset: str) -> bool:
+        """Return whether further ranks' jobs follow from what the first ones find."""
+        return self.settings(dataset).survey.ranks is None and not self.has_one_survey_job(dataset)
+
+    def answer_fits(self, dataset: str, further_ranks: list[int]) -> list[str]:
+        """Return the files of all the fits that the answer reads."""
+        names = [*(f"k{k}" for k in further_ranks), *blocks.for_given_k(self.settings(dataset))]
+        further = [path for name in names for path in self.fits(dataset, name)]
+        return list(dict.fromkeys(self.survey_fits(dataset) + further))
 
     def size(self, dataset: str) -> resources.Size:
         """Return the size of the prepared matrix, or until there is one, that of its files."""
@@ -181,7 +208,7 @@ class Plan:
 
     def size_to_read(self, dataset: str) -> resources.Size:
         """Estimate a data set's size from its files."""
-        return resources.size_of_sources(self._sources(dataset))
+        return resources.size_of_sources(self.watched(dataset))
 
     def largest_rank(self, dataset: str) -> int:
         """Return the largest rank that a data set may be fitted at."""
@@ -204,7 +231,7 @@ class Plan:
         """Return the files that one of the user's data sets asks for."""
         folder = f"results/datasets/{name}"
         # Not the report alone: Snakemake would not remake a missing table under a finished page.
-        names = ["summary.json", *files.BESIDE_THE_SUMMARY]
+        names = ["summary.json", "enrichment", *files.BESIDE_THE_SUMMARY]
         names += files.further_files(self.datasets[name])
         return [*(f"{folder}/{each}" for each in names), witness_path(f"datasets/{name}")]
 

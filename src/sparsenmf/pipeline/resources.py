@@ -27,7 +27,8 @@ _OVERHEAD_IN_ENTRIES = 30_000
 _ENTRIES_A_SAMPLE = 2000
 _FEATURES_A_FILE = 20_000  # about a genome's
 _SECONDS_A_JOB = 25  # far above the second that a job takes to start
-_SECONDS_WORTH_A_JOB = 12
+_SECONDS_WORTH_TWO_JOBS = 12
+JOBS_OF_A_SURVEY = 2  # up to so much work, one job with several threads makes a whole survey
 _MOST_JOBS = 200
 _SPREAD_FROM_MB = 500
 _MB_A_PART = 4000
@@ -94,7 +95,7 @@ def size_of_prepared(path: str) -> Size | None:
             is_study = "places.npy" in archive.namelist()
         all_samples = 0
         if is_study:
-            with zipfile.ZipFile(Path(path).with_name("study.npz")) as archive:
+            with zipfile.ZipFile(Path(path).with_name("shards") / "study.npz") as archive:
                 all_samples = archive.getinfo("values.indptr.npy").file_size // 4
     except (OSError, KeyError, zipfile.BadZipFile):
         return None
@@ -125,12 +126,12 @@ def iterations_of(experiments: list[Experiment]) -> int:
 
 
 def job_count(experiments: list[Experiment], entries: float, runs_per_job: int | None) -> int:
-    """Count the jobs that share these runs. A moment's work is left to the job that needs it."""
+    """Count the jobs that share these runs."""
     runs = len(tasks_of(experiments))
     if runs_per_job or not runs:
         return math.ceil(runs / (runs_per_job or 1))
     entries = min(entries, _ENTRIES_A_SAMPLE * experiments[0].fitting.survey_samples)
     seconds = iterations_of(experiments) * (entries + _OVERHEAD_IN_ENTRIES) * _SECONDS_AN_ENTRY
-    if seconds < _SECONDS_WORTH_A_JOB:
-        return 0
+    if seconds < _SECONDS_WORTH_TWO_JOBS:
+        return 1
     return min(max(2, math.ceil(seconds / _SECONDS_A_JOB)), runs, _MOST_JOBS)

@@ -1,6 +1,5 @@
 """A data set as every later stage reads it."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from types import MappingProxyType
@@ -27,14 +26,14 @@ class Prepared(storage.Stored):
     """A prepared matrix, with its names and all that was done to it.
 
     `values` is what is fitted; `all_values` has every feature, unscaled, where that differs.
-    `digest` is the input file's, and `fingerprint` that of all that a fit reads.
+    `digest` is the input file's.
     If these are only a sample of a study, `places` says where they are in it. `batch_codes` are
     always the whole study's. Identical samples share their number in `copy_codes`.
     `surveyed_places` are set where the samples to survey are not a random choice.
     """
 
     FORMAT = "prepared"
-    VERSION = 6
+    VERSION = 7
     PARTS = MappingProxyType({"batch_reference": Profiles})
 
     values: Values
@@ -52,7 +51,6 @@ class Prepared(storage.Stored):
     notes: list[str]
     source: str
     digest: str | None
-    fingerprint: str
     copy_codes: ndarray
     reading: Plain = field(default_factory=dict)
     are_words: bool = False
@@ -142,11 +140,6 @@ class Prepared(storage.Stored):
         places = np.intersect1d(firsts, np.flatnonzero(values.sum(axis=0)))
         return values if len(places) == values.shape[1] else values[:, places]
 
-    def with_surveyed(self, places: ndarray) -> "Prepared":
-        """Return this with the samples at `places` as the surveyed ones."""
-        fingerprint = storage.digest([self.fingerprint, places])
-        return replace(self, surveyed_places=places, fingerprint=fingerprint)
-
     def surveyed_shape(self, fitting: Fitting) -> tuple[int, int]:
         """Return the numbers of fitted features and of surveyed samples."""
         return self.values.shape[0], min(len(self.samples), fitting.survey_samples)
@@ -159,16 +152,6 @@ class Prepared(storage.Stored):
     def of_fitted(self, names: list[str]) -> list[str]:
         """Pick the fitted features' names from a name for each feature."""
         return [names[place] for place in np.flatnonzero(self.feature_scale)]
-
-
-def _fingerprint(values: Values, *scales: ndarray) -> str:
-    parts = (
-        [values] if isinstance(values, ndarray) else [values.data, values.indices, values.indptr]
-    )
-    digest = hashlib.sha256(repr(values.shape).encode())
-    for part in (*parts, *scales):
-        digest.update(np.ascontiguousarray(part).data)
-    return digest.hexdigest()[:16]
 
 
 def prepare(
@@ -213,6 +196,5 @@ def prepared_from(preparation: Preparation, done: Transformed, digest: str | Non
         corner=matrix.corner,
         are_words=matrix.are_words,
         image_shape=matrix.image_shape,
-        fingerprint=_fingerprint(values, done.sample_scale, done.feature_scale),
         copy_codes=margins.copy_codes(done.cleaned.values),
     )

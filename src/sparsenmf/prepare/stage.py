@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy import ndarray
 from sparsenmf.data.feature_lists import stop_words
 from sparsenmf.data.inputs import Data
 from sparsenmf.data.labelled import LabelledMatrix
-from sparsenmf.data.sample_sheet import annotations
+from sparsenmf.data.sample_sheet import all_columns
 from sparsenmf.groups.design import ladder_fitting
 from sparsenmf.prepare.adjusted import adjusted
 from sparsenmf.prepare.batches import batch_of_each
@@ -22,9 +21,10 @@ from sparsenmf.prepare.survey_sample import RoughFit, enriched_sample, worst_fit
 from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Reading, Sheets, Steps
 from sparsenmf.shards.census import census
+from sparsenmf.shards.shelf import Shelf
 from sparsenmf.shards.stored_files import Files
 from sparsenmf.shards.study import Study, opened
-from sparsenmf.shards.tasks import FILES, Shards
+from sparsenmf.shards.tasks import Shards
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.seeds import sample_of
 
@@ -33,7 +33,7 @@ _FEWEST_OF_A_BATCH = 20
 # What is the samples' own, when others are prepared in their place.
 _OF_THE_SAMPLES = (
     *("values", "all_values", "samples", "sample_columns", "totals", "sample_scale"),
-    *("feature_scale", "statistics", "fingerprint", "copy_codes"),
+    *("feature_scale", "statistics", "copy_codes"),
 )
 
 
@@ -56,17 +56,13 @@ class Preparing:
         keys = ("seed", "survey_samples", "shards_from", "rare_kinds")
         return cls(*stages, *(plain[key] for key in keys))
 
-    def files(self, folder: Path) -> Files:
-        """Return the place in `folder` where a study's files are kept as shards."""
-        most = max(self.shards_from, self.survey_samples)
-        return Files(folder / FILES, self.reading, self.steps.duplicates, most)
-
-    def open(self, data: Data, folder: Path) -> tuple[LabelledMatrix | Study, str | None]:
+    def open(self, data: Data, shelf: Shelf) -> tuple[LabelledMatrix | Study, str | None]:
         """Read a matrix into memory, or a large one into shards, and digest its files."""
-        return opened(data, self.files(folder), fills=self.steps.absent == "zero")
+        files = Files(shelf, self.reading, self.steps.duplicates, self.shards_from)
+        return opened(data, files, fills=self.steps.absent == "zero")
 
     def _batch_of_each(self, names: LabelledMatrix | Prepared) -> list[str]:
-        columns = annotations(names, self.sheets)["sample_columns"]
+        columns = all_columns(names, self.sheets)
         return batch_of_each(columns, self.sheets.adjust, names.samples)
 
     def whole(
@@ -90,7 +86,7 @@ class Preparing:
             given["stop_words"] = stop_words(reading.stop_words)
         return replace(data, warnings=warnings, reading=given, rare_kinds=self.rare_kinds)
 
-    def first_sample(self, study: Study, digest: str | None) -> tuple[Study, Prepared]:
+    def _first_sample(self, study: Study, digest: str | None) -> tuple[Study, Prepared]:
         """Prepare a random sample with some of every batch.
 
         Its `batch_codes` are the whole study's.
@@ -108,16 +104,16 @@ class Preparing:
         sample = self.whole(study.matrix(places), digest, known, names[codes[places]].tolist())
         return study, replace(sample, batch_codes=codes.astype(np.int32))
 
-    def prepared(self, data: Data, folder: Path, threads: int = 1) -> Prepared:
-        """Return the matrix, or its surveyed samples with the rest as shards in `folder`."""
-        found, digest = self.open(data, folder)
+    def prepared(self, data: Data, shelf: Shelf, threads: int = 1) -> Prepared:
+        """Return the matrix, or its surveyed samples with the rest as shards on the shelf."""
+        found, digest = self.open(data, shelf)
         if isinstance(found, LabelledMatrix):
             return self._in_memory(found, digest)
-        shards = Shards(*self.first_sample(found, digest), folder, threads)
-        shards.keep()
-        return self.surveyed_part(shards, self.rough_fit(shards.sample))
+        shards = Shards(*self._first_sample(found, digest), threads)
+        shards.study.save()
+        return self._surveyed_part(shards)
 
-    def rough_fit(self, data: Prepared) -> RoughFit | None:
+    def _rough_fit(self, data: Prepared) -> RoughFit | None:
         """Return the fit against which rare types are looked for, if they are."""
         if not self.rare_kinds:
             return None
@@ -126,19 +122,19 @@ class Preparing:
 
     def _in_memory(self, matrix: LabelledMatrix, digest: str | None) -> Prepared:
         data = self.whole(matrix, digest)
-        fit = self.rough_fit(data) if len(data.samples) > self.survey_samples else None
+        fit = self._rough_fit(data) if len(data.samples) > self.survey_samples else None
         if not fit:
             return data
         misfits = fit.misfits(data.unscaled, data.totals)
         places, markers = self._enriched(fit, misfits, lambda some: data.unscaled[:, some])
-        return self._again(data, matrix, slice(None), markers).with_surveyed(places)
+        return replace(self._again(data, matrix, slice(None), markers), surveyed_places=places)
 
-    def surveyed_part(self, shards: Shards, fit: RoughFit | None) -> Prepared:
+    def _surveyed_part(self, shards: Shards) -> Prepared:
         """Return the samples to survey, prepared as the first sample of the shards was."""
         study = shards.study
         places = sample_of(len(study.names.samples), self.survey_samples, self.seed)
         markers: list[int] = []
-        if fit:
+        if fit := self._rough_fit(shards.sample):
             places, markers = self._enriched(
                 fit,
                 shards.end_to_end(fit),

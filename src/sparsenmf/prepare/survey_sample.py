@@ -14,7 +14,6 @@ from numpy import ndarray
 
 from sparsenmf.data import margins
 from sparsenmf.data.labelled import entries
-from sparsenmf.data.storage import Stored
 from sparsenmf.fits.experiment import largest_rank
 from sparsenmf.fits.fitting import fit_once
 from sparsenmf.fits.scores import cluster_sizes, largest_component
@@ -56,10 +55,10 @@ def _linear(values: Values, is_logged: bool) -> Values:
 
 
 @dataclass(frozen=True)
-class RoughFit(Stored):
+class RoughFit:
     """The common clusters of a random sample: their components, and each feature's `means`."""
 
-    FORMAT = "rough fit"
+    name = "rough fit"
 
     Wt: ndarray
     feature_scale: ndarray

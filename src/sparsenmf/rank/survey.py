@@ -20,7 +20,7 @@ class Surveyed:
 
 
 def summary_at(k: int, store: Store, fitting: Fitting, survey: Survey) -> RankSummary:
-    """Summarise one rank, and fit it if it is not stored."""
+    """Summarise the runs at one rank."""
     restarts = store.runs(design.restarts_at(k, fitting, survey))
     resamples = store.runs(design.resamples_at(k, fitting, survey))
     return summarise(k, restarts, resamples, store.data, fitting)

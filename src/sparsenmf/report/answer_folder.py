@@ -1,4 +1,4 @@
-"""Write the files that follow from a result: its front, its comparison and its report."""
+"""Write the files that follow from a result: its survival, front, comparison and report."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from sparsenmf.compare.design import Design
 from sparsenmf.data.atomic_files import read_json
 from sparsenmf.report.dataset_report import write_report
-from sparsenmf.report.tsv import write_tables, write_tsv
+from sparsenmf.report.tsv import read_tsv, write_tables, write_tsv
 from sparsenmf.settings.dataset import Settings
 
 if TYPE_CHECKING:
@@ -32,6 +32,8 @@ class AnswerFolder:
     def write(self, file: str) -> None:
         """Write one of `files.further_files`, and the files that go with it."""
         match Path(file).parts:
+            case ["survival.png"]:
+                self._write_survival()
             case ["front.tsv"]:
                 self._write_front()
             case ["front", point, _]:
@@ -42,6 +44,16 @@ class AnswerFolder:
                 self._write_report()
             case _:
                 raise ValueError(f"{file} is no file of an answer")
+
+    def _write_survival(self) -> None:
+        from sparsenmf.report import drawing
+        from sparsenmf.report.survival_figure import survival_figure
+
+        assert self.settings.answering.survival
+        names = ("survival", "log_rank", "group_profiles")
+        tables = {name: read_tsv(self.path / f"{name}.tsv") for name in names}
+        figure = survival_figure(tables, self.settings.answering.survival["time"])
+        drawing.save_as(figure, self.path / "survival")
 
     @cached_property
     def _front(self) -> "Front":

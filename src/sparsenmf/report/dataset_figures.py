@@ -13,8 +13,9 @@ from sparsenmf.report.drawing import BLUE, GREY, ORANGE
 from sparsenmf.report.group_figure import groups_figure
 from sparsenmf.report.names import titles
 from sparsenmf.report.palette import colours_of
-from sparsenmf.report.sample_figures import heat_map, map_figure, survival_figure
+from sparsenmf.report.sample_figures import heat_map, map_figure
 from sparsenmf.report.signature_figures import exposures_figure
+from sparsenmf.report.survival_figure import survival_figure
 
 
 @drawing.styled
@@ -76,9 +77,8 @@ def figures_of(result: Result) -> dict[str, Callable[[Result], Figure]]:
         "rank_survey": survey_figure,
         "consensus": consensus_figure,
         "map": map_figure,
+        "exposures": _exposures_figure,
     }
-    if "survival" in result.tables:
-        figures["survival"] = survival_figure
-    if result.kind == "signatures" or "reference_H" in result.tables:
-        figures["exposures"] = _exposures_figure
+    if survival := result.answering.survival:
+        figures["survival"] = lambda result: survival_figure(result.tables, survival["time"])
     return figures

@@ -36,12 +36,7 @@ def _drop_outdated(folder: Path) -> None:
         for path in folder.glob(pattern):
             if path.suffix in (".tsv", ".png", ".pdf", ".md", ".tex", ".rnk", ".gmt"):
                 path.unlink()
-    for emptied in (
-        *folder.glob("front/*/"),
-        folder / "front",
-        folder / "compare",
-        folder / "enrichment",
-    ):
+    for emptied in (*folder.glob("front/*/"), folder / "front", folder / "compare"):
         with suppress(OSError):
             emptied.rmdir()
 
@@ -49,17 +44,13 @@ def _drop_outdated(folder: Path) -> None:
 def _writers(folder: Path, result: Result) -> list[Writer]:
     """Return functions that write every file. None needs another, so they may run at once."""
     summary = summary_of(result)
-    for_enrichment = [partial(write_enrichment, folder / "enrichment", result)]
     sheets = {
         name: table for name, table in result.tables.items() if name not in files.FOR_PROGRAMS
     }
     return [
         partial(exports.write_workbook, folder / "tables.xlsx", sheets),
-        *(
-            partial(_write_figure, folder, result, name)
-            for name in dataset_figures.figures_of(result)
-        ),
-        *(for_enrichment if result.kind == "genes" else []),
+        *(partial(_write_figure, folder, result, name) for name in files.FIGURES),
+        partial(write_enrichment, folder / "enrichment", result),
         partial(exports.write_h5ad, folder / "result.h5ad", result, summary),
         partial(_write_plain_files, folder, result, summary),
     ]

@@ -50,6 +50,8 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
     summary = read_json(folder / "summary.json")
     design = Design.for_answer(settings.comparing, settings.fitting, summary)
     described = {f"{table}.tsv": files.TABLES[table] for table in present} | files.OTHERS
+    if summary["kind"] != "genes":
+        del described["enrichment/"]
     write_page(
         folder / "report.html",
         "dataset.html",
@@ -64,7 +66,7 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
         if "reference_H" in tables
         else None,
         methods=methods_text(settings, summary, list(tables["rank_survey"].k)),
-        files={file: words for file, words in described.items() if (folder / file).exists()},
+        files=described,
         fronts=explored,
         comparison=design and _comparison(folder / "compare", name, design),
         settings=settings,

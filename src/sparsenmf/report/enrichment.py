@@ -15,7 +15,10 @@ def _as_ids(names: pd.Series) -> pd.Series:
 
 
 def write_enrichment(folder: Path, result: Result) -> None:
-    """Write the .rnk and .gmt files. A shared symbol stands for the feature of most weight."""
+    """Write genes' .rnk and .gmt files. A shared symbol stands for the feature of most weight."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if result.kind != "genes":
+        return
     effects = result.tables["effects"]
     effects = effects.loc[
         result.tables["W"].sum(axis=1).sort_values(ascending=False, kind="stable").index

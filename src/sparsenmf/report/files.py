@@ -51,7 +51,7 @@ OTHERS = {
     "model.npz": "for scoring new samples: `sparsenmf project model.npz MATRIX`.",
     "summary.json": "this page's findings, for programs.",
 }
-FIGURES = ["groups", "components", "heatmap", "rank_survey", "consensus", "map"]
+FIGURES = ["groups", "components", "heatmap", "rank_survey", "consensus", "map", "exposures"]
 BESIDE_THE_SUMMARY = [
     *(f"{table}.tsv" for table in TABLES),
     *(f"{figure}.{ending}" for figure in FIGURES for ending in ("png", "pdf")),
@@ -62,7 +62,6 @@ BESIDE_THE_SUMMARY = [
 FOLLOWING_THE_ANSWER = [
     "front.???",
     "survival.p??",
-    "exposures.p??",
     "enrichment/[CG][0-9]*.rnk",
     "enrichment/components.gmt",
     "enrichment/groups.gmt",
@@ -82,7 +81,8 @@ def further_files(settings: Settings) -> list[str]:
     points = settings.tracing.points
     front = ["front.tsv", *(f"front/{point}/W.tsv" for point in points)] if points else []
     compared = [f"compare/{part}.png" for part in compared_parts(settings)]
-    return [*front, *compared, "report.html"]
+    survival = ["survival.png"] if settings.answering.survival else []
+    return [*survival, *front, *compared, "report.html"]
 
 
 def name_for(matrix: Given) -> str:

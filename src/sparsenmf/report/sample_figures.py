@@ -1,4 +1,4 @@
-"""The samples: their heat map, their map, and their survival."""
+"""The samples: their heat map and their map."""
 
 import numpy as np
 import pandas as pd
@@ -118,30 +118,4 @@ def map_figure(result: Result) -> Figure:
         )
     axes.set(xticks=[], yticks=[], xlabel="Map 1", ylabel="Map 2")
     drawing.legend(figure, colours)
-    return figure
-
-
-@drawing.styled
-def survival_figure(result: Result) -> Figure:
-    """Draw each group's Kaplan–Meier curve."""
-    assert result.answering.survival
-    colours = colours_of(list(result.tables["group_profiles"].group))
-    figure = drawing.new_figure(7, 4.2)
-    axes = figure.subplots()
-    for name, curve in result.tables["survival"].groupby("group", sort=False):
-        label = f"{name}: {curve.at_risk.iloc[0]} samples, {curve.events.sum()} events"
-        axes.step(
-            [0, *curve.time], [1, *curve.survival], where="post", color=colours[name], label=label
-        )
-        censored = curve[curve.censored > 0]
-        axes.plot(censored.time, censored.survival, "|", color=colours[name])
-    p_value = result.tables["log_rank"].p_value.iloc[0]
-    title = (
-        "No test: one group, or no events" if np.isnan(p_value) else f"Log-rank p = {p_value:.2g}"
-    )
-    axes.set(
-        title=title, xlabel=result.answering.survival["time"], ylabel="Share without the event"
-    )
-    axes.set(xlim=(0, None), ylim=(0, 1.03))
-    figure.legend(loc="outside right upper")
     return figure

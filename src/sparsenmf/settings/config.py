@@ -15,6 +15,7 @@ from sparsenmf.compare.design import check_comparison
 from sparsenmf.errors import InputError
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.keys import Plain, Schema, Table
+from sparsenmf.settings.yaml_text import refuse_repeated_keys
 from sparsenmf.solvers.registry import check_option_names
 
 Config = Plain
@@ -32,11 +33,13 @@ def workflow_root() -> Path:
 def read_yaml(path: Path) -> Plain:
     """Read a YAML file that holds a mapping."""
     try:
-        content = yaml.safe_load(path.read_bytes()) or {}
+        text = path.read_bytes()
+        content = yaml.safe_load(text) or {}
     except (OSError, yaml.YAMLError) as error:
         raise InputError(f"{path}: it cannot be read as YAML. {error}") from None
     if not isinstance(content, dict):
         raise InputError(f"{path}: a config holds `key: value` lines, as config.yaml does.")
+    refuse_repeated_keys(text, str(path))
     return content
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import Field, dataclass, fields
+from dataclasses import Field, dataclass, fields, replace
 from typing import Self, get_type_hints
 
 from sparsenmf.errors import InputError
@@ -119,13 +119,15 @@ class Settings:
     @property
     def preparing(self) -> Plain:
         """What reading and preparing depend on."""
+        sheets = replace(self.sheets, label_column=None, batch=[])
         return {
             "reading": vars(self.reading),
             "steps": vars(self.steps),
-            "sheets": vars(self.sheets if self.sheets.adjust else Sheets()),
+            "sheets": vars(sheets if sheets.adjust else Sheets()),
             "seed": self.fitting.seed,
             "survey_samples": self.fitting.survey_samples,
-            **vars(self.sampling),
+            "shards_from": max(self.sampling.shards_from, self.fitting.survey_samples),
+            "rare_kinds": self.sampling.rare_kinds,
         }
 
     @property

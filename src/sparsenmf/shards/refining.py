@@ -30,6 +30,11 @@ class Refining(Stored):
     number: int = 1
 
     @property
+    def name(self) -> str:
+        """What this pass's results are called."""
+        return f"refining{self.number}"
+
+    @property
     def scorer(self) -> Scorer:
         """The way in which the samples get their H."""
         return Scorer(self.method, self.scoring)

@@ -46,7 +46,7 @@ class PreparedStudy(Prepared):
 class Scoring(Stored):
     """The task that gives each sample its H, and the resamples' votes on its cluster."""
 
-    FORMAT = "scoring"
+    FORMAT = name = "scoring"
 
     Wt: ndarray
     scorer: Plain

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -17,8 +16,12 @@ from sparsenmf.errors import InputError
 from sparsenmf.prepare import cleaning
 from sparsenmf.shards.joining import joined
 from sparsenmf.shards.shard_file import read_shard
-from sparsenmf.shards.stored_files import Files
+from sparsenmf.shards.shelf import Shelf
+from sparsenmf.shards.stored_files import Files, shard_name
 from sparsenmf.solvers.arrays import Values, is_sparse
+
+_NAMES = "study.npz"
+_FIELDS = ("sources", "shards", "rows")
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,8 @@ class Study:
     `rows` is files × features: a feature's row in each file, or -1 where it counts as zero.
     """
 
-    folder: Path
+    shelf: Shelf
     names: LabelledMatrix
-    keys: list[str]
     sources: list[str]
     shards: list[list[int]]
     rows: ndarray
@@ -44,7 +46,7 @@ class Study:
 
     def _values(self, number: int, columns: ndarray | None = None) -> Values:
         file, place, _ = self.shards[number]
-        values, _ = read_shard(self.folder / self.keys[file] / f"{place}.h5")
+        values, _ = read_shard(self.shelf.path(shard_name(file, place)))
         values = values if columns is None else values[:, columns]
         rows = self.rows[file]
         if np.array_equal(rows, np.arange(values.shape[0])):
@@ -85,25 +87,22 @@ class Study:
         """Return the study with only the features of a mask."""
         return replace(self, names=self.names.with_features(kept), rows=self.rows[:, kept])
 
-    def save(self, path: Path) -> None:
+    def save(self) -> None:
         """Write all but the values, which stay in the shards."""
-        own = {key: getattr(self, key) for key in ("keys", "sources", "shards", "rows")}
-        storage.save(path, "study", vars(self.names) | own)
+        own = {key: getattr(self, key) for key in _FIELDS}
+        storage.save(self.shelf.new(_NAMES), "study", vars(self.names) | own)
 
     @classmethod
-    def load(cls, path: Path, folder: Path) -> Self:
-        """Read a saved study, whose shards are in `folder`."""
-        fields = storage.load(path, "study")
-        own = {key: fields.pop(key) for key in ("keys", "sources", "shards", "rows")}
-        return cls(folder, LabelledMatrix(**fields), **own)
+    def load(cls, shelf: Shelf) -> Self:
+        """Read the study that was saved on a shelf."""
+        fields = storage.load(shelf.path(_NAMES), "study")
+        own = {key: fields.pop(key) for key in _FIELDS}
+        return cls(shelf, LabelledMatrix(**fields), **own)
 
 
-def _study(
-    files: Files, keys: list[str], listed: Listing | None, fills: bool
-) -> tuple[Study, list[str | None]]:
+def _study(files: Files, listed: Listing | None, fills: bool) -> tuple[Study, list[str | None]]:
     """Join stored files into a study, and return it with the files' digests."""
-    stored = list(map(files.load, keys))
-    files.keep_only(set(keys))
+    stored = list(map(files.load, range(len(listed.paths) if listed else 1)))
     names = stored[0].names
     rows = np.arange(len(names.features))[None]
     if listed:
@@ -125,7 +124,7 @@ def _study(
         for place, size in enumerate(each.sizes)
     ]
     origins = list(map(str, listed.paths)) if listed else [names.source]
-    return Study(files.folder, names, keys, origins, shards, rows), [f.digest for f in stored]
+    return Study(files.shelf, names, origins, shards, rows), [f.digest for f in stored]
 
 
 def opened(
@@ -140,23 +139,22 @@ def opened(
         matrix = inputs.read(data, files.reading)
         if len(matrix.samples) <= files.most:
             return matrix, None
-        files.store("given", [matrix], None)
-        study, _ = _study(files, ["given"], None, fills)
+        files.store(0, [matrix], None)
+        study, _ = _study(files, None, fills)
     elif listed := listing(data, files.reading):
-        study, digests = _study(files, list(map(files.read, listed.paths)), listed, fills)
+        files.read(listed.paths)
+        study, digests = _study(files, listed, fills)
         known = {path: each for path, each in zip(listed.paths, digests, strict=True) if each}
         digest = sources.input_digest(data, known)
     else:
         [path] = sources.expanded(data)
-        key = files.key(path) if files.folder.exists() else ""
-        if not files.has(key):
+        if not files.has(0):
             parts = iter(files.chunks(path))
             start = [next(parts), *filter(None, [next(parts, None)])]
             if len(start) == 1 and len(start[0].samples) <= files.most:
                 return start[0], sources.input_digest(data)
-            key = files.key(path)
-            files.store(key, chain(start, parts), path)
-        study, [own] = _study(files, [key], None, fills)
+            files.store(0, chain(start, parts), path)
+        study, [own] = _study(files, None, fills)
         digest = sources.input_digest(data, {path: own or ""})
     samples = len(study.names.samples)
     return study if samples > files.most else study.matrix(np.arange(samples)), digest

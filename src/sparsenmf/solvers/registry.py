@@ -56,11 +56,7 @@ def check_option_names(method: str, names: Iterable[str]) -> None:
             raise unknown(f"option for {method}:", name, known)
 
 
-def module_of(method: str) -> str:
-    """Return the full name of a method's module."""
-    return f"sparsenmf.solvers.methods.{method_named(method).module}"
-
-
 def solver_class(method: str) -> "type[Solver]":
     """Load a method's class."""
-    return getattr(import_module(module_of(method)), method_named(method).solver)
+    entry = method_named(method)
+    return getattr(import_module(f"sparsenmf.solvers.methods.{entry.module}"), entry.solver)

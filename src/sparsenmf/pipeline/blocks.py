@@ -1,0 +1,102 @@
+"""A block is a named list of experiments, whose runs one `fit` job makes or several share out.
+
+Its recipe is plain values, which Snakemake can compare between runs and hand to a job.
+"""
+
+from dataclasses import asdict
+
+from sparsenmf.compare import design as compare
+from sparsenmf.fits.experiment import Experiment, largest_rank
+from sparsenmf.groups.design import Ladders, ladders_for
+from sparsenmf.rank import design
+from sparsenmf.settings.comparison import Comparing
+from sparsenmf.settings.dataset import Settings
+from sparsenmf.settings.keys import Plain
+from sparsenmf.settings.stages import Fitting
+
+Recipe = Plain
+
+# A front and a comparison take their rank from the answer. This stands in for it, to size the jobs.
+_STAND_IN = {"classes": 0, "recommended_k": 4, "k": 4}
+
+
+def listed(experiments: list[Experiment]) -> Recipe:
+    """Return the recipe for a fixed list of experiments."""
+    return {"experiments": list(map(asdict, experiments))}
+
+
+def first_round(settings: Settings) -> list[str]:
+    """Name the blocks of the survey that are known beforehand, the longest first."""
+    ranks = {1, *design.first_ranks(settings.survey)}
+    return ["ladders", *(f"k{k}" for k in sorted(ranks, reverse=True))]
+
+
+def for_given_k(settings: Settings) -> list[str]:
+    """Name the block that fits the user's `k`, unless the survey is sure to."""
+    k = settings.answering.k
+    if k and k not in design.first_ranks(settings.survey):
+        return [f"k{k}" if k > 1 else "given1"]
+    return [f"given{k}"] if k and settings.survey.ranks is None else []
+
+
+def _rank(settings: Settings, k: int, is_given: bool) -> Recipe:
+    """Return the recipe at one rank. A search skips those that are too high for the matrix."""
+    fitting = settings.fitting
+    survey = settings.survey
+    resamples = design.resamples_at(k, fitting, survey)
+    is_searched = survey.ranks is None
+    if k == 1 and not (is_given or is_searched or k in design.first_ranks(survey)):
+        return listed([resamples])  # the baseline alone
+    recipe = listed([design.restarts_at(k, fitting, survey), resamples])
+    if is_searched and k in design.COARSE_RANKS:
+        recipe["if_too_high"] = is_given
+    return recipe
+
+
+def recipe_of(block: str, settings: Settings) -> Recipe:
+    """Return the recipe for one of a data set's blocks."""
+    fitting = settings.fitting
+    shared = Fitting(seed=fitting.seed, survey_samples=fitting.survey_samples)
+    if block == "ladders":
+        return listed([ladders_for(fitting, settings.survey, settings.answering)])
+    if block == "front":
+        return {"front": asdict(shared)}
+    if block in ("compare", "consensus"):
+        comparison = settings.comparing.comparison
+        assert comparison
+        compared = compare.Design.of(comparison, shared, comparison.k or 2)
+        if block == "consensus":
+            return listed(compared.at_every_rank)
+        if comparison.k:
+            return listed(compared.at_one_rank)
+        return {"compare": asdict(comparison) | {"consensus": None}, "fitting": asdict(shared)}
+    is_given = block.startswith("given")
+    return _rank(settings, int(block.removeprefix("given" if is_given else "k")), is_given)
+
+
+def needs_answer(recipe: Recipe) -> bool:
+    """Return whether a block takes its rank from the answer's summary."""
+    return "experiments" not in recipe
+
+
+def experiments_of(
+    recipe: Recipe, summary: Plain = _STAND_IN, shape: tuple[int, int] | None = None
+) -> list[Experiment]:
+    """List a recipe's experiments. Only a job knows the answer's `summary` and the `shape`."""
+    if "front" in recipe:
+        return compare.answers_front(Fitting(**recipe["front"]), summary["k"])
+    if "compare" in recipe:
+        comparing = Comparing(recipe["compare"])
+        compared = compare.Design.for_answer(comparing, Fitting(**recipe["fitting"]), summary)
+        assert compared
+        return compared.at_one_rank
+    experiments = [
+        (Ladders if each["run_type"] == "ladders" else Experiment).from_plain(each)
+        for each in recipe["experiments"]
+    ]
+    if shape and "if_too_high" in recipe:
+        first = experiments[0]
+        surveyed = shape[0], min(shape[1], first.fitting.survey_samples)
+        is_too_high = first.k > largest_rank(surveyed)
+        return experiments if is_too_high == recipe["if_too_high"] else []
+    return experiments
