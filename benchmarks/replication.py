@@ -1,41 +1,59 @@
-"""Does SNMF/R cluster better than NMF/DUR on other data? `python -m benchmarks.replication`."""
+"""Does SNMF/R cluster better than NMF/DUR on other data? `python -m benchmarks.replication`.
 
+It writes each set's means to docs/reproduction/replication.tsv, which docs/reproduction.md sums up.
+"""
+
+import warnings
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from benchmarks.real import RealSet, real_sets
-from sparsenmf.cli.launch import launch
-from sparsenmf.report.tsv import read_tsv
+from sparsenmf.compare.design import Design
+from sparsenmf.compare.tables import run_table
+from sparsenmf.fits.store import Store
+from sparsenmf.prepare.stage import Preparing
+from sparsenmf.report.tsv import write_tsv
+from sparsenmf.settings.comparison import Comparison
+from sparsenmf.settings.config import checked_settings
 from sparsenmf.solvers.parallel import usable_cores
 
-NAMES = (
-    *("alon", "golub", "gordon", "nakayama", "khan", "christensen"),
-    *("mammary_gse60450", "bottomly", "gtex_cortex"),
+TABLE = Path(__file__).resolve().parents[1] / "docs/reproduction/replication.tsv"
+PROTOCOL = Comparison(
+    methods={"dur": {}, "snmf_r": {"beta": [0.001, 0.01, 0.1, 1]}, "hals": {}},
+    runs=10,
+    consensus=None,
 )
-COMPARE = {
-    "methods": {"dur": {}, "snmf_r": {"beta": [0.001, 0.01, 0.1, 1]}, "hals": {}},
-    "restarts": 10,
-    "consensus": None,
-}
-_LEAST_SURVEY = {"ranks": [2], "restarts": 1, "resamples": 5}
+# The preset's clipping and filter remain, as the paper's own data had them.
+UNLOGGED = {"log": False, "baseline": None, "top_features": None}
 
 
-def entry(real: RealSet) -> dict[str, Any]:
-    files = {"matrix": str(real.path), "sample_sheet": str(real.path.with_name("samples.tsv"))}
-    return files | real.keys | _LEAST_SURVEY | {"compare": COMPARE}
+def means(real: RealSet, preparation: str) -> pd.DataFrame:
+    """Return each setting's mean purity, entropy and iterations, at k = the number of classes."""
+    warnings.simplefilter("ignore")
+    matrix, truth = real.read()
+    matrix = replace(matrix, sample_columns={"label": list(truth.label.fillna(""))})
+    settings = checked_settings(real.keys | (UNLOGGED if preparation == "unlogged" else {}))
+    design = Design.of(PROTOCOL, settings.fitting, truth.label.nunique())
+    with threadpool_limits(1):
+        store = Store(Preparing.from_plain(settings.preparing).whole(matrix, None))
+        runs = run_table(real.name, store, design.table)
+    assert runs.error.notna().all(), f"some runs failed on {real.name}"
+    settings_of = runs.groupby(["dataset", "k", "method", "value"], sort=False, dropna=False)
+    table = settings_of[["purity", "entropy", "iterations"]].mean().round(4).reset_index()
+    print(real.name, preparation, flush=True)
+    return table.assign(study=real.study, preparation=preparation)
 
 
 def main() -> None:
-    datasets = {name: entry(real_sets()[name]) for name in NAMES}
-    out = Path("results/benchmarks/replication")
-    config = {"papers": [], "datasets": datasets}
-    launch(config, ["results/compare.tsv"], out, usable_cores(), None, keep_going=True)
-    cells = pd.concat(map(read_tsv, out.glob("results/datasets/*/compare/table.tsv")))
-    purities = cells.query("measure == 'purity'").fillna({"value": 0})
-    print(purities.pivot(index="dataset", columns=["method", "value"], values="ours").round(3))
-    print(read_tsv(out / "results/compare.tsv").query("measure == 'purity'").to_string())
+    bulk = [real for real in real_sets().values() if real.kind == "bulk"]
+    cases = [(real, "presets") for real in bulk]
+    cases += [(real, "unlogged") for real in bulk if real.values == "intensities"]
+    with ProcessPoolExecutor(usable_cores()) as pool:
+        write_tsv(TABLE, pd.concat(pool.map(means, *zip(*cases, strict=True))))
 
 
 if __name__ == "__main__":

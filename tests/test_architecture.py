@@ -1,15 +1,15 @@
 """The layers themselves are import-linter's to check: see pyproject.toml."""
 
+import ast
 import re
 import sys
 from dataclasses import fields
 from pkgutil import resolve_name
 
-import pytest
 from helpers import ROOT, execute
 
 from benchmarks.ablation import CHANGES
-from sparsenmf.fits import code_digests
+from sparsenmf.pipeline.code_digest import PACKAGE, without_remarks
 from sparsenmf.settings.comparison import Comparison, ConsensusFigures
 from sparsenmf.settings.config import config_schema
 from sparsenmf.settings.dataset import Settings
@@ -50,25 +50,18 @@ def test_the_ablation_patches_names_that_exist():
     assert targets and all(resolve_name(f"sparsenmf.{name}") for name in targets)
 
 
-@pytest.mark.parametrize(
-    "statement",
-    [
-        "import sparsenmf.a.used",
-        "import sparsenmf.a.used as other",
-        "from sparsenmf.a import used",
-        "from sparsenmf.a.used import name",
-        "from . import used",
-        "from .used import name",
-        "from ..a.used import name",
-        "def later():\n    if True:\n        from . import used",
-    ],
-)
-def test_the_digests_see_every_form_of_import(tmp_path, monkeypatch, statement):
-    folder = tmp_path / "sparsenmf/a"
-    folder.mkdir(parents=True)
-    for name in ("__init__", "used", "unused"):
-        (folder / f"{name}.py").touch()
-    (folder / "user.py").write_text(statement)
-    monkeypatch.setattr(code_digests, "PACKAGE", folder.parent)
-    found = code_digests.imports_of(folder / "user.py")
-    assert found == {folder / "__init__.py", folder / "used.py"}
+def test_the_code_digest_drops_only_docstrings_and_comments():
+    def parsed(source):
+        tree = ast.parse(source)
+        for node in ast.walk(tree):
+            has_body = isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef)
+            if has_body and ast.get_docstring(node) is not None:
+                del node.body[0]
+        return ast.dump(tree)
+
+    for path in (*PACKAGE.rglob("*.py"), *ROOT.glob("scripts/*.py")):
+        if path.name != "code_digest.py":  # its patterns spell what they remove
+            assert parsed(without_remarks(path.read_bytes())) == parsed(path.read_bytes()), path
+    assert without_remarks(b'"""A."""\n\n# b\ndef f():\n    """C."""\n    g()  # d\n') == (
+        b'""\ndef f():\n    ""\n    g()'
+    )

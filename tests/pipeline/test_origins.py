@@ -30,7 +30,7 @@ def summary(folder):
 def test_without_snakemakes_records_no_old_answer_stays(finished):
     before = summary(finished / ANSWER)
     shutil.rmtree(finished / ".snakemake")
-    configure(finished, preset="bulk", runs_per_job=None)
+    configure(finished, preset="bulk")
     assert "prepare" in pending(finished)
     partial = finished / ANSWER / ".W.123.partial.tsv"
     partial.touch()

@@ -32,7 +32,7 @@ SMALL_PAPERS = {
     "kim_park": BRIEF | {"runs": 2, "restarts": 2, "consensus": {"runs": 3}},
     "foley": BRIEF | {"nmf_runs": 2, "psa": {"iterations": 20}, "comparison": BRIEF | {"seeds": 1}},
 }
-# It takes every rule for a data set: a search with its checkpoint, shards, and all optional files.
+# A search over the ranks, in shards, with every kind of input and every optional file.
 STUDY = TINY | {
     "matrix": ["cells/donor01.h5ad", "cells/donor02.h5", "cells/donor03"],
     "preset": "single-cell",
@@ -45,7 +45,6 @@ STUDY = TINY | {
     "shards_from": 100,
     "survey_samples": 200,
     "ranks": None,
-    "runs_per_job": 100,
     "front": True,
     "compare": {"methods": ["hals"], "runs": 2, "consensus": {"ranks": [2], "runs": 2}},
 }
@@ -59,8 +58,8 @@ def write_study_files(folder):
     (folder / "unwanted.txt").write_text("*7\n")
 
 
-def write_config(folder):
-    config = SMALL_PAPERS | {"datasets": {"tiny": STUDY}}
+def write_config(folder, **changes):
+    config = SMALL_PAPERS | {"datasets": {"tiny": STUDY | changes}}
     (folder / "mine.yaml").write_text(yaml.safe_dump(config))
 
 
@@ -78,11 +77,13 @@ def test_every_job_runs_in_a_minimal_shadow_folder(tmp_path, monkeypatch):
     write_config(tmp_path)
     (tmp_path / "Snakefile").write_text(f"""
 include: {str(ROOT / "Snakefile")!r}
+rule probe:
+    output: "probed"
+    shell: "test ! -e arms.csv && touch {{output}}"
 for each in workflow.rules:
     each.shadow_depth = "minimal"
 """)
-    said = snakemake(tmp_path, "all", "--cores=2", "--scheduler=greedy", root=tmp_path)
-    assert said.count("Changing to shadow directory") > 50
+    snakemake(tmp_path, "all", "probe", "--cores=2", "--scheduler=greedy", root=tmp_path)
     assert_all_was_made(tmp_path, monkeypatch)
 
 
@@ -91,17 +92,17 @@ def test_jobs_that_share_no_input_or_output_folder(tmp_path, monkeypatch):
     program("rsync")
     storage = tmp_path / "storage"
     write_study_files(storage)
-    write_config(tmp_path)
+    write_config(tmp_path, runs_per_job=100)  # so the search has a job for each rank
     snakemake(
         tmp_path,
         "--executor=cluster-generic",
-        "--cluster-generic-submit-cmd=sh -c 'sh \"$0\" >> jobs.log 2>&1 & echo $!'",
+        "--cluster-generic-submit-cmd=sh -c 'NODE=$$ sh \"$0\" >> jobs.log 2>&1 & echo $!'",
         "--jobs=2",
         "--local-cores=2",
         "--seconds-between-status-checks=1",
         "--default-storage-provider=fs",
         f"--default-storage-prefix={storage}",
-        f"--remote-job-local-storage-prefix={tmp_path}/nodes/$$",
+        f"--remote-job-local-storage-prefix={tmp_path}/nodes/$NODE",
         *("--shared-fs-usage", "persistence", "software-deployment", "sources", "source-cache"),
     )
     assert not (tmp_path / "results").exists()

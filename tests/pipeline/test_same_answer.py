@@ -8,15 +8,16 @@ import yaml
 from helpers import ROOT, execute, table
 from workflow_helpers import (
     ANSWER,
+    SOURCES,
     TINY,
     assert_same_tables,
+    blocks_in,
     command_line,
     configure,
     edited_workflow,
     fits,
     pending,
     plan_of,
-    runs_in,
     snakemake,
     tables,
 )
@@ -29,7 +30,7 @@ LAST_STEPS = {"answer": 1, "dataset_report": 1}
 
 
 def test_two_cores_and_other_shares_give_the_same_fits(fresh, reference):
-    configure(fresh, runs_per_job=3)
+    configure(fresh, runs_per_job=4)
     assert re.search(r"^fit +6$", snakemake(fresh, "--cores=2", "--until=fit"), re.M)
     assert fits(fresh) == fits(reference)
 
@@ -53,8 +54,12 @@ def test_the_command_and_python_write_the_same_files(fresh):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_search_in_two_rounds_of_jobs_gives_what_python_does(fresh):
     keys = TINY | {"preset": "text", "ranks": None, "runs_per_job": 25, "exclude_features": ["x1*"]}
+    keys["k"] = 16  # too high for the search
     configure(fresh, **keys)
-    assert "rule choose_ranks" in snakemake(fresh, "--cores=2")
+    assert "checkpoint choose_ranks" in snakemake(fresh, "--cores=2")
+    assert not pending(fresh)
+    configure(fresh, **keys | {"k": 9, "labels": None})
+    assert pending(fresh) == {"annotate": 1, "fit": 1} | LAST_STEPS
     answer = analyze(fresh / "tiny.csv", labels=fresh / "labels.csv", threads=3, **keys)
     assert_same_tables(fresh, answer)
 
@@ -79,21 +84,22 @@ def test_the_generic_profile(tmp_path, fresh, reference):
             folder, "--profile", ROOT / "profiles/generic", "--seconds-between-status-checks=1"
         )
     submitted = (folder / "submitted").read_text().splitlines()
-    assert len(submitted) == 7  # prepare twice, four shares of the fits, and the answer
+    assert len(submitted) == 4  # prepare twice, the survey, and the answer
     assert "h_rt=600" in submitted[0] and "h_rt=1200" in submitted[1]
-    assert "-pe smp 1" in submitted[2]
+    assert "-pe smp 1" in submitted[1] and "-pe smp 4" in submitted[2]
     assert tables(folder) == tables(reference)
 
 
 def test_as_a_module(fresh, reference):
     """The host has keys, a default target and handlers of its own, and makes the matrix."""
     (fresh / "tiny.csv").rename(fresh / "raw.csv")
-    configure(fresh, runs_per_job=None)
+    configure(fresh)
     (fresh / "Snakefile").write_text(f"""
 configfile: "mine.yaml"
 config["genome"] = "hg38"
+config["sources"] = {SOURCES}
 rule all:
-    input: "{ANSWER}/report.html"
+    input: "{ANSWER}/report.html", "results/work/downloads/allaml.npz"
     output: touch("host.done")
 rule count:
     output: "tiny.csv"
@@ -108,6 +114,16 @@ use rule * from nmf as nmf_*
     execute("snakemake", "--cores=2", cwd=fresh)
     assert (fresh / "host.done").exists() and (fresh / "host.ended").exists()
     assert tables(fresh) == tables(reference)
+    assert "Nothing to be done" in execute("snakemake", "--cores=2", cwd=fresh)
+
+    (fresh / "results/hosts_own.txt").touch()
+    (fresh / "other.csv").write_text("g,a\nunknown,1\n")
+    configure(fresh, reference="other.csv")
+    execute("snakemake", "--dry-run", cwd=fresh)
+    assert not (fresh / "results/previous").exists()
+    assert "kept in results/previous" in execute("snakemake", "--cores=2", cwd=fresh, ok=False)
+    assert tables(fresh, "results/previous/datasets/tiny") == tables(reference)
+    assert not (fresh / "results/previous/hosts_own.txt").exists()
 
 
 @pytest.mark.parametrize(
@@ -116,8 +132,9 @@ use rule * from nmf as nmf_*
         ({}, {}),
         ({"markers": 5}, LAST_STEPS),
         ({"k": 3}, LAST_STEPS),
+        ({"k": 4}, {"fit": 1} | LAST_STEPS),
         ({"labels": None}, {"annotate": 1} | LAST_STEPS),
-        ({"options": {"beta": 1}}, {"fit": 4} | LAST_STEPS),
+        ({"options": {"beta": 1}}, {"survey": 1} | LAST_STEPS),
     ],
 )
 def test_a_changed_key_reruns_what_depends_on_it(finished, changes, jobs):
@@ -125,22 +142,32 @@ def test_a_changed_key_reruns_what_depends_on_it(finished, changes, jobs):
     assert pending(finished) == jobs
 
 
-def test_more_ranks_and_restarts_keep_the_fits_already_made(finished):
-    before = runs_in(finished)
-    configure(finished, ranks=[3, 4], restarts=3, runs_per_job=100)
-    snakemake(finished, "--cores=2", "--until=fit")
-    after = runs_in(finished)
-    assert before.items() <= after.items() and len(after) - len(before) == 1 + 3 + 5
+def test_more_ranks_keep_the_files_of_a_large_survey(fresh):
+    configure(fresh, runs_per_job=100)
+    snakemake(fresh, "--cores=2", "--until=fit")
+    before = blocks_in(fresh)
+    configure(fresh, ranks=[3, 4], runs_per_job=100)
+    snakemake(fresh, "--cores=2", "--until=fit")
+    assert [path.name for path, _ in blocks_in(fresh).items() - before.items()] == ["k4-1of1.npz"]
 
 
-def test_small_data_needs_no_fit_jobs_and_large_data_many(fresh, monkeypatch):
+def test_small_data_has_one_survey_job_and_large_data_many(fresh, monkeypatch):
     monkeypatch.chdir(fresh)
-    configure(fresh, runs_per_job=None)
-    assert plan_of(fresh).survey_fits("datasets/tiny") == []
+    assert len(plan_of(fresh).survey_fits("datasets/tiny")) == 1
     with (fresh / "tiny.csv").open("ab") as file:
         file.truncate(500_000_000)
-    configure(fresh, ranks="2:12", restarts=20, resamples=20, runs_per_job=None)
+    configure(fresh, ranks="2:12", restarts=20, resamples=20)
     assert len(plan_of(fresh).survey_fits("datasets/tiny")) > 20
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_labels_are_read_to_prepare_only_if_they_may_hold_a_batch(fresh, monkeypatch, encoding):
+    monkeypatch.chdir(fresh)
+    (fresh / "labels.csv").write_text("id,class,Platte ä\n", encoding)
+    for column, is_read in (("plate", False), ("Platte ä", True), ("label", True)):
+        configure(fresh, adjust=[column], label_column="class")
+        assert ("labels" in plan_of(fresh).read_to_prepare("datasets/tiny")) == is_read
+        assert plan_of(fresh).preparation("datasets/tiny")["sheets"]["label_column"] is None
 
 
 def test_an_input_swapped_for_an_older_file_is_noticed(finished):
@@ -164,7 +191,7 @@ class Cut(Mu):
 """
 
 
-def test_a_new_method_is_one_file_and_one_line_and_a_new_value_fits_only_itself(fresh, tmp_path):
+def test_a_new_method_is_one_file_and_one_line(fresh, tmp_path):
     line = '    "cut": Method("cut", "Cut", "Cut", ("below",)),\n'
     edited = edited_workflow(
         tmp_path, "src/sparsenmf/solvers/registry.py", "METHODS = {\n", "METHODS = {\n" + line
@@ -174,7 +201,7 @@ def test_a_new_method_is_one_file_and_one_line_and_a_new_value_fits_only_itself(
 
     def run(values, *targets):
         compare = {"methods": {"mu": {}, "cut": {"below": values}}, "runs": 2, "consensus": None}
-        entry = TINY | {"matrix": "tiny.csv", "labels": "labels.csv", "runs_per_job": None}
+        entry = TINY | {"matrix": "tiny.csv", "labels": "labels.csv"}
         swept = compare | {"fronts": {"cut": {"below": [0.2, 1]}}, "nmf_runs": 2}
         datasets = {
             "tiny": entry | {"compare": swept},
@@ -183,9 +210,8 @@ def test_a_new_method_is_one_file_and_one_line_and_a_new_value_fits_only_itself(
         config = yaml.safe_dump({"papers": [], "datasets": datasets}, sort_keys=False)
         (fresh / "mine.yaml").write_text(config)
         snakemake(fresh, *targets, "--cores=2", **edited)
-        return runs_in(fresh)
 
-    before = run([1], f"{ANSWER}/report.html", "results/compare.tsv")
+    run([1], f"{ANSWER}/report.html", "results/compare.tsv")
     cells = table(fresh / ANSWER / "compare/table.tsv").set_index(["method", "measure"])
     assert cells.ours["cut", "zeros_H"] > 66 > cells.ours["mu", "zeros_H"]
     assert (
@@ -194,5 +220,3 @@ def test_a_new_method_is_one_file_and_one_line_and_a_new_value_fits_only_itself(
     tally = table(fresh / "results/compare.tsv").set_index("measure")
     assert (tally.ties["purity"], tally.ties_on["purity"]) == (2, "tiny, again")
     assert "The methods compared" in (fresh / ANSWER / "report.html").read_text()
-    after = run([0.5, 1], "results/compare.tsv")
-    assert before.items() <= after.items() and len(after) - len(before) == 2 * 2

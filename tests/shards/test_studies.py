@@ -1,7 +1,6 @@
 """Many files as one matrix, and large files in chunks."""
 
 import gzip
-import logging
 
 import anndata
 import numpy as np
@@ -15,6 +14,7 @@ from sparsenmf.data.margins import dense
 from sparsenmf.data.readers import matrix_market
 from sparsenmf.prepare.stage import Preparing
 from sparsenmf.settings.config import checked_settings
+from sparsenmf.shards.shelf import Shelf
 from sparsenmf.shards.study import Study
 
 GENES = [f"g{number}" for number in range(30)]
@@ -23,7 +23,9 @@ GENES = [f"g{number}" for number in range(30)]
 @pytest.fixture
 def opened(tmp_path):
     def open_study(data, **keys):
-        found, _ = Preparing.from_plain(checked_settings(keys).preparing).open(data, tmp_path / "w")
+        found, _ = Preparing.from_plain(checked_settings(keys).preparing).open(
+            data, Shelf(tmp_path / "w")
+        )
         return (
             found.matrix(np.arange(len(found.names.samples))) if isinstance(found, Study) else found
         )
@@ -129,17 +131,12 @@ def test_a_sheet_of_paths_gives_names_and_columns(tmp_path, rng, opened, encodin
         opened(sheet)
 
 
-def test_a_bad_file_is_named_and_only_it_is_read_again(tmp_path, rng, opened, caplog):
+def test_a_bad_file_is_named(tmp_path, rng, opened):
     for name in "abc":
         counts(rng, 3).to_csv(tmp_path / f"{name}.csv")
     (tmp_path / "c.csv").write_bytes(b"\0\1\2x")
     with pytest.raises(InputError, match=r"c\.csv"):
         opened(str(tmp_path / "*.csv"))
-    for name in "cd":
-        counts(rng, 3).to_csv(tmp_path / f"{name}.csv")
-    with caplog.at_level(logging.INFO, "sparsenmf"):
-        assert len(opened(str(tmp_path / "*.csv")).samples) == 12
-    assert caplog.messages == [f"read {tmp_path / name}.csv: 3 samples" for name in "cd"]
 
 
 @pytest.mark.parametrize(

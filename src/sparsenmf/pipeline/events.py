@@ -68,7 +68,8 @@ class Recorder(logging.Handler):
             _write(PROGRESS, [facts["done"], facts["total"]])
         elif event == "job_error" and facts["log"]:
             said = facts.get("rule_msg") or ""
-            self.failed[facts["jobid"]] = facts["rule_name"], Path(facts["log"][0]), said
+            log = Path(facts["log"][0].removesuffix(" (send to storage)"))
+            self.failed[facts["jobid"]] = facts["rule_name"], log, said
         elif event == "job_finished":  # on a retry
             self.failed.pop(facts.get("job_id", -1), None)
 
