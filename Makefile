@@ -4,7 +4,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE  # or each of hundreds of jobs compiles the package again
 
-.PHONY: run setup lint test test-quick test-kills test-cluster test-conda bench bench-quality bench-rules bench-components keys pins
+.PHONY: run setup lint test test-quick test-kills test-cluster test-conda bench bench-quality bench-rules bench-components reproduction keys pins
 
 run: setup
 	@$(BIN)/python -m sparsenmf.cli.make --cores $(CORES) all example
@@ -73,6 +73,11 @@ bench-components: .venv/peers/ready
 	$(BIN)/python -m benchmarks.programs
 	$(BIN)/python -m benchmarks.coherence
 	$(BIN)/python -m benchmarks.signatures
+
+# Needs Graphviz, for the picture of the rules.
+reproduction: setup
+	@$(BIN)/python -m sparsenmf.cli.make --cores $(CORES) papers
+	$(BIN)/python -m tools.reproduction_page
 
 keys: setup
 	$(BIN)/python -m tools.typed_keys

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from sparsenmf.compare.fronts import front_of, pictured, points_table
+from sparsenmf.compare.fronts import Front, front_of, pictured, points_table
 from sparsenmf.fits.store import ReadStore
 from sparsenmf.papers import experiments
 from sparsenmf.papers import foley_figures as draw
@@ -36,11 +36,11 @@ with running(snakemake):
         "figure3": draw.front_figure(points[subset], titles[subset], circled),
         "comparison": draw.comparison_figure(points[compared], comparison, ranks[compared]),
     }
-    H = stores[subset].runs(designs[subset].searches["psa"]).done[0].H
+    H = Front(stores[subset], designs[subset].searches["psa"], circled).run.H
     classes = stores[subset].data.sample_columns["label"]
     for place, point in enumerate(circled.itertuples()):
         title = point_title(place, point)
-        figures[f"figure{point.Index}"] = draw.membership_figure(H[point.point - 1], classes, title)
+        figures[f"figure{point.Index}"] = draw.membership_figure(H, point.point, classes, title)
 
     folder = Path(snakemake.output.pictured).parent
     for name, figure in figures.items():

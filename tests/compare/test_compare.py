@@ -1,5 +1,7 @@
 """The papers' experiments on any matrix."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from sparsenmf.compare.design import Design
 from sparsenmf.compare.tally import tally
 from sparsenmf.fits.scores import purity
 from sparsenmf.report.comparison import Compared
+from sparsenmf.report.grid_tables import compared_layout
 from sparsenmf.settings.comparison import Comparison
 
 A, CLASSES = planted()
@@ -76,6 +79,46 @@ def test_the_second_share_is_measured_from_rank_one():
     rank_one = (np.linalg.svd(A, compute_uv=False)[1:] ** 2).sum()
     expected = (rank_one - front.distance**2) / (rank_one - front.distance.min() ** 2)
     np.testing.assert_allclose(front.beyond_rank_1, expected, rtol=1e-4, atol=1e-4)
+
+
+def purities(*spreads):
+    """A table whose baseline is NMF/DUR, and whose other columns are SNMF/R at β = 1, 2, …"""
+    rows = [
+        ("snmf_r" if n else "dur", "beta" if n else "", n or np.nan, measure, low, high)
+        for n, ends in enumerate(spreads)
+        for measure, (low, high) in (("purity", ends), ("entropy", (0.2, 0.2)))
+    ]
+    cells = pd.DataFrame(rows, columns=["method", "option", "value", "measure", "low", "high"])
+    middle = (cells.low + cells.high) / 2
+    return cells.assign(k=2, ours=middle, median=middle, restarts=5, note="")
+
+
+@pytest.mark.parametrize(
+    ("spreads", "said"),
+    [
+        ([(0.5, 0.6), (0.6, 0.7), (0.8, 0.9)], r"SNMF/R at β = 2 clusters best.*NMF/DUR.*beyond"),
+        ([(0.5, 0.8), (0.7, 0.9), (0.7, 0.9)], r"SNMF/R at β = 1 .*one other setting.* within"),
+        ([(0.8, 0.9), (0.1, 0.2), (0.5, 0.6)], r"NMF/DUR clusters best.*β = 2, which has 0.550"),
+        ([(0.5, 0.6), (0.5, 0.6)], r"No method clusters best"),
+    ],
+)
+def test_a_comparison_opens_with_its_answer(spreads, said):
+    assert re.match(said, compared_layout(purities(*spreads), "a", 5).conclusion)
+
+
+def test_every_block_starts_with_the_baseline_and_marks_the_outcomes():
+    spreads = [(0.5, 0.6), (0.7, 0.8), (0.55, 0.7), (0.1, 0.2), (0.7, 0.8), (0.9, 1)]
+    blocks = compared_layout(purities(*spreads), "a", 5).blocks
+    assert [block[0][1].lines for block in blocks] == [("NMF/DUR",)] * 2
+    assert [cell.lines[1] for cell in blocks[0][1][2:]] == ["wins", "ties", "loses", "wins"]
+
+
+def test_the_page_explains_its_rank_and_names_only_what_ran(tmp_path):
+    labels = ["a"] * 20 + ["b"] * 20
+    compared(TABLE_ALONE | {"methods": ["dur", "hals"]}, labels=labels, k=3).save(tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    assert "uses k = 2, the number of classes" in page and "clusters best" in page
+    assert "table of methods on" in page and "Foley" not in page
 
 
 def test_wins_ties_and_losses():

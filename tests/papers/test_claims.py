@@ -6,7 +6,7 @@ import pytest
 from helpers import ROOT
 
 from sparsenmf.papers import foley, kim_park
-from sparsenmf.papers.cells import published_cells
+from sparsenmf.papers.cells import published_table
 from sparsenmf.papers.verdicts import judged
 from sparsenmf.settings.config import read_yaml
 
@@ -15,13 +15,9 @@ RANKS = {"bbcsport": 5, "bbcsport_subset": 3}
 
 
 def printed_table(name):
-    rows = [
-        (*[*column.split(), "nan"][:2], measure, text, float(text))
-        for (column, measure), text in published_cells(PUBLISHED, name).items()
-    ]
-    table = pd.DataFrame(rows, columns=["method", "value", "measure", "published", "ours"])
+    table = published_table(PUBLISHED, name)
     spread = dict.fromkeys(("low", "high", "min", "max"), table.ours)
-    return table.astype({"value": float}).assign(**spread)
+    return table.assign(**spread)
 
 
 def front(method):
@@ -89,7 +85,7 @@ AGAINST = {
     "snmf_r needs fewer iterations than pgd": (["table3"], "ours == 662", "ours", 91 * 1.7),
     "cnmf cannot control sparsity": (["sweeps"], "value == 100", "zeros_H", 50),
     "dur finds four clusters": (["figure1"], "k == 5", "cophenetic", 0.96),
-    "snmf_r finds four clusters": (["figure2"], "k == 2", "cophenetic", 1),
+    "snmf_r finds four clusters": (["figure2"], "k == 4", "cophenetic", 0.99),
     "snmf_r's consensus is perfect": (["figure2"], "k < 5", "cophenetic", 0.999),
     "snmf_r's consensus drops at five": (["figure2"], "k == 5", "cophenetic", 1),
     "snmf_r's consensus is finer than dur's": (["figure1"], "k > 0", "cophenetic", 0.99),
@@ -111,8 +107,6 @@ def test_every_tested_claim_is_listed_here(tables):
 
 @pytest.mark.parametrize("claim", AGAINST)
 def test_evidence_against_a_claim_makes_it_differ(tables, claim):
-    if claim == "snmf_r finds four clusters":  # a perfect consensus at 2 and 3 is itself against it
-        change(tables, ["figure2"], "k < 4", "cophenetic", 0.99)
     assert verdicts(tables)[claim].verdict == "holds"
     change(tables, *AGAINST[claim])
     assert verdicts(tables)[claim].verdict == "differs"
@@ -123,3 +117,17 @@ def test_a_claim_that_needs_our_moves_is_marked(tables):
     change(tables, POINTS, "method == 'psa_blind'", "purity", 0.4)
     marked = [name for name, row in verdicts(tables).items() if "guided" in row.caveat]
     assert marked == ["clusters show along the front"]
+
+
+def test_a_maximum_that_others_share_holds_and_says_so(tables):
+    found = verdicts(tables)
+    assert "cannot tell 4 from 2 or 3" in found["snmf_r finds four clusters"].note
+    assert found["dur finds four clusters"].note == ""
+
+
+def test_claims_are_also_put_to_the_papers_own_numbers(tables):
+    found = verdicts(tables)
+    against_dur = found["snmf_r clusters better than dur"]
+    assert (against_dur.ours, against_dur.in_paper) == ("8 of 8 cases", "5 of 8 cases")
+    assert "CNS at β = 1 (purity 0.865 against 0.947" in against_dur.note
+    assert found["snmf_r needs fewer iterations than pgd"].in_paper == "7.3 times fewer"

@@ -1,5 +1,6 @@
 """Both papers from an empty folder, at full size, with the numbers checked."""
 
+import re
 import shutil
 import sys
 
@@ -8,6 +9,7 @@ import pandas as pd
 import pytest
 import yaml
 from helpers import ROOT, execute, program, table
+from playwright.sync_api import expect
 from workflow_helpers import SOURCES, blocks_in, command, edited_workflow, pending, snakemake
 
 from sparsenmf import analyze
@@ -16,8 +18,10 @@ from sparsenmf.fits.store import ReadStore
 from sparsenmf.papers import experiments
 from sparsenmf.papers.cells import cell_verdict
 from sparsenmf.papers.headline import headline
+from sparsenmf.papers.verdicts import as_printed
 from sparsenmf.report.tsv import read_tsv
 from sparsenmf.settings.config import load
+from tools.reproduction_page import PAGE, cell_text, page_text
 
 pytestmark = [pytest.mark.workflow, pytest.mark.xdist_group("reproduction")]
 
@@ -73,7 +77,11 @@ def test_the_median_run_matches_the_48_cells(papers):
 def test_the_scorecard(papers):
     card = scorecard(papers)
     assert card.index.str.startswith("table").sum() == 122 and card.index.is_unique
-    assert not card.note[card.verdict == "differs"].str.contains("No cause").any()
+    assert not card.note.str.contains("No cause").any()
+    short = card[~card.verdict.isin(["holds", "exact"])]
+    assert (
+        all(short.note) and short.ours[short.verdict != "not_comparable"].str.contains(r"\d").all()
+    )
     assert (card.verdict[card.index.str.endswith(": seconds")] == "not_comparable").all()
     for item in (
         "table3: pgd 0.4: error",
@@ -83,7 +91,7 @@ def test_the_scorecard(papers):
     ):
         assert card.verdict[item] == "exact"
     assert card.verdict["claim: snmf_r's consensus is perfect"] == "holds"
-    assert card.verdict["claim: snmf_r finds four clusters"] == "differs"
+    assert card.verdict["claim: snmf_r finds four clusters"] == "holds"
     assert "k = 5" in card.note["claim: snmf_r's consensus is finer than dur's"]
     assert card.verdict["claim: snmf_r needs fewer iterations than pgd"] == "differs"
     assert "guided moves" in card.caveat["claim: psa comes close to nmf"]
@@ -146,6 +154,14 @@ def test_the_annealed_fronts(papers, name):
     A = store.data.values.toarray()
     distances = [np.linalg.norm(A - Wt.T @ H) for Wt, H in zip(run.Wt, run.H, strict=True)]
     np.testing.assert_allclose(distances, front.distance)
+
+
+@pytest.mark.parametrize("name", ["bbcsport", "bbcsport_subset"])
+def test_the_recommended_point_assigns_every_document_to_its_topic(papers, name):
+    points = table(papers / f"results/foley/{name}/points.tsv").query("method == 'budget'")
+    recommended = points[points.knee]
+    assert (recommended.unassigned == 0).all() and (recommended.purity > 0.9).all()
+    assert recommended.nonzero.max() < points.nonzero.max() / 1.5
 
 
 def test_the_budget_path_is_the_best_front(papers):
@@ -220,6 +236,49 @@ def test_the_explorer_follows_the_keyboard_and_the_mouse(papers, opened):
     assert "explained share 1.000" in facts.inner_text() and "purity 0.9" in facts.inner_text()
     page.select_option("#explorer-choice", index=3)
     assert page.locator("#explorer-terms tr").count() == 3
+
+
+def test_on_a_phone_a_tap_picks_the_marked_point_and_its_neighbours(papers, browser):
+    page = browser.new_page(viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True)
+    page.goto((papers / "results/report.html").as_uri())
+    page.wait_for_selector("#explorer-front .point")
+    for front in range(4):
+        page.select_option("#explorer-choice", index=front)
+        knee = int(page.input_value("#explorer-point"))
+        for number, off_centre in ((1, 0), (knee, 4)):
+            mark = page.locator("#explorer-front .trace").first.locator(".point").nth(number - 1)
+            mark.scroll_into_view_if_needed()
+            box = mark.bounding_box()
+            x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+            page.touchscreen.tap(x + off_centre, y)
+            expect(page.locator("#explorer-point")).to_have_value(str(number))
+    page.close()
+
+
+def test_the_page_in_the_repository_is_up_to_date(papers):
+    """Times and unstable cells differ between machines. `make reproduction` rewrites the page."""
+    stored, fresh = PAGE.read_text(), page_text(papers / "results")
+
+    def verdicts(text):
+        return re.findall(
+            r"^\| (.+?) \| \**(holds|holds in part|differs|not comparable)\** \|", text, re.M
+        )
+
+    assert verdicts(stored) == verdicts(fresh) and len(verdicts(fresh)) > 25
+    stable = 0
+    for number in "123":
+        cells = read_tsv(papers / f"results/kim_park/table{number}.tsv")
+        rows = stored.split(f"### Table {number}")[1].split("\n| ---")[1].splitlines()[1:]
+        settings = cells.groupby(["method", "value"], sort=False, dropna=False)
+        for row, (_, own) in zip(rows, settings, strict=False):
+            for text, (_, cell) in zip(
+                row.strip("| ").split(" | ")[1:], own.iterrows(), strict=True
+            ):
+                ends = {as_printed(cell[end], cell.published) for end in ("min", "max")}
+                if len(ends) == 1 and cell.measure != "seconds":
+                    assert text == cell_text(cell)
+                    stable += 1
+    assert stable >= 48
 
 
 def test_after_back_the_explorer_shows_the_front_that_it_names(papers, opened):

@@ -87,4 +87,6 @@ def test_sparse_input_stays_sparse(rng, method):
 def test_hypervolume_and_knee():
     nonzero, explained = np.array([0.1, 0.2, 0.6]), np.array([0.5, 0.9, 1.0])
     assert hypervolume(nonzero, explained) == pytest.approx(0.05 + 0.36 + 0.4)
-    assert knee(nonzero, explained) == 1
+    assert knee(nonzero, explained, np.zeros(3)) == 1
+    assert knee(nonzero, explained, np.array([0.5, 0.1, 0.1])) == 1
+    assert knee(nonzero, explained, np.array([0.5, 0.1, 0])) == 2

@@ -45,7 +45,7 @@ def test_the_command_and_python_write_the_same_files(fresh):
     answer.save(fresh / "saved" / ANSWER)
     assert tables(fresh / "out") == tables(fresh / "saved")
     saved, made = (
-        {path.relative_to(folder) for path in (folder / ANSWER).rglob("*")}
+        {path.relative_to(folder) for path in (folder / ANSWER).rglob("[!.]*")}
         for folder in (fresh / "saved", fresh / "out")
     )
     assert saved == made

@@ -4,7 +4,9 @@ import pytest
 import yaml
 from helpers import ROOT
 
-from sparsenmf.settings.config import load
+from sparsenmf import InputError
+from sparsenmf.settings.config import config_schema, load, read_yaml
+from sparsenmf.settings.yaml_text import typed
 
 
 def dataset(name="mine", **keys):
@@ -61,3 +63,29 @@ def test_the_commented_example_is_valid():
     datasets = load(config)["datasets"]
     compared = {name: bool(each.comparing.comparison) for name, each in datasets.items()}
     assert compared == {"leukaemia": True, "atlas": False, "articles": True}
+
+
+def test_a_repeated_key_is_refused_and_a_merged_one_is_not(tmp_path):
+    (path := tmp_path / "c.yaml").write_text("a: &a {k: 1}\nb:\n  <<: *a\n  k: 2\n")
+    assert read_yaml(path)["b"] == {"k": 2}
+    path.write_text("datasets:\n  c:\n    k: 2\n    preset: bulk\n    'k': 3\n")
+    with pytest.raises(InputError, match=r"c.yaml, lines 3 and 5: the key `datasets.c.k` is"):
+        read_yaml(path)
+
+
+def test_values_that_snakemake_passes_as_text_get_the_schemas_types():
+    keys = {
+        "matrix": "2024",
+        "k": 2,
+        "ranks": "2:5",
+        "label_column": "7",
+        "labels": None,
+        "adjust": ["1", "no"],
+        "log": True,
+        "clip": [0, 1.5],
+        "options": {"beta": 0.1, "eta": "max"},
+        "compare": {"methods": {"snmf_r": {"beta": [0.1, 1]}}, "consensus": None},
+    }
+    config = {"datasets": {"c": keys}, "sources": {"online": False}}
+    as_text = yaml.load(yaml.safe_dump(config), yaml.BaseLoader)
+    assert as_text != config and typed(as_text, config_schema(ROOT)) == config

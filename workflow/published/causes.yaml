@@ -1,4 +1,4 @@
-# What was found about the scorecard's differences. A note shows only where its item differs.
+# What was found about the scorecard's differences. A note shows only where its item differs, or holds in part.
 floor:
   items: ["table1: dur: zeros_W"]
   note: >-
@@ -18,21 +18,31 @@ local_optima:
 underflow:
   items: ["table3: pgd 0.4: zeros_W"]
   note: >-
-    W's multiplicative step reaches zero only by underflow, so this cell counts iterations. Run for
-    the paper's 662, ours has 0.21.
+    This cell counts exact zeros, which W's multiplicative step reaches only by underflow, so it grows
+    with the iterations. Run for the paper's 662, ours has 0.21. Counting the values below 1e-8, as the
+    paper does for NMF/DUR alone, would give about 2.
 pgd_convergence:
   items: ["table3: pgd 0.4: zeros_H", "table3: pgd 0.4: iterations"]
   note: >-
-    Cause not found. Ours reaches the published error, purity and entropy sooner, and always with
-    the same zeros in H. Half-normal starts and running 662 iterations were ruled out. Hoyer's code
-    was not run.
+    The cause was not found, but it is unlikely to be in our code. A separate implementation that follows
+    Hoyer's package step by step was run 80 times, with and without its rescaling, from half-normal and
+    from uniform starts. Every run gave our 22.81% zeros in H, in 110 to 360 iterations. Hoyer's own
+    Matlab code was not run.
 pgd_iterations:
   items: ["claim: snmf_r needs fewer iterations than pgd"]
   note: >-
-    Table 3's own ratio is 7.3. Our SNMF/R takes about as many iterations as the paper's, but our
-    SNMF/PGD far fewer. Cause not found.
-tie:
-  items: ["claim: snmf_r finds four clusters"]
+    Our SNMF/PGD stops far sooner than the paper's, while SNMF/R takes about as long. We did not find
+    why. A separate implementation that follows Hoyer's package stops as soon, in 110 to 360 iterations.
+strong_penalty:
+  items: ["claim: snmf_r clusters better than dur"]
   note: >-
-    SNMF/R's restarts agree perfectly at every rank up to 4, as the paper itself reports. Four is
-    the last rank before the correlation drops, but no more a maximum than 2 or 3.
+    A large β moves a few samples into the wrong cluster. The paper's own tables fail in the same
+    cases.
+fixed_sparseness:
+  items: ["claim: sparsity costs error"]
+  note: >-
+    SNMF/PGD fixes the sparseness of H, so an s_H below the data's own is a constraint too, and the
+    error falls until s_H reaches it.
+small_lead:
+  items: ["claim: snmf_r's consensus is finer than dur's"]
+  note: SNMF/R's lead at the highest rank is too small for this number of runs to show.

@@ -9,7 +9,6 @@ ROOT = Path(str(workflow.current_basedir)).resolve().parents[1]
 if (ROOT / "src").is_dir():
     sys.path.insert(0, str(ROOT / "src"))
 
-from sparsenmf.data.atomic_files import read_json
 from sparsenmf.errors import InputError
 from sparsenmf.pipeline import blocks, events, hosting, resources
 from sparsenmf.pipeline.code_digest import PACKAGE, code_digest
@@ -89,7 +88,8 @@ def answer_fits(wildcards):
     if not plan.has_second_round(dataset):
         return {"fits": plan.answer_fits(dataset, [])}
     chosen = checkpoints.choose_ranks.get(name=wildcards.name).output[0]
-    return {"fits": plan.answer_fits(dataset, read_json(chosen)["ranks"]), "ranks": chosen}
+    ranks = hosting.read_checkpoint(chosen)["ranks"]
+    return {"fits": plan.answer_fits(dataset, ranks), "ranks": chosen}
 
 
 def sweep_reads(wildcards):

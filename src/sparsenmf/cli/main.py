@@ -18,7 +18,7 @@ from sparsenmf.papers.headline import headline
 from sparsenmf.pipeline.job import USERS_TO_MEND, plain_words
 from sparsenmf.pipeline.output_folder import digests_in, make_room
 from sparsenmf.pipeline.plan import Plan, data_path
-from sparsenmf.report.files import name_for
+from sparsenmf.report.files import compared_parts, name_for
 from sparsenmf.settings.config import checked_settings, holds_names, load, merged
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.keys import File, Plain
@@ -104,6 +104,9 @@ def _run(arguments: Namespace) -> None:
         print("Warning:", warning)
     for finding in summary["headline"]:
         print(finding["claim"], finding["reason"])
+    if "measures" in compared_parts(plan.datasets[name]):  # the table starts with its conclusion
+        table = report.with_name("compare") / "table.md"
+        print(table.read_text("utf-8").partition("\n")[0].replace("\\", ""))
     print(*summary["cautions"], f"Report for k = {summary['k']}: {report}", sep="\n")
 
 

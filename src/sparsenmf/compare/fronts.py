@@ -79,7 +79,9 @@ def _with_shares(
     if one_component > best * (1 + 1e-6):
         points["beyond_rank_1"] = explained_share(distances, one_component**2, best)
     for _, front in points.groupby("seed") if has_knee else ():
-        place = knee(front.nonzero.to_numpy(), front.explained.to_numpy())
+        place = knee(
+            front.nonzero.to_numpy(), front.explained.to_numpy(), front.unassigned.to_numpy()
+        )
         points.loc[front.index[place], "knee"] = True
     return points
 
@@ -110,10 +112,12 @@ def front_of(points: pd.DataFrame, method: str) -> pd.DataFrame:
     return first_seed(points[points.method == method])
 
 
-def one_component_dominates(points: pd.DataFrame) -> bool:
-    """Return whether rank 1 gives most of the explained share, which then flatters every point."""
+def flattering_share(points: pd.DataFrame) -> float | None:
+    """Return rank 1's explained share if it is over half, since it then flatters every point."""
     poorest = points.loc[points.explained.idxmin()]
-    return bool(1 - poorest.beyond_rank_1 > 2 * (1 - poorest.explained) > 0)
+    if not 1 - poorest.beyond_rank_1 > 2 * (1 - poorest.explained) > 0:
+        return None
+    return float(1 - (1 - poorest.explained) / (1 - poorest.beyond_rank_1))
 
 
 def pictured(front: pd.DataFrame, k: int) -> pd.DataFrame:

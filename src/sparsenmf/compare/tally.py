@@ -19,23 +19,28 @@ def outcome(cell: pd.Series, first: pd.Series) -> str:
     return "wins" if (cell.low > first.high) == _BETTER_IF_HIGHER[cell.measure] else "losses"
 
 
+def outcomes(table: pd.DataFrame) -> pd.Series:
+    """Return each cell's outcome against the table's first column, or an empty text for none."""
+    found = pd.Series("", table.index)
+    for _, cells in table[table.measure.isin(_BETTER_IF_HIGHER)].groupby("measure"):
+        first = cells.iloc[0]
+        for place, cell in cells.iloc[1:].iterrows():
+            if cell.restarts and first.restarts:  # a cell that failed took no part
+                found[place] = outcome(cell, first)
+    return found
+
+
 def tally(tables: list[pd.DataFrame]) -> pd.DataFrame:
     """Count the outcomes in the data sets' tables, each against the table's first column."""
     contests = []
     for table in tables:
-        for measure, cells in table[table.measure.isin(_BETTER_IF_HIGHER)].groupby("measure"):
-            first = cells.iloc[0]
-            against = first.method if pd.isna(first.value) else f"{first.method} {first.value:g}"
-            for _, cell in cells.iloc[1:].iterrows():
-                if cell.restarts and first.restarts:  # a cell that failed took no part
-                    contests.append(
-                        (*cell[_SETTING], against, measure, cell.dataset, outcome(cell, first))
-                    )
+        first = table.iloc[0]
+        against = first.method if pd.isna(first.value) else f"{first.method} {first.value:g}"
+        judged = table.assign(against=against, outcome=outcomes(table))
+        contests.append(judged[judged.outcome != ""])
     key = [*_SETTING, "against", "measure"]
     rows = []
-    for identity, group in pd.DataFrame(contests, columns=[*key, "dataset", "outcome"]).groupby(
-        key, sort=False, dropna=False
-    ):
+    for identity, group in pd.concat(contests).groupby(key, sort=False, dropna=False):
         names = [list(group.dataset[group.outcome == each]) for each in OUTCOMES]
         rows.append((*identity, *map(len, names), *map(", ".join, names)))
     order = {measure: place for place, measure in enumerate(_BETTER_IF_HIGHER)}

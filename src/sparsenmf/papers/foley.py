@@ -50,7 +50,7 @@ def _fronts(evidence: Evidence) -> Iterator[Row]:
     yield judge_cases(
         "a front emerges",
         "Every run gives a front, so distance and sparseness conflict",
-        {name: len(front) >= 10 for name, front in fronts.items()},
+        {f"{name} ({len(front)} points)": len(front) >= 10 for name, front in fronts.items()},
         "A front is ten or more points, none of which is both sparser and closer than another.",
     )
     shares = pd.concat(fronts.values()).nonzero
@@ -58,12 +58,14 @@ def _fronts(evidence: Evidence) -> Iterator[Row]:
         "a spectrum of sparseness",
         "PSA gives a wide spectrum of sparseness",
         f"{shares.min():.1%} to {shares.max():.1%} non-zero",
-        "Not a test: we steer each member of the working set to its own share of non-zeros.",
+        "We steer each of the annealer's solutions to its own share of non-zeros, so the range "
+        "is of our making.",
     )
+    closest = {name: front.explained.max() for name, front in fronts.items()}
     yield judge_cases(
         "psa comes close to nmf",
         "PSA's best solutions are close in distance to standard NMF's",
-        {name: front.explained.max() >= 0.99 for name, front in fronts.items()},
+        {f"{name} ({share:.3f})": share >= 0.99 for name, share in closest.items()},
         "Close is an explained share of 0.99.",
     )
 
@@ -74,9 +76,11 @@ def _against_nmf(evidence: Evidence) -> Iterator[Row]:
     for dataset, points in evidence.points.items():
         annealed = points[points.method == evidence.annealer]
         nmf = points[points.method == STANDARD_NMF]
-        is_just_ahead[TITLES[dataset]] = 0 < nmf.explained.max() - annealed.explained.max() < 0.05
+        lead = nmf.explained.max() - annealed.explained.max()
+        is_just_ahead[f"{TITLES[dataset]} (ahead by {lead:.3f})"] = 0 < lead < 0.05
         midway = (nmf.nonzero.max() + 1 / evidence.ranks[dataset]) / 2
-        is_narrow[TITLES[dataset]] = nmf.nonzero.min() > midway
+        sparsest = nmf.nonzero.min()
+        is_narrow[f"{TITLES[dataset]} (down to {sparsest:.0%} non-zero)"] = sparsest > midway
     yield judge_cases(
         "nmf is slightly closer",
         "Standard NMF beats the front on distance by a small margin",
@@ -122,7 +126,8 @@ def _heat_maps(evidence: Evidence) -> Iterator[Row]:
         "At the sparsest, H is mostly zeros and the clusters are gone (Figure 7)",
         f"{last.unassigned:.1%} of documents have no topic; the others' purity is "
         f"{last.purity / (1 - last.unassigned):.3f}",
-        "Not a test: we steer the front this far, and count a document with no topic as wrong.",
+        "We steer the front this far, and count a document with no topic as wrong, so the claim "
+        "would hold by our own choices.",
     )
 
 

@@ -62,11 +62,13 @@ def front_figure(points: pd.DataFrame, title: str, circled: pd.DataFrame | None 
 
 
 @drawing.styled
-def membership_figure(H: np.ndarray, classes: Sequence[str], title: str) -> Figure:
+def membership_figure(H: np.ndarray, point: int, classes: Sequence[str], title: str) -> Figure:
     """Draw one of Figures 4 to 7: H at one point of the front."""
     figure = drawing.new_figure(4.2, 5.2)
     axes = figure.subplots()
-    front_figures.shade_bar(figure, front_figures.draw_memberships(axes, H, classes, title), axes)
+    front_figures.shade_bar(
+        figure, front_figures.draw_memberships(axes, H, point, classes, title), axes
+    )
     axes.set_ylabel("Documents")
     axes.tick_params(axis="y", labelrotation=90)
     for label in axes.get_yticklabels():
@@ -103,9 +105,9 @@ def comparison_figure(points: pd.DataFrame, table: pd.DataFrame, k: int) -> Figu
             panels[panel].plot(rows[column], [place] * len(rows), "o", color=colour, alpha=0.7)
     knee = front_of(points, "budget").query("knee").iloc[0]
     panels["a"].annotate(
-        "knee",
+        "recommended",
         (knee.nonzero, knee.explained),
-        (-40, 4),
+        (-75, 2),
         textcoords="offset points",
         arrowprops={"arrowstyle": "->"},
     )

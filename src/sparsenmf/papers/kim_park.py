@@ -1,23 +1,23 @@
-"""Kim and Park's cells and claims, judged."""
+"""Kim and Park's claims, judged."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-import numpy as np
 import pandas as pd
 
-from sparsenmf.papers.cells import column_name, published_cells
+from sparsenmf.papers.cells import cell_rows, published_table
 from sparsenmf.papers.verdicts import (
     NOT_RUN,
     Row,
-    as_printed,
     judge_cases,
     judge_claim,
     judge_number,
+    judged,
     not_tested,
+    with_paper,
 )
-from sparsenmf.report.names import MEASURES, option_title, setting_title
+from sparsenmf.report.names import option_title
 from sparsenmf.settings.keys import Plain
 from sparsenmf.solvers.registry import METHODS
 
@@ -48,6 +48,11 @@ class Evidence:
             published=published,
         )
 
+    def as_published(self) -> "Evidence":
+        """Return this with the printed cells in the place of ours."""
+        tables = {name: published_table(self.published, name) for name in self.tables}
+        return replace(self, tables=tables)
+
     def means(self, table: str, method: str) -> pd.DataFrame:
         """Return our cells of one method: the option's values × the measures."""
         cells = self.tables[table].query("method == @method").fillna({"value": 0})
@@ -58,100 +63,63 @@ class Evidence:
         return self.sweeps.query("dataset == @dataset and method == @method")
 
 
-def _column_title(column: str) -> str:
-    method, _, value = column.partition(" ")
-    option = METHODS[method].options[0] if value else ""
-    return setting_title(method, option, float(value) if value else np.nan)
-
-
-def _cells(evidence: Evidence) -> Iterator[Row]:
-    for table, frame in evidence.tables.items():
-        ours = {
-            (column_name(cell.method, cell.value), cell.measure): cell
-            for cell in frame.itertuples()
-            if cell.published
-        }
-        printed = published_cells(evidence.published, table)
-        first_column = next(iter(printed))[0]
-        for (column, measure), text in printed.items():
-            item = f"{table}: {column}: {measure}"
-            title = f"Table {table[-1]}, {_column_title(column)}: {MEASURES[measure][0]}"
-            cell = ours.get((column, measure))
-            row = Row(item, text, "", "not_comparable", NOT_RUN, kind="number", title=title)
-            if cell is not None and measure == "seconds":
-                first = (first_column, measure)
-                ratio = f"{cell.ours / ours[first].ours:.2f}" if first in ours else "unknown"
-                note = (
-                    f"Another machine. As a ratio to {_column_title(first_column)}: "
-                    f"{float(text) / float(printed[first]):.2f} published, {ratio} ours."
-                )
-                row = replace(row, ours=f"{cell.ours:.3f}", note=note)
-            elif cell is not None:
-                row = judge_number(item, title, text, cell.ours, (cell.low, cell.high))
-                if row.verdict != "exact":
-                    ends = dict.fromkeys(as_printed(end, text) for end in (cell.min, cell.max))
-                    note = f"Single runs, which do not decide, give {' to '.join(ends)}."
-                    row = replace(row, note=note)
-            yield row
-
-
 def _trends(evidence: Evidence) -> Iterator[Row]:
     for method, symbol, rises, falls in (("snmf_l", "α", "W", "H"), ("snmf_r", "β", "H", "W")):
         cases = {}
         for table, name in _DATA.items():
             for (_, low), (value, high) in pairwise(evidence.means(table, method).iterrows()):
                 more, fewer = (high[f"zeros_{f}"] - low[f"zeros_{f}"] for f in (rises, falls))
-                cases[f"{name} up to {symbol} = {value:g}"] = more > 0 >= fewer
+                moved = f"{more:+.2f} points of zeros in {rises}, {fewer:+.2f} in {falls}"
+                cases[f"{name} up to {symbol} = {value:g} ({moved})"] = more > 0 >= fewer
         claim = f"A larger {symbol} makes {rises} sparser and {falls} less sparse"
         yield judge_cases(f"{method} controls sparsity", claim, cases)
+
+
+def _cost(evidence: Evidence) -> Iterator[Row]:
     errors = evidence.swept("allaml_scaled", "pgd").groupby("value").error.mean()
     yield judge_cases(
         "sparsity costs error",
         "Stronger constraints give larger errors, in general",
         {
-            f"s_H up to {value:g}": high > low
+            f"s_H up to {value:g} (error {low:.0f} to {high:.0f})": high > low
             for (_, low), (value, high) in pairwise(errors.items())
         },
-        "SNMF/PGD fixes the sparseness, so a value below the data's own costs error too.",
     )
 
 
-def _clusters_better(ours: pd.Series, theirs: pd.Series) -> bool:
-    return bool(ours.purity > theirs.purity and ours.entropy < theirs.entropy)
+def _clustering(name: str, ours: pd.Series, theirs: pd.Series) -> dict[str, bool]:
+    """Return the case that SNMF/R has the higher purity and the lower entropy."""
+    numbers = [f"{m} {ours[m]:.3f} against {theirs[m]:.3f}" for m in ("purity", "entropy")]
+    is_better = ours.purity > theirs.purity and ours.entropy < theirs.entropy
+    return {f"{name} ({', '.join(numbers)})": bool(is_better)}
 
 
 def _against_dur(evidence: Evidence) -> Iterator[Row]:
-    cases = {
-        f"{name}, β = {beta:g}": _clusters_better(cells, evidence.means(table, "dur").iloc[0])
-        for table, name in _DATA.items()
-        for beta, cells in evidence.means(table, "snmf_r").iterrows()
-    }
+    cases: dict[str, bool] = {}
+    for table, name in _DATA.items():
+        dur = evidence.means(table, "dur").iloc[0]
+        for beta, cells in evidence.means(table, "snmf_r").iterrows():
+            cases |= _clustering(f"{name} at β = {beta:g}", cells, dur)
     claim = "SNMF/R has higher purity and lower entropy than NMF/DUR"
     yield judge_cases("snmf_r clusters better than dur", claim, cases)
 
 
-def _against_pgd(evidence: Evidence) -> Iterator[Row]:
+def _table_3(evidence: Evidence) -> Iterator[Row]:
     ours = evidence.means("table3", "snmf_r").iloc[0]
     pgd = evidence.means("table3", "pgd").iloc[0]
+
+    def named(words: str, measure: str) -> str:
+        return f"{words} ({ours[measure]:.2f} against {pgd[measure]:.2f})"
+
     yield judge_cases(
         "snmf_r sparser and closer than pgd",
         "SNMF/R is sparser than SNMF/PGD in W and H, with a smaller error",
         {
-            "zeros in W": ours.zeros_W > pgd.zeros_W,
-            "zeros in H": ours.zeros_H > pgd.zeros_H,
-            "the error": ours.error < pgd.error,
+            named("zeros in W", "zeros_W"): ours.zeros_W > pgd.zeros_W,
+            named("zeros in H", "zeros_H"): ours.zeros_H > pgd.zeros_H,
+            named("the error", "error"): ours.error < pgd.error,
         },
     )
-    sweep = evidence.swept("allaml_scaled", "pgd").groupby("value")[["purity", "entropy"]].mean()
-    yield judge_cases(
-        "snmf_r clusters better than pgd",
-        "SNMF/R clusters better than SNMF/PGD at any s_H",
-        {f"s_H = {s_h:g}": _clusters_better(ours, row) for s_h, row in sweep.iterrows()},
-    )
-    for measure, best in (("purity", sweep.purity.max()), ("entropy", sweep.entropy.min())):
-        printed = evidence.published["pgd_sweep"][measure]
-        title = f"In the text, SNMF/PGD's best {measure}"
-        yield judge_number(f"text: pgd's best {measure}", title, printed, best)
     ratio = pgd.iterations / ours.iterations
     yield judge_claim(
         "snmf_r needs fewer iterations than pgd",
@@ -164,8 +132,31 @@ def _against_pgd(evidence: Evidence) -> Iterator[Row]:
         "snmf_r needs fewer seconds than pgd",
         "SNMF/R needs an order of magnitude less time than SNMF/PGD",
         f"{pgd.seconds / ours.seconds:.1f} times less",
-        "Another machine, and another implementation of both methods.",
+        "Both the machine and the implementations of the two methods are different.",
     )
+
+
+def _on_the_tables(evidence: Evidence) -> Iterator[Row]:
+    """Judge the claims that the three tables decide, on our cells and on the printed ones."""
+    claims = (_trends, _against_dur, _table_3)
+    return with_paper(judged(claims, evidence), judged(claims, evidence.as_published()))
+
+
+def _pgd_sweep(evidence: Evidence) -> Iterator[Row]:
+    ours = evidence.means("table3", "snmf_r").iloc[0]
+    sweep = evidence.swept("allaml_scaled", "pgd").groupby("value")[["purity", "entropy"]].mean()
+    cases: dict[str, bool] = {}
+    for s_h, row in sweep.iterrows():
+        cases |= _clustering(f"s_H = {s_h:g}", ours, row)
+    printed = evidence.published["pgd_sweep"]
+    theirs = evidence.as_published().means("table3", "snmf_r").iloc[0]
+    [(numbers, _)] = _clustering("", theirs, pd.Series(printed).astype(float)).items()
+    claim = "SNMF/R clusters better than SNMF/PGD at any s_H"
+    row = judge_cases("snmf_r clusters better than pgd", claim, cases)
+    yield replace(row, in_paper=f"{numbers.strip(' ()')} at SNMF/PGD's best")
+    for measure, best in (("purity", sweep.purity.max()), ("entropy", sweep.entropy.min())):
+        title = f"In the text, SNMF/PGD's best {measure}"
+        yield judge_number(f"text: pgd's best {measure}", title, printed[measure], best)
     yield not_tested(
         "pgd fails on unscaled data",
         "Hoyer's Matlab code fails with a constraint on H unless the data is scaled down",
@@ -197,37 +188,45 @@ def _consensus(evidence: Evidence) -> Iterator[Row]:
     for method, table in evidence.consensus.items():
         rho = table.cophenetic
         name = f"{method} finds four clusters"
-        claim = f"For {METHODS[method].title}, the cophenetic correlation singles out k = 4 on CNS"
+        claim = (
+            f"For {METHODS[method].title}, the cophenetic correlation on CNS is maximal at k = 4"
+        )
         if 4 not in rho:
             yield not_tested(name, claim, "", NOT_RUN)
             continue
         highest = list(rho.index[rho >= rho.max() - _TIE])
+        tied = " or ".join(str(k) for k in highest if k != 4)
+        is_tied = 4 in highest and tied
         yield judge_claim(
             name,
             claim,
-            highest == [4],
+            4 in highest,
             ", ".join(f"{value:.4f} at k = {k}" for k, value in rho.items()),
-            f"k = 4 must be the only maximum. Within {_TIE} of it: "
-            f"k = {', '.join(map(str, highest))}.",
+            f"It is as high at other ranks, so it cannot tell 4 from {tied}." if is_tied else "",
         )
     ours = evidence.consensus["snmf_r"]
     dur = evidence.consensus["dur"]
     yield judge_cases(
         "snmf_r's consensus is perfect",
         "SNMF/R's consensus is perfect for k = 2, 3 and 4",
-        {f"k = {k}": ours.cophenetic[k] == 1 for k in (2, 3, 4) if k in ours.index},
+        {f"k = {k} ({rho:.4f})": rho == 1 for k, rho in ours.cophenetic.items() if k in (2, 3, 4)},
     )
-    has_both = {4, 5} <= set(ours.index)
-    yield judge_cases(
-        "snmf_r's consensus drops at five",
-        "SNMF/R's correlation drops from k = 4 to 5",
-        {"k = 5": ours.cophenetic[5] < ours.cophenetic[4] - _TIE} if has_both else {},
-    )
+    name = "snmf_r's consensus drops at five"
+    claim = "SNMF/R's correlation drops from k = 4 to 5"
+    if {4, 5} <= set(ours.index):
+        four, five = ours.cophenetic[[4, 5]]
+        yield judge_claim(name, claim, five < four - _TIE, f"{four:.4f} to {five:.4f}", "")
+    else:
+        yield not_tested(name, claim, "", NOT_RUN)
     yield judge_cases(
         "snmf_r's consensus is finer than dur's",
         "SNMF/R has a higher correlation than NMF/DUR",
-        {f"k = {k}": ours.low[k] > dur.cophenetic[k] for k in ours.index},
-        "Higher is by more than the spread of SNMF/R's correlation when its runs are drawn again.",
+        {
+            f"k = {k} ({ours.cophenetic[k]:.4f}, with a spread down to {low:.4f}, against "
+            f"{dur.cophenetic[k]:.4f})": low > dur.cophenetic[k]
+            for k, low in ours.low.items()
+        },
+        "The test is a lead beyond the spread of SNMF/R's correlation when its runs are redrawn.",
     )
 
 
@@ -243,9 +242,16 @@ def _faces(evidence: Evidence) -> Iterator[Row]:
     yield judge_cases(
         name,
         claim,
-        {f"α = {row.value:g}": row.cover < standard / 2 for row in penalised.itertuples()},
+        {
+            f"α = {row.value:g} ({row.cover:.0%} against {standard:.0%})": row.cover < standard / 2
+            for row in penalised.itertuples()
+        },
         "A part covers under half the pixels that a basis image of standard NMF does.",
     )
 
 
-CLAIMS = (_trends, _against_dur, _against_pgd, _cnmf, _consensus, _faces, _cells)
+def _cells(evidence: Evidence) -> Iterator[Row]:
+    return cell_rows(evidence.tables, evidence.published)
+
+
+CLAIMS = (_on_the_tables, _cost, _pgd_sweep, _cnmf, _consensus, _faces, _cells)

@@ -9,7 +9,7 @@ from sparsenmf.settings.keys import Plain
 
 COLUMNS = [
     *("paper", "item", "published", "ours", "low", "high", "verdict", "note"),
-    *("kind", "title", "caveat"),
+    *("kind", "title", "caveat", "in_paper"),
 ]
 _UNEXPLAINED = "No cause is on record: check what the config or the code changes from the paper."
 
@@ -23,7 +23,7 @@ def scorecard(rows: dict[str, list[Row]], causes: Plain) -> pd.DataFrame:
     records = []
     for paper, own in rows.items():
         for row in own:
-            if row.verdict == "differs":
-                row = replace(row, note=f"{row.note} {by_item.get(row.item, _UNEXPLAINED)}".strip())
+            if row.verdict in ("differs", "holds_in_part"):
+                row = replace(row, note=f"{by_item.get(row.item, _UNEXPLAINED)} {row.note}".strip())
             records.append({"paper": paper, **asdict(row), "title": row.title or row.published})
     return pd.DataFrame(records, columns=COLUMNS)

@@ -1,7 +1,7 @@
 """The one rule by which the scorecard judges."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
 VERDICTS = ["exact", "within_spread", "holds", "holds_in_part", "differs", "not_comparable"]
@@ -17,6 +17,7 @@ class Row:
 
     `item` identifies the row, and `title` names it for a reader.
     A size is a fact about the data, which says nothing of whether a result reproduces.
+    `in_paper` is what a claim's test gives on the paper's own numbers, where it prints enough.
     """
 
     item: str
@@ -29,6 +30,7 @@ class Row:
     kind: Literal["claim", "number", "size"] = "claim"
     title: str = ""
     caveat: str = ""
+    in_paper: str = ""
 
 
 def as_printed(value: float, printed: str) -> str:
@@ -62,14 +64,27 @@ def judge_claim(name: str, claim: str, holds: bool, ours: str, test: str) -> Row
 
 
 def judge_cases(name: str, claim: str, cases: dict[str, bool], test: str = "") -> Row:
-    """Return the row for a claim with one test on several cases, which alone can hold in part."""
+    """Return the row for a claim with one test on several cases, which alone can hold in part.
+
+    Each case's name gives its numbers.
+    """
     if not cases:
         return not_tested(name, claim, "", NOT_RUN)
     failed = [case for case, holds in cases.items() if not holds]
     verdict = "differs" if len(failed) == len(cases) else "holds_in_part" if failed else "holds"
-    listed = f"Not for: {'; '.join(failed)}. " if failed else ""
+    listed = f"It fails for {'; '.join(failed)}. " if failed else ""
     ours = f"{len(cases) - len(failed)} of {len(cases)} cases"
     return Row(f"claim: {name}", claim, ours, verdict, (listed + test).strip())
+
+
+def with_paper(ours: Iterable[Row], published: Iterable[Row]) -> Iterator[Row]:
+    """Add to each row what the same test gave on the published numbers."""
+    by_item = {row.item: row for row in published}
+    for row in ours:
+        other = by_item[row.item]
+        failures = other.note if other.verdict == "holds_in_part" else ""
+        note = f"{row.note} {failures.replace('It fails', 'In the paper it fails')}".strip()
+        yield replace(row, in_paper=other.ours, note=note)
 
 
 def not_tested(name: str, claim: str, ours: str, why: str) -> Row:

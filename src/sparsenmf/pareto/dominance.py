@@ -49,7 +49,11 @@ def hypervolume(nonzero: ndarray, explained: ndarray) -> float:
     return float((np.diff(nonzero[order], append=1.0) * heights).sum())
 
 
-def knee(nonzero: ndarray, explained: ndarray) -> int:
-    """Return the point furthest above the chord from WH = 0 to the best fit."""
+def knee(nonzero: ndarray, explained: ndarray, unassigned: ndarray) -> int:
+    """Return the point furthest above the chord from WH = 0 to the best fit.
+
+    It is taken among those that leave no more samples without a component than the best fit does.
+    """
     best = explained.argmax()
-    return int((explained - explained[best] * nonzero / nonzero[best]).argmax())
+    heights = explained - explained[best] * nonzero / nonzero[best]
+    return int(np.where(unassigned <= unassigned[best], heights, -np.inf).argmax())

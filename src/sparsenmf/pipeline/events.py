@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -68,7 +69,7 @@ class Recorder(logging.Handler):
             _write(PROGRESS, [facts["done"], facts["total"]])
         elif event == "job_error" and facts["log"]:
             said = facts.get("rule_msg") or ""
-            log = Path(facts["log"][0].removesuffix(" (send to storage)"))
+            log = Path(re.sub(r" \([a-z ]+ storage\)$", "", facts["log"][0]))
             self.failed[facts["jobid"]] = facts["rule_name"], log, said
         elif event == "job_finished":  # on a retry
             self.failed.pop(facts.get("job_id", -1), None)

@@ -63,15 +63,18 @@ def measures_figure(cells: pd.DataFrame, dataset: str) -> Figure:
     figure = drawing.new_figure(3.3 * len(measures) / 2, 5.6)
     panels = dict(zip(measures, figure.subplots(2, len(measures) // 2).T.ravel(), strict=True))
     series = done.groupby(["method", "option"], sort=False)
-    for ((method, option), rows), colour in zip(series, palette(len(series)), strict=True):
+    colours = palette(len(series))
+    for place, ((method, option), rows) in enumerate(series):
+        colour = colours[place]
         label = setting_title(method, option)
+        style = drawing.nested_style(place, len(series)) | {"color": colour, "label": label}
         for measure, line in rows.sort_values("value").groupby("measure"):
             axes = panels[measure]
             if line.value.isna().all():
-                axes.axhline(line.ours.iloc[0], color=colour, ls="--", label=label)
+                axes.axhline(line.ours.iloc[0], **style | {"marker": "", "ls": "--"})
                 axes.axhspan(line.low.iloc[0], line.high.iloc[0], color=colour, alpha=0.15, lw=0)
             else:
-                axes.plot(line.value, line.ours, "o-", ms=4, color=colour, label=label)
+                axes.plot(line.value, line.ours, **style)
                 axes.vlines(line.value, line.low, line.high, color=colour, alpha=0.4, lw=4)
     weights = done.value.dropna()
     positive = weights[weights > 0]

@@ -50,7 +50,9 @@ class Compared:
         if subject == "measures":
             cells = self.table(part)
             grid_tables.write_grid(
-                folder / "table", cells, grid_tables.layout(cells, self.name, self.design.runs)
+                folder / "table",
+                cells,
+                grid_tables.compared_layout(cells, self.name, self.design.runs),
             )
             figure = compare_figures.measures_figure(cells, self.name)
         elif subject == "consensus":
@@ -82,4 +84,5 @@ class Compared:
         if not runs.done:
             return drawing.message_figure(title, runs.failure)
         labels = self.store.data.surveyed_labels(search.fitting)
-        return front_figures.heat_maps_figure(points, runs.done[0].H, labels, title)
+        H = fronts.Front(self.store, search, points).run.H
+        return front_figures.heat_maps_figure(points, H, labels, title)

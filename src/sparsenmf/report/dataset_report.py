@@ -7,7 +7,8 @@ import pandas as pd
 from sparsenmf.compare.design import Design
 from sparsenmf.data.atomic_files import read_json
 from sparsenmf.report import files, lookup
-from sparsenmf.report.grid_tables import layout
+from sparsenmf.report.comparison_text import experiments_named, rank_explained
+from sparsenmf.report.grid_tables import compared_layout
 from sparsenmf.report.methods_text import methods_text
 from sparsenmf.report.names import front_title, leading_markers, titles
 from sparsenmf.report.pages import write_page
@@ -30,10 +31,13 @@ def _wide(table: pd.DataFrame, rows: list[str], columns: str, values: str) -> pd
     return table.pivot_table(values, rows, columns, "first", sort=False).round(3).reset_index()
 
 
-def _comparison(folder: Path, name: str, design: Design) -> Plain:
+def _comparison(folder: Path, name: str, design: Design, summary: Plain) -> Plain:
     return {
         "folder": folder,
-        "layout": design.table and layout(read_tsv(folder / "table.tsv"), name, design.runs),
+        "experiments": experiments_named(design),
+        "rank": rank_explained(design, summary),
+        "layout": design.table
+        and compared_layout(read_tsv(folder / "table.tsv"), name, design.runs),
         "consensus": {method: METHODS[method].title for method in design.consensus},
         "fronts": {m: front_title(m) for m in (design.fronts.searches if design.fronts else ())},
     }
@@ -68,7 +72,7 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
         methods=methods_text(settings, summary, list(tables["rank_survey"].k)),
         files=described,
         fronts=explored,
-        comparison=design and _comparison(folder / "compare", name, design),
+        comparison=design and _comparison(folder / "compare", name, design, summary),
         settings=settings,
         strongest=_strongest,
         wide=_wide,

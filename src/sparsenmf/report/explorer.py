@@ -4,7 +4,7 @@ import base64
 
 import numpy as np
 
-from sparsenmf.compare.fronts import Front, one_component_dominates
+from sparsenmf.compare.fronts import Front, flattering_share
 from sparsenmf.data.labelled import display_names
 from sparsenmf.fits.leading_features import top_markers
 from sparsenmf.settings.keys import Plain
@@ -29,7 +29,7 @@ def explorer_front(
     shown = sample_of(len(labels), _MOST_SAMPLES, 0)
     shown = shown[np.lexsort((run.H[-1].argmax(axis=0)[shown], np.array(labels)[shown]))]
     terms = data.of_fitted(display_names(data.features, data.feature_columns))
-    has_baseline = one_component_dominates(front.table)
+    rank_one = flattering_share(front.table)
     points = []
     for row, Wt, H in zip(front.table.itertuples(), run.Wt, run.H, strict=True):
         shades = np.ceil(255 * (H / np.maximum(H.max(axis=1, keepdims=True), 1e-300))[:, shown])
@@ -37,7 +37,7 @@ def explorer_front(
             {
                 "nonzero": row.nonzero,
                 "explained": row.explained,
-                "beyond": _number(row.beyond_rank_1) if has_baseline else None,
+                "beyond": _number(row.beyond_rank_1) if rank_one else None,
                 "distance": row.distance,
                 "purity": _number(row.purity),
                 "knee": bool(row.knee),
@@ -49,6 +49,7 @@ def explorer_front(
     return {
         "title": title,
         "export": export,
+        "rank_one": rank_one,
         "samples": [data.samples[places[place]] for place in shown],
         "labels": [labels[place] for place in shown],
         "points": points,

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 
-from sparsenmf.compare.fronts import PICTURED, STANDARD_NMF, one_component_dominates
+from sparsenmf.compare.fronts import PICTURED, STANDARD_NMF, flattering_share
 from sparsenmf.report import drawing
 from sparsenmf.report.drawing import GREY, ORANGE
 from sparsenmf.report.names import front_title
@@ -31,8 +31,9 @@ def draw_points(axes: Axes, points: pd.DataFrame, column: str) -> None:
     for place, ((method, front), colour) in enumerate(
         zip(fronts, palette(len(fronts)), strict=True)
     ):
-        style: drawing.Style = {"ms": 3.5, "color": colour, "label": front_title(method)}
-        axes.plot(front.nonzero, front[column], "os^vDPh"[place % 7], **style)
+        style = drawing.nested_style(place, len(fronts), smallest=3.5)
+        label = front_title(method)
+        axes.plot(front.nonzero, front[column], ls="", color=colour, label=label, **style)
     runs = points[points.method == STANDARD_NMF]
     if len(runs):
         label = f"Standard NMF, {len(runs)} runs"
@@ -44,7 +45,7 @@ def draw_points(axes: Axes, points: pd.DataFrame, column: str) -> None:
 @drawing.styled
 def fronts_figure(points: pd.DataFrame, title: str) -> Figure:
     """Draw the fronts by distance, by the share that suits this matrix, and by any purity."""
-    share = "beyond_rank_1" if one_component_dominates(points) else "explained"
+    share = "beyond_rank_1" if flattering_share(points) else "explained"
     columns = ["distance", share]
     if points.purity.notna().any():
         columns.append("purity")
@@ -53,7 +54,9 @@ def fronts_figure(points: pd.DataFrame, title: str) -> Figure:
     knees = points[points.knee]
     for axes, column in zip(panels, columns, strict=True):
         draw_points(axes, points, column)
-        axes.plot(knees.nonzero, knees[column], "*", ms=13, mfc="none", color=ORANGE, label="Knee")
+        axes.plot(
+            knees.nonzero, knees[column], "*", ms=13, mfc="none", color=ORANGE, label="Recommended"
+        )
     panels[1].set_ylim(-0.05, 1.05)
     if (points[share] < -0.05).any():
         panels[1].set_title("Not drawn: points that rank 1 beats", fontsize=8, color=GREY)
@@ -68,14 +71,18 @@ def point_title(place: int, point: pd.Series) -> str:
     return f"{PICTURED[place]}\n{point.nonzero:.1%} non-zero{purity}"
 
 
-def draw_memberships(axes: Axes, H: np.ndarray, classes: Sequence[str], title: str) -> AxesImage:
-    """Draw Hᵀ, with the samples sorted by class."""
+def draw_memberships(
+    axes: Axes, stacked: np.ndarray, point: int, classes: Sequence[str], title: str
+) -> AxesImage:
+    """Draw Hᵀ of one of a front's `stacked` points, with the samples sorted by class."""
+    H = stacked[point - 1]
     shown = sample_of(len(classes), _DRAWN_SAMPLES, 0)
     shown = shown[np.argsort(np.array(classes)[shown], kind="stable")]
     shades = (H / np.maximum(H.max(axis=1, keepdims=True), 1e-300))[:, shown].T
-    # Each component goes where its samples lie, so that the four pictures line up.
-    centres = np.arange(len(shown)) @ shades / np.maximum(shades.sum(axis=0), 1e-300)
-    components = np.argsort(np.where(shades.any(axis=0), centres, np.inf), kind="stable")
+    # Each component goes where the best fit has its samples, so that the four pictures line up.
+    best = stacked[-1][:, shown]
+    centres = best @ np.arange(len(shown)) / np.maximum(best.sum(axis=1), 1e-300)
+    components = np.argsort(centres, kind="stable")
     image = axes.imshow(
         shades[:, components], cmap="Greys", vmin=0, vmax=1, aspect="auto", interpolation="nearest"
     )
@@ -103,9 +110,7 @@ def heat_maps_figure(
     panels = figure.subplots(1, len(points), sharey=True)
     classes = labels or [f"cluster {q + 1}" for q in H[-1].argmax(axis=0)]
     for place, point in enumerate(points.itertuples()):
-        image = draw_memberships(
-            panels[place], H[point.point - 1], classes, point_title(place, point)
-        )
+        image = draw_memberships(panels[place], H, point.point, classes, point_title(place, point))
     panels[0].set_ylabel("Samples, by label" if labels else "Samples, by the best fit's clusters")
     shade_bar(figure, image, panels)
     figure.suptitle(title)

@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from sparsenmf.compare.tally import outcomes
 from sparsenmf.data.atomic_files import write_text
+from sparsenmf.report.comparison_text import conclusion
 from sparsenmf.report.names import MEASURES, option_title, setting_title
 from sparsenmf.report.tsv import write_tsv
-from sparsenmf.solvers.registry import METHODS
+from sparsenmf.solvers.registry import METHODS, solver_class
 
 _COLUMNS_A_BLOCK = 5
 _LATEX_CHARACTERS = 16
@@ -46,6 +48,7 @@ class Layout:
     number: str
     caption: str
     blocks: list[list[list[Cell]]]
+    conclusion: str = ""
 
 
 def _cell(cell: pd.Series) -> Cell:
@@ -57,8 +60,8 @@ def _cell(cell: pd.Series) -> Cell:
     )
     lines = [f"{ours} ({cell.published})" if cell.get("published") else ours]
     if verdict := cell.get("verdict", ""):
-        lines.append(verdict.replace("_", " "))
-    lines.append(f"spread {low}–{high}" if low != high else f"spread {low} only")
+        lines.append({"losses": "loses"}.get(verdict, verdict).replace("_", " "))
+    lines.append(f"spread {low}–{high}" if low != high else "no spread")
     if median != ours:
         lines.append(f"median {median}")
     return Cell(tuple(lines), verdict)
@@ -76,7 +79,7 @@ def _block(columns: list[pd.DataFrame]) -> list[list[Cell]]:
     return [headings, *rows]
 
 
-def _blocks(cells: pd.DataFrame) -> list[list[pd.DataFrame]]:
+def _blocks(cells: pd.DataFrame, width: int) -> list[list[pd.DataFrame]]:
     """Divide the columns into blocks that fit a page.
 
     A method starts a new one rather than split.
@@ -84,26 +87,56 @@ def _blocks(cells: pd.DataFrame) -> list[list[pd.DataFrame]]:
     blocks: list[list[pd.DataFrame]] = [[]]
     for _, of_method in cells.groupby("method", sort=False):
         columns = [column for _, column in of_method.groupby(_SETTING, sort=False, dropna=False)]
-        for start in range(0, len(columns), _COLUMNS_A_BLOCK):
-            part = columns[start : start + _COLUMNS_A_BLOCK]
-            if len(blocks[-1]) + len(part) > _COLUMNS_A_BLOCK:
+        for start in range(0, len(columns), width):
+            part = columns[start : start + width]
+            if len(blocks[-1]) + len(part) > width:
                 blocks.append([])
             blocks[-1] += part
     return blocks
 
 
-def layout(cells: pd.DataFrame, title: str, runs: int, number: str = "") -> Layout:
-    """Lay out a table of cells, which may have the columns `published` and `verdict`."""
-    beside = " (the published value), and its verdict" if "published" in cells else ""
+def _caption(cells: pd.DataFrame, title: str, runs: int, reading: str) -> str:
     sentences = [
-        f"{title}, k = {cells.k.iloc[0]}. Each cell has the mean of {runs} runs{beside}.",
-        f"Its spread holds 95% of the means of {runs} runs drawn from {cells.restarts.max()} "
+        f"{title}, k = {cells.k.iloc[0]}. {reading}",
+        f"The spread holds 95% of the means of {runs} runs drawn from {cells.restarts.max()} "
         "restarts, whose median is given where it is another number.",
-        f"Time is for {runs} runs. For multiplicative updates a zero is a value below 1e-8.",
+        f"Time is for {runs} runs.",
+        zeros_rule(cells),
     ]
     for cell in cells[cells.note != ""].drop_duplicates(_SETTING).itertuples():
         sentences.append(f"{setting_title(cell.method, cell.option, cell.value)}: {cell.note}")
-    return Layout(number, " ".join(sentences), list(map(_block, _blocks(cells))))
+    return " ".join(sentences)
+
+
+def zeros_rule(cells: pd.DataFrame) -> str:
+    """Return the sentence that says what the methods in a table count as a zero."""
+    inexact = [name for name in cells.method.unique() if solver_class(name).zero_below]
+    if titles := " and ".join(METHODS[name].title for name in inexact):
+        return f"Zeros are exact, except for {titles}, where they are the values below 1e-8."
+    return "Zeros are exact."
+
+
+def papers_layout(cells: pd.DataFrame, title: str, runs: int, number: str) -> Layout:
+    """Lay out one of the paper's tables, whose cells have `published` and `verdict`."""
+    reading = f"A cell reads: ours (published). Ours is the mean of {runs} runs."
+    blocks = _blocks(cells, _COLUMNS_A_BLOCK)
+    return Layout(number, _caption(cells, title, runs, reading), list(map(_block, blocks)))
+
+
+def compared_layout(cells: pd.DataFrame, title: str, runs: int) -> Layout:
+    """Lay out a comparison. Its first setting is the baseline, which starts every block."""
+    cells = cells.assign(verdict=outcomes(cells))
+    is_baseline = cells.groupby(_SETTING, sort=False, dropna=False).ngroup() == 0
+    baseline = cells[is_baseline]
+    reading = f"A cell has the mean of {runs} runs."
+    if not is_baseline.all():
+        reading += (
+            " Against the first column, which is the baseline, a setting wins or loses where their "
+            "spreads do not overlap, and ties where they do."
+        )
+    blocks = [[baseline, *each] for each in _blocks(cells[~is_baseline], _COLUMNS_A_BLOCK - 1)]
+    caption = _caption(cells, title, runs, reading)
+    return Layout("", caption, list(map(_block, blocks)), conclusion(cells))
 
 
 def markdown_text(text: str) -> str:
@@ -119,7 +152,7 @@ def latex_text(text: str) -> str:
 def markdown(table: Layout) -> str:
     """Return a table as Markdown."""
     prefix = f"Table {table.number}: " if table.number else ""
-    parts = [markdown_text(prefix + table.caption)]
+    parts = list(map(markdown_text, filter(None, [table.conclusion, prefix + table.caption])))
     for block in table.blocks:
         lines = [
             "| " + " | ".join("<br>".join(map(markdown_text, cell.lines)) for cell in row) + " |"
@@ -152,7 +185,8 @@ def latex(table: Layout) -> str:
     for start in range(0, len(table.blocks), 2):
         lines.append(r"\begin{table}")
         if start == 0:
-            lines.append(rf"\caption{{{latex_text(table.caption)}}}")
+            caption = f"{table.conclusion} {table.caption}".strip()
+            lines.append(rf"\caption{{{latex_text(caption)}}}")
         lines.append(r"\centering\tiny\setlength{\tabcolsep}{2pt}")
         for block in table.blocks[start : start + 2]:
             lines += _latex_block(block)

@@ -3,6 +3,7 @@
   const fronts = JSON.parse(part("data").textContent);
   const options = { displayModeBar: false, responsive: true };
   const font = { family: "system-ui, sans-serif" };
+  const starSize = 14;
   const percent = (share) => `${(100 * share).toFixed(1)}%`;
   // Plotly reads tags in its text.
   const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -22,13 +23,14 @@
         hoverinfo: "all",
         hovertemplate: "%{x:.1%} non-zero, %{y:.3f} explained<extra></extra>",
       }),
-      trace(front.points.filter((each) => each.knee), { marker: { symbol: "star", size: 14, color: "#de8f05" } }),
+      trace(front.points.filter((each) => each.knee), { marker: { symbol: "star", size: starSize, color: "#de8f05" } }),
       trace([point], { marker: { symbol: "circle-open", size: 20, color: "black", line: { width: 2 } } }),
     ];
     if (point.beyond !== null) {
       const beyond = front.points.filter((each) => each.beyond >= 0);
       traces.push(trace(beyond, { y: beyond.map((each) => each.beyond), mode: "lines", line: { color: "#767676" } }));
     }
+    part("rank-one").textContent = front.rank_one?.toFixed(2);
     part("beyond").hidden = point.beyond === null;
     return Plotly.react(part("front"), traces, {
       font,
@@ -101,13 +103,24 @@
     return show();
   }
 
+  // Plotly's own choice among points that overlap is not the nearest, and a finger is not exact.
+  function pick(event) {
+    const { points } = fronts[part("choice").selectedIndex];
+    const marks = part("front").querySelector(".trace").querySelectorAll(".point");
+    const distances = Array.from(marks, (mark, place) => {
+      const box = mark.getBoundingClientRect();
+      const distance = Math.hypot(box.x + box.width / 2 - event.clientX, box.y + box.height / 2 - event.clientY);
+      return points[place].knee && distance <= starSize / 2 ? -1 : distance;
+    });
+    part("point").value = 1 + distances.indexOf(Math.min(...distances));
+    show();
+  }
+
   fronts.forEach((front) => part("choice").add(new Option(front.title)));
   part("choice").addEventListener("change", showKnee);
   part("point").addEventListener("input", show);
   // After Back, a browser may set the controls again without an event.
   window.addEventListener("pageshow", () => setTimeout(show));
-  showKnee().then((plot) => plot.on("plotly_click", (event) => {
-    part("point").value = 1 + event.points[0].pointIndex;
-    show();
-  }));
+  part("front").addEventListener("click", pick);
+  showKnee();
 })();
