@@ -45,6 +45,15 @@ def test_the_guide_names_the_real_folders_and_functions():
     assert all(callable(resolve_name(f"sparsenmf.{name}")) for name in functions)
 
 
+def test_the_reproductions_page_names_real_files_and_rules():
+    page = (ROOT / "docs/reproduction.md").read_text()
+    links = re.findall(r"\]\(([^)#]+)[)#]", page)
+    assert len(links) > 40 and all((ROOT / "docs" / link).exists() for link in links)
+    rules = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
+    named = set(re.findall(r"\| `(\w+)` \|$", page, re.M))
+    assert named and named <= set(re.findall(r"(?:rule|as) (\w+)(?: with)?:", rules))
+
+
 def test_the_ablation_patches_names_that_exist():
     targets = {name for change in CHANGES.values() for name in change.patches}
     assert targets and all(resolve_name(f"sparsenmf.{name}") for name in targets)

@@ -21,7 +21,6 @@ PAGE = ROOT / "docs/reproduction.md"
 PICTURES = ROOT / "docs/reproduction"
 FIGURES = ["kim_park/figure1", "kim_park/figure2", *(f"foley/figure{n}" for n in range(1, 8))]
 _PIXELS_AN_INCH = 85
-_COLOURS = 64
 _MARKS = {"within_spread": "*", "differs": "**"}
 
 
@@ -115,18 +114,20 @@ def _shrink(source: Path, target: Path) -> None:
         scale = _PIXELS_AN_INCH / image.info["dpi"][0]
         size = round(image.width * scale), round(image.height * scale)
         small = image.convert("RGB").resize(size, Image.Resampling.LANCZOS)
-    small.quantize(_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=2).save(target, optimize=True)
+    small.quantize(method=Image.Quantize.MAXCOVERAGE).save(target, optimize=True)
 
 
-def _draw_rule_graph() -> None:
-    """Draw the rules of the papers and of the example. It needs Graphviz."""
-    command = [sys.executable, "-m", "snakemake", "papers", "example", "--rulegraph"]
+def _draw_rule_graph(target: str) -> None:
+    """Draw the rules that a target needs. This calls Graphviz."""
+    command = [sys.executable, "-m", "snakemake", target, "--rulegraph"]
     graph = subprocess.run(command, cwd=ROOT, check=True, capture_output=True).stdout
-    subprocess.run(["dot", "-Tsvg", "-o", PICTURES / "rules.svg"], input=graph, check=True)
+    picture = PICTURES / f"rules_{target}.svg"
+    subprocess.run(["dot", "-Tsvg", "-Grankdir=LR", "-o", picture], input=graph, check=True)
 
 
 if __name__ == "__main__":
     for name in FIGURES:
         _shrink(ROOT / f"results/{name}.png", PAGE.parent / _picture(name))
-    _draw_rule_graph()
+    for target in ("papers", "example"):
+        _draw_rule_graph(target)
     PAGE.write_text(page_text(ROOT / "results"), "utf-8")

@@ -26,12 +26,12 @@ pgd_convergence:
   note: >-
     The cause was not found, but it is unlikely to be in our code. A separate implementation that follows
     Hoyer's package step by step was run 80 times, with and without its rescaling, from half-normal and
-    from uniform starts. Every run gave our 22.81% zeros in H, in 110 to 360 iterations. Hoyer's own
-    Matlab code was not run.
+    from uniform starts. Every run gave our 22.81% zeros in H, in 110 to 360 iterations. That
+    implementation is not in this repository, and Hoyer's own Matlab code was not run.
 pgd_iterations:
   items: ["claim: snmf_r needs fewer iterations than pgd"]
   note: >-
-    Our SNMF/PGD stops far sooner than the paper's, while SNMF/R takes about as long. We did not find
+    Our SNMF/PGD stops far sooner than the paper's, while our SNMF/R takes about as many. We did not find
     why. A separate implementation that follows Hoyer's package stops as soon, in 110 to 360 iterations.
 strong_penalty:
   items: ["claim: snmf_r clusters better than dur"]

@@ -10,13 +10,15 @@ def headline(rows: list[dict[str, str]]) -> list[str]:
     claims = [count["claim", verdict] for verdict in ("holds", "holds_in_part", "differs")]
     sizes = [count["size", verdict] for verdict in ("exact", "differs")]
     guided = sum(bool(row["caveat"]) for row in rows)
+    verb = "does" if claims[2] == 1 else "do"
     return [
         f"Of {sum(numbers)} printed results that can be compared, {numbers[0]} match to the "
         f"printed digits, {numbers[1]} lie within the spread of our restarts, and {numbers[2]} "
         "differ.",
         f"Of {sum(claims)} claims that we could test, {claims[0]} hold, {claims[1]} hold in some "
-        f"of their cases, and {claims[2]} do not hold. {guided} of those that hold need guided "
-        "moves, our own addition to the annealer, which aim each random change at a better fit.",
+        f"of their cases, and {claims[2]} {verb} not hold. {guided} of those that hold need "
+        "guided moves, our own addition to the annealer, which aim each random change at a better "
+        "fit.",
         f"Counted apart: {sum(sizes)} sizes of the data, of which {sizes[0]} match; "
         f"{count['number', 'not_comparable']} times or other numbers that cannot be compared; and "
         f"{count['claim', 'not_comparable']} claims that we did not test.",
