@@ -36,8 +36,8 @@ pgd_iterations:
 strong_penalty:
   items: ["claim: snmf_r clusters better than dur"]
   note: >-
-    A large β moves a few samples into the wrong cluster. The paper's own tables fail in the same
-    cases.
+    A large β moves a few samples into the wrong cluster. The paper's own tables fail in those
+    cases as well.
 fixed_sparseness:
   items: ["claim: sparsity costs error"]
   note: >-
