@@ -21,13 +21,14 @@ def outcome(cell: pd.Series, first: pd.Series) -> str:
 
 def outcomes(table: pd.DataFrame) -> pd.Series:
     """Return each cell's outcome against the table's first column, or an empty text for none."""
-    found = pd.Series("", table.index)
-    for _, cells in table[table.measure.isin(_BETTER_IF_HIGHER)].groupby("measure"):
-        first = cells.iloc[0]
-        for place, cell in cells.iloc[1:].iterrows():
-            if cell.restarts and first.restarts:  # a cell that failed took no part
-                found[place] = outcome(cell, first)
-    return found
+    found = []
+    firsts: dict[str, pd.Series] = {}
+    for _, cell in table.iterrows():
+        first = firsts.setdefault(cell.measure, cell)
+        is_contest = cell is not first and cell.measure in _BETTER_IF_HIGHER
+        have_results = cell.restarts and first.restarts
+        found.append(outcome(cell, first) if is_contest and have_results else "")
+    return pd.Series(found, table.index)
 
 
 def tally(tables: list[pd.DataFrame]) -> pd.DataFrame:

@@ -121,6 +121,9 @@
   part("point").addEventListener("input", show);
   // After Back, a browser may set the controls again without an event.
   window.addEventListener("pageshow", () => setTimeout(show));
-  part("front").addEventListener("click", pick);
+  // The click that Plotly makes of a tap has no position.
+  let pressed;
+  part("front").addEventListener("pointerdown", (event) => (pressed = event));
+  part("front").addEventListener("click", () => pick(pressed));
   showKnee();
 })();
