@@ -107,7 +107,7 @@ def comparison_figure(points: pd.DataFrame, table: pd.DataFrame, k: int) -> Figu
     panels["a"].annotate(
         "recommended",
         (knee.nonzero, knee.explained),
-        (-75, 2),
+        (35, -85),
         textcoords="offset points",
         arrowprops={"arrowstyle": "->"},
     )
