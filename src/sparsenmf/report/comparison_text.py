@@ -21,9 +21,7 @@ def conclusion(cells: pd.DataFrame) -> str:
     if purities.empty:
         return "Every run failed, so no method clusters best."
     entropies = done.ours[done.measure == "entropy"].to_numpy()
-    ranked = purities.assign(lost=-purities.ours, entropy=entropies).round(
-        {"lost": 9, "entropy": 9}
-    )
+    ranked = purities.assign(lost=-purities.ours.round(9), entropy=entropies.round(9))
     ranked = ranked.sort_values(["lost", "entropy"], kind="stable")
     best = ranked.iloc[0]
     if len(ranked) == 1:
@@ -48,11 +46,13 @@ def conclusion(cells: pd.DataFrame) -> str:
 
 def experiments_named(design: Design) -> str:
     """Name the papers' experiments that a comparison ran."""
-    parts = ["table of methods"] * bool(design.table) + ["consensus figures"] * bool(
-        design.consensus
-    )
-    names = [f"Kim & Park's {' and '.join(parts)}"] * bool(parts)
-    return ", and ".join(names + ["Foley et al.'s fronts"] * bool(design.fronts))
+    parts = {"table of methods": design.table, "consensus figures": design.consensus}
+    names = []
+    if ran := [name for name, experiments in parts.items() if experiments]:
+        names.append(f"Kim & Park's {' and '.join(ran)}")
+    if design.fronts:
+        names.append("Foley et al.'s fronts")
+    return ", and ".join(names)
 
 
 def rank_explained(design: Design, summary: Plain) -> str:
