@@ -41,7 +41,7 @@ onstart:
 
 
 onsuccess:
-    results.release()
+    results.release(has_succeeded=True)
 
 
 onerror:

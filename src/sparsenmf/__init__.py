@@ -7,8 +7,8 @@ if TYPE_CHECKING:
     from sparsenmf.api.analyze import analyze
     from sparsenmf.api.answer import Answer
     from sparsenmf.api.assign import Assignment, assign
+    from sparsenmf.api.read_matrix import read_matrix
     from sparsenmf.data.planted import example
-    from sparsenmf.data.readers.registry import read_matrix
     from sparsenmf.errors import InputError
     from sparsenmf.estimator import SparseNMF
     from sparsenmf.fits.consensus import consensus
@@ -42,7 +42,7 @@ _HOMES = {
     "example": "data.planted",
     "factorize": "solvers.loop",
     "pareto_front": "pareto.front",
-    "read_matrix": "data.readers.registry",
+    "read_matrix": "api.read_matrix",
 }
 
 

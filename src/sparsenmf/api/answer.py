@@ -126,11 +126,12 @@ class Answer:
         return figures[figure](self._result)
 
     def annotate(self, adata: "AnnData") -> None:
-        """Write the answer into an AnnData, in place, matching by name.
+        """Write the answer into an AnnData, in place.
 
         Sets `obsm["H"]`, `varm["W"]`, and in `obs` the columns `nmf_group`, `nmf_group_confidence`,
-        `nmf_cluster` and `nmf_confidence`, as in result.h5ad. Cells and genes that the answer
-        lacks get missing values.
+        `nmf_cluster` and `nmf_confidence`, as in result.h5ad. Cells are matched by name, and genes
+        by id or symbol, as `uns["nmf_features"]` says. Those that the answer lacks get missing
+        values.
         """
         exports.annotate(adata, self._result)
 

@@ -12,23 +12,24 @@ import numpy as np
 import pandas as pd
 
 from sparsenmf.api.key_help import listing_keys
-from sparsenmf.data import inputs
 from sparsenmf.data.inputs import Data
 from sparsenmf.data.labelled import LabelledMatrix, some_of
 from sparsenmf.errors import InputError, unknown
+from sparsenmf.model.projection import in_the_models_names
 from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.preparation import Preparation, fitted_part
 from sparsenmf.prepare.suitability import Scale, check_against, check_orientation
 from sparsenmf.settings.config import checked_settings
 from sparsenmf.settings.stages import Reading, Steps
 from sparsenmf.settings.typed_keys import AssignKeys
+from sparsenmf.shards.study import whole_matrix
 from sparsenmf.signatures import channels
 from sparsenmf.signatures.exposures import Exposures, exposures
 from sparsenmf.signatures.reference import Reference, aligned, is_model, read_reference
 from sparsenmf.solvers.parallel import one_blas_thread, usable_cores
 from sparsenmf.solvers.validation import whole_number
 
-KEYS = [*vars(Reading()), "duplicates", "missing", "negatives", "seed"]
+KEYS = [*vars(Reading()), "duplicates", "missing", "absent", "negatives", "seed"]
 _LOSSES = ("kl", "frobenius")
 
 
@@ -67,16 +68,17 @@ class Assignment(Exposures):
 
 def _prepared(
     matrix: LabelledMatrix, steps: Steps, source: Reference, checks: bool
-) -> tuple[LabelledMatrix, pd.DataFrame, np.ndarray | float]:
+) -> tuple[LabelledMatrix, LabelledMatrix, np.ndarray | float]:
     """Return the matrix and the reference on one scale, and each sample's scaling factor."""
     reference = read_reference(source)
-    if not is_model(source) or channels.mutation_class(list(reference.index)):
+    if not is_model(source) or channels.mutation_class(reference.features):
         return Preparation.learn(steps, matrix)[1].matrix, reference, 1.0
     model = Model.load(source)
     if model.adjust:
         raise InputError(f"{source}: this model adjusts for batches. Use `project` with it.")
     given = {key: value for key, value in vars(steps).items() if key in KEYS and value}
     preparation = replace(model, steps=model.steps | given).preparation
+    matrix = in_the_models_names(model, matrix)
     notes = check_against(matrix, model.statistics, preparation.steps) if checks else []
     done = preparation.apply(matrix)
     scale = done.feature_scale
@@ -84,7 +86,8 @@ def _prepared(
     fitted = replace(
         fitted, values=fitted_part(done.matrix.values, scale), notes=fitted.notes + notes
     )
-    return fitted, reference.loc[fitted.features] * scale[scale > 0, None], done.sample_scale
+    known = reference.with_features(pd.Index(reference.features).get_indexer(fitted.features))
+    return fitted, replace(known, values=known.values * scale[scale > 0, None]), done.sample_scale
 
 
 @listing_keys(KEYS)
@@ -101,8 +104,9 @@ def assign(
 
     Parameters
     ----------
-    data : path, DataFrame, array, AnnData, or what `read_matrix` returns
-        Features × samples, such as a catalogue of mutations. It is not changed.
+    data : path, list of paths, DataFrame, array, AnnData, or what `read_matrix` returns
+        Features × samples, such as a catalogue of mutations. It is not changed. Several files, a
+        pattern or a sheet of paths are joined, as by `analyze`.
     reference : path or DataFrame
         Features × components, such as COSMIC's signatures; or a model.npz.
     loss : "kl" or "frobenius", optional
@@ -135,11 +139,11 @@ def assign(
         raise unknown("loss", loss, _LOSSES)
     settings = checked_settings(keys)
     threads = usable_cores() if threads is None else whole_number("threads", threads, 1)
-    matrix = inputs.read(data, settings.reading)
+    checks = settings.is_checked
+    matrix = whole_matrix(data, settings.reading, settings.steps, checks)
     check_orientation(matrix, settings.reading)
-    checks = bool(keys.get("expect", True))
-    matrix, known, scale = _prepared(matrix, settings.steps, reference, checks)
-    shared, known = aligned(known, matrix.features, reference)
+    matrix, of_reference, scale = _prepared(matrix, settings.steps, reference, checks)
+    shared, known, matched = aligned(of_reference, matrix, reference)
     are_counts = loss == "kl" if loss else bool(channels.mutation_class(matrix.features))
     values = matrix.values[shared]
     looks = Scale.of(values)
@@ -167,11 +171,10 @@ def assign(
     how = "as overdispersed counts" if are_counts else "by least squares"
     notes = [
         *matrix.notes,
+        matched,
         f"Fitted {known.shape[1]} components on {len(shared):,} features, {how}.",
     ]
     problems = []
-    if lacking := len(matrix.features) - len(shared):
-        notes.append(f"{lacking:,} features are not in the reference, and were left out.")
     if unexplained := list(found.fit.index[found.fit.unexplained]):
         problems.append(
             f"The reference does not explain {len(unexplained):,} of the samples: "

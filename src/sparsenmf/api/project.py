@@ -8,18 +8,18 @@ import pandas as pd
 
 from sparsenmf.data.atomic_files import PathLike
 from sparsenmf.data.fingerprints import ending
-from sparsenmf.data.readers.registry import read_matrix
 from sparsenmf.errors import InputError, unknown
 from sparsenmf.fits.factor_tables import cluster_names, factor_tables
 from sparsenmf.groups.names import group_columns
-from sparsenmf.model.projection import project
+from sparsenmf.model.projection import in_the_models_names, project
 from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.suitability import check_against
 from sparsenmf.settings.keys import Plain, pick
 from sparsenmf.settings.stages import Reading, Sheets
+from sparsenmf.shards.study import whole_matrix
 
 _CLEANING_KEYS = ("duplicates", "missing", "absent")  # a new file may have faults of its own
-_LASTING_KEYS = ("expect", "text_column", "ngrams", "stop_words")  # they hold for any format
+_LASTING_KEYS = ("expect", "kind", "text_column", "ngrams", "stop_words")  # for any format
 
 
 def _reading(model: Model, path: Path, keys: Plain) -> tuple[Reading, list[str]]:
@@ -56,9 +56,11 @@ def project_file(
         cleaning["negatives"] = keys["negatives"]
     model = replace(model, steps=model.steps | cleaning)
     reading, notes = _reading(model, Path(path), keys)
-    matrix = read_matrix(path, **vars(reading))
-    if keys.get("expect", True):
-        notes += check_against(matrix, model.statistics, model.preparation.steps)
+    steps = model.preparation.steps
+    is_checked = keys.get("expect", True) is not None
+    matrix = in_the_models_names(model, whole_matrix(path, reading, steps, is_checked))
+    if is_checked:
+        notes += check_against(matrix, model.statistics, steps)
     scored = project(model, matrix, pick(Sheets, keys))
     table = factor_tables(model.W, scored.H, model.features, scored.samples)["H"]
     table["cluster"] = cluster_names(model.clusters(scored.H), len(scored.H))

@@ -101,7 +101,7 @@ def parser() -> argparse.ArgumentParser:
         "matrix",
         type=Path,
         metavar="MATRIX",
-        help="as raw as the first one; features are matched by name",
+        help="as raw as the first one; features are matched by id or symbol",
     )
     project.add_argument(
         "--out", type=Path, metavar="FILE", help="a new file for the table (default: print it)"
@@ -113,7 +113,13 @@ def parser() -> argparse.ArgumentParser:
         "Say which of a reference's signatures are in each sample, with intervals.",
         "catalogue.tsv --reference cosmic.txt --out exposures",
     )
-    assign.add_argument("matrix", type=Path, metavar="MATRIX", help="channels or features in rows")
+    assign.add_argument(
+        "matrix",
+        type=Path,
+        nargs="+",
+        metavar="MATRIX",
+        help="channels or features in rows. Several files, or a pattern, are joined",
+    )
     assign.add_argument(
         "--reference",
         type=Path,

@@ -88,7 +88,8 @@ def _run(arguments: Namespace) -> None:
         if said := make_room(arguments.out, name, entry["matrix"], digests[0]):
             print(said, file=sys.stderr)
         is_of_other_data = digests_in(report.parent)[0] not in (None, digests[0])
-        return [data_path(f"datasets/{name}")] if is_of_other_data else []
+        dataset = f"datasets/{name}"
+        return [*plan.passes(dataset, "read"), data_path(dataset)] if is_of_other_data else []
 
     launch(config, targets, arguments.out, arguments.cores, arguments.profile, False, before)
     if digests_in(report.parent) != digests:

@@ -38,4 +38,4 @@ def consensus_by_rank(store: Store, experiments: list[Experiment]) -> ConsensusB
         rows.append((experiment.k, *measures, runs.failure))
     table = pd.DataFrame(rows, columns=["k", "cophenetic", "low", "high", "note"])
     first = experiments[0]
-    return ConsensusByRank(first, maps, table, store.data.surveyed_labels(first.fitting))
+    return ConsensusByRank(first, maps, table, store.data.shown_labels(first.fitting))

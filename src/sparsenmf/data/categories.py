@@ -8,13 +8,13 @@ _MOST = 40
 _BINS = 10
 
 
-def categories_of(cells: list[str]) -> pd.Categorical | None:
+def categories_of(cells: list[str], is_categorical: bool) -> pd.Categorical | None:
     """Return a column as ordered categories, with many numbers in bins. Ids and text give None."""
     column = pd.Series(cells)
     distinct = sorted(set(cells) - {""})
     if holds_numbers(distinct):
         numbers = pd.to_numeric(column, errors="coerce")
-        if len(distinct) > min(_MOST, len(cells) / 3):
+        if len(distinct) > min(_MOST, len(cells) / 3) and not is_categorical:
             bins = pd.qcut(numbers, max(2, min(_BINS, len(cells) // 8)), duplicates="drop").array
             limits = numbers.groupby(bins, observed=False).agg(["min", "max"]).dropna()
             names = {span: f"{low:.6g} to {high:.6g}" for span, (low, high) in limits.iterrows()}

@@ -2,16 +2,20 @@
 
 import os
 import re
-import unicodedata
+from difflib import get_close_matches
 from fnmatch import translate
 from pathlib import Path
 
 import numpy as np
 
+from sparsenmf.data import feature_names, words
 from sparsenmf.data.atomic_files import PathLike
-from sparsenmf.data.labelled import LabelledMatrix, display_names
+from sparsenmf.data.labelled import LabelledMatrix, some_of
 from sparsenmf.data.readers.registry import blaming
 from sparsenmf.data.readers.text import read_names
+from sparsenmf.errors import InputError
+
+_WILDCARD = re.compile(r"[*?\[]")
 
 
 def listed(choice: list[str] | PathLike) -> list[str]:
@@ -23,28 +27,57 @@ def listed(choice: list[str] | PathLike) -> list[str]:
 
 
 def stop_words(choice: list[str] | str) -> list[str]:
-    """Return the stop words in lower case, from "english", a list or a file."""
-    if choice != "english":
-        return [unicodedata.normalize("NFKC", word).lower() for word in listed(choice)]
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    return sorted(ENGLISH_STOP_WORDS)
+    """Return the stop words as they are counted, from "english", a list or a file."""
+    if choice == "english":
+        return words.english_stop_words()
+    return list(map(words.normalised, listed(choice)))
 
 
-def matching(matrix: LabelledMatrix, entries: list[str]) -> tuple[np.ndarray, list[str]]:
-    """Return a mask of the features that an entry matches, and the entries that match none.
+def _fitting(entry: str, names: set[str], flags: int = 0) -> set[str]:
+    """Return the names that an entry fits. It is first a name, as some have brackets: A[C>A]A."""
+    if entry in names or not _WILDCARD.search(entry):
+        return names & {entry}
+    return set(filter(re.compile(translate(entry), flags).match, names))
 
-    An entry is first taken as a name, since some have brackets: A[C>A]A.
+
+def _check_matched(key: str, unused: list[str], wanted: set[str], known: set[str]) -> None:
+    """Refuse a list that matches nothing, or a pattern that misses only for its case."""
+    patterns = filter(_WILDCARD.search, unused)
+    near = sorted(
+        set().union(*(_fitting(each, known, re.IGNORECASE) for each in patterns)) - wanted
+    )
+    if not unused or (wanted and not near):
+        return
+    if not near:
+        by_capitals = {name.upper(): name for name in sorted(known)}
+        nearest = get_close_matches(unused[0].upper(), by_capitals, cutoff=0)
+        near = [by_capitals[each] for each in nearest]
+    raise InputError(
+        f"`{key}`: no feature fits {some_of(unused)}. The nearest names are {some_of(near)}.\n"
+        "Spell the entries as the matrix does, in the same case, or leave them out."
+    )
+
+
+def matching(matrix: LabelledMatrix, key: str, entries: list[str]) -> tuple[np.ndarray, str]:
+    """Return a mask of the features that a key's entries match, and a note.
+
+    The entries may be a mix of ids and symbols, so every way of naming counts.
     """
-    symbols = display_names(matrix.features, matrix.feature_columns)
-    known = {*matrix.features, *symbols}
-    found = known.intersection(entries)
-    unused = []
-    for entry in (entry for entry in entries if entry not in known):
-        is_pattern = bool(set("*?[") & set(entry))
-        fitting = list(filter(re.compile(translate(entry)).match, known)) if is_pattern else []
-        found.update(fitting)
-        if not fitting:
-            unused.append(entry)
-    names = zip(matrix.features, symbols, strict=True)
-    return np.array([name in found or symbol in found for name, symbol in names]), unused
+    namings = dict(feature_names.namings(feature_names.unsplit(matrix)))
+    namings[feature_names.IDS].append(matrix.features)
+    known = {name for lists in namings.values() for names in lists for name in names} - {""}
+    fits = {
+        entry: _fitting(entry, known) or known & {feature_names.unversioned(entry)}
+        for entry in entries
+    }
+    wanted = set().union(*fits.values())
+    unused = [entry for entry, names in fits.items() if not names]
+    _check_matched(key, unused, wanted, known)
+    found = np.zeros(len(matrix.features), bool)
+    counts = []
+    for way, lists in namings.items():
+        is_new = np.any([[name in wanted for name in names] for names in lists], axis=0) & ~found
+        counts += [f"{is_new.sum():,} features by {way}"] * bool(is_new.any())
+        found |= is_new
+    lacking = f" No feature fits {some_of(unused)}." if unused else ""
+    return found, f"`{key}` matched {' and '.join(counts) or 'no feature'}.{lacking}"

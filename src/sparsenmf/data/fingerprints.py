@@ -7,7 +7,7 @@ from pathlib import Path
 PACKED_ENDINGS = (".gz", ".bgz", ".bz2", ".xz", ".zst")
 _TOOLS_ENDING = re.compile(
     r"[._-]?(ReadsPerGene\.out|abundance|quant|genes|(filtered|raw)_(feature|gene)_bc_matri\w+|"
-    r"matrix|cells_x_genes|htseq([._-]counts?)?)$"
+    r"matrix|cells_x_genes|htseq([._-]counts?)?|feature[Cc]ounts?)$"
 )
 _HASHED_UP_TO = 32e6  # bytes
 
@@ -27,11 +27,16 @@ def ending(path: Path) -> str:
     return Path(bare_name(path)).suffix.lower()
 
 
+def without_endings(file: str) -> str:
+    """Return a file's name less its endings, and less what its tool calls every such file."""
+    return _TOOLS_ENDING.sub("", Path(bare_name(Path(file))).stem)
+
+
 def sample_name(path: Path) -> str:
     """Name a sample after its file, less what its tool calls every such file, or its folder."""
     for each in (path.absolute(), *path.absolute().parents):
-        stem = each.name if each.is_dir() else Path(bare_name(each)).stem
-        if (name := _TOOLS_ENDING.sub("", stem)) not in ("", "outs"):
+        name = _TOOLS_ENDING.sub("", each.name) if each.is_dir() else without_endings(each.name)
+        if name not in ("", "outs"):
             return name
     return "sample"
 
@@ -87,9 +92,10 @@ def content_digest(path: Path) -> str:
 
 
 def stamp(path: Path) -> str:
-    """Return a digest of an input's content, or for a large input, of its sizes and dates."""
+    """Return a digest of an input's content, or for a large input, of its sizes and times."""
     facts = {each: each.stat() for each in _files(path)}
     if sum(fact.st_size for fact in facts.values()) <= _HASHED_UP_TO:
         return content_digest(path)[:16]
-    lines = [f"{each.name} {fact.st_size} {fact.st_mtime_ns}\n" for each, fact in facts.items()]
+    # A copy can be given its original's date, but not its time of change.
+    lines = [f"{each.name} {fact.st_size} {fact.st_ctime_ns}\n" for each, fact in facts.items()]
     return _digest(lines)[:16]

@@ -12,9 +12,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 Columns = dict[str, list[str]]
-EXCERPT = "(excerpt)"  # the samples' column that holds the start of each text
-FILE = "file"  # the one that says which of several files each is from
-_SYMBOL_COLUMNS = ("symbol", "gene_symbol", "gene_symbols", "gene_name", "pr_gene_symbol")
+FILE = "file"  # the samples' column that says which of several files each is from
+_EXAMPLES = " Examples: "
 
 
 class Annotations(TypedDict):
@@ -22,6 +21,8 @@ class Annotations(TypedDict):
 
     sample_columns: Columns
     label_column: str | None
+    categorical: list[str]
+    shown_columns: list[str]
     notes: list[str]
 
 
@@ -35,7 +36,7 @@ class LabelledMatrix(Stored):
 
     `values` is features × samples, dense or sparse. `notes` say how it was read.
     `corner` is the heading over the features' ids. Where the features `are_words` of texts, one
-    that is absent was not used.
+    that is absent was not used. `categorical` lists the columns that are known not to be numbers.
     """
 
     FORMAT = "matrix"
@@ -51,6 +52,7 @@ class LabelledMatrix(Stored):
     are_words: bool = field(default=False, repr=False)
     image_shape: list[int] | None = field(default=None, repr=False)
     warnings: list[str] = field(default_factory=list, repr=False)
+    categorical: list[str] = field(default_factory=list, repr=False)
 
     def transposed(self) -> "LabelledMatrix":
         """Return the matrix with features and samples exchanged."""
@@ -111,12 +113,10 @@ def as_text(frame: "DataFrame") -> Columns:
     }
 
 
-def display_names(features: list[str], columns: Columns) -> list[str]:
-    """Return the features' gene symbols where the file has them, or else their ids."""
-    symbols = next(
-        (cells for n, cells in columns.items() if n.lower() in _SYMBOL_COLUMNS), features
-    )
-    return [symbol or name for symbol, name in zip(symbols or features, features, strict=True)]
+def categorical_headings(*frames: "DataFrame") -> list[str]:
+    """Return the headings of the columns whose type is not a number, though they hold digits."""
+    types = (each for frame in frames for each in frame.dtypes.items())
+    return [str(name) for name, dtype in types if dtype.kind not in "biuf"]
 
 
 def entries(values: Values) -> np.ndarray:
@@ -128,3 +128,13 @@ def some_of(names: list[str], most: int = 5) -> str:
     """Quote the first few names for a message, and count the rest."""
     shown = ", ".join(f'"{name[:60]}"' for name in names[:most])
     return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def examples(cells: list[str], most: int = 5) -> str:
+    """Return the end of a note that quotes a user's cells, which a page leaves off."""
+    return f"{_EXAMPLES}{some_of(cells, most)}."
+
+
+def without_examples(note: str) -> str:
+    """Return a note as a page may hold it."""
+    return note.partition(_EXAMPLES)[0]

@@ -48,15 +48,20 @@ def require_memory(needed: float, what: str, remedy: str = "Use fewer features o
         )
 
 
-def require_size(rows: int, columns: int, nonzeros: int | None = None) -> None:
-    """Check a shape that a header declares; `nonzeros` where the matrix is sparse."""
-    stored = rows * columns if nonzeros is None else nonzeros
-    if min(rows, columns, stored) < 0:
+def require_limits(rows: int, columns: int, entries: int = 0) -> None:
+    """Check the size that a header declares, whether the file is then read whole or in chunks."""
+    if min(rows, columns, entries) < 0:
         raise InputError("its header declares a negative size. Export it again.")
-    if max(rows, columns) > MAX_SIDE or stored > MAX_ENTRIES:
+    if max(rows, columns) > MAX_SIDE or entries > MAX_ENTRIES:
         raise InputError(
-            f"it declares {rows:,} × {columns:,} with {stored:,} entries. The limits are "
+            f"it declares {rows:,} × {columns:,} with {entries:,} entries. The limits are "
             f"{MAX_SIDE:,} a side and {MAX_ENTRIES:,} entries. Check its header."
         )
+
+
+def require_size(rows: int, columns: int, nonzeros: int | None = None) -> None:
+    """Check the size of a matrix that is read whole; `nonzeros` where it is sparse."""
+    stored = rows * columns if nonzeros is None else nonzeros
+    require_limits(rows, columns, stored)
     needed = stored * (16 if nonzeros is None else 32) + (rows + columns) * _BYTES_A_NAME
     require_memory(needed, f"a {rows:,} × {columns:,} matrix")

@@ -5,17 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sparsenmf.data import sources
-from sparsenmf.data.fingerprints import bare_name, matrices_in, sample_name
+from sparsenmf.data.fingerprints import bare_name, sample_name
 from sparsenmf.data.labelled import Columns, some_of
+from sparsenmf.data.readers.folders import tables_in, visible_files
 from sparsenmf.data.readers.grid import grid_of, read_sheet, trimmed
 from sparsenmf.data.readers.registry import blaming
-from sparsenmf.data.readers.text import unpacked
 from sparsenmf.data.sample_sheet import NAMES_THE_SAMPLE
 from sparsenmf.data.sheet_cells import tidied
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
-
-_HTSEQ_START = re.compile(rb"(\S+\t(\S*\t)?\d+\r?\n){3}")
 
 
 @dataclass(frozen=True)
@@ -43,27 +41,16 @@ def _short_names(paths: list[Path]) -> list[str]:
     raise InputError(f"{twice}: it is given twice. Give each file once.")
 
 
-def _is_htseq(path: Path) -> bool:
-    with blaming(path), unpacked(path) as stream:
-        return bool(_HTSEQ_START.match(stream.read(1000)))
-
-
-def _in_folder(folder: Path) -> Listing | None:
-    """List a folder's files of counts. A folder of Matrix Market, or of texts, is one matrix."""
-    if matrices_in(folder):
-        return None
-    files = sorted(each for each in folder.rglob("[!.]*") if each.is_file())
-    known = [each for each in files if sources.holds_samples(each)]
-    paths = [each for each in known if each.name != "abundance.h5"] or list(
-        filter(_is_htseq, files)
-    )
-    if not known and len(paths) < max(1, len(files) / 4):
+def _in_folder(folder: Path, reading: Reading) -> Listing | None:
+    with blaming(folder):
+        paths = tables_in(folder, reading)
+    if not paths:
         return None
     if raw := [each for each in paths if re.search(r"raw_(feature|gene)_bc|molecule_", each.name)]:
         raise InputError(
             f"{folder}: it holds {raw[0].name} too. Name the files, or give a pattern."
         )
-    others = [each.name for each in files if each not in paths]
+    others = sorted({each.name for each in set(visible_files(folder)) - set(paths)})
     notes = [f"Not read, since they hold no counts: {some_of(others)}."] if others else []
     return Listing(paths, _short_names(paths), notes=notes)
 
@@ -109,6 +96,6 @@ def listing(given: sources.Given, reading: Reading) -> Listing | None:
     if len(paths) > 1:
         return Listing(paths, _short_names(paths))
     if paths[0].is_dir():
-        return _in_folder(paths[0])
+        return _in_folder(paths[0], reading)
     is_sheet = not (reading.layout or reading.text_column) and sources.named_in(paths[0])
     return _in_sheet(paths[0]) if is_sheet else None

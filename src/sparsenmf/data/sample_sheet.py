@@ -7,8 +7,17 @@ from pathlib import Path
 from typing import cast
 
 from sparsenmf.data import storage
-from sparsenmf.data.fingerprints import ending
-from sparsenmf.data.labelled import FILE, Annotations, Columns, LabelledMatrix, as_text, some_of
+from sparsenmf.data.fingerprints import ending, without_endings
+from sparsenmf.data.labelled import (
+    FILE,
+    Annotations,
+    Columns,
+    LabelledMatrix,
+    as_text,
+    categorical_headings,
+    examples,
+    some_of,
+)
 from sparsenmf.data.readers.genepattern import read_cls
 from sparsenmf.data.readers.grid import Grid, counts_rows, grid_of, read_sheet, trimmed
 from sparsenmf.data.readers.headings import SAMPLE_IDS
@@ -16,6 +25,7 @@ from sparsenmf.data.readers.numbers import looks_numeric
 from sparsenmf.data.readers.registry import blaming
 from sparsenmf.data.readers.rows import Row
 from sparsenmf.data.sheet_cells import tidied
+from sparsenmf.data.words import as_seen
 from sparsenmf.errors import InputError, unknown
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.settings.keys import Table
@@ -23,12 +33,29 @@ from sparsenmf.settings.stages import Reading, Sheets
 
 _LABEL_HEADINGS = ("label", "labels", "class")
 NAMES_THE_SAMPLE = re.compile(r"#?(sample|barcode)([ _.-]?(id|name|barcode))?", re.IGNORECASE)
+_FILE_NAME = re.compile(r"[^/]+\.(tsv|txt|csv|counts|h5|h5ad)(\.gz)?")
+
+
+def _respelt(names: list[str], samples: list[str]) -> list[str]:
+    """Spell as the matrix does each name that looks the same as a sample's, or is its file's."""
+    known = set(samples)
+    if known <= set(names):
+        return names
+    by_look = {as_seen(sample): sample for sample in samples}
+    spelling = {}
+    for name in set(names) - known:
+        look = without_endings(name) if _FILE_NAME.fullmatch(name) else as_seen(name)
+        spelling[name] = by_look.get(look, name)
+    return [spelling.get(name, name) for name in names]
 
 
 def _key_column(grid: Grid, samples: list[str]) -> int:
     """Find the column of sample names, among those that hold at least half as many as the best."""
     known = set(samples)
-    found = [len(known.intersection(grid.column(place))) for place in range(len(grid.headings))]
+    columns = list(map(grid.column, range(len(grid.headings))))
+    found = [len(known.intersection(cells)) for cells in columns]
+    if not any(found):
+        found = [len(known.intersection(_respelt(cells, samples))) for cells in columns]
     if not any(found):
         raise InputError(
             f"none of its names ({some_of(grid.column(0), 3)}) is a sample of the matrix "
@@ -58,6 +85,7 @@ def _matched(
 ) -> Columns:
     keys = grid.places("id_column", id_column) if id_column else [_key_column(grid, samples)]
     names = ["_".join(cells) for cells in zip(*map(grid.column, keys), strict=True)]
+    names = _respelt(names, samples)
     known = set(samples)
     if not known.intersection(names):
         raise InputError(f"none of its names ({some_of(names, 3)}) is a sample of the matrix.")
@@ -76,7 +104,9 @@ def _matched(
     if lacking := [name for name in samples if name not in by_name]:
         notes.append(f"{len(lacking):,} samples are not listed: {some_of(lacking, 20)}.")
     if extra := [name for name in by_name if name not in known]:
-        notes.append(f"{len(extra):,} names are not in the matrix: {some_of(extra, 20)}.")
+        # They may be other people's, so a page lists them only where they may be misspelt.
+        listed = f": {some_of(extra, 20)}." if lacking else f".{examples(extra, 20)}"
+        notes.append(f"{len(extra):,} names are not in the matrix{listed}")
     if keys != [0]:
         notes.append(f"Matched by {some_of([grid.headings[p] for p in keys])} (see `id_column`).")
     blank = ("",) * len(others)
@@ -203,9 +233,9 @@ def all_columns(data: LabelledMatrix | Prepared, sheets: Sheets) -> Columns:
 def annotations(data: LabelledMatrix | Prepared, sheets: Sheets) -> Annotations:
     """Join the labels and the sample sheet to the samples' own columns."""
     notes: list[str] = []
-    columns = data.sample_columns | _by_sample_or_file("sample_sheet", sheets, data, notes)
+    sheet = _by_sample_or_file("sample_sheet", sheets, data, notes)
     labels = _by_sample_or_file("labels", sheets, data, notes)
-    columns |= labels
+    columns = data.sample_columns | sheet | labels
     usual = (name for name in labels or columns if name.lower() in _LABEL_HEADINGS)
     chosen = sheets.label_column or next(usual, None)
     if labels and not chosen:
@@ -216,7 +246,19 @@ def annotations(data: LabelledMatrix | Prepared, sheets: Sheets) -> Annotations:
     _require("label_column", [chosen] if chosen else [], columns)
     _require("batch", sheets.batch, columns)
     _require("adjust", sheets.adjust, columns)
-    return {"sample_columns": columns, "label_column": chosen, "notes": notes}
+    shown = list(columns) if isinstance(sheets.show, str) else sheets.show
+    _require("show", shown, columns)
+    classes = [chosen] if chosen else []
+    named = [*classes * bool(labels or sheets.label_column), *sheets.watched, *shown]
+    own = [name for name in data.categorical if name not in sheet | labels]
+    frames = (each for each in (sheets.sample_sheet, sheets.labels) if hasattr(each, "columns"))
+    return {
+        "sample_columns": columns,
+        "label_column": chosen,
+        "categorical": [*own, *categorical_headings(*frames), *classes, *sheets.watched],
+        "shown_columns": list(dict.fromkeys(named)),
+        "notes": notes,
+    }
 
 
 def load_annotations(path: str) -> Annotations:

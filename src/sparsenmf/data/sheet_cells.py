@@ -1,8 +1,9 @@
 """The cells of a sample sheet: its numbers in one form, and its classes checked for near twins."""
 
 from collections import Counter
+from itertools import chain
 
-from sparsenmf.data.labelled import Columns, some_of
+from sparsenmf.data.labelled import Columns, examples, some_of
 from sparsenmf.data.readers.numbers import guess_decimal, is_missing, is_number, parse_number
 from sparsenmf.errors import InputError
 
@@ -38,35 +39,37 @@ def _plain(cell: str, decimal: str) -> str:
         ) from None
 
 
-def _notes_on_classes(name: str, cells: list[str]) -> list[str]:
-    notes = []
-    if count := cells.count("NA"):
-        notes.append(
-            f'In "{name}", NA ({count:,} times) counts as missing. If it is a class, rename it.'
-        )
+def _twins(cells: list[str]) -> list[str]:
     spellings: dict[str, list[str]] = {}
     for cell in dict.fromkeys(cells):
         spellings.setdefault(cell.casefold(), []).append(cell)
-    if twins := [cell for same in spellings.values() if len(same) > 1 for cell in same]:
-        notes.append(
-            f'In "{name}", these differ only in case, and count apart: {some_of(twins, 8)}.'
-        )
-    return notes
+    return [cell for same in spellings.values() if len(same) > 1 for cell in same]
+
+
+def _note(found: Columns, sentence: str) -> list[str]:
+    """Say one kind of thing once, for all the columns in which some cells were `found`."""
+    headings = [name for name, cells in found.items() if cells]
+    cells = list(dict.fromkeys(chain(*found.values())))
+    return [f"In {some_of(headings)}, {sentence}{examples(cells, 8)}"] if headings else []
 
 
 def tidied(columns: Columns, decimal: str | None, separator: str, notes: list[str]) -> Columns:
     """Bring a sheet's numbers, gaps and spaces to one form."""
     numeric = {name: cells for name, cells in columns.items() if holds_numbers(cells)}
+    words: Columns = {}
+    twins: Columns = {}
     result = {}
     for name, cells in columns.items():
         if name in numeric:
             mark = decimal or _decimal(numeric, name, separator)
             cells = [_plain(cell, mark) for cell in cells]
-            words = [cell for cell in set(cells) if not is_number(cell) and not is_missing(cell)]
-            if words:
-                notes.append(f'Among the numbers of "{name}", {some_of(sorted(words))} is a gap.')
+            words[name] = sorted(c for c in set(cells) if not is_number(c) and not is_missing(c))
         else:
             cells = [" ".join(cell.split()) for cell in cells]
-            notes += _notes_on_classes(name, cells)
+            twins[name] = _twins(cells)
         result[name] = ["" if cell in _BLANKS else cell for cell in cells]
+    if with_na := [name for name in twins if "NA" in columns[name]]:
+        notes.append(f"In {some_of(with_na)}, NA counts as missing. If it is a class, rename it.")
+    notes += _note(words, "the words among the numbers count as missing.")
+    notes += _note(twins, "some values differ only in case, and count apart.")
     return result

@@ -87,4 +87,5 @@ def input_digest(given: Given, known: Mapping[Path, str] | None = None) -> str:
 def holds_samples(path: Path) -> bool:
     """Return whether a file's name alone shows that a tool wrote counts into it."""
     names = ("ReadsPerGene.out.tab", "abundance.tsv", "quant.sf", ".genes.results")
-    return ending(path) in (".h5", ".h5ad") or bare_name(path).endswith(names)
+    of_the_gdc = "star_gene_counts.tsv"
+    return ending(path) in (".h5", ".h5ad") or bare_name(path).endswith((*names, of_the_gdc))

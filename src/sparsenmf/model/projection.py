@@ -7,6 +7,7 @@ import pandas as pd
 from numpy import ndarray
 from scipy import sparse
 
+from sparsenmf.data import feature_names
 from sparsenmf.data.labelled import Columns, LabelledMatrix, entries, some_of
 from sparsenmf.data.margins import dense
 from sparsenmf.data.sample_sheet import sheet_columns
@@ -83,6 +84,20 @@ def _absence(model: Model, present: ndarray) -> list[str]:
             "present were scaled to the whole of it. Fit it again to score a panel."
         )
     return notes
+
+
+def in_the_models_names(model: Model, matrix: LabelledMatrix) -> LabelledMatrix:
+    """Give each feature the name that the model has for it. The others keep theirs."""
+    known = feature_names.unsplit(model) if model.steps["negatives"] == "split" else model
+    match = feature_names.match(known, matrix)
+    name_of = dict(zip(match.keys[0], known.features, strict=True))
+    taken = set(known.features)
+    features = [
+        name_of.get(key, f"{own} (another)" if own in taken else own)
+        for key, own in zip(match.keys[1], matrix.features, strict=True)
+    ]
+    notes = [*matrix.notes, match.note("the model's")]
+    return replace(matrix, features=features, feature_columns={}, notes=notes)
 
 
 def _with_unused_words(model: Model, matrix: LabelledMatrix) -> LabelledMatrix:

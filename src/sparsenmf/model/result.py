@@ -26,7 +26,7 @@ class Result:
 
     `ranks` has the surveyed ranks, and the shown one if that is another.
     `found_groups` shows the recommended level, and `grouping` the one that `groups` asks for.
-    `report.tables.tabulated` fills in the last three fields.
+    `report.tables.tabulated` fills in the last four fields.
     `warnings` are about what is shown, and `problems` has those of the survey's runs as well.
     """
 
@@ -43,6 +43,7 @@ class Result:
     found_groups: Grouping
     grouping: Grouping
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 

@@ -1,15 +1,19 @@
 """A saved model, which scores new samples as the first ones were scored."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import MappingProxyType
+from typing import cast
 
 import numpy as np
 from numpy import ndarray
 
+from sparsenmf.data import feature_names, words
+from sparsenmf.data.labelled import Columns
 from sparsenmf.data.storage import Stored
 from sparsenmf.fits.factor_tables import component_names
 from sparsenmf.fits.scores import largest_component
 from sparsenmf.groups.placement import Atlas
+from sparsenmf.model import version_2
 from sparsenmf.prepare.batches import Profiles
 from sparsenmf.prepare.preparation import Preparation, Statistics, fitted_part
 from sparsenmf.settings.keys import Plain
@@ -18,6 +22,9 @@ from sparsenmf.solvers.base import State
 from sparsenmf.solvers.factors import row_lengths
 from sparsenmf.solvers.scoring import Scorer
 
+_BY_FEATURE_AS_READ = ("means", "kept")  # the statistics from before any feature is dropped
+_LISTS = ("include_features", "exclude_features", "stop_words")  # `kept` has what they did
+
 
 @dataclass(frozen=True)
 class Model(Stored):
@@ -25,6 +32,7 @@ class Model(Stored):
 
     W is features × k, with columns that sum to 1. `feature_scale` says how each was fitted.
     H's rows are multiplied by `cluster_weights` before a sample's largest is taken.
+    `feature_columns` has the features' other ids and their symbols.
     `reading` has the keys with which the first file was read, and `ending` is that file's.
 
     `atlas` finds a sample's nearest surveyed samples, and `surveyed_groups` is levels × those
@@ -57,12 +65,13 @@ class Model(Stored):
     batch_reference: Profiles | None = None
     centres: list[list[list[float]]] = field(default_factory=list)
     anchors: ndarray | None = None
+    feature_columns: Columns = field(default_factory=dict)
 
     @classmethod
     def migrate(cls, fields: Plain, version: int) -> Plain:
         """Convert the fields of a model of format 1 or 2 to today's."""
         if version == 2:
-            return fields
+            return fields | {"reading": version_2.reading(fields.get("reading", {}))}
         scorer = Scorer.of_version_1(fields.pop("loss"), fields.pop("support_penalty"))
         fields["method"] = scorer.method
         fields["scoring"] = scorer.state
@@ -73,6 +82,23 @@ class Model(Stored):
             fields["cluster_weights"] = row_lengths(fitted.T)
         fields["statistics"] = fields.pop("learned")
         return fields
+
+    def without_private_parts(self) -> "Model":
+        """Return the model without the dropped features and the paths, which no score needs."""
+        needed = {*self.features, *feature_names.unsplit(self).features}
+        statistics: Plain = dict(self.statistics)
+        for key in statistics.keys() & _BY_FEATURE_AS_READ:
+            statistics[key] = {n: value for n, value in statistics[key].items() if n in needed}
+        reading = dict(self.reading)
+        if reading.get("stop_words") and reading.get("ngrams", 1) == 1:
+            # Only a stop word of several parts, or one within an n-gram, changes other counts.
+            reading["stop_words"] = words.compounds(reading["stop_words"])
+        return replace(
+            self,
+            steps=self.steps | dict.fromkeys(_LISTS),
+            statistics=cast(Statistics, statistics),
+            reading=reading,
+        )
 
     @property
     def names(self) -> list[str]:

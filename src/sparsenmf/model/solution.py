@@ -9,6 +9,7 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.data import margins
+from sparsenmf.data.feature_names import naming_columns
 from sparsenmf.data.fingerprints import ending
 from sparsenmf.errors import InputError
 from sparsenmf.fits import components
@@ -217,7 +218,8 @@ def solve(start: Start, shards: Shards | None, fitting: Fitting, answering: Answ
         batch_names=data.batch_names,
         batch_factors=data.batch_factors,
         batch_reference=data.batch_reference,
-    )
+        feature_columns=naming_columns(data),
+    ).without_private_parts()
     clusters = model.clusters(H)
     bases = start.resampled_bases
     # The resamples' components are the survey's method's, and suit no other loss.

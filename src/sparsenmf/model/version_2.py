@@ -1,10 +1,11 @@
-"""How a model of format 2 gives groups and corrects a new batch, as when it was saved."""
+"""How a model of format 2 reads texts, gives groups and corrects a batch, as when it was saved."""
 
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.data import margins
+from sparsenmf.data import margins, words
 from sparsenmf.data.labelled import entries
+from sparsenmf.settings.keys import Plain
 from sparsenmf.solvers.arrays import Values
 
 ROUNDS = 12
@@ -13,6 +14,12 @@ _PRIOR = 5
 _MOST_FOLD = 100
 _MUTUAL_NEIGHBOURS = 20
 _FARTHEST = 1.1  # times the distance to the nearest
+
+
+def reading(keys: Plain) -> Plain:
+    """Return the reading keys without the stop words of several parts, which had no effect."""
+    listed = keys.get("stop_words", words.english_stop_words())
+    return keys | {"stop_words": sorted(set(listed) - set(words.compounds(listed)))}
 
 
 def nearest_centre(H: ndarray, centres: ndarray) -> ndarray:

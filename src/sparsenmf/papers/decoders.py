@@ -7,9 +7,10 @@ import numpy as np
 
 from sparsenmf.data.labelled import LabelledMatrix, numbered
 from sparsenmf.data.readers.named_mtx import check_names
-from sparsenmf.data.readers.registry import read_matrix
+from sparsenmf.data.readers.registry import read_file
 from sparsenmf.data.readers.text import read_names
 from sparsenmf.errors import InputError
+from sparsenmf.settings.stages import Reading
 
 _CNS_CLASSES = {1: "medulloblastoma", 2: "malignant glioma", 3: "rhabdoid", 4: "normal"}
 _FACE_HEADER = b"P5\n92 112\n255\n"
@@ -21,7 +22,7 @@ def allaml(folder: Path) -> LabelledMatrix:
 
     The publisher has the bare matrix alone, and the digest vouches for its order.
     """
-    matrix = read_matrix(folder / "ALL_AML_data.txt")
+    matrix = read_file(folder / "ALL_AML_data.txt", Reading())
     matrix.sample_columns["label"] = ["ALL-B"] * 19 + ["ALL-T"] * 8 + ["AML"] * 11
     genes, samples = folder / "ALL_AML_genes.txt", folder / "ALL_AML_samples.txt"
     if genes.exists():
@@ -53,7 +54,7 @@ def cns(folder: Path) -> LabelledMatrix:
 
 def bbcsport(folder: Path) -> LabelledMatrix:
     """Read BBC Sport's counts of terms."""
-    return read_matrix(folder / "bbcsport.mtx")
+    return read_file(folder / "bbcsport.mtx", Reading())
 
 
 def faces(folder: Path) -> LabelledMatrix:

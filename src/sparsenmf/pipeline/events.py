@@ -77,7 +77,7 @@ class Recorder(logging.Handler):
     def explain_failures(self) -> None:
         """Repeat the jobs' messages at the end, where they are seen."""
         messages = list(dict.fromkeys(_message(*job) for job in self.failed.values()))
-        messages += self.results.release()
+        messages += self.results.release(has_succeeded=False)
         for message in messages:
             print(f"\n{message}\n", file=sys.stderr)
         _write(FAILURES, messages)

@@ -56,16 +56,20 @@ class Keeper(logging.Handler):
         self.results = results
         self.is_dry_run = is_dry_run
         self.has_started = False
+        self.has_succeeded = False
 
     def emit(self, record: logging.LogRecord) -> None:
         """Set the results aside when Snakemake lists the jobs that it is about to run."""
-        if vars(record).get("event") == "run_info" and not (self.has_started or self.is_dry_run()):
+        facts = vars(record)
+        if facts.get("event") == "progress":
+            self.has_succeeded = facts["done"] == facts["total"]
+        if facts.get("event") == "run_info" and not (self.has_started or self.is_dry_run()):
             self.has_started = True
             self.results.set_aside()
             atexit.register(self._finish)
 
     def _finish(self) -> None:
-        for message in self.results.release():
+        for message in self.results.release(self.has_succeeded):
             print(message, file=sys.stderr)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from sparsenmf.errors import InputError
+from sparsenmf.pipeline.result_sizes import require_whole
 from sparsenmf.settings.keys import Plain
 
 ERROR_MARK = "sparsenmf: "
@@ -101,6 +102,7 @@ def running(snakemake: Any) -> Iterator[logging.Logger]:
         )
         logging.captureWarnings(True)
         log.setLevel(logging.INFO)
+        require_whole(map(str, snakemake.input))
         with threadpool_limits(1):
             yield log
         gc.freeze()  # nor need the last one, at the exit

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from sparsenmf.data.atomic_files import read_json, write_text
 from sparsenmf.errors import InputError
+from sparsenmf.pipeline import result_sizes
 
 MARKER = ".sparsenmf"
 RESULTS = Path("results")
@@ -87,25 +88,34 @@ class Results:
         """Where the earlier results are kept."""
         return self.folder / "previous"
 
+    def _files(self) -> list[Path]:
+        return [path for pattern in _OURS for path in self.folder.glob(pattern) if path.is_file()]
+
     def set_aside(self) -> None:
         """Keep the results as hard links, and delete the files that killed jobs were writing."""
         for path in self.folder.rglob(".*.partial*"):
             with suppress(OSError):
                 path.unlink()
-        for path in (path for pattern in _OURS for path in self.folder.glob(pattern)):
+        result_sizes.at_start(self._files())
+        for path in self._files():
             link = self.previous / path.relative_to(self.folder)
             with suppress(OSError):  # not every file system has hard links
-                if path.is_file():
-                    link.parent.mkdir(parents=True, exist_ok=True)
-                    link.unlink(missing_ok=True)
-                    link.hardlink_to(path)
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.unlink(missing_ok=True)
+                link.hardlink_to(path)
 
-    def release(self) -> list[str]:
-        """Drop the links to files that exist again, and return a message if any others are left."""
+    def _is_superseded(self, name: Path, has_succeeded: bool) -> bool:
+        """Return whether a file exists again, or is no part of its data set's new answer."""
+        is_answered = (self.folder.joinpath(*name.parts[:2]) / "summary.json").exists()
+        return (self.folder / name).exists() or (has_succeeded and is_answered)
+
+    def release(self, has_succeeded: bool) -> list[str]:
+        """Drop the links to the files that are superseded, and say so if any others are left."""
+        result_sizes.at_end(self._files())
         for folder, _, names in os.walk(self.previous, topdown=False):
             with suppress(OSError):
                 for link in (Path(folder) / name for name in names):
-                    if (self.folder / link.relative_to(self.previous)).exists():
+                    if self._is_superseded(link.relative_to(self.previous), has_succeeded):
                         link.unlink()
                 Path(folder).rmdir()
         said = "Earlier results that this run removed and did not remake are kept in"

@@ -63,7 +63,7 @@ class Plan:
         self.is_made = is_made
         self.papers = papers.datasets(config)
         self.studies = papers.kim_park(config)
-        example = {"matrix": download_path(EXAMPLE), "ranks": "2:5", "front": True}
+        example = {"matrix": download_path(EXAMPLE), "ranks": "2:5", "front": True, "show": "all"}
         self.datasets = {EXAMPLE: Settings.of(example, config["seed"])} | config["datasets"]
         self._watched: dict[str, list[Path]] = {}
         self._stamp = cache(stamp)

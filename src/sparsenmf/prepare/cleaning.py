@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from sparsenmf.data import margins
+from sparsenmf.data import feature_names, margins
 from sparsenmf.data.labelled import LabelledMatrix, entries
 from sparsenmf.data.limits import require_memory
 from sparsenmf.errors import InputError
@@ -53,11 +53,27 @@ def _unique_features(matrix: LabelledMatrix, policy: str | None, what: str) -> L
             copies[names[place]] += 1
             renamed[place] = f"{names[place]}.{copies[names[place]]}"
         taken.add(renamed[place])
+    if what == "feature":
+        return feature_names.renamed(matrix, renamed)
     return replace(matrix, features=renamed)
+
+
+def _refuse_blank_ids(matrix: LabelledMatrix) -> None:
+    blanks = feature_names.blank_places(matrix.features)
+    if len(blanks) > 1:
+        raise InputError(
+            f"{matrix.source}: {len(blanks):,} features have no id (first: features "
+            f"{blanks[0] + 1} and {blanks[1] + 1}).\n"
+            "Set `id_column` to a column that names them all, or `duplicates: rename` to keep each."
+        )
 
 
 def unique_ids(matrix: LabelledMatrix, policy: str | None) -> LabelledMatrix:
     """Sum or rename features and samples whose ids repeat, or refuse them."""
+    if policy is None and len(set(matrix.features)) < len(matrix.features):
+        matrix = feature_names.keyed_by_ids(matrix)
+    if policy != "rename":
+        _refuse_blank_ids(matrix)
     matrix = _unique_features(matrix, policy, "feature")
     matrix = _unique_features(matrix.transposed(), policy, "sample").transposed()
     if is_sparse(matrix.values):

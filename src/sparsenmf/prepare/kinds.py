@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from sparsenmf.data.readers.headings import AXES, IDS
 from sparsenmf.errors import InputError
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.signatures import channels
@@ -42,13 +43,22 @@ def image_shape_of(data: Prepared, given: list[int] | None) -> tuple[int, int] |
     return shape[0], shape[1]
 
 
+def _look_like_spectra(data: Prepared) -> bool:
+    """Return whether the ids are an axis, and not the numbers of probes or of rows."""
+    axis = axis_of(data.features)
+    if axis is None or (axis % 1).any() or AXES.fullmatch(data.corner):
+        return axis is not None
+    return axis.min() > 1 and not (data.corner and IDS.fullmatch(data.corner))
+
+
 def kind_of(data: Prepared, image_shape: tuple[int, int] | None) -> Kind:
-    """Return the kind of data. Anything that is not known to be another kind counts as genes."""
+    """Return the kind that the preset or `kind` declares, or else the one that the ids show."""
     if image_shape:
         return "images"
-    if data.are_words or data.steps["tfidf"] or data.steps["absent"] == "zero":
+    if declared := data.reading.get("kind"):
+        return declared
+    if data.are_words or data.steps["tfidf"]:
         return "topics"
-    if channels.mutation_class(data.features) or data.reading.get("expect") == "mutations":
+    if channels.mutation_class(data.features):
         return "signatures"
-    are_genes = data.reading.get("expect") in ("counts", "logarithms")
-    return "genes" if are_genes or axis_of(data.features) is None else "spectra"
+    return "spectra" if _look_like_spectra(data) else "genes"

@@ -9,6 +9,7 @@ from numpy import ndarray
 
 from sparsenmf.data import feature_lists, margins
 from sparsenmf.data.labelled import LabelledMatrix, entries, some_of
+from sparsenmf.data.words import normalised
 from sparsenmf.errors import InputError
 from sparsenmf.prepare import cleaning, selection
 from sparsenmf.prepare.batches import Batches
@@ -223,13 +224,12 @@ class _StepRunner:
         for key, keeps in (("include_features", True), ("exclude_features", False)):
             choice = getattr(self.steps, key)
             if choice is not None:
-                found, unused = feature_lists.matching(matrix, feature_lists.listed(choice))
+                found, note = feature_lists.matching(matrix, key, feature_lists.listed(choice))
                 kept &= found == keeps
-                lacking = f" No feature fits {some_of(unused)}." if unused else ""
-                matrix.notes.append(f"`{key}` matched {found.sum():,} features.{lacking}")
+                matrix.notes.append(note)
         if self.steps.stop_words:
             words = set(feature_lists.stop_words(self.steps.stop_words))
-            found = np.array([name.lower() in words for name in matrix.features])
+            found = np.array([normalised(name) in words for name in matrix.features])
             kept &= ~found
             matrix.notes.append(f"`stop_words` left out {found.sum():,} terms.")
         return kept

@@ -30,10 +30,11 @@ class Prepared(storage.Stored):
     If these are only a sample of a study, `places` says where they are in it. `batch_codes` are
     always the whole study's. Identical samples share their number in `copy_codes`.
     `surveyed_places` are set where the samples to survey are not a random choice.
+    No page or figure may hold the values of the `hidden_columns`, which no key names.
     """
 
     FORMAT = "prepared"
-    VERSION = 7
+    VERSION = 8
     PARTS = MappingProxyType({"batch_reference": Profiles})
 
     values: Values
@@ -66,6 +67,8 @@ class Prepared(storage.Stored):
     places: ndarray | None = None
     surveyed_places: ndarray | None = None
     rare_kinds: bool = False
+    categorical: list[str] = field(default_factory=list)
+    hidden_columns: list[str] = field(default_factory=list)
 
     @property
     def labels(self) -> list[str] | None:
@@ -91,6 +94,8 @@ class Prepared(storage.Stored):
             self,
             sample_columns=columns,
             label_column=annotations["label_column"],
+            categorical=annotations["categorical"],
+            hidden_columns=[name for name in columns if name not in annotations["shown_columns"]],
             notes=self.notes + annotations["notes"],
         )
 
@@ -149,6 +154,10 @@ class Prepared(storage.Stored):
         labels = [self.labels[place] for place in self.surveyed(fitting)] if self.labels else []
         return labels if any(labels) else None
 
+    def shown_labels(self, fitting: Fitting) -> list[str] | None:
+        """Return the surveyed samples' labels, if a page may hold them."""
+        return None if self.label_column in self.hidden_columns else self.surveyed_labels(fitting)
+
     def of_fitted(self, names: list[str]) -> list[str]:
         """Pick the fitted features' names from a name for each feature."""
         return [names[place] for place in np.flatnonzero(self.feature_scale)]
@@ -194,6 +203,7 @@ def prepared_from(preparation: Preparation, done: Transformed, digest: str | Non
         source=matrix.source,
         digest=digest,
         corner=matrix.corner,
+        categorical=matrix.categorical,
         are_words=matrix.are_words,
         image_shape=matrix.image_shape,
         copy_codes=margins.copy_codes(done.cleaned.values),

@@ -16,11 +16,12 @@ from sparsenmf.prepare.adjusted import adjusted
 from sparsenmf.prepare.batches import batch_of_each
 from sparsenmf.prepare.preparation import Preparation, Statistics
 from sparsenmf.prepare.prepared import Prepared, prepare, prepared_from
-from sparsenmf.prepare.suitability import check_orientation, check_values
+from sparsenmf.prepare.suitability import check_orientation, check_values, check_words
 from sparsenmf.prepare.survey_sample import RoughFit, enriched_sample, worst_fitted
 from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Reading, Sheets, Steps
 from sparsenmf.shards.census import census
+from sparsenmf.shards.joining import Joining
 from sparsenmf.shards.shelf import Shelf
 from sparsenmf.shards.stored_files import Files
 from sparsenmf.shards.study import Study, opened
@@ -48,18 +49,19 @@ class Preparing:
     survey_samples: int
     shards_from: int
     rare_kinds: bool
+    is_checked: bool
 
     @classmethod
     def from_plain(cls, plain: Plain) -> Self:
         """Rebuild the stage from `Settings.preparing`."""
         stages = Reading(**plain["reading"]), Steps(**plain["steps"]), Sheets(**plain["sheets"])
-        keys = ("seed", "survey_samples", "shards_from", "rare_kinds")
+        keys = ("seed", "survey_samples", "shards_from", "rare_kinds", "is_checked")
         return cls(*stages, *(plain[key] for key in keys))
 
     def open(self, data: Data, shelf: Shelf) -> tuple[LabelledMatrix | Study, str | None]:
         """Read a matrix into memory, or a large one into shards, and digest its files."""
         files = Files(shelf, self.reading, self.steps.duplicates, self.shards_from)
-        return opened(data, files, fills=self.steps.absent == "zero")
+        return opened(data, files, Joining(self.steps.absent, self.is_checked))
 
     def _batch_of_each(self, names: LabelledMatrix | Prepared) -> list[str]:
         columns = all_columns(names, self.sheets)
@@ -75,6 +77,8 @@ class Preparing:
         """Check and prepare a matrix that is in memory, and adjust it for batches."""
         reading = self.reading
         check_orientation(matrix, reading)
+        if matrix.are_words and self.is_checked:
+            check_words(matrix)
         warnings = matrix.warnings + check_values(matrix, reading, self.steps)
         data = prepare(matrix, self.steps, digest, known)
         if adjust := self.sheets.adjust:

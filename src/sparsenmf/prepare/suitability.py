@@ -10,6 +10,7 @@ from sparsenmf.data import margins
 from sparsenmf.data.labelled import LabelledMatrix, entries, some_of
 from sparsenmf.data.readers.headings import SAMPLE_IDS
 from sparsenmf.data.readers.rows import spread
+from sparsenmf.data.words import UNSPACED_PHRASE
 from sparsenmf.errors import InputError
 from sparsenmf.prepare import cleaning
 from sparsenmf.settings.stages import Reading, Steps
@@ -24,6 +25,18 @@ _BARCODE = re.compile(r"(.*[_:-])?[ACGT]{12,32}([-_.:].*)?|GSM\d{3,}.*|TCGA-\w\w
 _GENE_ID = re.compile(r"ENS[A-Z]*[GT]\d{9,}.*")
 
 
+def _some_numbers(values: Values) -> np.ndarray:
+    numbers = np.ravel(entries(values))
+    numbers = numbers[:: 1 + len(numbers) // 1_000_003]
+    return numbers[np.isfinite(numbers) & (numbers != 0)]
+
+
+def whole_share(values: Values) -> float:
+    """Return the share of whole numbers among the values that are not zero."""
+    numbers = _some_numbers(values)
+    return float((numbers % 1 == 0).mean()) if len(numbers) else 1.0
+
+
 @dataclass(frozen=True)
 class Scale:
     """What a matrix's values look like."""
@@ -36,22 +49,24 @@ class Scale:
     @classmethod
     def of(cls, values: Values) -> Self:
         """Describe a matrix's values, from a sample if they are many."""
-        numbers = np.ravel(entries(values))
-        largest = float(np.max(numbers, initial=0, where=np.isfinite(numbers)))
-        numbers = numbers[:: 1 + len(numbers) // 1_000_003]
-        numbers = numbers[np.isfinite(numbers) & (numbers != 0)]
-        is_whole = not len(numbers) or (numbers % 1 == 0).mean() > 0.5
+        largest = float(np.max(entries(values), initial=0, where=np.isfinite(entries(values))))
+        numbers = _some_numbers(values)
         is_centred = len(numbers) and -numbers[numbers < 0].sum() > numbers[numbers > 0].sum() / 2
         totals = margins.sums(values, 0) if is_sparse(values) else np.nansum(values, axis=0)
         totals = totals[totals > 0]
         are_equal = len(totals) > 2 and np.ptp(totals) < 0.01 * totals.mean()
-        return cls(largest, bool(is_whole), bool(is_centred), bool(are_equal))
+        return cls(largest, whole_share(values) > 0.5, bool(is_centred), bool(are_equal))
 
     @property
     def is_logged(self) -> bool:
         """Whether the values look like logarithms."""
         is_small = 1 < self.largest < _LARGEST_LOGARITHM
         return is_small and not self.is_whole and not self.has_equal_totals
+
+    @property
+    def is_too_wide_for_logarithms(self) -> bool:
+        """Whether the values are surely no logarithms."""
+        return self.largest > 4 * _LARGEST_LOGARITHM
 
 
 def _mostly(pattern: re.Pattern[str], names: list[str]) -> bool:
@@ -81,7 +96,7 @@ def check_orientation(matrix: LabelledMatrix, reading: Reading) -> None:
 
 
 def check_values(matrix: LabelledMatrix, reading: Reading, steps: Steps) -> list[str]:
-    """Check the values against `expect`: warn if the fit still means something, or else refuse."""
+    """Refuse values that do not suit `expect`, and return any warning about their units."""
     if reading.expect is None or steps.multiply:
         return []
     scale = Scale.of(matrix.values)
@@ -108,13 +123,34 @@ def check_values(matrix: LabelledMatrix, reading: Reading, steps: Steps) -> list
                 "log(1 + value), give the base as `log_base`: 2, 10 or e. For other logarithms use "
                 "`preset: logged`. If they are no logarithms, set `expect: null`."
             )
-        return [f"The input's {cause}. {wanted}: on logarithms, parts do not add up."]
+        raise InputError(
+            f"{matrix.source}: its {cause}, on which parts do not add up. {wanted}.\nIf they are "
+            "log(1 + value), give the base as `log_base`: 2, 10 or e. To fit them as they are, set "
+            "`expect: null`."
+        )
     if reading.expect == "intensities" or scale.is_whole or steps.log == "relative":
         return []
     if reading.expect == "mutations" and (scale.has_equal_totals or scale.largest <= 1):
         remedy = "Give the counts, or set `resampling: subsample` and `expect: null`."
         raise InputError(f"{matrix.source}: its values are shares, not counts.\n{remedy}")
-    return [f"The input's values are not whole numbers, so may be normalised. {wanted}."]
+    if steps.tfidf or reading.expect == "mutations":
+        raise InputError(
+            f"{matrix.source}: its values are not whole numbers, so they have been weighted or "
+            f"normalised already. {wanted}.\nGive the counts, or set `expect: null` to fit these."
+        )
+    return [f"The values are not whole numbers, so H is in their units, and no count. {wanted}."]
+
+
+def check_words(matrix: LabelledMatrix) -> None:
+    """Refuse texts in a script without spaces, whose whole phrases would count as words."""
+    characters = margins.sums(matrix.values, 1) * list(map(len, matrix.features))
+    is_phrase = np.array([bool(UNSPACED_PHRASE.search(term)) for term in matrix.features])
+    if characters[is_phrase].sum() > 0.1 * characters.sum():
+        raise InputError(
+            f"{matrix.source}: much of the text is in a script that is written without spaces, so "
+            "whole phrases would count as words.\nPut spaces between its words first, with a "
+            "segmenter for the language. To go on as it is, set `expect: null`."
+        )
 
 
 def _check_logarithms(matrix: LabelledMatrix) -> list[str]:
@@ -131,13 +167,13 @@ def _check_logarithms(matrix: LabelledMatrix) -> list[str]:
 
 
 def check_against(matrix: LabelledMatrix, statistics: "Statistics", steps: Steps) -> list[str]:
-    """Check that new data is on the scale of a model's, and return any warnings."""
+    """Check that new data is on the scale of a model's, and return any notes."""
     if "scale" not in statistics:
         return ["This model was saved without its data's scale, so the new data's is not checked."]
     first = Scale(**statistics["scale"])
     new = Scale.of(matrix.values)
-    is_lower = new.is_logged and (first.is_whole or first.largest > 4 * _LARGEST_LOGARITHM)
-    is_higher = first.is_logged and new.largest > 4 * _LARGEST_LOGARITHM
+    is_lower = new.is_logged and (first.is_whole or first.is_too_wide_for_logarithms)
+    is_higher = first.is_logged and new.is_too_wide_for_logarithms
     if is_lower or is_higher or (new.is_centred and not first.is_centred and not steps.negatives):
         raise InputError(
             f"{matrix.source}: its values (up to {new.largest:.3g}) are on another scale than the "
@@ -149,7 +185,12 @@ def check_against(matrix: LabelledMatrix, statistics: "Statistics", steps: Steps
     found = abs(cleaning.feature_means(matrix.values)[shared]).sum()
     ratio = found / abs(expected[shared]).sum() if expected[shared].any() else 1
     if not (steps.library_size or steps.tfidf or matrix.are_words) and not 0.1 < ratio < 10:
-        return [f"Warning: its values are {ratio:.2g} times the model's. Check their units."]
-    if first.is_whole and not new.is_whole:
-        return ["Warning: the model's data was counts, and these values are not whole numbers."]
-    return []
+        cause = f"its values are {ratio:.2g} times the model's"
+    elif first.is_whole and not new.is_whole:
+        cause = "its values are not whole numbers, and the model's data was counts"
+    else:
+        return []
+    raise InputError(
+        f"{matrix.source}: {cause}.\nGive data in the model's units. To score it as it is, set "
+        "`expect: null`."
+    )

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from sparsenmf.data.atomic_files import write_text
+from sparsenmf.data.labelled import without_examples
 from sparsenmf.errors import InputError
 from sparsenmf.report import drawing, lookup
 from sparsenmf.report.pages import write_page
@@ -36,7 +37,7 @@ def write_assignment(folder: Path, found: Exposures, notes: list[str], warnings:
         folder=folder,
         found=found,
         common=lookup.prevalence(found.H),
-        notes=notes,
+        notes=list(map(without_examples, notes)),
         warnings=warnings,
         lookup={
             "samples": list(found.H.index),

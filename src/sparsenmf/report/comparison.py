@@ -83,6 +83,6 @@ class Compared:
         title = f"{self.name}, k = {search.k}: H along the front of {front_title(method)}"
         if not runs.done:
             return drawing.message_figure(title, runs.failure)
-        labels = self.store.data.surveyed_labels(search.fitting)
+        labels = self.store.data.shown_labels(search.fitting)
         H = fronts.Front(self.store, search, points).run.H
         return front_figures.heat_maps_figure(points, H, labels, title)

@@ -1,5 +1,6 @@
 """The components, as each kind of data is read."""
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from sparsenmf.model.result import Result
@@ -31,7 +32,8 @@ def _markers_figure(result: Result) -> Figure:
 
 def _curves_figure(result: Result) -> Figure:
     axis = kinds.axis_of(result.data.features)
-    assert axis is not None
+    if axis is None:
+        axis = 1 + np.arange(len(result.data.features))
     figure, panels = drawing.new_panels(result.k, 1, (10, 1.3), (0, 0.4))
     named = zip(titles(result.tables["components"]), palette(result.k), strict=True)
     for axes, weights, (title, colour) in zip(panels, result.model.W.T, named, strict=True):

@@ -49,7 +49,7 @@ def survey_figure(result: Result) -> Figure:
 @drawing.styled
 def consensus_figure(result: Result) -> Figure:
     """Draw each rank's consensus, under a band of the labels or else of its own clusters."""
-    labels = result.data.surveyed_labels(result.fitting)
+    labels = result.data.shown_labels(result.fitting)
     ranks = {each.k: each.pooled for each in result.ranks if each.pooled}
     figure, panels = drawing.new_panels(len(ranks), min(4, len(ranks)), (2.3, 2.5), (0.9, 0.5))
     colours = colours_of(labels or component_names(max(ranks)))

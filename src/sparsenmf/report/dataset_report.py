@@ -6,6 +6,7 @@ import pandas as pd
 
 from sparsenmf.compare.design import Design
 from sparsenmf.data.atomic_files import read_json
+from sparsenmf.data.labelled import without_examples
 from sparsenmf.report import files, lookup
 from sparsenmf.report.comparison_text import experiments_named, rank_explained
 from sparsenmf.report.grid_tables import compared_layout
@@ -43,6 +44,22 @@ def _comparison(folder: Path, name: str, design: Design, summary: Plain) -> Plai
     }
 
 
+def _without_hidden(
+    tables: dict[str, pd.DataFrame], hidden: list[str], label_column: str | None
+) -> dict[str, pd.DataFrame]:
+    """Return the tables less every value of the columns that no key names."""
+    shares = tables["shares_by_column"]
+    sheet = tables["samples"]
+    tables = tables | {
+        "shares_by_column": shares[~shares.column.isin(hidden)],
+        "samples": sheet.drop(columns=sheet.columns[1:].intersection(hidden)),
+    }
+    if label_column in hidden:
+        tables["clusters"] = tables["clusters"].drop(columns="label")
+        del tables["confusion"], tables["group_confusion"]
+    return tables
+
+
 def write_report(folder: Path, name: str, settings: Settings, explored: list[Plain]) -> None:
     """Write report.html. `explored` has the explorer's data for the front, if there is one."""
     present = [table for table in files.TABLES if (folder / f"{table}.tsv").stat().st_size > 1]
@@ -52,6 +69,8 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
         if table not in _ONLY_LINKED
     }
     summary = read_json(folder / "summary.json")
+    summary["notes"] = list(map(without_examples, summary["notes"]))
+    tables = _without_hidden(tables, summary["hidden_columns"], summary["label_column"])
     design = Design.for_answer(settings.comparing, settings.fitting, summary)
     described = {f"{table}.tsv": files.TABLES[table] for table in present} | files.OTHERS
     if summary["kind"] != "genes":

@@ -5,7 +5,7 @@ import base64
 import numpy as np
 
 from sparsenmf.compare.fronts import Front, flattering_share
-from sparsenmf.data.labelled import display_names
+from sparsenmf.data.feature_names import display_names
 from sparsenmf.fits.leading_features import top_markers
 from sparsenmf.settings.keys import Plain
 from sparsenmf.solvers.seeds import sample_of
@@ -25,10 +25,10 @@ def explorer_front(
     data = front.store.data
     run = front.run
     places = front.places
-    labels = data.surveyed_labels(front.search.fitting) or [""] * len(places)
+    labels = data.shown_labels(front.search.fitting) or [""] * len(places)
     shown = sample_of(len(labels), _MOST_SAMPLES, 0)
     shown = shown[np.lexsort((run.H[-1].argmax(axis=0)[shown], np.array(labels)[shown]))]
-    terms = data.of_fitted(display_names(data.features, data.feature_columns))
+    terms = data.of_fitted(display_names(data))
     rank_one = flattering_share(front.table)
     points = []
     for row, Wt, H in zip(front.table.itertuples(), run.Wt, run.H, strict=True):

@@ -53,7 +53,8 @@ def groups_figure(result: Result) -> Figure:
     assigned = np.flatnonzero(grouping.shown.groups >= 0)
     shown = assigned[sample_of(len(assigned), _MOST_SAMPLES, 0)]
     shown = shown[np.lexsort([level.groups[shown] for level in reversed(levels)])]
-    labels = result.data.labels
+    data = result.data
+    labels = None if data.label_column in data.hidden_columns else data.labels
 
     heights = [0.24] * (len(levels) + bool(labels)) + [0.16 * max(result.k, 4)]
     below = sum(heights) + (1.3 if labels else 0.7)

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from sparsenmf.data import margins
 from sparsenmf.data.categories import categories_of
-from sparsenmf.data.labelled import EXCERPT
 from sparsenmf.report.palette import colours_in_order, colours_of
 from sparsenmf.settings.keys import Plain
+from sparsenmf.settings.stages import EXCERPT
 from sparsenmf.solvers.seeds import sample_of
 
 MOST_SAMPLES = 200_000
@@ -97,10 +97,10 @@ def of_dataset(tables: dict[str, pd.DataFrame]) -> Plain:
         title = "group" if column == "group" else f"level of {column[6:]} groups"
         levels = pd.Categorical(groups[column].where(groups[column] != ""), names)
         colourings.append(_colouring(title, levels, colours_of(all_groups)))
-    of_sheet = {
-        name: categories_of(list(cells)) for name, cells in sheet.items() if name != EXCERPT
-    }
-    for name, levels in of_sheet.items():
+    tested = tables["associations"]
+    categorical = set(tested.column[tested.kind == "groups"])
+    for name, cells in sheet.drop(columns=EXCERPT, errors="ignore").items():
+        levels = categories_of(list(cells), name in categorical)
         if levels is not None:
             colourings.append(_colouring(name, levels, colours_in_order(list(levels.categories))))
 

@@ -32,10 +32,6 @@ def _shown(value: object) -> str:
     return str(value)
 
 
-def _type_name(value: object) -> str:
-    return f"a {type(value).__name__}"
-
-
 def write_page(path: PathLike, template: str, **context: object) -> None:
     """Fill in a template, with all text escaped, and write the page."""
     environment = jinja2.Environment(
@@ -48,7 +44,7 @@ def write_page(path: PathLike, template: str, **context: object) -> None:
     environment.filters |= {
         "embedded": _embedded,
         "shown": _shown,
-        "setting": lambda value: json.dumps(value, ensure_ascii=False, default=_type_name),
+        "setting": lambda value: json.dumps(value, ensure_ascii=False),
         "spaced": lambda table: table.rename(columns=lambda heading: heading.replace("_", " ")),
     }
     versions = {"sparsenmf": __version__, "Python": platform.python_version()} | {

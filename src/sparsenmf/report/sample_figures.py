@@ -51,8 +51,10 @@ def _bands(result: Result) -> list[tuple[str, np.ndarray, dict[str, str]]]:
         result.tables["associations"].sort_values("r2", ascending=False, kind="stable").column
     )
     for name in dict.fromkeys([data.label_column or "", *result.sheets.watched, *strongest]):
-        cells = data.sample_columns.get(name)
-        levels = categories_of(cells) if cells and name != data.label_column else None
+        cells = None if name in data.hidden_columns else data.sample_columns.get(name)
+        levels = None
+        if cells and name != data.label_column:
+            levels = categories_of(cells, name in data.categorical)
         if levels is not None:
             names = np.array([*levels.categories, ""])[levels.codes]
             bands.append((name, names, colours_in_order(list(levels.categories))))

@@ -120,6 +120,7 @@ def summary_of(result: Result) -> Summary:
     solution = result.solution
     grouping = result.grouping
     labels = data.labels or []
+    classes = len(set(labels) - {""})
     return {
         "version": VERSION,
         "k": result.k,
@@ -140,16 +141,18 @@ def summary_of(result: Result) -> Summary:
         "features": len(data.features),
         "samples": len(data.samples),
         "surveyed_samples": len(data.surveyed(result.fitting)),
-        "classes": len(set(labels) - {""}),
+        "classes": classes,
         "explained": float(solution.explained),
         "nonzero": float(np.count_nonzero(solution.H) / solution.H.size),
         "W": f"W is {solution.origin}. Its columns sum to 1.",
         "H": f"H is fitted to W without shrinkage, in {data.preparation.units}.",
         "clusters": "A sample's cluster is its largest component when "
         f"{_SCALINGS[result.fitting.cluster_scaling]}.",
-        "agreement": agreement(solution.clusters, labels) if any(labels) else None,
-        "group_agreement": agreement(grouping.shown.groups, labels) if any(labels) else None,
-        "notes": data.notes,
+        "agreement": agreement(solution.clusters, labels) if classes > 1 else None,
+        "group_agreement": agreement(grouping.shown.groups, labels) if classes > 1 else None,
+        "label_column": data.label_column,
+        "hidden_columns": data.hidden_columns,
+        "notes": result.notes,
         "problems": result.problems,
         "warnings": result.warnings,
         "input_sha256": data.digest,

@@ -44,6 +44,8 @@ class Summary(TypedDict):
     clusters: str
     agreement: dict[str, float] | None
     group_agreement: dict[str, float] | None
+    label_column: str | None
+    hidden_columns: list[str]
     notes: list[str]
     problems: list[str]
     warnings: list[str]

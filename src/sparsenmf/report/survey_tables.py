@@ -5,12 +5,12 @@ import pandas as pd
 from numpy import ndarray
 
 from sparsenmf.data.categories import categories_of
-from sparsenmf.data.labelled import EXCERPT
 from sparsenmf.fits.components import numbers_like
 from sparsenmf.fits.factor_tables import cluster_names, component_names
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.rank.summary import RankSummary
+from sparsenmf.settings.stages import EXCERPT
 
 
 def clusters_by_rank(
@@ -39,12 +39,13 @@ def consensus_table(data: Prepared, summary: RankSummary, surveyed: ndarray) -> 
     return pd.DataFrame(summary.pooled.drawn.matrix, pd.Index(names, name="sample"), names)
 
 
-def shares_by_column(data: Prepared, solution: Solution) -> pd.DataFrame:
+def shares_by_column(data: Prepared, solution: Solution, untested: list[str]) -> pd.DataFrame:
     """Tabulate each component's mean share by the values of each of the sheet's columns."""
     shares = pd.DataFrame(solution.shares.T, columns=solution.model.names)
     rows = []
     for column, cells in data.sample_columns.items():
-        levels = None if column == EXCERPT else categories_of(cells)
+        is_left_out = column in (EXCERPT, *untested)
+        levels = None if is_left_out else categories_of(cells, column in data.categorical)
         for value, members in () if levels is None else shares.groupby(levels, observed=True):
             rows += [(column, value, len(members), *each) for each in members.mean().items()]
     return pd.DataFrame(rows, columns=["column", "level", "samples", "component", "share"])

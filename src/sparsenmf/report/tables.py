@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from sparsenmf.data.labelled import some_of
 from sparsenmf.fits import scores
 from sparsenmf.fits.factor_tables import cluster_names, factor_tables
 from sparsenmf.groups.grouping import Grouping, Level
@@ -140,17 +141,17 @@ def _about_groups(
     return tables, warnings
 
 
-def _tables(result: Result) -> tuple[Tables, list[str]]:
-    """Return every table, and the warnings that follow from them."""
+def _tables(result: Result, notes: list[str]) -> tuple[Tables, list[str]]:
+    """Return every table, and the warnings that follow from them. `notes` is added to."""
     data = result.data
     sheets = result.sheets
     solution = result.solution
     answering = result.answering
     level = result.grouping.shown
     surveyed = data.surveyed(result.fitting)
-    untested = (
-        [answering.survival[role] for role in ("time", "event")] if answering.survival else []
-    )
+    times = survival.likely_times(data.sample_columns)
+    named_by_key = answering.survival or {}
+    untested = times + [named_by_key[role] for role in ("time", "event") if named_by_key]
     # The total of a tumour, a spectrum or an image is its own, and not how deeply it was read.
     artefacts = (
         [associations.DEPTH, *sheets.watched]
@@ -171,7 +172,7 @@ def _tables(result: Result) -> tuple[Tables, list[str]]:
     tables["clusters_by_rank"] = survey_tables.clusters_by_rank(
         data, solution, result.ranks, surveyed
     )
-    tables["shares_by_column"] = survey_tables.shares_by_column(data, solution)
+    tables["shares_by_column"] = survey_tables.shares_by_column(data, solution, times)
     tables["samples"] = survey_tables.sheet_table(data)
     tables["map"] = map_table(data, result.grouping, result.fitting.seed)
     if result.kind == "topics":
@@ -181,19 +182,25 @@ def _tables(result: Result) -> tuple[Tables, list[str]]:
         partitions |= {"label": data.labels} if data.labels else {}
         arrays = {by: np.asarray(names, str) for by, names in partitions.items()}
         tables |= survival.survival_tables(data.sample_columns, answering.survival, arrays)
-    else:
-        warnings += survival.unnamed_times(data.sample_columns)
+    elif times:
+        warnings.append(
+            f"{some_of(times)} looks like a survival time, and was not tested, since a plain test "
+            "ignores censoring. To test it, set `survival: {time: COLUMN, event: COLUMN}`."
+        )
     if answering.reference is not None:
-        tables |= naming.match(data, solution.model, answering.reference, result.fitting.seed)
+        named, note = naming.match(data, solution.model, answering.reference, result.fitting.seed)
+        tables |= named
+        notes.append(note)
         parts = tables["reference_mixes"].groupby("component", sort=False).reference
         tables["components"]["name"] = list(parts.agg(" + ".join))
     return tables, warnings
 
 
 def tabulated(result: Result) -> Result:
-    """Return the result with its tables, its warnings and its problems."""
+    """Return the result with its tables, its notes, its warnings and its problems."""
     solution = result.solution
-    tables, warnings = _tables(result)
+    notes = list(result.data.notes)
+    tables, warnings = _tables(result, notes)
     warnings = result.data.warnings + solution.problems + warnings
     problems = [problem for each in (result.baseline, *result.ranks) for problem in each.problems]
     empty = scores.empty_cluster_notes(solution.H, solution.clusters)
@@ -202,4 +209,5 @@ def tabulated(result: Result) -> Result:
         warnings += empty
     else:
         problems += empty
-    return replace(result, tables=tables, warnings=warnings, problems=problems + warnings)
+    problems += warnings
+    return replace(result, tables=tables, notes=notes, warnings=warnings, problems=problems)

@@ -3,13 +3,15 @@
 import hashlib
 import json
 from dataclasses import Field, dataclass, fields, replace
+from pathlib import PurePath
 from typing import Self, get_type_hints
 
 from sparsenmf.errors import InputError
 from sparsenmf.settings.comparison import Comparing
-from sparsenmf.settings.keys import Plain, Schema, Table, choices_of, pick, schema_of
+from sparsenmf.settings.keys import File, Plain, Schema, Table, choices_of, pick, schema_of
 from sparsenmf.settings.presets import PRESETS
 from sparsenmf.settings.stages import (
+    EXCERPT,
     Answering,
     Fitting,
     Reading,
@@ -92,6 +94,9 @@ class Settings:
             options = values.get("options", {})
             values["nonzero"] = values.get("nonzero") or options.get("nonzero", 0.5)
             values["options"] = options | {"nonzero": values["nonzero"]}
+        if isinstance(values.get("show"), list):
+            texts = values.get("text_column")
+            values["show"] = [EXCERPT if name == texts else name for name in values["show"]]
         for sheet in ("labels", "sample_sheet"):
             values[f"{sheet}_reading"] = _sheet_reading(sheet, values)
         stages: Plain = {name: pick(stage, values) for name, stage in cls.stages().items()}
@@ -119,7 +124,7 @@ class Settings:
     @property
     def preparing(self) -> Plain:
         """What reading and preparing depend on."""
-        sheets = replace(self.sheets, label_column=None, batch=[])
+        sheets = replace(self.sheets, label_column=None, batch=[], show=[])
         return {
             "reading": vars(self.reading),
             "steps": vars(self.steps),
@@ -128,7 +133,13 @@ class Settings:
             "survey_samples": self.fitting.survey_samples,
             "shards_from": max(self.sampling.shards_from, self.fitting.survey_samples),
             "rare_kinds": self.sampling.rare_kinds,
+            "is_checked": self.is_checked,
         }
+
+    @property
+    def is_checked(self) -> bool:
+        """Whether the values are checked, as they are unless the user wrote `expect: null`."""
+        return self.entry.get("expect", True) is not None
 
     @property
     def digest(self) -> str:
@@ -139,14 +150,25 @@ class Settings:
         values |= {key: values[key] is not None for key in self.keys_taking(Table)}
         return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
+    @classmethod
+    def _shown(cls, key: str, value: object) -> object:
+        """Return a file's name without its folders, and a table's type without its cells."""
+        if key == "matrix" and isinstance(value, list):
+            return [cls._shown(key, each) for each in value]
+        if key in ("matrix", *cls.keys_taking(File)) and isinstance(value, str):
+            return PurePath(value).name
+        is_table = key in cls.keys_taking(Table) and value is not None
+        return f"a {type(value).__name__}" if is_table else value
+
     def origins(self) -> list[tuple[str, object, str]]:
-        """Return each key that is set, with its value and who set it."""
+        """Return each key that is set, with its value and who set it, as a page may show it."""
         preset = PRESETS.get(self.entry.get("preset") or "", {})
         values = {key: self.entry[key] for key in ("matrix", "preset") if key in self.entry}
         for stage in self.stages():
             values |= vars(getattr(self, stage))
         rows = []
         for key, value in values.items():
+            value = self._shown(key, value)
             if key in self.entry:
                 rows.append((key, value, "you"))
             elif key in preset:

@@ -3,6 +3,7 @@
 from sparsenmf.settings.keys import Plain
 
 _LOGARITHMS = {
+    "kind": "genes",
     "baseline": 0.5,
     "top_features": 1500,
     "method": "hals",
@@ -21,6 +22,7 @@ PRESETS: dict[str, Plain] = {
     "bulk": {"expect": "counts", "library_size": True, "log": "relative", **_LOGARITHMS},
     "logged": {"expect": "logarithms", "log": "given", **_LOGARITHMS},
     "single-cell": {
+        "kind": "genes",
         "expect": "counts",
         "library_size": True,  # or the deepest cells alone would shape a rare program
         "log": "relative",
@@ -43,6 +45,7 @@ PRESETS: dict[str, Plain] = {
         "subject": "components",
     },
     "signatures": {
+        "kind": "signatures",
         "expect": "mutations",
         "library_size": "cap",
         "method": "kl",
@@ -54,6 +57,7 @@ PRESETS: dict[str, Plain] = {
         "subject": "components",
     },
     "text": {
+        "kind": "topics",
         "expect": "counts",
         "absent": "zero",
         "stop_words": "english",

@@ -27,6 +27,7 @@ _SURVIVAL = {
     "description": "Write {time: COLUMN, event: COLUMN}.",
 }
 
+EXCERPT = "(excerpt)"  # the samples' column that holds the start of each text
 MOST_GROUPS = 100
 REFINEMENTS = 5  # each improves W by one pass over the shards
 
@@ -64,8 +65,8 @@ class Reading:
         None, "The column of ids, or several columns, which are joined.", description=_QUOTE
     )
     annotations: list[str] | None = key(None, "Columns of numbers that are not samples.")
-    layout: Literal["matrix"] | None = key(
-        None, "Read a table as a matrix, though it looks like something else."
+    layout: Literal["matrix", "lines"] | None = key(
+        None, "Read a table as a matrix, though it looks like something else; or a text a line."
     )
     worksheet: str | None = key(None, "The sheet of an xlsx file.", description=_QUOTE)
     layer: str | None = key(
@@ -86,6 +87,14 @@ class Reading:
     expect: Literal["counts", "mutations", "intensities", "logarithms"] | None = key(
         None, "What the values are checked to be. None skips the check."
     )
+    kind: Literal["genes", "topics", "signatures", "spectra"] | None = key(
+        None, "What the data is, which decides how a folder is read and how the answer is shown."
+    )
+
+    @property
+    def rules_out_texts(self) -> bool:
+        """Whether the data was declared to be something other than texts."""
+        return self.kind not in (None, "topics")
 
 
 @dataclass(frozen=True)
@@ -112,6 +121,12 @@ class Sheets:
     )
     adjust: list[str] = key(
         [], "Columns whose batch effects are removed.", description="Write a list, such as [plate]."
+    )
+    show: list[str] | str = key(
+        [],
+        'Further columns whose values the page may hold, or "all".',
+        pattern="^all$",
+        description="Write a list, such as [age, sex], or all.",
     )
 
     @property

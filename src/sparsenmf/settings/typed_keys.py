@@ -19,7 +19,7 @@ class ReadingKeys(TypedDict, total=False):
     row_names: bool | None
     id_column: list[str] | str | None
     annotations: list[str] | None
-    layout: Literal["matrix"] | None
+    layout: Literal["matrix", "lines"] | None
     worksheet: str | None
     layer: str | None
     text_column: str | None
@@ -27,6 +27,7 @@ class ReadingKeys(TypedDict, total=False):
     stop_words: list[str] | str | PathLike[str] | None
     cls_order: Literal["number", "appearance"] | None
     expect: Literal["counts", "mutations", "intensities", "logarithms"] | None
+    kind: Literal["genes", "topics", "signatures", "spectra"] | None
 
 
 class AssignKeys(ReadingKeys, total=False):
@@ -34,6 +35,7 @@ class AssignKeys(ReadingKeys, total=False):
 
     duplicates: Literal["sum", "rename"] | None
     missing: Literal["drop", "impute", "zero"] | None
+    absent: Literal["zero", "unmeasured"] | None
     negatives: Literal["split", "clip"] | None
     seed: int
 
@@ -48,9 +50,9 @@ class Keys(AssignKeys, total=False):
     label_column: str | None
     batch: list[str]
     adjust: list[str]
+    show: list[str] | str
     include_features: list[str] | str | PathLike[str] | None
     exclude_features: list[str] | str | PathLike[str] | None
-    absent: Literal["zero", "unmeasured"] | None
     log_base: float | str | None
     multiply: float | None
     clip: list[float] | None

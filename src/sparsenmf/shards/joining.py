@@ -1,86 +1,87 @@
 """The names of many files as those of one matrix."""
 
 from collections import Counter
+from dataclasses import dataclass
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
-from sparsenmf.data.labelled import FILE, Columns, LabelledMatrix, display_names, numbered, some_of
+from sparsenmf.data import feature_names
+from sparsenmf.data.labelled import FILE, Columns, LabelledMatrix, examples, numbered, some_of
 from sparsenmf.data.listing import Listing
 from sparsenmf.errors import InputError
 from sparsenmf.shards.stored_files import StoredFile
 
-_ID_COLUMNS = ("gene_ids", "gene_id", "ensembl_id")
+_MOST_LOST = 0.1  # of the features, unless `absent` says what to do
+_WHOLE_GAP = 0.75  # between two files' shares of whole numbers; estimated counts lie in between
 
 
-def _shared(namings: list[list[str]]) -> set[str]:
-    return set(namings[0]).intersection(*namings[1:])
+@dataclass(frozen=True)
+class Joining:
+    """The keys for joining: `absent`, and whether the files' values are checked to be alike."""
+
+    absent: str | None
+    is_checked: bool
 
 
-def _namings(files: list[LabelledMatrix], notes: list[str]) -> list[list[str]]:
-    """Return each file's names for its features: its own, ids or symbols, whichever match most."""
-    own = [each.features for each in files]
-    if len(_shared(own)) >= min(map(len, own)) / 2:
-        return own
-    ids = [
-        next(filter(None, map(each.feature_columns.get, _ID_COLUMNS)), each.features)
-        for each in files
-    ]
-    symbols = [display_names(each.features, each.feature_columns) for each in files]
-    best = max(own, ids, symbols, key=lambda namings: len(_shared(namings)))
-    if best is own:
-        return own
-    naming = "ids" if best is ids else "symbols"
-    notes.append(f"The files name their features differently, and were joined by {naming}.")
-    repeated = {name for names in best for name, count in Counter(names).items() if count > 1}
-    # A name that two features have matches neither.
-    return [
-        [
-            f"{name} ({place})" if name in repeated else name
-            for name, place in zip(*pair, strict=True)
-        ]
-        for pair in zip(best, own, strict=True)
-    ]
-
-
-def _features(
-    files: list[LabelledMatrix], paths: list[str], fills: bool, joined: LabelledMatrix
-) -> np.ndarray:
-    """Set those of `joined`, and return files × features: each one's row in a file, or -1."""
+def _matched(files: list[LabelledMatrix], paths: list[Path]) -> feature_names.Match:
     unnamed = [each.features == numbered("row", len(each.features)) for each in files]
     if any(unnamed) and len({len(each.features) for each in files}) > 1:
         raise InputError(
             f"{paths[unnamed.index(True)]}: its features have no names, and the files have "
             "different numbers of them. Give every file its names."
         )
-    namings = _namings(files, joined.notes)
+    return feature_names.match(*files)
+
+
+def _joined_features(
+    namings: list[list[str]], listing: Listing, absent: str | None, notes: list[str]
+) -> list[str]:
+    """Return the features that every file has, or with `absent: zero` those that any has."""
     counts = Counter(chain(*namings))
-    shared = [name for name, count in counts.items() if count == len(files)]
-    lacking = [name for name, count in counts.items() if count < len(files)]
-    odd = min(range(len(files)), key=lambda place: sum(counts[n] - 1 for n in namings[place]))
-    if not shared and not all(each.are_words for each in files):
+    shared = [name for name, count in counts.items() if count == len(namings)]
+    lacking = [name for name, count in counts.items() if count < len(namings)]
+    if not lacking:
+        return shared
+    odd = min(range(len(namings)), key=lambda place: sum(counts[n] - 1 for n in namings[place]))
+    paths = listing.paths
+    if not shared:
         raise InputError(
             f"{paths[odd]}: no feature is in every file, and this one shares fewest. It has "
             f"{some_of(namings[odd], 3)}, and {paths[odd - 1]} has {some_of(namings[odd - 1], 3)}."
             "\nGive the files the same kind of id, and the same `orientation`."
         )
-    if lacking:
-        fate = (
-            "count as zero where absent" if fills else "were left out (`absent: zero` keeps them)"
+    said = f"{len(lacking):,} of {len(counts):,} features are not in every file"
+    if absent is None and len(lacking) > _MOST_LOST * len(counts):
+        raise InputError(
+            f"{paths[odd]}: {said}, such as {some_of(lacking, 3)}, and this one shares fewest.\n"
+            "Set `absent: unmeasured` to leave them out. Set `absent: zero` only if each file "
+            "lists just what it saw: otherwise the groups would be the files."
         )
-        said = (
-            f"{len(lacking):,} of {len(counts):,} features are not in every file, and {fate}: "
-            f"{some_of(lacking)}. {paths[odd]} shares fewest."
-        )
-        is_grave = not fills and len(shared) < max(map(len, namings)) / 2
-        (joined.warnings if is_grave else joined.notes).append(said)
-    joined.features = list(counts) if fills else shared
+    fate = "count as zero where absent" if absent == "zero" else "were left out"
+    notes.append(f"{said}, and {fate}. {listing.names[odd]} shares fewest.{examples(lacking)}")
+    return list(counts) if absent == "zero" else shared
+
+
+def _features(
+    files: list[LabelledMatrix], listing: Listing, absent: str | None, joined: LabelledMatrix
+) -> np.ndarray:
+    """Set those of `joined`, and return files × features: each one's row in a file, or -1."""
+    if joined.are_words:
+        namings = [file.features for file in files]
+        joined.features = list(dict.fromkeys(chain(*namings)))
+    else:
+        match = _matched(files, listing.paths)
+        namings = match.keys
+        joined.notes.append(f"The files share {match.count:,} features, matched by {match.by}.")
+        joined.features = _joined_features(namings, listing, absent, joined.notes)
     rows = np.empty((len(files), len(joined.features)), np.int32)
     for row, file, names in zip(rows, files, namings, strict=True):
         places = {name: place for place, name in enumerate(names)}
         row[:] = [places.get(name, -1) for name in joined.features]
-        for heading, cells in file.feature_columns.items():
+        for heading, cells in feature_names.renamed(file, names).feature_columns.items():
             known = joined.feature_columns.setdefault(heading, [""] * len(row))
             if "" in known:
                 cells = [*cells, ""]
@@ -113,38 +114,46 @@ def _sample_columns(files: list[LabelledMatrix], listing: Listing) -> Columns:
     return columns
 
 
-def _check_alike(files: list[StoredFile], paths: list[str], is_strict: bool) -> list[str]:
+def _copies(files: list[StoredFile], names: list[str]) -> list[str]:
     digests = [file.digest for file in files]
-    warnings = [
-        f"{path} is a copy of {paths[digests.index(digest)]}."
-        for place, (path, digest) in enumerate(zip(paths, digests, strict=True))
+    return [
+        f"{name} is a copy of {names[digests.index(digest)]}."
+        for place, (name, digest) in enumerate(zip(names, digests, strict=True))
         if digests.index(digest) < place
     ]
-    scales = [
-        "counts" if f.scale.is_whole else "logarithms" if f.scale.is_logged else "no whole numbers"
-        for f in files
-    ]
-    usual, _ = Counter(scales).most_common(1)[0]
-    for path, scale in zip(paths, scales, strict=True):
-        said = f"{path}: it seems to hold {scale}, but {paths[scales.index(usual)]} holds {usual}."
-        if is_strict and {scale, usual} == {"counts", "logarithms"}:
-            raise InputError(f"{said}\nGive every file's raw values, or set `expect: null`.")
-        if scale != usual and "counts" in (scale, usual):
-            warnings.append(said)
-    return warnings
+
+
+def _check_alike(files: list[StoredFile], paths: list[Path]) -> None:
+    """Refuse files whose values are on different scales, since those would become the groups."""
+    by_wholeness = sorted(range(len(files)), key=lambda place: files[place].whole_share)
+    least, most = by_wholeness[0], by_wholeness[-1]
+    logged = [place for place, file in enumerate(files) if file.scale.is_logged]
+    linear = [place for place, file in enumerate(files) if file.scale.is_too_wide_for_logarithms]
+    if files[most].whole_share - files[least].whole_share > _WHOLE_GAP:
+        held = "logarithms" if least in logged else "normalised values"
+        cause = f"{paths[least]}: it seems to hold {held}, but {paths[most]} holds counts."
+    elif logged and linear:
+        cause = f"{paths[logged[0]]}: it seems to hold logarithms, but {paths[linear[0]]} does not."
+    else:
+        return
+    raise InputError(
+        f"{cause} The groups would be the files.\nGive every file's raw values, or set "
+        "`expect: null` to join them as they are."
+    )
 
 
 def joined(
-    stored: list[StoredFile], listing: Listing, fills: bool, is_strict: bool
+    stored: list[StoredFile], listing: Listing, joining: Joining
 ) -> tuple[LabelledMatrix, np.ndarray]:
-    """Join the names, and find each feature's row in each file. `fills` makes absent ones zero."""
+    """Join the names, and find each feature's row in each file."""
     files = [each.names for each in stored]
-    paths = list(map(str, listing.paths))
     names = LabelledMatrix(None, [], [], notes=list(listing.notes), corner=files[0].corner)
     names.source = f"{len(files):,} files, starting with {files[0].source}"
     names.are_words = all(file.are_words for file in files)
     names.image_shape = files[0].image_shape
-    rows = _features(files, paths, fills or names.are_words, names)
+    rows = _features(files, listing, joining.absent, names)
+    if joining.is_checked:
+        _check_alike(stored, listing.paths)
     names.samples = _samples(files, listing.names, names.notes)
     names.sample_columns = _sample_columns(files, listing)
     names.values = sparse.csc_array((len(names.features), len(names.samples)))
@@ -152,6 +161,6 @@ def joined(
     for note, count in Counter(chain(*(file.notes[1:] for file in files))).most_common(20):
         first = next(n for n, file in zip(listing.names, files, strict=True) if note in file.notes)
         names.notes.append(f"{first}{f' and {count - 1} more' if count > 1 else ''}: {note}")
-    names.warnings += _check_alike(stored, paths, is_strict)
-    names.warnings += dict.fromkeys(chain(*(file.warnings for file in files)))
+    names.warnings += _copies(stored, listing.names)
+    names.categorical = list(dict.fromkeys([FILE, *chain(*(file.categorical for file in files))]))
     return names, rows

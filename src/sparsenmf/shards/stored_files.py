@@ -13,7 +13,8 @@ from sparsenmf.data.fingerprints import content_digest
 from sparsenmf.data.labelled import LabelledMatrix, entries
 from sparsenmf.data.readers.chunks import chunks, spans
 from sparsenmf.prepare.cleaning import unique_ids
-from sparsenmf.prepare.suitability import Scale, check_orientation
+from sparsenmf.prepare.suitability import Scale, check_orientation, whole_share
+from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Reading
 from sparsenmf.shards.shard_file import write_shard
 from sparsenmf.shards.shelf import Shelf
@@ -34,12 +35,14 @@ def _index_name(file: int) -> str:
 class StoredFile:
     """A file that is kept as shards.
 
-    `names` lacks the values, and `sizes` counts each shard's samples.
+    `names` lacks the values, and `sizes` counts each shard's samples. `whole_share` is the share
+    of whole numbers among its values.
     """
 
     names: LabelledMatrix
     sizes: list[int]
     scale: Scale
+    whole_share: float
     digest: str | None
 
 
@@ -65,6 +68,7 @@ class Files:
         """Write the parts of a matrix as shards, and then its names."""
         names = None
         sizes: list[int] = []
+        about: Plain = {}
         for part in parts:
             check_orientation(part, self.reading)
             part = unique_ids(part, self.duplicates)
@@ -72,24 +76,24 @@ class Files:
                 write_shard(self.shelf.new(shard_name(file, len(sizes))), part.values[:, span])
                 sizes.append(span.stop - span.start)
             if names is None:
-                scale = Scale.of(part.values)
+                about = {"scale": vars(Scale.of(part.values)), "whole": whole_share(part.values)}
                 names = replace(part, values=None)
                 continue
             names.samples += part.samples
             for heading, cells in part.sample_columns.items():
                 names.sample_columns[heading] += cells
         assert names
-        about = {"sizes": sizes, "scale": vars(scale), "digest": path and content_digest(path)}
+        about |= {"sizes": sizes, "digest": path and content_digest(path)}
         storage.save(self.shelf.new(_index_name(file)), "file", vars(names) | about)
         log.info("read %s: %d samples", path, len(names.samples))
 
     def load(self, file: int) -> StoredFile:
         """Read the names of a stored file."""
         fields = storage.load(self.shelf.path(_index_name(file)), "file")
-        sizes, scale, digest = map(fields.pop, ("sizes", "scale", "digest"))
+        sizes, scale, whole, digest = map(fields.pop, ("sizes", "scale", "whole", "digest"))
         names = LabelledMatrix(**fields)
         names.values = sparse.csc_array((len(names.features), int(np.sum(sizes))))
-        return StoredFile(names, sizes, Scale(**scale), digest)
+        return StoredFile(names, sizes, Scale(**scale), whole, digest)
 
     def read(self, paths: list[Path], share: slice = slice(None)) -> None:
         """Store a share of the listed files, unless an earlier job has."""

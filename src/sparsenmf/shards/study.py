@@ -1,5 +1,6 @@
 """A study: its names in memory, and its values in shards."""
 
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,10 +12,12 @@ from numpy import ndarray
 
 from sparsenmf.data import inputs, margins, sources, storage
 from sparsenmf.data.labelled import LabelledMatrix
+from sparsenmf.data.limits import MAX_SIDE
 from sparsenmf.data.listing import Listing, listing
 from sparsenmf.errors import InputError
 from sparsenmf.prepare import cleaning
-from sparsenmf.shards.joining import joined
+from sparsenmf.settings.stages import Reading, Steps
+from sparsenmf.shards.joining import Joining, joined
 from sparsenmf.shards.shard_file import read_shard
 from sparsenmf.shards.shelf import Shelf
 from sparsenmf.shards.stored_files import Files, shard_name
@@ -100,13 +103,15 @@ class Study:
         return cls(shelf, LabelledMatrix(**fields), **own)
 
 
-def _study(files: Files, listed: Listing | None, fills: bool) -> tuple[Study, list[str | None]]:
+def _study(
+    files: Files, listed: Listing | None, joining: Joining
+) -> tuple[Study, list[str | None]]:
     """Join stored files into a study, and return it with the files' digests."""
     stored = list(map(files.load, range(len(listed.paths) if listed else 1)))
     names = stored[0].names
     rows = np.arange(len(names.features))[None]
     if listed:
-        names, rows = joined(stored, listed, fills, is_strict=bool(files.reading.expect))
+        names, rows = joined(stored, listed, joining)
     else:
         del names.notes[:1]  # the size of its first chunk
     size = f"{len(names.features):,} features × {len(names.samples):,} samples"
@@ -128,22 +133,19 @@ def _study(files: Files, listed: Listing | None, fills: bool) -> tuple[Study, li
 
 
 def opened(
-    data: inputs.Data, files: Files, fills: bool
+    data: inputs.Data, files: Files, joining: Joining
 ) -> tuple[LabelledMatrix | Study, str | None]:
-    """Return a matrix, or a study if it has over `files.most` samples, and its files' digest.
-
-    With `fills`, a feature that a file lacks is zero there.
-    """
+    """Return a matrix, or a study if it has over `files.most` samples, and its files' digest."""
     digest = None
     if not inputs.are_paths(data):
         matrix = inputs.read(data, files.reading)
         if len(matrix.samples) <= files.most:
             return matrix, None
         files.store(0, [matrix], None)
-        study, _ = _study(files, None, fills)
+        study, _ = _study(files, None, joining)
     elif listed := listing(data, files.reading):
         files.read(listed.paths)
-        study, digests = _study(files, listed, fills)
+        study, digests = _study(files, listed, joining)
         known = {path: each for path, each in zip(listed.paths, digests, strict=True) if each}
         digest = sources.input_digest(data, known)
     else:
@@ -154,7 +156,23 @@ def opened(
             if len(start) == 1 and len(start[0].samples) <= files.most:
                 return start[0], sources.input_digest(data)
             files.store(0, chain(start, parts), path)
-        study, [own] = _study(files, None, fills)
+        study, [own] = _study(files, None, joining)
         digest = sources.input_digest(data, {path: own or ""})
     samples = len(study.names.samples)
     return study if samples > files.most else study.matrix(np.arange(samples)), digest
+
+
+def whole_matrix(
+    data: inputs.Data, reading: Reading, steps: Steps, is_checked: bool
+) -> LabelledMatrix:
+    """Read any input into memory, and join it if it is several files."""
+    if not inputs.are_paths(data):
+        return inputs.read(data, reading)
+    listed = listing(data, reading)
+    if not listed:
+        return inputs.read(sources.expanded(data)[0], reading)
+    with tempfile.TemporaryDirectory(prefix="sparsenmf-") as scratch:
+        files = Files(Shelf(scratch), reading, steps.duplicates, MAX_SIDE)
+        files.read(listed.paths)
+        study, _ = _study(files, listed, Joining(steps.absent, is_checked))
+        return study.matrix(np.arange(len(study.names.samples)))

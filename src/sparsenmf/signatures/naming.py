@@ -72,9 +72,9 @@ def _matches(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
 
 def match(
     data: Prepared, model: Model, source: Reference, seed: int = 0
-) -> dict[str, pd.DataFrame]:
-    """Tabulate our components against the reference's, and the reference's in the samples."""
-    shared, theirs = aligned(read_reference(source), data.features, source)
+) -> tuple[dict[str, pd.DataFrame], str]:
+    """Tabulate our components against the reference's, and its own in the samples, with a note."""
+    shared, theirs, note = aligned(read_reference(source), data, source)
     ours = pd.DataFrame(model.W, model.features, model.names).iloc[shared]
     is_linear = not any(data.steps[step] for step in ("log", "tfidf", "baseline"))
     are_counts = is_linear and bool(channels.mutation_class(data.features))
@@ -88,10 +88,11 @@ def match(
         name: theirs[rows.reference].to_numpy() @ rows.share.to_numpy()
         for name, rows in known.groupby("component", sort=False)
     }
-    return {
+    tables = {
         "reference_matches": _matches(ours, theirs),
         "reference_mixes": mixes,
         "reference_W": pd.DataFrame(profiles, ours.index.rename("feature")),
         "reference_H": pd.concat([each.H for each in found]),
         "reference_fit": pd.concat([each.fit for each in found]),
     }
+    return tables, note

@@ -1,15 +1,16 @@
 """Read a reference, which is a labelled W that the user brings, and align it with the data."""
 
 import os
+from dataclasses import replace
 from typing import TypeAlias, TypeGuard
 
 import numpy as np
 import pandas as pd
 from numpy import ndarray
 
-from sparsenmf.data import inputs, margins, storage
+from sparsenmf.data import feature_names, inputs, margins, storage
 from sparsenmf.data.atomic_files import PathLike
-from sparsenmf.data.labelled import some_of
+from sparsenmf.data.labelled import LabelledMatrix, some_of
 from sparsenmf.errors import InputError
 from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare import cleaning
@@ -24,11 +25,11 @@ def is_model(source: Reference) -> TypeGuard[PathLike]:
     return isinstance(source, str | os.PathLike) and storage.format_of(source) == Model.FORMAT
 
 
-def read_reference(source: Reference) -> pd.DataFrame:
+def read_reference(source: Reference) -> LabelledMatrix:
     """Read a table or a saved model as features × components, with columns that sum to 1."""
     if is_model(source):
         model = Model.load(source)
-        return pd.DataFrame(model.W, model.features, model.names)
+        return LabelledMatrix(model.W, model.features, model.names, model.feature_columns)
     matrix = inputs.read(source, Reading())
     if channels.mutation_class(matrix.samples):
         matrix = matrix.transposed()
@@ -40,29 +41,31 @@ def read_reference(source: Reference) -> pd.DataFrame:
         raise InputError(
             f"{cause}\nA reference needs unique names and whole, non-negative columns."
         ) from None
-    return pd.DataFrame(W * margins.reciprocal(W.sum(axis=0)), matrix.features, matrix.samples)
+    return replace(matrix, values=W * margins.reciprocal(W.sum(axis=0)))
 
 
 def aligned(
-    reference: pd.DataFrame, features: list[str], source: Reference
-) -> tuple[ndarray, pd.DataFrame]:
-    """Return the places of the features that the reference has, and its rows for them."""
+    reference: LabelledMatrix, data: feature_names.Named, source: Reference
+) -> tuple[ndarray, pd.DataFrame, str]:
+    """Return the places of the features that the reference has, its rows for them, and a note."""
     name = str(source) if isinstance(source, str | os.PathLike) else "The reference"
-    ours = channels.mutation_class(features)
-    theirs = channels.mutation_class(list(reference.index))
+    ours = channels.mutation_class(data.features)
+    theirs = channels.mutation_class(reference.features)
     if ours != theirs:
         classes = [each or "no mutation channels" for each in (theirs, ours)]
         raise InputError(
-            f"{name}: it is of {classes[0]} ({some_of(list(reference.index), 2)}), but the data is "
-            f"of {classes[1]} ({some_of(features, 2)}). Give a reference of the data's kind."
+            f"{name}: it is of {classes[0]} ({some_of(reference.features, 2)}), but the data is "
+            f"of {classes[1]} ({some_of(data.features, 2)}). Give a reference of the data's kind."
         )
-    places = pd.Index(channels.standard(list(reference.index))).get_indexer(
-        channels.standard(features)
-    )
-    shared = np.flatnonzero(places >= 0)
-    if not len(shared):
+    match = feature_names.match(data, reference)
+    if not match.count:
         raise InputError(
-            f"{name}: none of its features ({some_of(list(reference.index), 3)}) is in the data "
-            f"({some_of(features, 3)}). It needs features in rows, under the same ids."
+            f"{name}: none of its features ({some_of(reference.features, 3)}) is in the data "
+            f"({some_of(data.features, 3)}). It needs features in rows, under ids or symbols that "
+            "the data has."
         )
-    return shared, reference.iloc[places[shared]]
+    places = match.places
+    shared = np.flatnonzero(places >= 0)
+    table = pd.DataFrame(reference.values, reference.features, reference.samples)
+    note = f"The reference has {len(shared):,} of the {len(places):,} features, by {match.by}."
+    return shared, table.iloc[places[shared]], note

@@ -7,10 +7,10 @@ import pandas as pd
 from numpy import ndarray
 from scipy import stats
 
-from sparsenmf.data.labelled import EXCERPT
 from sparsenmf.fits.scores import is_one_sample
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.settings.stages import EXCERPT
 
 DEPTH = "(library size)"
 MOSTLY = 0.5
@@ -33,16 +33,14 @@ def _by_rank(values: ndarray, numbers: pd.Series) -> tuple[float, float, str]:
     return correlation**2, p_value, "high values" if correlation > 0 else "low values"
 
 
-def _covariates(
-    data: Prepared, batch: list[str], untested: list[str]
-) -> Iterator[tuple[str, pd.Series]]:
+def _covariates(data: Prepared, untested: list[str]) -> Iterator[tuple[str, pd.Series]]:
     yield DEPTH, pd.Series(data.totals)
     for name, cells in data.sample_columns.items():
         if name in (EXCERPT, *untested):
             continue
         text = pd.Series(cells)[lambda column: column != ""]
         numbers = pd.to_numeric(text, errors="coerce").dropna()
-        coded = name in (*batch, data.label_column) or numbers.nunique() <= _FEW_LEVELS
+        coded = name in data.categorical or numbers.nunique() <= _FEW_LEVELS
         is_numeric = not coded and len(numbers) > len(text) / 2
         yield f"{name} in the sheet" if name == DEPTH else name, numbers if is_numeric else text
 
@@ -56,7 +54,7 @@ def _tested(
 ) -> list[tuple[str | float, ...]]:
     """Test each column against each subject. A row starts with the subject's key."""
     rows = []
-    for column, covariate in _covariates(data, batch, untested):
+    for column, covariate in _covariates(data, untested):
         covariate = covariate[assigned[covariate.index]]
         numeric = pd.api.types.is_numeric_dtype(covariate)
         if len(covariate) < 3 or covariate.nunique() < 2:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy import ndarray
 
-from sparsenmf.data.labelled import display_names
+from sparsenmf.data.feature_names import display_names
 from sparsenmf.data.margins import reciprocal
 from sparsenmf.fits.leading_features import leaders, marker_scores
 from sparsenmf.model.saved_model import Model
@@ -35,7 +35,7 @@ def _ranks(scores: ndarray) -> ndarray:
 
 def _listing(data: Prepared, heading: str, owners: list[str], lists: list[ndarray]) -> pd.DataFrame:
     places = np.concatenate(lists)
-    names = display_names(data.features, data.feature_columns)
+    names = display_names(data)
     table = pd.DataFrame({heading: np.repeat(owners, list(map(len, lists)))})
     table["rank"] = table.groupby(heading).cumcount() + 1
     table["feature"] = [data.features[place] for place in places]
@@ -78,5 +78,5 @@ def group_marker_table(
 def effect_table(data: Prepared, owners: list[str], effect: ndarray) -> pd.DataFrame:
     """Tabulate every feature's effect in each of the `owners`, which are components and groups."""
     table = pd.DataFrame(effect.round(4), pd.Index(data.features, name="feature"), owners)
-    table.insert(0, "name", display_names(data.features, data.feature_columns))
+    table.insert(0, "name", display_names(data))
     return table

@@ -9,6 +9,7 @@ from scipy import stats
 
 from sparsenmf.data.labelled import Columns, some_of
 from sparsenmf.data.readers.numbers import is_missing
+from sparsenmf.data.sheet_cells import holds_numbers
 from sparsenmf.errors import InputError, unknown
 from sparsenmf.settings.keys import Plain
 
@@ -23,15 +24,10 @@ _LOOKS_LIKE_A_TIME = re.compile(
 )
 
 
-def unnamed_times(columns: Columns) -> list[str]:
-    """Return a warning for columns that seem to hold survival times."""
-    names = [n for n in columns if _LOOKS_LIKE_A_TIME.fullmatch(n) and len(set(columns[n])) > 3]
-    if not names:
-        return []
-    return [
-        f"{some_of(names)} looks like a survival time, and was tested as a plain number, which "
-        "ignores censoring. Set `survival: {time: COLUMN, event: COLUMN}`."
-    ]
+def likely_times(columns: Columns) -> list[str]:
+    """Return the columns that seem to hold survival times, which are no plain numbers."""
+    named = filter(_LOOKS_LIKE_A_TIME.fullmatch, columns)
+    return [name for name in named if len(set(columns[name])) > 3 and holds_numbers(columns[name])]
 
 
 def times_and_events(columns: Columns, keys: Plain) -> tuple[ndarray, ndarray]:

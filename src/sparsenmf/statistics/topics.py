@@ -5,10 +5,10 @@ import pandas as pd
 from numpy import ndarray
 from scipy import sparse
 
-from sparsenmf.data.labelled import EXCERPT
 from sparsenmf.fits.leading_features import top_markers
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.settings.stages import EXCERPT
 from sparsenmf.solvers.arrays import Values
 
 LEADING_TERMS = 10

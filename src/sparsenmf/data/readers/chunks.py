@@ -17,7 +17,7 @@ from sparsenmf.data.readers.registry import (
     blaming,
     format_of,
     oriented,
-    read_matrix,
+    read_file,
 )
 from sparsenmf.data.readers.text import streamed
 from sparsenmf.settings.stages import Reading
@@ -72,7 +72,7 @@ def _of_h5ad(path: Path, options: Reading, most: int, scratch: Path) -> Iterator
             values = (each.T for each in _regrouped(blocks, genes, parts, scratch))
         for part, each in zip(parts, values, strict=True):
             chunk = replace(layer, values=each, obs=layer.obs.iloc[part]).labelled()
-            yield oriented(chunk, SAMPLES_IN_ROWS, path.name)
+            yield oriented(chunk, SAMPLES_IN_ROWS, options, path.name)
 
 
 def _of_tenx(path: Path, options: Reading, most: int, scratch: Path) -> Iterator[LabelledMatrix]:
@@ -81,7 +81,7 @@ def _of_tenx(path: Path, options: Reading, most: int, scratch: Path) -> Iterator
         if cells <= most or options.orientation == SAMPLES_IN_ROWS:
             return
         for part in spans(cells, group["data"].size, most):
-            yield oriented(tenx.labelled(group, part), FEATURES_IN_ROWS, path.name)
+            yield oriented(tenx.labelled(group, part), FEATURES_IN_ROWS, options, path.name)
 
 
 def _of_mtx(path: Path, options: Reading, most: int, scratch: Path) -> Iterator[LabelledMatrix]:
@@ -105,7 +105,7 @@ def _of_mtx(path: Path, options: Reading, most: int, scratch: Path) -> Iterator[
             chunk = tenx.only_genes(
                 replace(chunk, values=each, notes=list(names.notes)), feature_types
             )
-            yield oriented(chunk, FEATURES_IN_ROWS, path.name)
+            yield oriented(chunk, FEATURES_IN_ROWS, replace(options, orientation=None), path.name)
 
 
 def chunks(path: Path, options: Reading, most: int, scratch: Path) -> Iterator[LabelledMatrix]:
@@ -117,4 +117,4 @@ def chunks(path: Path, options: Reading, most: int, scratch: Path) -> Iterator[L
             is_whole = False
             yield chunk
     if is_whole:
-        yield read_matrix(path, **vars(options))
+        yield read_file(path, options)

@@ -1,34 +1,23 @@
 """Texts as term counts: a folder of files, a table with a column of texts, or JSON Lines."""
 
 import json
-import re
-import unicodedata
 import warnings
-from functools import cache
 from pathlib import Path
 
+from sparsenmf.data import words
 from sparsenmf.data.feature_lists import stop_words
 from sparsenmf.data.fingerprints import ending
-from sparsenmf.data.labelled import EXCERPT, Columns, LabelledMatrix, numbered, some_of
+from sparsenmf.data.labelled import Columns, LabelledMatrix, numbered, some_of
+from sparsenmf.data.readers.folders import visible_files
 from sparsenmf.data.readers.grid import counts_rows, grid_of, read_sheet, trimmed
 from sparsenmf.data.readers.headings import IDS
-from sparsenmf.data.readers.text import read_text
+from sparsenmf.data.readers.text import read_names, read_text
 from sparsenmf.data.sheet_cells import tidied
 from sparsenmf.errors import InputError
-from sparsenmf.settings.stages import Reading
+from sparsenmf.settings.stages import EXCERPT, Reading
 
 _SUFFIXES = ("", ".txt", ".text", ".md", ".rst")
 _EXCERPT_LENGTH = 240
-# Thai, Lao, Myanmar, Khmer, kana and Chinese characters, in a run too long for one word.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]{8,}")
-
-
-@cache
-def _word_pattern() -> str:
-    """Return the pattern of a word: two or more letters, digits or marks, with a letter in it."""
-    characters = map(chr, range(0x20000))  # the planes that hold the marks of scripts
-    marks = "".join(each for each in characters if unicodedata.category(each)[0] == "M")
-    return rf"(?=\d*[^\W\d_])[^\W_](?:[^\W_]+|(?=[^\0-\x7f])[{marks}\u200c\u200d])+"
 
 
 def count_terms(
@@ -39,16 +28,18 @@ def count_terms(
 
     choice = "english" if options.stop_words is None else options.stop_words
     dropped = stop_words(choice)
+    compounds = words.compounds(dropped)
     counter = CountVectorizer(
-        preprocessor=lambda text: unicodedata.normalize("NFKC", text).lower(),
-        token_pattern=_word_pattern(),
-        stop_words=dropped or None,
+        lowercase=False,
+        token_pattern=words.word_pattern(),
+        stop_words=sorted(set(dropped) - set(compounds)) or None,
         ngram_range=(1, options.ngrams or 1),
     )
-    with warnings.catch_warnings(action="ignore"):  # about stop words such as "don't"
-        if not any(map(counter.build_analyzer(), texts)):
-            raise InputError("its texts hold no word, besides any stop words.")
-        counts = counter.fit_transform(texts)
+    counted = words.without(compounds, list(map(words.normalised, texts)))
+    if not any(map(counter.build_analyzer(), counted)):
+        raise InputError("its texts hold no word, besides any stop words.")
+    with warnings.catch_warnings(action="ignore"):  # about a stop word such as "a_b"
+        counts = counter.fit_transform(counted)
     excerpts = [" ".join(text[: 2 * _EXCERPT_LENGTH].split()) for text in texts]
     excerpts = [
         each if len(each) <= _EXCERPT_LENGTH else each[:_EXCERPT_LENGTH] + "…" for each in excerpts
@@ -61,12 +52,6 @@ def count_terms(
     matrix.notes.append(
         f"Counted words of two or more characters, less {len(dropped):,} stop words{phrases}."
     )
-    unspaced = sum(len(run) for text in texts for run in _UNSPACED.findall(text))
-    if unspaced > 0.1 * sum(map(len, texts)):
-        matrix.warnings.append(
-            "Much of the text is in a script that is written without spaces, so whole phrases "
-            "count as words. Put spaces between its words first, with a segmenter for the language."
-        )
     return matrix
 
 
@@ -76,11 +61,10 @@ def _is_document(path: Path) -> bool:
 
 def read_documents(folder: Path, options: Reading) -> LabelledMatrix:
     """Read a folder of text files. Its subfolders are the documents' labels."""
-    files = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    files = [path for path in files if not any(part.startswith(".") for part in path.parts)]
+    files = [path.relative_to(folder) for path in visible_files(folder)]
     documents = [path for path in files if _is_document(path)]
     if not documents:
-        raise InputError("this folder holds neither a 10x matrix.mtx nor .txt files.")
+        raise InputError("this folder holds no matrix.mtx, tables of counts or .txt files.")
 
     def text_of(path: Path) -> str:
         try:
@@ -92,7 +76,7 @@ def read_documents(folder: Path, options: Reading) -> LabelledMatrix:
     columns = {"label": labels} if len(set(labels) - {""}) > 1 else {}
     names = [path.as_posix() for path in documents]
     matrix = count_terms(list(map(text_of, documents)), names, columns, options)
-    if skipped := [str(path) for path in files if not _is_document(path)]:
+    if skipped := [path.name for path in files if not _is_document(path)]:
         matrix.notes.append(f"Skipped files that are not plain text: {some_of(skipped)}.")
     return matrix
 
@@ -114,11 +98,12 @@ def from_columns(columns: Columns, options: Reading, separator: str = ",") -> La
             for n, cells in columns.items()
             if IDS.fullmatch(n) and len(set(cells) - {""}) == len(texts)
         ]
-        given = sorted(usable, key=lambda name: counts_rows(columns[name]))[:1]
+        # The first that is more than a program's row numbers. A later one may name people.
+        given = sorted(usable, key=lambda name: not name and counts_rows(columns[name]))[:1]
     parts = [columns.pop(name) for name in given]
     names = list(map("_".join, zip(*parts, strict=True))) or numbered("document", len(texts))
     columns.pop("", None)
-    notes: list[str] = []
+    notes = [f"The documents are named by {some_of(given)} (see `id_column`)."] * any(given)
     matrix = count_terms(texts, names, tidied(columns, options.decimal, separator, notes), options)
     matrix.notes += notes
     return matrix
@@ -143,6 +128,12 @@ def read_table_of_texts(path: Path, options: Reading) -> LabelledMatrix:
     matrix = from_columns(columns, options, sheet.separator)
     matrix.notes[:0] = sheet.notes
     return matrix
+
+
+def read_lines(path: Path, options: Reading) -> LabelledMatrix:
+    """Read a file that has a text on each line."""
+    texts = read_names(path, options.encoding)
+    return count_terms(texts, numbered("document", len(texts)), {}, options)
 
 
 def _cell(value: object) -> str:

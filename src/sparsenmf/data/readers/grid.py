@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from sparsenmf.data.fingerprints import ending
-from sparsenmf.data.labelled import numbered, some_of
+from sparsenmf.data.labelled import examples, numbered, some_of
 from sparsenmf.data.readers.headings import IDS
 from sparsenmf.data.readers.numbers import is_missing, looks_numeric
 from sparsenmf.data.readers.rows import Row, spread, table_rows
@@ -129,6 +129,11 @@ class Grid:
         """The places of the columns that hold mostly words."""
         return {place for place in word_columns(self.body) if place < len(self.headings)}
 
+    @property
+    def height(self) -> int:
+        """The number of rows under the headings."""
+        return len(self.body)
+
     def column(self, place: int) -> list[str]:
         """Return the cells of one column."""
         if place not in self._columns:
@@ -185,7 +190,7 @@ def _note_the_sides(body: list[Row], width: int, are_notes: bool, notes: list[st
             )
     if beside:
         first = " ".join(beside[0].cells[width:]).strip()
-        notes.append(f"Left out as side notes, such as {some_of([first])}: {_lines(beside)}.")
+        notes.append(f"Left out as side notes: {_lines(beside)}.{examples([first])}")
 
 
 def grid_of(rows: list[Row], has_header: bool, options: Reading, notes: list[str]) -> Grid:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
-from sparsenmf.data.labelled import LabelledMatrix, as_text, entries, some_of
-from sparsenmf.data.limits import require_memory, require_size
+from sparsenmf.data.labelled import LabelledMatrix, as_text, categorical_headings, entries, some_of
+from sparsenmf.data.limits import require_limits, require_memory, require_size
 from sparsenmf.data.readers.tenx import only_genes
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
@@ -23,6 +23,11 @@ if TYPE_CHECKING:
 
 LayerValues = Any  # an array, a sparse matrix, or one of the stand-ins for those on the disk
 _NUMBERS_TO_JUDGE_BY = 100_000
+_RAW = ".raw"  # it has genes of its own, unlike a layer that is named "raw"
+
+
+def _stored(values: LayerValues) -> int | None:
+    return values.group["data"].size if hasattr(values, "group") else None
 
 
 @dataclass(frozen=True)
@@ -32,12 +37,12 @@ class Layer:
     values: LayerValues
     obs: "DataFrame"
     var: "DataFrame"
-    note: str
+    notes: list[str]
 
     @property
     def stored(self) -> int | None:
         """The number of entries, if they are sparse and on the disk."""
-        return self.values.group["data"].size if hasattr(self.values, "group") else None
+        return _stored(self.values)
 
     def labelled(self) -> LabelledMatrix:
         """Load the layer as a matrix with names, with the cells in rows."""
@@ -52,7 +57,8 @@ class Layer:
             samples=list(map(str, self.obs.index)),
             feature_columns=as_text(self.var),
             sample_columns=as_text(self.obs),
-            notes=[self.note],
+            notes=list(self.notes),
+            categorical=categorical_headings(self.obs, self.var),
         )
         return only_genes(genes, genes.feature_columns.get("feature_types", [])).transposed()
 
@@ -66,31 +72,34 @@ def _are_counts(values: LayerValues) -> bool:
     return bool(((numbers >= 0) & (numbers % 1 == 0)).all())
 
 
-def _chosen(layers: dict[str, LayerValues], options: Reading) -> tuple[str, str]:
-    """Choose a layer, and return its name and a note. Expected counts may lie outside X."""
+def _chosen(layers: dict[str, LayerValues], options: Reading) -> tuple[str, list[str]]:
+    """Choose a layer, and return its name and any note. Expected counts may lie outside X."""
     name = options.layer or "X"
+    if name == "raw" and name not in layers:
+        name = _RAW
     wants_counts = not options.layer and options.expect in ("counts", "mutations")
     if wants_counts and not ("X" in layers and _are_counts(layers["X"])):
         whole = [each for each in layers if _are_counts(layers[each])]
         certain = [each for each in whole if "count" in each.lower()]
-        certain = certain or [each for each in whole if each == "raw"]
+        certain = certain or [each for each in ("raw", _RAW) if each in whole][:1]
         if len(certain) == 1:
-            return certain[0], f'X holds no counts, so the layer "{certain[0]}" was read.'
+            return certain[0], [f'X holds no counts, so the layer "{certain[0]}" was read.']
         if whole:
             raise InputError(f"X holds no counts. Set `layer` to one of {some_of(whole)}.")
     if name not in layers:
         raise InputError(f"set `layer` to one of its layers: {some_of(list(layers), 20)}.")
-    return name, f"Read the layer {name} of {some_of(list(layers))} (see `layer`)."
+    note = f'Read the layer "{name}", of {some_of(list(layers))} (see `layer`).'
+    return name, [note] if len(layers) > 1 else []
 
 
 def layer_in_memory(adata: "AnnData", options: Reading) -> Layer:
     """Pick the layer to read from an AnnData object."""
     if adata.isbacked:
         adata = adata.to_memory()
-    layers = {"X": adata.X, "raw": getattr(adata.raw, "X", None), **adata.layers}
+    layers = {"X": adata.X, _RAW: getattr(adata.raw, "X", None), **adata.layers}
     layers = {name: values for name, values in layers.items() if name and values is not None}
-    name, note = _chosen(layers, options)
-    return Layer(layers[name], adata.obs, adata.raw.var if name == "raw" else adata.var, note)
+    name, notes = _chosen(layers, options)
+    return Layer(layers[name], adata.obs, adata.raw.var if name == _RAW else adata.var, notes)
 
 
 def _frame(group: "Group") -> "DataFrame":
@@ -117,15 +126,19 @@ def layer_on_disk(path: Path, options: Reading) -> Iterator[Layer]:
             require_memory(10 * path.stat().st_size, "reading it")
             yield layer_in_memory(anndata.read_h5ad(path), options)
             return
-        keys = {"X": "X", "raw": "raw/X"} | {n: f"layers/{n}" for n in file.get("layers", [])}
+        keys = {"X": "X", _RAW: "raw/X"} | {n: f"layers/{n}" for n in file.get("layers", [])}
         layers = {
             name: sparse_dataset(file[key]) if isinstance(file[key], h5py.Group) else file[key]
             for name, key in keys.items()
             if key in file
         }
-        name, note = _chosen(layers, options)
-        var = _frame(file["raw/var" if name == "raw" else "var"])
-        yield Layer(layers[name], _frame(file["obs"]), var, note)
+        name, notes = _chosen(layers, options)
+        values = layers[name]
+        cells, genes = values.shape
+        stored = _stored(values)
+        require_limits(cells, genes, cells * genes if stored is None else stored)
+        var = _frame(file["raw/var" if name == _RAW else "var"])
+        yield Layer(values, _frame(file["obs"]), var, notes)
 
 
 def read_h5ad(path: Path, options: Reading) -> LabelledMatrix:

@@ -1,5 +1,6 @@
 """Which rows and columns of a table hold names, and which hold numbers."""
 
+import json
 import re
 from itertools import pairwise, takewhile
 
@@ -83,12 +84,14 @@ def check_corner(grid: Grid, line: int) -> None:
     """Refuse a short header if the last column has words, which are more likely side notes."""
     last = len(grid.headings) - 1
     heading = grid.headings[last]
-    is_known = known.IDS.fullmatch(heading) or known.OF_FEATURES.fullmatch(heading)
+    patterns = (known.IDS, known.OF_FEATURES, known.OF_FEATURES_OR_SAMPLES)
+    is_known = any(pattern.fullmatch(heading) for pattern in patterns)
     if last in grid.words and 1 not in grid.words and not is_known:
         raise corner_doubt(line)
 
 
-def _is_distinct(cells: list[str]) -> bool:
+def is_distinct(cells: list[str]) -> bool:
+    """Return whether nearly every cell differs from the others, as names do."""
     return len(set(cells)) >= _NEARLY_DISTINCT * len(cells)
 
 
@@ -103,14 +106,23 @@ def _numbers_the_rows(grid: Grid, place: int) -> bool:
 
 
 def _could_be_ids(cells: list[str]) -> bool:
-    """Return whether cells are distinct whole numbers, or any numbers in strict order."""
-    if all(map(str.isdecimal, cells)):
-        return len(set(cells)) == len(cells)
+    """Return whether cells are whole numbers, or any numbers in order."""
+    if all(cell.isdecimal() or is_missing(cell) for cell in cells):
+        return True
     try:
         numbers = [float(cell.replace(",", ".")) for cell in cells]
     except ValueError:
         return False
-    return len(cells) > 3 and {(b > a) - (b < a) for a, b in pairwise(numbers)} in ({1}, {-1})
+    return len(cells) > 3 and {(b > a) - (b < a) for a, b in pairwise(numbers)} - {0} in ({1}, {-1})
+
+
+def _may_name_the_rows(grid: Grid) -> bool:
+    """Return whether a first column of numbers, under an unknown heading, could be the ids."""
+    first, second, third, *_ = [re.sub(r"\d+", "", name) for name in grid.headings[:3]] + [None] * 2
+    is_named_later = min(grid.words, default=0) > 1
+    if first == second or (is_named_later and second != third):  # it does not stand out
+        return False
+    return _could_be_ids(grid.column(0))
 
 
 def _id_column(grid: Grid) -> int | None:
@@ -125,13 +137,13 @@ def _id_column(grid: Grid) -> int | None:
     is_id = known.IDS.fullmatch(heading) or known.AXES.fullmatch(heading)
     is_count = _numbers_the_rows(grid, 0) or (counts_rows(cells) and not is_id)
     names_next = 1 in words and (
-        known.IDS.fullmatch(grid.headings[1]) or _is_distinct(grid.column(1))
+        known.IDS.fullmatch(grid.headings[1]) or is_distinct(grid.column(1))
     )
     if is_count and names_next:
         return 1
     if is_id or (_numbers_the_rows(grid, 0) and counts_rows(cells)):
         return 0
-    if _could_be_ids(cells) and not (words and words[0] > 1):
+    if _may_name_the_rows(grid):
         raise InputError(
             f'the first column, "{heading}", could hold numeric ids or values. '
             "Set `row_names: true` or `row_names: false`."
@@ -160,13 +172,41 @@ def ids_of(grid: Grid, options: Reading) -> tuple[list[int], list[str] | None]:
     return ([], None) if found is None else ([found], grid.column(found))
 
 
+def _locus_columns(headings: list[str]) -> set[int]:
+    lines = "\n".join(name.replace("\n", " ") for name in headings)
+    found = known.LOCUS.search(lines)
+    if not found:
+        return set()
+    return set(range(lines.count("\n", 0, found.start()), lines.count("\n", 0, found.end()) + 1))
+
+
+def _describing_features(grid: Grid, counting: set[int], numeric: set[int]) -> set[int]:
+    """Return the numeric columns that are surely no samples, and ask about any that may not be."""
+
+    def headed(pattern: re.Pattern[str]) -> set[int]:
+        return {place for place in numeric if pattern.fullmatch(grid.headings[place])}
+
+    def names(places: set[int]) -> list[str]:
+        return [grid.headings[place] for place in sorted(places)]
+
+    sure = (counting | headed(known.OF_FEATURES) | _locus_columns(grid.headings)) & numeric
+    if doubtful := headed(known.OF_FEATURES_OR_SAMPLES) - sure:
+        as_samples, apart = (json.dumps(names(each)) for each in (sure, sure | doubtful))
+        raise InputError(
+            f"the columns {some_of(names(doubtful))} could be samples, or describe the features. "
+            f"Set `annotations: {as_samples}` to fit them, or `annotations: {apart}` to leave "
+            "them out."
+        )
+    return sure
+
+
 def _described_by_numbers(grid: Grid, ids: list[int], options: Reading) -> set[int]:
     if options.annotations is not None:
         return set(grid.places("annotations", list(options.annotations)))
     places = range(len(grid.headings)) if grid.has_header else range(0)
     counting = {place for place in places if _numbers_the_rows(grid, place)}
     if options.orientation != "samples_in_rows":
-        return counting | {p for p in places if known.OF_FEATURES.fullmatch(grid.headings[p])}
+        return _describing_features(grid, counting, set(places) - grid.words - set(ids))
 
     def describes(place: int) -> bool:
         is_apart = place in ids or place in grid.words or place in counting

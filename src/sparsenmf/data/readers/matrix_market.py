@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.io import mmread
 
-from sparsenmf.data.limits import require_size
+from sparsenmf.data.limits import require_limits, require_size
 from sparsenmf.data.readers.text import streamed
 from sparsenmf.errors import InputError
 from sparsenmf.solvers.arrays import Values
@@ -38,8 +38,8 @@ class Header:
 
 def has_banner(path: Path) -> bool:
     """Return whether a file starts with Matrix Market's first line."""
-    with streamed(path, "latin-1") as text:
-        return bool(_BANNER.match(text.read(200).lstrip("ï»¿ÿþ").replace("\0", "")))
+    with streamed(path) as text:
+        return bool(_BANNER.match(text.read(200)))
 
 
 def read_header(text: IO[str]) -> Header:
@@ -60,6 +60,7 @@ def read_header(text: IO[str]) -> Header:
     rows, columns, *count = map(int, sizes)
     if not rows or not columns or (symmetry != "general" and rows != columns):
         raise InputError(f"it declares a {symmetry} matrix of {rows} × {columns}. Export it again.")
+    require_limits(rows, columns, *count)
     field = "pattern" if field == "pattern" else "real"
     return Header(form, field, symmetry, (rows, columns), count[0] if count else None, lines)
 

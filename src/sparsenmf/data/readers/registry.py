@@ -1,25 +1,28 @@
 """Pick a file's reader, and bring what it returns to one form."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
-from typing import Unpack
 
 import numpy as np
 from scipy import sparse
 
+from sparsenmf.data import feature_names
 from sparsenmf.data.atomic_files import PathLike
 from sparsenmf.data.fingerprints import ending, matrices_in
 from sparsenmf.data.labelled import LabelledMatrix
-from sparsenmf.errors import InputError, unknown
-from sparsenmf.settings.keys import pick
+from sparsenmf.data.readers.folders import tables_in
+from sparsenmf.data.readers.text import streamed
+from sparsenmf.data.readers.tool_tables import without_summaries
+from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
-from sparsenmf.settings.typed_keys import ReadingKeys
 from sparsenmf.solvers.arrays import Values, is_sparse
 
 FEATURES_IN_ROWS, SAMPLES_IN_ROWS = "features_in_rows", "samples_in_rows"
+_START_CHARACTERS = 1 << 16
+_WORD_AND_SPACE = re.compile(r"[^\W\d]{2}[,.]? ")
 
 # Any other file is read as delimited text.
 READERS = {
@@ -33,6 +36,7 @@ READERS = {
     ".npz": "sparsenmf.data.readers.arrays:read_npz",
     "text folder": "sparsenmf.data.readers.documents:read_documents",
     "table of texts": "sparsenmf.data.readers.documents:read_table_of_texts",
+    "lines": "sparsenmf.data.readers.documents:read_lines",
     ".jsonl": "sparsenmf.data.readers.documents:read_json_lines",
     ".ndjson": "sparsenmf.data.readers.documents:read_json_lines",
     "table": "sparsenmf.data.readers.table:read_table",
@@ -84,57 +88,66 @@ def _as_floats(values: Values) -> Values:
     return values
 
 
-def oriented(matrix: LabelledMatrix, orientation: str, source: str) -> LabelledMatrix:
-    """Turn a matrix as it was stored into features × samples, in double precision."""
+def oriented(matrix: LabelledMatrix, usual: str, options: Reading, source: str) -> LabelledMatrix:
+    """Turn a matrix as it was stored into features × samples. Every reader's passes through here.
+
+    `usual` is the format's orientation.
+    """
+    orientation = usual if matrix.are_words else options.orientation or usual
     if orientation == SAMPLES_IN_ROWS:
         matrix = matrix.transposed()
     matrix.values = _as_floats(matrix.values)
     m, n = matrix.values.shape
     if (m, n) != (len(matrix.features), len(matrix.samples)) or not m * n:
         raise InputError(f"its {m} × {n} matrix is empty, or does not match its names.")
+    if matrix.are_words and options.rules_out_texts:
+        raise InputError(
+            f"it holds texts, but the preset or `kind` says {options.kind}. For texts, use "
+            "`preset: text`. For tables of counts, name the files or give a pattern."
+        )
+    matrix = without_summaries(matrix)
+    if not options.id_column and feature_names.blank_places(matrix.features):
+        matrix = feature_names.keyed_by_ids(matrix)
     matrix.source = matrix.source or source
-    shape = f"Read {m:,} features × {n:,} samples from {source} (`orientation: {orientation}`)."
-    matrix.notes = [shape, *matrix.notes]
+    size = f"{len(matrix.features):,} features × {n:,} samples"
+    matrix.notes = [f"Read {size} from {source} (`orientation: {orientation}`).", *matrix.notes]
     return matrix
 
 
-def read_matrix(path: PathLike, **options: Unpack[ReadingKeys]) -> LabelledMatrix:
-    """Read a matrix from a table, a workbook, GCT, RES, Matrix Market, 10x, h5ad, NumPy or texts.
+def _reader_of(form: str, options: Reading) -> Callable[[Path, Reading], LabelledMatrix]:
+    if form == "table" and options.layout == "lines":
+        form = "lines"
+    elif form in ("table", ".xlsx") and options.text_column:
+        form = "table of texts"
+    module, _, function = READERS[form].partition(":")
+    return getattr(import_module(module), function)
 
-    Parameters
-    ----------
-    path : str or path
-    **options
-        The reading keys, from `orientation` to `expect` in `help(sparsenmf.analyze)`.
 
-    Returns
-    -------
-    LabelledMatrix
-        `values` of shape (features, samples), and the names `features` and `samples`. Values come
-        as they are in the file: missing ones as NaN, negative ones unchanged.
+def _starts_with_prose(path: Path, options: Reading) -> bool:
+    """Return whether the first lines are sentences, with no header above them."""
+    with streamed(path) as text:
+        lines = [line for line in text.readlines(_START_CHARACTERS) if line.strip()]
+    is_prose = [len(_WORD_AND_SPACE.findall(line)) > 2 and "\t" not in line for line in lines]
+    has_header = not lines or options.text_column in re.split("[,;]", lines[0].strip())
+    return not has_header and is_prose[0] and sum(is_prose) > len(lines) / 2
 
-    Raises
-    ------
-    InputError
-        If the file is damaged or ambiguous.
-    """
-    known = [field.name for field in fields(Reading)]
-    for name in options.keys() - known:
-        raise unknown("reading option", name, known)
-    chosen = pick(Reading, options)
+
+def read_file(path: PathLike, options: Reading) -> LabelledMatrix:
+    """Read one file, or a folder that holds one matrix."""
     path = Path(path)
-    if chosen.orientation not in (None, FEATURES_IN_ROWS, SAMPLES_IN_ROWS):
-        raise unknown("orientation", chosen.orientation, [FEATURES_IN_ROWS, SAMPLES_IN_ROWS])
-    if chosen.decimal not in (None, ".", ","):
-        raise unknown("decimal mark", chosen.decimal, ["'.'", "','"])
     with blaming(path):
-        if (path / "abundance.tsv").is_file():  # kallisto's folder
-            path /= "abundance.tsv"
+        if path.is_dir() and len(tables := tables_in(path, options)) == 1:
+            [path] = tables  # such as kallisto's folder for a sample, or the GDC's
+        elif path.is_dir() and tables:
+            raise InputError("it holds several files of counts. Name them, or give a pattern.")
         form = format_of(path)
-        if chosen.text_column and form in ("table", ".xlsx"):
-            form = "table of texts"
-        module, _, function = READERS[form].partition(":")
-        matrix = getattr(import_module(module), function)(path, chosen)
+        try:
+            matrix = _reader_of(form, options)(path, options)
+        except InputError:
+            if form != "table" or options.layout or not _starts_with_prose(path, options):
+                raise
+            raise InputError(
+                "it is no table, but seems to have a text on each line. Set `layout: lines`."
+            ) from None
         usual = SAMPLES_IN_ROWS if form == ".h5ad" else FEATURES_IN_ROWS
-        orientation = usual if matrix.are_words else chosen.orientation or usual
-        return oriented(matrix, orientation, path.name)
+        return oriented(matrix, usual, options, path.name)

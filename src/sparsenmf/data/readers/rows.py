@@ -109,7 +109,9 @@ def _fit(lines: list[str], separator: str) -> float:
     cells = [cell for row in spread(split, 50) for cell in row[:50]]
     in_numbers = sum(len(cell) for cell in cells if is_number(cell) and " " not in cell.strip())
     regular = sum(abs(len(row) - width) <= 1 and len(row) > 1 for row in split) + widths[width]
-    return regular / (2 * len(lines)) * (1 + in_numbers / max(1, sum(map(len, cells))))
+    fit = regular / (2 * len(lines)) * (1 + in_numbers / max(1, sum(map(len, cells))))
+    # The one that also splits the header beats one within the cells, as in "1;1,10;30".
+    return 2 * fit if len(widths) == 1 and separator in ",;" else fit
 
 
 def _guess_separator(text: str) -> str:

@@ -1,6 +1,7 @@
 """A matrix from rows of cells, for delimited text and spreadsheets alike."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from sparsenmf.data.readers.totals import without_totals
 from sparsenmf.data.sheet_cells import tidied
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
+from sparsenmf.solvers.arrays import Values
 
 _DATE = re.compile(r"\d{1,2}-(Mar|Sep|Oct|Dec|Feb)|\d{4}-\d\d-\d\d 00:00:00")
 
@@ -52,9 +54,9 @@ def parse_body(grid: Grid, numeric: list[int], decimal: str | None, separator: s
     return values
 
 
-def _notes(grid: Grid, matrix: LabelledMatrix, ids: list[int]) -> list[str]:
+def _notes(grid: Grid, matrix: LabelledMatrix, ids: list[int], has_names: bool) -> list[str]:
     notes = []
-    lacking = ["column names"] * (not grid.has_header) + ["row names"] * (not ids)
+    lacking = ["column names"] * (not grid.has_header) + ["row names"] * (not has_names)
     if lacking:
         absent = " or ".join(lacking)
         notes.append(f"The file has no {absent}: they are numbered (see `header`, `row_names`).")
@@ -69,11 +71,57 @@ def _notes(grid: Grid, matrix: LabelledMatrix, ids: list[int]) -> list[str]:
 
 
 def _of_samples(headers: Columns, grid: Grid, numeric: list[int]) -> Columns:
-    """Return what further header lines say of each column, where the columns differ in it."""
+    """Return what further header lines say of each column."""
     width = len(grid.headings)
     columns = {name: (cells + [""] * width)[:width] for name, cells in headers.items()}
-    picked = {name: [cells[place] for place in numeric] for name, cells in columns.items()}
-    return {name: cells for name, cells in picked.items() if len(set(cells)) > 1}
+    return {name: [cells[place] for place in numeric] for name, cells in columns.items()}
+
+
+def matrix_of(
+    grid: Grid,
+    ids: list[int],
+    names: list[str] | None,
+    values_of: Callable[[list[int]], Values],
+    options: Reading,
+    sample: str,
+    headers: Columns,
+) -> LabelledMatrix:
+    """Part a file's or a DataFrame's columns into samples and annotations, and drop any totals.
+
+    `ids` and `names` are as `layout.ids_of` gives them, and `values_of` parses the given columns.
+    `sample` names the table if it holds only one. `headers` are further lines over the columns.
+    """
+    notes = []
+    apart = layout.annotation_columns(grid, ids, options)
+    taken = {*ids, *apart}
+    taken |= layout.blank_columns(grid, taken)
+    numeric = [place for place in range(len(grid.headings)) if place not in taken]
+    if options.layout is None:
+        tool_tables.refuse_other_layouts(grid, numeric, names)
+    samples = [grid.headings[place] for place in numeric]
+    if not grid.has_header:
+        samples = numbered("column", len(numeric))
+    measure = None if options.layout else tool_tables.one_measure(grid, numeric, options.layer)
+    if measure is not None:
+        numeric = [measure]
+        samples = [sample]
+        notes.append(f'It holds one sample: read "{grid.headings[measure]}" (see `layer`).')
+
+    matrix = LabelledMatrix(
+        values=values_of(numeric),
+        features=names or numbered("row", grid.height),
+        samples=samples,
+        feature_columns={
+            grid.headings[p] or f"column{p + 1}": grid.column(p) for p in sorted(apart)
+        },
+        sample_columns=_of_samples(headers, grid, numeric),
+        notes=notes,
+        corner=grid.headings[ids[0]] if ids and grid.has_header else "",
+    )
+    notes += _notes(grid, matrix, ids, bool(names))
+    matrix = tool_tables.without_weights(tool_tables.without_summaries(matrix))
+    is_strict = options.annotations is None and options.orientation != "samples_in_rows"
+    return without_totals(matrix, is_strict) if matrix.features else matrix
 
 
 def read_table(path: Path, options: Reading) -> LabelledMatrix:
@@ -84,46 +132,22 @@ def read_table(path: Path, options: Reading) -> LabelledMatrix:
     if options.header is None:
         rows = tool_tables.with_header(rows, sample_name(path))
     has_header = layout.has_header(rows) if options.header is None else bool(options.header)
-    headers: Columns = {}
+    headers = {name: ["", *cells] for name, cells in tool_tables.series_columns(titles).items()}
     if has_header:
         is_named = not isinstance(options.header, bool | None)
-        rows, headers = layout.further_headers(rows, is_named, notes)
+        rows, further = layout.further_headers(rows, is_named, notes)
+        headers |= {name: cells for name, cells in further.items() if len({*cells[1:]} - {""}) > 1}
     grid = grid_of(rows, has_header, options, notes)
     if grid.lacked_corner and options.short_header is None:
         layout.check_corner(grid, rows[0].line)
 
-    ids, names = layout.ids_of(grid, options)
-    apart = layout.annotation_columns(grid, ids, options)
-    taken = {*ids, *apart}
-    taken |= layout.blank_columns(grid, taken)
-    numeric = [place for place in range(len(grid.headings)) if place not in taken]
-    if options.layout is None:
-        tool_tables.refuse_other_layouts(grid, numeric, names)
-    samples = [grid.headings[place] for place in numeric]
-    if not has_header:
-        samples = numbered("column", len(numeric))
-    measure = None if options.layout else tool_tables.one_measure(grid, numeric, options.layer)
-    if measure is not None:
-        numeric = [measure]
-        samples = [sample_name(path)]
-        notes.append(f'It holds one sample: read "{grid.headings[measure]}" (see `layer`).')
+    def values_of(numeric: list[int]) -> np.ndarray:
+        return parse_body(grid, numeric, options.decimal, sheet.separator)
 
-    matrix = LabelledMatrix(
-        values=parse_body(grid, numeric, options.decimal, sheet.separator),
-        features=names or numbered("row", len(grid.body)),
-        samples=samples,
-        feature_columns={
-            grid.headings[p] or f"column{p + 1}": grid.column(p) for p in sorted(apart)
-        },
-        notes=notes,
-        corner=grid.headings[ids[0]] if ids and has_header else "",
-    )
-    series = {name: ["", *cells] for name, cells in tool_tables.series_columns(titles).items()}
-    matrix.sample_columns = _of_samples(series | headers, grid, numeric)
-    notes += _notes(grid, matrix, ids)
+    ids, names = layout.ids_of(grid, options)
+    matrix = matrix_of(grid, ids, names, values_of, options, sample_name(path), headers)
+    matrix.notes[:0] = notes
     if options.orientation == "samples_in_rows":
         described = matrix.feature_columns
-        matrix.feature_columns = tidied(described, options.decimal, sheet.separator, notes)
-    matrix = tool_tables.without_weights(tool_tables.without_summaries(matrix))
-    is_strict = options.annotations is None and options.orientation != "samples_in_rows"
-    return without_totals(matrix, is_strict) if matrix.features else matrix
+        matrix.feature_columns = tidied(described, options.decimal, sheet.separator, matrix.notes)
+    return matrix

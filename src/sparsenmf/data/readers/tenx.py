@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from sparsenmf.data.labelled import LabelledMatrix, some_of
-from sparsenmf.data.limits import require_size
+from sparsenmf.data.limits import require_limits, require_size
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
 
@@ -39,7 +39,10 @@ def genome(path: Path, options: Reading) -> Iterator["Group"]:
             raise InputError("it is HDF5, but not in 10x's layout. An AnnData file is named .h5ad.")
         if options.layer not in genomes and (options.layer or len(genomes) > 1):
             raise InputError(f"set `layer` to one of its genomes: {some_of(genomes)}.")
-        yield file[options.layer or genomes[0]]
+        group = file[options.layer or genomes[0]]
+        rows, columns = map(int, group["shape"])
+        require_limits(rows, columns, group["data"].size)
+        yield group
 
 
 def columns_of(group: "Group", part: slice) -> sparse.csc_array:

@@ -7,15 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from charset_normalizer import from_bytes
+from bs4.dammit import EncodingDetector, UnicodeDammit
 from xopen import xopen
 
 from sparsenmf.data.limits import available_memory
 from sparsenmf.errors import InputError
 
 _COPIES = 9  # of a file's text that reading may hold at once: "0," becomes 8 bytes, twice
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_START_BYTES = 1 << 16
+_UNMARKED = ["utf-8", "windows-1252"]  # tried in this order where there is no byte-order mark
 
 
 @contextmanager
@@ -30,20 +29,29 @@ def unpacked(path: Path) -> Iterator[IO[bytes]]:
         yield stream
 
 
-def _encoding_of(raw: bytes) -> str:
-    match = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    if match is None:
-        raise InputError("it is not UTF-8 text. Set `encoding`, or save it as UTF-8.")
-    return match.encoding
-
-
 @contextmanager
 def streamed(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
-    """Open a file of numbers, which may be too large to hold. Its start shows its encoding."""
+    """Open a file for its numbers alone, which may be too many to hold."""
     with unpacked(path) as stream:
-        encoding = encoding or _encoding_of(stream.read(_START_BYTES))
+        _, marked = EncodingDetector.strip_byte_order_mark(stream.read(4))
     with unpacked(path) as stream:
-        yield io.TextIOWrapper(stream, encoding, errors="replace")
+        yield io.TextIOWrapper(stream, encoding or marked or "utf-8", errors="replace")
+
+
+def _decoded(raw: bytes, encoding: str | None, notes: list[str]) -> str:
+    if encoding:
+        try:
+            return raw.decode(encoding)
+        except (UnicodeError, LookupError):
+            raise InputError(f"it is not {encoding} text. Correct `encoding`.") from None
+    found = UnicodeDammit(raw, user_encodings=_UNMARKED)
+    text = found.unicode_markup or ""
+    is_guessed = found.original_encoding not in (*_UNMARKED, found.detector.sniffed_encoding)
+    if text and (is_guessed or found.contains_replacement_characters):
+        raise InputError("it is not UTF-8 text. Set `encoding`, or save it as UTF-8.")
+    if found.original_encoding == "windows-1252":
+        notes.append("The file is not UTF-8, and was read as Windows-1252 (see `encoding`).")
+    return text
 
 
 def read_text(path: Path, encoding: str | None = None, notes: list[str] | None = None) -> str:
@@ -53,15 +61,13 @@ def read_text(path: Path, encoding: str | None = None, notes: list[str] | None =
         raw = stream.read(room + 1)
     if len(raw) > room:
         raise InputError(f"it holds over {room / 1e9:.2f} GB of text, too much for the memory.")
-    chosen = encoding or _encoding_of(raw)
-    try:
-        text = raw.decode(chosen).lstrip("\ufeff").rstrip("\0\x1a")
-    except (UnicodeError, LookupError):
-        raise InputError(f"it is not {chosen} text. Set `encoding`, or save it as UTF-8.") from None
+    text = _decoded(raw, encoding, [] if notes is None else notes) if raw else ""
+    text = text.lstrip("\ufeff").rstrip("\0\x1a")
     if "\0" in text:
-        raise InputError("it is not text, or a format that can be read. See docs/formats.md.")
-    if chosen == "cp1252" and not encoding and notes is not None:
-        notes.append("The file is not UTF-8, and was read as Windows-1252 (see `encoding`).")
+        raise InputError(
+            "it is not text, or a format that can be read: see docs/formats.md. If it is UTF-16 "
+            "without a byte-order mark, set `encoding: utf-16-le`."
+        )
     text = re.sub(r"\r+\n|\r", "\n", text) if "\r" in text else text
     return text if text.endswith("\n") else text + "\n"
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from sparsenmf.data.labelled import Columns, LabelledMatrix, some_of
-from sparsenmf.data.readers.grid import Grid
+from sparsenmf.data.labelled import Columns, LabelledMatrix, numbered, some_of
+from sparsenmf.data.readers.grid import Grid, counts_rows
+from sparsenmf.data.readers.headings import IDS
 from sparsenmf.data.readers.numbers import looks_numeric
 from sparsenmf.data.readers.rows import Row, spread
 from sparsenmf.errors import InputError
@@ -34,15 +35,22 @@ def _summaries(names: list[str]) -> np.ndarray:
     return np.array([name in known for name in names])
 
 
+def _is_header(row: Row) -> bool:
+    return bool(IDS.fullmatch(row.first)) or (row.filled > 3 and counts_rows(row.cells[1:]))
+
+
 def with_header(rows: list[Row], sample: str) -> list[Row]:
     """Add the header that HTSeq and STAR leave out."""
     first = rows[0]
     if first.first == _STAR[0] and first.filled == len(_STAR_COLUMNS):
         return [Row.of(0, _STAR_COLUMNS), *rows]
     is_htseq = _summaries([row.first for row in rows[-len(_HTSEQ) :]]).all()
-    if is_htseq and looks_numeric(first.cell(first.filled - 1)) and first.filled == 2:
-        return [Row.of(0, ["gene", sample]), *rows]
-    return rows
+    counts = [cell for cell in first.cells[1 : first.filled] if looks_numeric(cell)]
+    if not is_htseq or not looks_numeric(first.cell(first.filled - 1)) or _is_header(first):
+        return rows
+    samples = [sample] if len(counts) == 1 else numbered("column", len(counts))
+    attributes = ["gene", "symbol", *numbered("attribute", first.filled)]  # of --additional-attr
+    return [Row.of(0, [*attributes[: first.filled - len(counts)], *samples]), *rows]
 
 
 def without_summaries(matrix: LabelledMatrix) -> LabelledMatrix:
@@ -65,23 +73,36 @@ def one_measure(grid: Grid, numeric: list[int], layer: str | None) -> int | None
     return grid.headings.index(layer or usual)
 
 
+def _characteristics(rows: list[list[str]]) -> Columns:
+    """Return one channel's "key: value" cells by key. A sample's several values are joined."""
+    columns: Columns = {}
+    for cells in rows:
+        for place, cell in enumerate(cells):  # samples may list theirs in different orders
+            key, _, value = cell.partition(": ")
+            if key:
+                column = columns.setdefault(key, [""] * len(cells))
+                column[place] = "; ".join(filter(None, [column[place], value]))
+    return columns
+
+
 def series_columns(titles: list[Row]) -> Columns:
     """Return what a GEO series matrix says of its samples, in the order of its columns."""
     columns: Columns = {}
+    by_channel: dict[str, list[list[str]]] = {}
     repeats = Counter[str]()
     for row in titles:
         name, *cells = row.cells
         if not name.startswith("!Sample_"):
             continue
         name = name.removeprefix("!Sample_")
-        pairs = [cell.partition(": ") for cell in cells]
-        if name.startswith("characteristics") and all(pair[1] or not pair[0] for pair in pairs):
-            for place, (key, _, value) in enumerate(pairs):
-                if key:  # samples may list theirs in different orders
-                    columns.setdefault(key, [""] * len(cells))[place] = value
-        else:
+        if name.startswith("characteristics") and all(": " in cell or not cell for cell in cells):
+            by_channel.setdefault(name.removeprefix("characteristics"), []).append(cells)
+        elif len(set(cells)) > 1:  # not a protocol or an address
             repeats[name] += 1
             columns[name if repeats[name] == 1 else f"{name}_{repeats[name]}"] = cells
+    for channel, rows in by_channel.items():
+        for key, cells in _characteristics(rows).items():
+            columns[key + channel if key in columns else key] = cells
     return columns
 
 
@@ -93,11 +114,11 @@ def _is_long(grid: Grid, numeric: list[int]) -> bool:
         is_whole = all(re.fullmatch(r"\d+", cell) for cell in spread(grid.column(1), 100))
         if not is_whole and 1 not in grid.words:
             return False
-    if len(set(numeric) - set(keys)) > 3 or len(grid.body) < 6:
+    if len(set(numeric) - set(keys)) > 3 or grid.height < 6:
         return False
-    repeating = [grid.column(p) for p in keys if 1 < len(set(grid.column(p))) <= len(grid.body) / 2]
+    repeating = [grid.column(p) for p in keys if 1 < len(set(grid.column(p))) <= grid.height / 2]
     pairs = [(a, b) for place, a in enumerate(repeating) for b in repeating[:place]]
-    return any(len(set(zip(a, b, strict=True))) == len(grid.body) for a, b in pairs)
+    return any(len(set(zip(a, b, strict=True))) == grid.height for a, b in pairs)
 
 
 def refuse_other_layouts(grid: Grid, numeric: list[int], names: list[str] | None) -> None:
