@@ -212,7 +212,7 @@ def test_sheets():
     assert sheet("data_clinical_sample.txt")[0]["SUBTYPE"] == ["LumA"] * 4
     columns, notes = sheet("sheet_numbers.csv", S[:15])
     assert columns["cells"] == columns["cells_plain"] and columns["reads"][2] == "1352000"
-    assert '"unknown" is a gap' in notes and "NA (5 times)" in notes
+    assert 'count as missing. Examples: "unknown"' in notes and '"class", NA counts' in notes
     columns, notes = sheet("labels_case.csv", S[:15])
     assert len(set(columns["class"])) == 4 and '"Tumour", "tumour"' in notes
 

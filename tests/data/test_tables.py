@@ -2,6 +2,8 @@ import gzip
 
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sparsenmf import read_matrix
 from sparsenmf.data.sample_sheet import read_sample_sheet
@@ -15,7 +17,7 @@ SAME = {
     "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "old mac": CLEAN.replace("\n", "\r").encode("utf-8-sig"),
     "unicode text": TABS.encode("utf-16"),
-    "unmarked utf-16": TABS.encode("utf-16-le"),
+    "utf-32": TABS.encode("utf-32"),
     "german": CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1.200").encode(),
     "thousands": CLEAN.replace("1200", '"1,200"').encode(),
     "separator hint": ("sep=|\n" + CLEAN.replace(",", "|")).encode(),
@@ -47,6 +49,21 @@ def assert_clean(matrix):
 @pytest.mark.parametrize("variant", SAME)
 def test_every_way_of_saving_gives_one_matrix(tmp_path, variant):
     assert_clean(read(tmp_path, SAME[variant]))
+
+
+@given(name=st.text(st.characters(categories=["L"]), min_size=1, max_size=4))
+def test_valid_utf_8_is_never_taken_for_another_encoding(tmp_path_factory, name):
+    samples = [f"TGF{name}_{number}" for number in range(3)]
+    text = f"gene,{','.join(samples)}\n" + "".join(f"G{row},205,212,191\n" for row in range(50))
+    assert read(tmp_path_factory.getbasetemp(), text).samples == samples
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "shift_jis"])
+def test_an_encoding_that_could_only_be_guessed_is_asked_for(tmp_path, encoding):
+    content = "gene,細胞、1,b\nx,1,2\ny,3,4\n".encode(encoding)
+    with pytest.raises(ValueError, match="`encoding"):
+        read(tmp_path, content)
+    assert read(tmp_path, content, encoding=encoding).samples == ["細胞、1", "b"]
 
 
 def test_samples_in_rows(tmp_path):

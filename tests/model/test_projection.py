@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import analysed, shared
 
@@ -65,6 +66,12 @@ def test_new_data_on_another_scale(bulk):
     with pytest.raises(InputError, match="another scale"):
         project_file(bulk[1], shared("cases/logged.csv"), {})
     assert len(project_file(bulk[1], shared("cases/logged.csv"), {"expect": None})[0]) == 24
+
+
+def test_new_data_in_other_units(bulk, tmp_path):
+    (pd.read_csv(shared("cases/base.csv"), index_col=0) / 0.37).to_csv(tmp_path / "tpm.csv")
+    with pytest.raises(InputError, match="not whole numbers"):
+        project_file(bulk[1], tmp_path / "tpm.csv", {})
 
 
 def test_a_model_without_means_says_so(bulk):

@@ -97,7 +97,7 @@ def test_a_second_snakemake_is_turned_away(fresh, reference):
 
 
 def test_failed_jobs_say_why_and_keep_the_earlier_answer_until_it_is_remade(finished, reference):
-    """A damaged intermediate file fails first, and then a user's reference."""
+    """A damaged intermediate file fails first, then a user's reference, and then a cut table."""
     damaged = finished / "results/work/datasets/tiny/annotations.npz"
     damaged.write_bytes(damaged.read_bytes()[:-200])
     said = snakemake(finished, "--cores=1", ok=False)
@@ -112,8 +112,14 @@ def test_failed_jobs_say_why_and_keep_the_earlier_answer_until_it_is_remade(fini
     assert tables(finished, "results/previous/datasets/tiny") == tables(reference)
 
     configure(finished)
+    (finished / "results/previous/datasets/tiny/enrichment/C9.rnk").touch()
     snakemake(finished, "--cores=1")
     assert tables(finished) == tables(reference) and not (finished / "results/previous").exists()
+
+    groups = finished / ANSWER / "groups.tsv"
+    groups.write_text("".join(groups.read_text().splitlines(keepends=True)[:-3]))
+    said = snakemake(finished, "--cores=1", ok=False)
+    assert "groups.tsv: it has" in said and "cut short" in said
 
 
 def test_a_fault_of_ours_is_called_ours(fresh, tmp_path):

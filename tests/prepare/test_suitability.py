@@ -2,15 +2,17 @@
 
 import pandas as pd
 import pytest
-from helpers import analysed, shared
+from helpers import analysed, shared, stored
 
 from benchmarks.real import real_sets
 from sparsenmf import InputError
 from sparsenmf.data import inputs
+from sparsenmf.prepare.kinds import kind_of
 from sparsenmf.prepare.suitability import check_orientation, check_values
 from sparsenmf.settings.dataset import Settings
 
 QUICK = {"ranks": [3], "restarts": 2, "resamples": 5}
+GENES = [f"g{number}" for number in range(30)]
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 
@@ -25,6 +27,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
             {"expect": None, "clip": None, "variation": None},
         ),
         ("logged.csv", "single-cell", "`log_base`", {"log_base": 2}),
+        ("logged.csv", "mixtures", "parts do not add up", {"expect": None}),
         ("transposed.csv", "bulk", "`orientation", {"orientation": "samples_in_rows"}),
         ("fractions.csv", "signatures", "shares", {"expect": None, "resampling": "subsample"}),
     ],
@@ -44,9 +47,28 @@ def test_the_counts_layer_is_used(name):
     assert answer.H.equals(analysed(path, preset="single-cell", layer="counts", **QUICK).H)
 
 
-def test_a_fit_that_still_means_something_is_warned_about():
-    answer = analysed(shared("cases/logged.csv"), preset="mixtures", **QUICK)
-    assert "look like logarithms" in answer.summary["warnings"][0]
+@pytest.mark.parametrize("preset", ["text", "signatures"])
+def test_weighted_values_are_no_counts(rng, preset):
+    with pytest.raises(InputError, match="not whole numbers"):
+        stored(100 * rng.random((30, 12)), preset=preset)
+
+
+@pytest.mark.parametrize(
+    ("ids", "corner", "keys", "kind"),
+    [
+        (GENES, "gene", {"absent": "zero"}, "genes"),
+        (GENES, "gene", {"preset": "single-cell", "tfidf": "log", "log": False}, "genes"),
+        (GENES, "term", {"preset": "text", "tfidf": None}, "topics"),
+        (range(12, 42), "ID_REF", {}, "genes"),
+        (range(1, 31), "", {}, "genes"),
+        (range(400, 430), "nm", {}, "spectra"),
+        (range(400, 430), "nm", {"preset": "microarray", "variation": None}, "genes"),
+        (GENES, "gene", {"kind": "spectra"}, "spectra"),
+    ],
+)
+def test_the_kind_of_data_is_the_declared_one(rng, ids, corner, keys, kind):
+    frame = pd.DataFrame(90 * rng.poisson(2, (30, 12)), pd.Index(list(map(str, ids)), name=corner))
+    assert kind_of(stored(frame, **keys)[0].data, None) == kind
 
 
 def test_barcodes_on_the_wrong_axis(rng):

@@ -27,7 +27,7 @@ def crowded(tmp_path_factory):
     matrix.values[:, -1] = 0
     matrix.samples[:2] = [LONG.replace(" ", "_"), ODD_NAMES[-1]]
     matrix.sample_columns["label"] = [f"{LONG[:60]}{place % 40}" for place in range(120)]
-    answer = analysed(matrix, ranks="2:4", k=4, front=True)
+    answer = analysed(matrix, ranks="2:4", k=4, front=True, show=["label"])
     return answer, saved(answer, tmp_path_factory)
 
 
@@ -98,7 +98,8 @@ def test_no_structure(noise, opened):
 def topics(tmp_path_factory):
     words = [["goal", "match", "team"], ["bank", "loan", "rate"]]
     texts = [f"{ODD_NAMES[-1]} {' '.join(words[n % 2] * (1 + n % 3))}" for n in range(20)]
-    answer = analysed(pd.DataFrame({"text": texts}), text_column="text", preset="text", ranks=[2])
+    keys = {"text_column": "text", "preset": "text", "ranks": [2], "show": ["text"]}
+    answer = analysed(pd.DataFrame({"text": texts}), **keys)
     return saved(answer, tmp_path_factory)
 
 

@@ -79,7 +79,7 @@ def test_chunks_give_what_the_whole_file_does(tmp_path, rng, opened, monkeypatch
         adata.obs["kind"] = list("abc" * 16)[:47]
         adata.write_h5ad(path := path.with_suffix(".h5ad"))
     whole = read_matrix(path)
-    monkeypatch.setattr("sparsenmf.data.readers.chunks.read_matrix", None)
+    monkeypatch.setattr("sparsenmf.data.readers.chunks.read_file", None)
     matrix = opened(path, shards_from=10, survey_samples=10)
     pd.testing.assert_frame_equal(frame_of(matrix), frame, check_dtype=False)
     assert matrix.sample_columns == whole.sample_columns
@@ -95,8 +95,9 @@ def test_ids_and_symbols_are_matched(tmp_path, rng, opened):
     assert (joined.a_c3 == frame.c3).all() and (joined.b_c3 == frame.c3).all()
 
 
-@pytest.mark.parametrize("tool", ["htseq", "star"])
-def test_a_folder_of_counts_for_each_sample(tmp_path, rng, opened, tool):
+@pytest.mark.parametrize("preset", [None, "bulk"])
+@pytest.mark.parametrize("tool", ["htseq", "star", "featureCounts", "gdc"])
+def test_a_folder_of_counts_for_each_sample(tmp_path, rng, opened, tool, preset):
     frame = counts(rng, 4)
     (folder := tmp_path / "counts").mkdir()
     (folder / "README.txt").write_text("Aligned last week.\n")
@@ -106,12 +107,41 @@ def test_a_folder_of_counts_for_each_sample(tmp_path, rng, opened, tool):
             text = column.to_csv(sep="\t", header=False)
             text += "".join(f"__{row}\t9\n" for row in [*rows, "alignment_not_unique"])
             (folder / f"{name}.txt.gz").write_bytes(gzip.compress(text.encode()))
+        elif tool == "featureCounts":
+            text = "# Program:featureCounts\nGeneid\tChr\tStart\tEnd\tStrand\tLength\tin/x.bam\n"
+            text += "".join(f"{gene}\t1\t5\t9\t+\t5\t{count}\n" for gene, count in column.items())
+            (folder / f"{name}.featureCounts.txt").write_text(text)
+            summary = "Status\tin/x.bam\n" + "Unassigned\t7\n" * 9
+            (folder / f"{name}.featureCounts.txt.summary").write_text(summary)
+        elif tool == "gdc":
+            (logs := folder / f"uuid-{name}" / "logs").mkdir(parents=True)
+            text = "# gene-model: GENCODE v36\ngene_id\tgene_name\tunstranded\tstranded_first\t"
+            text += "stranded_second\ttpm_unstranded\nN_unmapped\t\t9\t9\t9\t\n"
+            text += "".join(f"{gene}\tS{gene}\t{n}\t0\t1\t2.5\n" for gene, n in column.items())
+            (logs.parent / f"{name}.rna_seq.augmented_star_gene_counts.tsv").write_text(text)
+            (logs / f"{name}.parcel").write_bytes(b"\x80\0")
         else:
             rows = ["N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"]
             text = "".join(f"{row}\t9\t9\t9\n" for row in rows)
             text += "".join(f"{gene}\t{count}\t0\t{count}\n" for gene, count in column.items())
             (folder / f"{name}_ReadsPerGene.out.tab").write_text(text)
-    pd.testing.assert_frame_equal(frame_of(opened(folder)), frame, check_dtype=False)
+    for matrix in (opened(folder, preset=preset), read_matrix(folder)):
+        found = frame_of(matrix).rename(columns=lambda name: name.partition(".rna_seq")[0])
+        pd.testing.assert_frame_equal(found, frame, check_dtype=False)
+
+
+def test_texts_are_not_read_under_a_preset_for_genes(tmp_path, opened):
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts/a.txt").write_text("red fox")
+    with pytest.raises(InputError, match="it holds texts, but the preset"):
+        opened(tmp_path / "texts", preset="bulk")
+
+
+def test_a_size_past_the_limit_is_refused_before_any_shard(tmp_path, opened):
+    (tmp_path / "m.mtx").write_text("5 20000001 1\n1 1 1\n")
+    with pytest.raises(InputError, match="The limits are"):
+        opened(tmp_path / "m.mtx")
+    assert not list(tmp_path.glob("w/**/*.h5"))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -144,11 +174,20 @@ def test_a_bad_file_is_named(tmp_path, rng, opened):
     [
         (lambda frame: frame.rename(index=str.upper), "no feature is in every"),
         (np.log1p, "logarithms"),
+        (lambda frame: frame * 1e6 / (0.3 + frame.sum()), "normalised values"),
+        (lambda frame: frame[4:], "4 of 30 features are not in every file"),
     ],
 )
-def test_a_file_unlike_the_others_is_refused(tmp_path, rng, opened, change, message):
+@pytest.mark.parametrize("preset", [None, "bulk"])
+def test_a_file_unlike_the_others_is_refused(tmp_path, rng, opened, change, message, preset):
     for name in "ab":
         counts(rng, 5).to_csv(tmp_path / f"{name}.csv")
     change(counts(rng, 5)).to_csv(tmp_path / "odd.csv")
     with pytest.raises(InputError, match=rf"odd\.csv: .*{message}"):
-        opened(str(tmp_path / "*.csv"), preset="bulk")
+        opened(str(tmp_path / "*.csv"), preset=preset)
+
+
+def test_the_keys_that_let_unlike_files_be_joined(tmp_path, rng, opened):
+    counts(rng, 5).to_csv(tmp_path / "a.csv")
+    (counts(rng, 5)[10:] / 7).to_csv(tmp_path / "b.csv")
+    assert opened(str(tmp_path / "*.csv"), absent="unmeasured", expect=None).features == GENES[10:]

@@ -43,9 +43,8 @@ def _fitting(entry: str, names: set[str], flags: int = 0) -> set[str]:
 def _check_matched(key: str, unused: list[str], wanted: set[str], known: set[str]) -> None:
     """Refuse a list that matches nothing, or a pattern that misses only for its case."""
     patterns = filter(_WILDCARD.search, unused)
-    near = sorted(
-        set().union(*(_fitting(each, known, re.IGNORECASE) for each in patterns)) - wanted
-    )
+    in_any_case = set().union(*(_fitting(each, known, re.IGNORECASE) for each in patterns))
+    near = sorted(in_any_case - wanted)
     if not unused or (wanted and not near):
         return
     if not near:

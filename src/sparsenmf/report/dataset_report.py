@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from sparsenmf.compare.design import Design
+from sparsenmf.data import sources
 from sparsenmf.data.atomic_files import read_json
 from sparsenmf.data.labelled import without_examples
 from sparsenmf.report import files, lookup
@@ -60,6 +61,13 @@ def _without_hidden(
     return tables
 
 
+def _title(name: str, settings: Settings) -> str:
+    """Return the data set's name, unless that is only the name of its files' folder."""
+    paths = sources.expanded(settings.entry.get("matrix", []))
+    is_the_folders = len(paths) > 1 and name == files.name_for(paths)
+    return f"{paths[0].name} and {len(paths) - 1:,} more" if is_the_folders else name
+
+
 def write_report(folder: Path, name: str, settings: Settings, explored: list[Plain]) -> None:
     """Write report.html. `explored` has the explorer's data for the front, if there is one."""
     present = [table for table in files.TABLES if (folder / f"{table}.tsv").stat().st_size > 1]
@@ -78,7 +86,7 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
     write_page(
         folder / "report.html",
         "dataset.html",
-        title=name,
+        title=_title(name, settings),
         folder=folder,
         summary=summary,
         tables=tables,

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import filterfalse
 
 import numpy as np
 import pandas as pd
@@ -31,15 +32,16 @@ class _FrameGrid(Grid):
     def _is_typed(self, place: int) -> bool:
         return self.types[place].kind in "biuf"
 
+    @property
+    def categorical(self) -> set[int]:
+        """The places of the columns whose type says that they are no numbers."""
+        return {place for place, dtype in enumerate(self.types) if dtype.name == "category"}
+
     @cached_property
     def words(self) -> set[int]:
         """The places of the categorical columns, and of those that hold mostly words."""
-        return {
-            place
-            for place, dtype in enumerate(self.types)
-            if not self._is_typed(place)
-            and (dtype == "category" or not holds_numbers(self.column(place)))
-        }
+        untyped = filterfalse(self._is_typed, range(len(self.types)))
+        return self.categorical | {p for p in untyped if not holds_numbers(self.column(p))}
 
     @property
     def height(self) -> int:

@@ -130,6 +130,11 @@ class Grid:
         return {place for place in word_columns(self.body) if place < len(self.headings)}
 
     @property
+    def categorical(self) -> set[int]:
+        """The places of the columns whose type says that they are no numbers. A file has none."""
+        return set()
+
+    @property
     def height(self) -> int:
         """The number of rows under the headings."""
         return len(self.body)

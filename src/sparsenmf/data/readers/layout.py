@@ -224,7 +224,7 @@ def annotation_columns(grid: Grid, ids: list[int], options: Reading) -> set[int]
         for place in grid.words
         if not place or not all(map(_WITH_UNITS.fullmatch, spread(grid.column(place), 1000)))
     }
-    return (words | _described_by_numbers(grid, ids, options)) - set(ids)
+    return (words | grid.categorical | _described_by_numbers(grid, ids, options)) - set(ids)
 
 
 def blank_columns(grid: Grid, taken: set[int]) -> set[int]:
