@@ -48,3 +48,17 @@ def test_a_text_a_line(tmp_path, keys):
 def test_documents_are_not_named_after_people_if_they_have_numbers(tmp_path):
     (tmp_path / "notes.csv").write_text("id,patient_name,text\n1,Ann,red fox\n2,Bob,blue whale\n")
     assert read_matrix(tmp_path / "notes.csv", text_column="text").samples == ["1", "2"]
+
+
+def test_documents_in_other_formats_are_not_lost_unasked(tmp_path):
+    for name in ("a.txt", "a.ann", "b.txt", "b.ann", "c.pdf"):
+        (tmp_path / name).write_text("red fox")
+    assert read_matrix(tmp_path).samples == ["a.txt", "b.txt"]
+    (tmp_path / "d.docx").touch()
+    with pytest.raises(InputError, match="2 of its files"):
+        read_matrix(tmp_path)
+
+
+def test_a_markdown_fence_is_no_document(tmp_path):
+    (tmp_path / "t.csv").write_text("```csv\nid,text\na,red fox\nb,blue whale\n```\n")
+    assert read_matrix(tmp_path / "t.csv", text_column="text").samples == ["a", "b"]

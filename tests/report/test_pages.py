@@ -91,7 +91,9 @@ def noise(tmp_path_factory):
 
 
 def test_no_structure(noise, opened):
-    assert opened(noise).locator(".lead b").first.inner_text() == "No structure was found."
+    page = opened(noise)
+    assert page.locator(".lead b").first.inner_text() == "No structure was found."
+    assert "nan" not in page.inner_text("body").split()
 
 
 @pytest.fixture(scope="module")

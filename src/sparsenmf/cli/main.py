@@ -1,6 +1,7 @@
 """The commands `run`, `project`, `assign` and `reproduce`."""
 
 import csv
+import io
 import json
 import sys
 import warnings
@@ -160,6 +161,8 @@ def _assign(arguments: Namespace) -> None:
 
 def main(argv: list[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # the locale's may lack a sample's letters
     arguments = parser().parse_args(argv)
     commands = {"run": _run, "project": _project, "assign": _assign, "reproduce": _reproduce}
     try:

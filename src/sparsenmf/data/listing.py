@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sparsenmf.data import sources
 from sparsenmf.data.fingerprints import bare_name, sample_name
-from sparsenmf.data.labelled import Columns, some_of
+from sparsenmf.data.labelled import Columns, examples
 from sparsenmf.data.readers.folders import tables_in, visible_files
 from sparsenmf.data.readers.grid import grid_of, read_sheet, trimmed
 from sparsenmf.data.readers.registry import blaming
@@ -51,7 +51,7 @@ def _in_folder(folder: Path, reading: Reading) -> Listing | None:
             f"{folder}: it holds {raw[0].name} too. Name the files, or give a pattern."
         )
     others = sorted({each.name for each in set(visible_files(folder)) - set(paths)})
-    notes = [f"Not read, since they hold no counts: {some_of(others)}."] if others else []
+    notes = [f"The files that hold no counts were not read.{examples(others)}"] if others else []
     return Listing(paths, _short_names(paths), notes=notes)
 
 

@@ -36,7 +36,8 @@ def _draw_choice(left: Axes, right: Axes, result: Result) -> None:
 def _draw_level(axes: Axes, level: Level, shown: np.ndarray, is_shown: bool) -> None:
     names = group_names(level.groups)[shown]
     colours = colours_of(list(group_names(np.arange(level.count))))
-    drawing.strip(axes, list(names), colours, f"{'▶ ' if is_shown else ''}{level.count} groups")
+    title = f"{'▶ ' * is_shown}{level.count} group{'s' * (level.count > 1)}"
+    drawing.strip(axes, list(names), colours, title)
     edges = np.flatnonzero(np.r_[True, names[1:] != names[:-1], True])
     for start, end in pairwise(edges):
         if end - start >= _NAMED_FROM * len(names):

@@ -23,6 +23,7 @@ _TEXT_COLUMNS = {
     "label",
     "column",
     "highest",
+    "mixes_with",
     "reference",
     "level",
     "excerpt",

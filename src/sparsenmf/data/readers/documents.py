@@ -7,7 +7,7 @@ from pathlib import Path
 from sparsenmf.data import words
 from sparsenmf.data.feature_lists import stop_words
 from sparsenmf.data.fingerprints import ending
-from sparsenmf.data.labelled import Columns, LabelledMatrix, numbered, some_of
+from sparsenmf.data.labelled import Columns, LabelledMatrix, examples, numbered, some_of
 from sparsenmf.data.readers.folders import visible_files
 from sparsenmf.data.readers.grid import counts_rows, grid_of, read_sheet, trimmed
 from sparsenmf.data.readers.headings import IDS
@@ -65,6 +65,14 @@ def read_documents(folder: Path, options: Reading) -> LabelledMatrix:
     documents = [path for path in files if _is_document(path)]
     if not documents:
         raise InputError("this folder holds no matrix.mtx, tables of counts or .txt files.")
+    skipped = [path for path in files if not _is_document(path)]
+    stems = {path.with_suffix("") for path in documents}
+    lost = [path.name for path in skipped if path.with_suffix("") not in stems]
+    if len(lost) > max(1, len(documents) / 10):
+        raise InputError(
+            f"{len(lost):,} of its files are not named as plain text, and would be left out: "
+            f"{some_of(lost)}. Save them as .txt, or move them out of the folder."
+        )
 
     def text_of(path: Path) -> str:
         try:
@@ -76,8 +84,9 @@ def read_documents(folder: Path, options: Reading) -> LabelledMatrix:
     columns = {"label": labels} if len(set(labels) - {""}) > 1 else {}
     names = [path.as_posix() for path in documents]
     matrix = count_terms(list(map(text_of, documents)), names, columns, options)
-    if skipped := [path.name for path in files if not _is_document(path)]:
-        matrix.notes.append(f"Skipped files that are not plain text: {some_of(skipped)}.")
+    if skipped:
+        quoted = examples([path.name for path in skipped])
+        matrix.notes.append(f"Skipped {len(skipped):,} of the files, as not plain text.{quoted}")
     return matrix
 
 
@@ -112,11 +121,12 @@ def from_columns(columns: Columns, options: Reading, separator: str = ",") -> La
 def read_table_of_texts(path: Path, options: Reading) -> LabelledMatrix:
     """Read a delimited file or a workbook that has a column of texts."""
     sheet = read_sheet(path, options, is_prose=True)
-    rows = sheet.rows
+    rows = [row for row in sheet.rows if row.joined != "```"] or sheet.rows  # Markdown's fence
     if options.header is None:  # a text may start with #, or stand alone in its row
         start = next((row for row in rows if options.text_column in row.cells), rows[0])
+        is_first = start is rows[0]
         rows = rows[rows.index(start) :]
-        if start is not sheet.rows[0]:
+        if not is_first:
             sheet.notes.append(f"Skipped as titles: the lines above line {start.line}.")
     else:
         _, rows = trimmed(sheet, options.header)
