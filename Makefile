@@ -4,7 +4,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE  # or each of hundreds of jobs compiles the package again
 
-.PHONY: run setup lint test test-quick test-kills test-cluster test-conda bench bench-quality bench-rules bench-components reproduction keys pins
+.PHONY: run setup lint test test-quick test-long test-cluster test-conda bench bench-quality bench-rules bench-components reproduction keys pins
 
 run: setup
 	@$(BIN)/python -m sparsenmf.cli.make --cores $(CORES) all example
@@ -33,8 +33,8 @@ test-quick: lint
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
-test-kills: setup
-	$(BIN)/pytest --numprocesses 2 -m "" -k sigkill tests/pipeline/test_faults.py
+test-long: setup
+	$(BIN)/pytest --numprocesses 2 -m long
 
 test-cluster: setup
 	tests/deployment/slurm.sh

@@ -105,9 +105,9 @@ def tables(folder, answer=ANSWER):
     return found | {"summary": (folder / answer / "summary.json").read_bytes()}
 
 
-def assert_same_tables(folder, answer, with_summary=True):
+def assert_same_tables(folder, answer):
     """The files hold the bytes of an answer in Python, which need not draw its figures for this."""
     files = tables(folder)
-    assert not with_summary or json.loads(files["summary"]) == answer.summary
+    assert json.loads(files["summary"]) == answer.summary
     for name, table in answer.tables.items():
         assert files[f"{name}.tsv"].decode() == tsv_text(table), name

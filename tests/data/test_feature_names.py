@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from sparsenmf import InputError, assign, example, read_matrix
 from sparsenmf.api.project import project_file
-from sparsenmf.data.feature_names import Names, display_names, match
+from sparsenmf.data.feature_names import Names, display_names, match, symbols_of
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.report.enrichment import write_enrichment
 
@@ -57,6 +57,12 @@ def test_symbols_match_where_ids_do_not(heading):
 def test_what_is_no_symbol_and_no_version():
     assert display_names(Names(["p1", "p2"], {"Description": ["a kinase", "na"]})) == ["p1", "p2"]
     assert match(Names(["AL627309.1"], {}), Names(["AL627309.3"], {})).count == 0
+
+
+def test_words_that_could_mark_gaps_are_features(rng):
+    terms = ["na", "nan", "none", "null", "NA", "fox"]
+    data = stored(pd.DataFrame(1 + rng.poisson(3, (6, 8)), terms))[0].data
+    assert data.features == terms and symbols_of(data) == [*terms[:4], "", "fox"]
 
 
 def test_files_are_joined_by_whichever_matches_most(tmp_path):

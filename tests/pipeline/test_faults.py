@@ -59,10 +59,10 @@ def stopped(job):
 
 @pytest.mark.parametrize("victim", ["job", "workflow"])
 @pytest.mark.parametrize(
-    "trial", [0, *(pytest.param(trial, marks=pytest.mark.kills) for trial in range(1, 10))]
+    "trial", [0, *(pytest.param(trial, marks=pytest.mark.long) for trial in range(1, 10))]
 )
 def test_after_sigkill_the_same_command_gives_the_same_results(fresh, reference, victim, trial):
-    """One kill shows that a run recovers at all. `make test-kills` tries ten moments of it."""
+    """One kill shows that a run recovers at all. `make test-long` tries ten moments of it."""
     chance, run = random.Random(f"{victim} {trial}"), start(fresh)
     job = wait_for_job(run, chance.randint(1, 4))
     time.sleep(chance.uniform(0, 0.6))

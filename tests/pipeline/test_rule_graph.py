@@ -58,23 +58,27 @@ def write_study_files(folder):
     (folder / "unwanted.txt").write_text("*7\n")
 
 
-def write_config(folder, **changes):
-    config = SMALL_PAPERS | {"datasets": {"tiny": STUDY | changes}}
-    (folder / "mine.yaml").write_text(yaml.safe_dump(config))
+def write_config(folder, part, **changes):
+    study = {"papers": [], "datasets": {"tiny": STUDY | changes}}
+    (folder / "mine.yaml").write_text(yaml.safe_dump(SMALL_PAPERS if part == "papers" else study))
 
 
-def assert_all_was_made(folder, monkeypatch, **keywords):
-    assert len(table(folder / "results/scorecard.tsv")) > 100
-    assert (folder / "results/report.html").stat().st_size > 1e6
+def assert_all_was_made(folder, part, monkeypatch):
+    if part == "papers":
+        assert len(table(folder / "results/scorecard.tsv")) > 100
+        assert (folder / "results/report.html").stat().st_size > 1e6
+        return
     assert "Survival by group" in (folder / ANSWER / "report.html").read_text()
     monkeypatch.chdir(folder)
     keys = STUDY | {"compare": False, "progress": False}
-    assert_same_tables(folder, analyze(keys.pop("matrix"), **keys), **keywords)
+    assert_same_tables(folder, analyze(keys.pop("matrix"), **keys))
 
 
-def test_every_job_runs_in_a_minimal_shadow_folder(tmp_path, monkeypatch):
+# `make test` puts each rule through one of these two tests, and `make test-long` the other.
+@pytest.mark.parametrize("part", ["papers", pytest.param("study", marks=pytest.mark.long)])
+def test_every_job_runs_in_a_minimal_shadow_folder(tmp_path, part, monkeypatch):
     write_study_files(tmp_path)
-    write_config(tmp_path)
+    write_config(tmp_path, part)
     (tmp_path / "Snakefile").write_text(f"""
 include: {str(ROOT / "Snakefile")!r}
 rule probe:
@@ -84,15 +88,16 @@ for each in workflow.rules:
     each.shadow_depth = "minimal"
 """)
     snakemake(tmp_path, "all", "probe", "--cores=2", "--scheduler=greedy", root=tmp_path)
-    assert_all_was_made(tmp_path, monkeypatch)
+    assert_all_was_made(tmp_path, part, monkeypatch)
 
 
-def test_jobs_that_share_no_input_or_output_folder(tmp_path, monkeypatch):
+@pytest.mark.parametrize("part", ["study", pytest.param("papers", marks=pytest.mark.long)])
+def test_jobs_that_share_no_input_or_output_folder(tmp_path, part, monkeypatch):
     """The user's files and the results are only in the storage. Each job has its own copies."""
     program("rsync")
     storage = tmp_path / "storage"
     write_study_files(storage)
-    write_config(tmp_path, runs_per_job=100)  # so the search has a job for each rank
+    write_config(tmp_path, part, runs_per_job=100)  # so the search has a job for each rank
     snakemake(
         tmp_path,
         "--executor=cluster-generic",
@@ -106,8 +111,8 @@ def test_jobs_that_share_no_input_or_output_folder(tmp_path, monkeypatch):
         *("--shared-fs-usage", "persistence", "software-deployment", "sources", "source-cache"),
     )
     assert not (tmp_path / "results").exists()
-    assert len(list(tmp_path.glob("nodes/*"))) > 30
-    assert_all_was_made(storage, monkeypatch, with_summary=False)  # its notes name the copies
+    assert len(list(tmp_path.glob("nodes/*"))) > 10
+    assert_all_was_made(storage, part, monkeypatch)
 
 
 def test_forceall_fits_again_to_the_same_tables(finished, reference):

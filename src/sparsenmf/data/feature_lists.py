@@ -40,7 +40,7 @@ def _fitting(entry: str, names: set[str], flags: int = 0) -> set[str]:
     return set(filter(re.compile(translate(entry), flags).match, names))
 
 
-def _check_matched(key: str, unused: list[str], wanted: set[str], known: set[str]) -> None:
+def _check_matched(where: str, unused: list[str], wanted: set[str], known: set[str]) -> None:
     """Refuse a list that matches nothing, or a pattern that misses only for its case."""
     patterns = filter(_WILDCARD.search, unused)
     in_any_case = set().union(*(_fitting(each, known, re.IGNORECASE) for each in patterns))
@@ -52,7 +52,7 @@ def _check_matched(key: str, unused: list[str], wanted: set[str], known: set[str
         nearest = get_close_matches(unused[0].upper(), by_capitals, cutoff=0)
         near = [by_capitals[each] for each in nearest]
     raise InputError(
-        f"`{key}`: no feature fits {some_of(unused)}. The nearest names are {some_of(near)}.\n"
+        f"{where}: no feature fits {some_of(unused)}. The nearest names are {some_of(near)}.\n"
         "Spell the entries as the matrix does, in the same case, or leave them out."
     )
 
@@ -71,7 +71,7 @@ def matching(matrix: LabelledMatrix, key: str, entries: list[str]) -> tuple[np.n
     }
     wanted = set().union(*fits.values())
     unused = [entry for entry, names in fits.items() if not names]
-    _check_matched(key, unused, wanted, known)
+    _check_matched(f"{matrix.source}, in `{key}`", unused, wanted, known)
     found = np.zeros(len(matrix.features), bool)
     counts = []
     for way, lists in namings.items():

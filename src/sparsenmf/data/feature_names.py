@@ -49,9 +49,20 @@ def _headed(pattern: re.Pattern[str], columns: Columns) -> list[str]:
     return [name for name in columns if pattern.fullmatch(re.sub(r"[ .]", "_", name))]
 
 
+def _marks_of_gaps(cells: list[str]) -> Counter[str]:
+    return Counter(cell for cell in cells if is_missing(cell) or cell == "---")  # Affymetrix's
+
+
+def _blanked(cells: list[str]) -> list[str]:
+    """Return the cells with each gap empty. One "na" or "none" is a gene of flies, or a word."""
+    marks = _marks_of_gaps(cells)
+    gaps = {cell for cell, count in marks.items() if count > 1 or not cell.islower()}
+    return ["" if cell in gaps else cell for cell in cells]
+
+
 def _holds_symbols(cells: list[str]) -> bool:
     """Return whether descriptions are symbols, as GTEx's are: short, and mostly distinct."""
-    single_words = {cell for cell in cells if " " not in cell and not _is_blank(cell)}
+    single_words = {cell for cell in _blanked(cells) if cell and " " not in cell}
     return len(single_words) > len(cells) / 2
 
 
@@ -59,10 +70,6 @@ def _symbol_heading(columns: Columns) -> str | None:
     described = (n for n in columns if n.lower() == "description" and _holds_symbols(columns[n]))
     filled = (name for name in _headed(_SYMBOL_HEADING, columns) if any(columns[name]))
     return next(filled, None) or next(described, None)
-
-
-def _is_blank(name: str) -> bool:
-    return is_missing(name) or name == "---"  # as Affymetrix writes it
 
 
 def naming_columns(named: Named) -> Columns:
@@ -86,8 +93,7 @@ def unsplit(named: Named) -> Names:
 def symbols_of(named: Named) -> list[str]:
     """Return each feature's symbol, or an empty text. Without symbols, the own names serve."""
     heading = _symbol_heading(named.feature_columns)
-    cells = named.feature_columns[heading] if heading else unsplit(named).features
-    return ["" if _is_blank(cell) else cell for cell in cells]
+    return _blanked(named.feature_columns[heading] if heading else unsplit(named).features)
 
 
 def display_names(named: Named) -> list[str]:
@@ -107,16 +113,16 @@ def renamed(matrix: LabelledMatrix, features: list[str]) -> LabelledMatrix:
 
 def blank_places(names: list[str]) -> list[int]:
     """Return the places of the features with no name. One "NA" is a name, and two are gaps."""
-    places = [place for place, name in enumerate(names) if _is_blank(name)]
-    return places if len(places) > 1 else [place for place in places if not names[place]]
+    marks = _marks_of_gaps(names)
+    return [place for place, name in enumerate(names) if not name or marks[name] > 1]
 
 
 def keyed_by_ids(matrix: LabelledMatrix) -> LabelledMatrix:
     """Name the features by a column of ids, if that tells more of them apart than their names."""
     own = matrix.features
     for heading in _headed(_ID_HEADING, matrix.feature_columns):
-        cells = matrix.feature_columns[heading]
-        ids = [name if _is_blank(cell) else cell for cell, name in zip(cells, own, strict=True)]
+        cells = _blanked(matrix.feature_columns[heading])
+        ids = [cell or name for cell, name in zip(cells, own, strict=True)]
         if len(set(ids) - {""}) > len(set(own) - {""}):
             note = f'Some names are blank or repeated, so "{heading}" names the features.'
             return replace(renamed(matrix, ids), notes=[*matrix.notes, note])
@@ -140,8 +146,8 @@ def namings(named: Named) -> Iterator[tuple[str, list[list[str]]]]:
 
 def _unambiguous(keys: list[str], own: list[str]) -> list[str]:
     """Replace each key that is blank, or that several features have, by the feature's own name."""
-    owners = Counter(key for key, _ in set(zip(keys, own, strict=True)))
-    usable = {key for key, count in owners.items() if count == 1 and not _is_blank(key)}
+    owners = Counter(key for key, _ in set(zip(_blanked(keys), own, strict=True)))
+    usable = {key for key, count in owners.items() if count == 1 and key}
     return [
         key if key in usable else name if name not in usable else f"{name} ({key})"
         for key, name in zip(keys, own, strict=True)
