@@ -87,6 +87,18 @@ def test_a_first_column_of_repeated_numbers_is_asked_about(tmp_path, last):
     assert read_matrix(tmp_path / "m.csv").samples == ["S0", "S1", "S2"]
 
 
+@pytest.mark.parametrize("text", ["V1,V2\n71,5\n30,5\n95,6\n", "X,X1\n71,5\n71,5\n95,6\n"])
+def test_ids_under_a_heading_much_like_the_next_are_asked_about(tmp_path, text):
+    (tmp_path / "m.csv").write_text(text)
+    with pytest.raises(InputError, match="`row_names: true`"):
+        read_matrix(tmp_path / "m.csv")
+
+
+def test_a_frames_sample_without_a_name_is_not_dropped():
+    frame = pd.DataFrame({"a": [1, 2], "": [3, 4]}, ["x", "y"])
+    assert inputs.read(frame, Reading()).values.tolist() == [[1, 3], [2, 4]]
+
+
 @pytest.mark.parametrize("symbol", ["", "\tTP53"])
 def test_htseqs_counts_of_several_samples(tmp_path, symbol):
     text = f"g1{symbol}\t5\t6\t1\ng2{symbol}\t7\t8\t2\n"

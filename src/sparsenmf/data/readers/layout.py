@@ -118,11 +118,14 @@ def _could_be_ids(cells: list[str]) -> bool:
 
 def _may_name_the_rows(grid: Grid) -> bool:
     """Return whether a first column of numbers, under an unknown heading, could be the ids."""
-    first, second, third, *_ = [re.sub(r"\d+", "", name) for name in grid.headings[:3]] + [None] * 2
-    is_named_later = min(grid.words, default=0) > 1
-    if first == second or (is_named_later and second != third):  # it does not stand out
-        return False
-    return _could_be_ids(grid.column(0))
+    forms = [re.sub(r"\d+", "0", name) for name in grid.headings[:3]]
+    first, second, third, *_ = [*forms, None, None]
+    cells = grid.column(0)
+    if min(grid.words, default=0) > 1:  # a later column of words could name them too
+        is_suspect = first != second == third
+    else:
+        is_suspect = first != second or len(set(cells)) == len(cells)
+    return is_suspect and _could_be_ids(cells)
 
 
 def _id_column(grid: Grid) -> int | None:
@@ -236,4 +239,4 @@ def blank_columns(grid: Grid, taken: set[int]) -> set[int]:
                 f"column {place + 1} has no heading, but line {row.line} has "
                 f'{some_of([row.cell(place)])} in it. Name it, or set `annotations: [""]`.'
             )
-    return headless
+    return {place for place in headless if not any(grid.column(place))}  # a frame has no `body`
