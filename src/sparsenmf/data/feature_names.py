@@ -105,8 +105,8 @@ def display_names(named: Named) -> list[str]:
 def renamed(matrix: LabelledMatrix, features: list[str]) -> LabelledMatrix:
     """Give the features other names, and keep the old as their symbols if they have none."""
     columns = matrix.feature_columns
-    are_ids = any(map(_VERSION.match, matrix.features))
-    if features != matrix.features and not are_ids and not _symbol_heading(columns):
+    lacks_symbols = features != matrix.features and not _symbol_heading(columns)
+    if lacks_symbols and not any(map(_VERSION.match, matrix.features)):
         columns = columns | {SYMBOL: matrix.features}
     return replace(matrix, features=features, feature_columns=columns)
 
@@ -146,6 +146,8 @@ def namings(named: Named) -> Iterator[tuple[str, list[list[str]]]]:
 
 def _unambiguous(keys: list[str], own: list[str]) -> list[str]:
     """Replace each key that is blank, or that several features have, by the feature's own name."""
+    if keys == own:
+        return own
     owners = Counter(key for key, _ in set(zip(_blanked(keys), own, strict=True)))
     usable = {key for key, count in owners.items() if count == 1 and key}
     return [

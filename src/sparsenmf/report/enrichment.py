@@ -18,7 +18,8 @@ def _genes(result: Result) -> pd.DataFrame:
     data = result.data
     symbols = pd.Series(feature_names.symbols_of(data), data.features, object)
     genes = pd.DataFrame({"symbol": symbols, "gene": feature_names.unsplit(data).features})
-    genes["sign"] = [-1 if name.endswith(" (down)") else 1 for name in data.features]
+    directions = map(feature_names.direction_of, data.features)
+    genes["sign"] = [-1 if direction == " (down)" else 1 for direction in directions]
     by_weight = result.tables["W"].sum(axis=1).sort_values(ascending=False, kind="stable")
     genes = genes.loc[by_weight.index]
     return genes[[bool(_PLAIN.fullmatch(symbol)) for symbol in genes.symbol]]
