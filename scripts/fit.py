@@ -7,13 +7,13 @@ from sparsenmf.fits.experiment import tasks_of
 from sparsenmf.fits.store import Store
 from sparsenmf.pipeline.blocks import experiments_of
 from sparsenmf.pipeline.job import running, share_of
-from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.prepare.prepared import UNFITTED, Prepared
 
 snakemake: Any
 
 with running(snakemake):
     recipe = snakemake.params.recipe
-    store = Store(Prepared.load(snakemake.input.data, without=["all_values"]))
+    store = Store(Prepared.load(snakemake.input.data, without=UNFITTED))
     summary = read_json(snakemake.input.summary[0]) if snakemake.input.summary else {}
     experiments = experiments_of(recipe, summary, store.data.values.shape)
     store.make(tasks_of(experiments)[share_of(snakemake)])

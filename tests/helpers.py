@@ -11,7 +11,6 @@ import pandas as pd
 import pytest
 
 from sparsenmf import analyze
-from sparsenmf.api.answer import same_bits_as_a_job
 from sparsenmf.data.planted import example
 from sparsenmf.data.sample_sheet import annotations
 from sparsenmf.fits.factor_tables import factor_tables
@@ -22,6 +21,7 @@ from sparsenmf.prepare.stage import Preparing
 from sparsenmf.rank.survey import survey_ranks
 from sparsenmf.settings.config import checked_settings
 from sparsenmf.shards.shelf import Shelf
+from sparsenmf.solvers.parallel import same_bits_as_a_job
 from sparsenmf.statistics import markers
 
 ROOT = Path(__file__).resolve().parents[1]

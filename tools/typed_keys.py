@@ -8,6 +8,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from sparsenmf.api.assign import KEYS
+from sparsenmf.settings.cohorts import PROJECT_KEYS
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.keys import type_text
 from sparsenmf.settings.presets import PRESETS
@@ -34,10 +35,12 @@ def source() -> str:
     """Return the source of the whole module."""
     reading = [each.name for each in fields(Reading)]
     assigning = [key for key in KEYS if key not in reading]
+    projecting = [key for key in PROJECT_KEYS if key not in reading]
     others = [key for key in Settings.declared() if key not in KEYS]
     classes = [
         typed_dict("ReadingKeys", "TypedDict", "read_matrix", reading),
         typed_dict("AssignKeys", "ReadingKeys", "assign", assigning),
+        typed_dict("ProjectKeys", "ReadingKeys", "project", projecting),
         typed_dict("Keys", "AssignKeys", "analyze", others),
     ]
     text = "\n\n".join([START, "\n\n\n".join(classes)]) + "\n"

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from sparsenmf.api.analyze import analyze
     from sparsenmf.api.answer import Answer
     from sparsenmf.api.assign import Assignment, assign
+    from sparsenmf.api.project import project
     from sparsenmf.api.read_matrix import read_matrix
     from sparsenmf.data.planted import example
     from sparsenmf.errors import InputError
@@ -27,6 +28,7 @@ __all__ = [
     "example",
     "factorize",
     "pareto_front",
+    "project",
     "read_matrix",
 ]
 
@@ -42,6 +44,7 @@ _HOMES = {
     "example": "data.planted",
     "factorize": "solvers.loop",
     "pareto_front": "pareto.front",
+    "project": "api.project",
     "read_matrix": "api.read_matrix",
 }
 

@@ -17,6 +17,7 @@ from sparsenmf.pipeline.output_folder import Results
 from sparsenmf.pipeline.plan import UNSHARED_STEPS, Plan, data_path, download_path, witness_path
 from sparsenmf.pipeline.user_files import UserFiles
 from sparsenmf.report import files
+from sparsenmf.settings.cohorts import COHORT_FILE_KEYS
 
 # For envs/environment.post-deploy.sh, which Snakemake copies away from its folder.
 os.environ.update(SPARSENMF_ROOT=str(ROOT), SPARSENMF_PARENT=str(PACKAGE.parent))
@@ -57,6 +58,7 @@ if IS_HOSTED:
 wildcard_constraints:
     dataset=r"(papers|datasets)/[A-Za-z0-9][\w.-]*",
     name=r"[A-Za-z0-9][\w.-]*",
+    cohort=r"[A-Za-z0-9][\w.-]*",
     method=r"\w+",
     point=r"\d+|knee",
     block=r"all|ladders|front|compare|consensus|(k|given)\d+",
@@ -69,7 +71,8 @@ def code(script, presents=True):
 
 
 def dataset_of(wildcards):
-    return wildcards.get("dataset") or f"datasets/{wildcards.name}"
+    cohort = f"/cohorts/{wildcards.cohort}" if wildcards.get("cohort") else ""
+    return wildcards.get("dataset") or f"datasets/{wildcards.name}{cohort}"
 
 
 def given(*keys):
@@ -233,6 +236,7 @@ def report_sections(wildcards):
     """What a data set's report reads for the sections that its settings ask for."""
     own = plan.datasets[wildcards.name]
     *sections, _ = files.further_files(own)
+    sections += files.cohort_folders(own)
     if "measures" in files.compared_parts(own):
         sections.append("compare/table.tsv")
     return {

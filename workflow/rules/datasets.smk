@@ -63,7 +63,7 @@ checkpoint choose_ranks:
 rule answer:
     """Choose the rank, and write its tables, figures and model."""
     input:
-        given("reference"),
+        given("reference", "gene_sets"),
         unpack(answer_fits),
         **ANNOTATED,
         shards=SHARDS,
@@ -81,7 +81,7 @@ rule answer:
         **needs(copies=3, passes=4000, factors=250),
     params:
         **stages("fitting", "survey", "answering", "sheets"),
-        stamps=stamps("reference"),
+        stamps=stamps("reference", "gene_sets"),
         digest=lambda w: plan.datasets[w.name].digest,
         code=code("answer"),
     script:
@@ -101,7 +101,7 @@ rule dataset_front:
     conda:
         ENVIRONMENT
     params:
-        **answer_keys("compare", "front", "front_points", "runs_per_job"),
+        **answer_keys("compare", "front", "front_points", "runs_per_job", "cohorts"),
         code=code("further_file"),
     script:
         "../../scripts/further_file.py"
@@ -114,14 +114,35 @@ use rule dataset_front as dataset_point with:
         "logs/datasets/{name}/front/{point}.log",
 
 
-use rule dataset_front as dataset_survival with:
+use rule dataset_front as dataset_figure with:
     input:
-        multiext("results/datasets/{name}/", "survival.tsv", "log_rank.tsv", "group_profiles.tsv"),
+        expand("results/datasets/{{name}}/{table}.tsv", table=files.OF_FURTHER_FIGURES),
         summary=ANSWERED["summary"],
     output:
-        multiext("results/datasets/{name}/survival", ".png", ".pdf"),
+        multiext("results/datasets/{name}/{figure,survival|cox|donors}", ".png", ".pdf"),
     log:
-        "logs/datasets/{name}/survival.log",
+        "logs/datasets/{name}/{figure}.log",
+
+
+rule cohort:
+    """Score another cohort with the data set's model, and write its page."""
+    input:
+        given(*COHORT_FILE_KEYS),
+        model=ANSWERED["model"],
+    output:
+        directory("results/datasets/{name}/cohorts/{cohort}"),
+    log:
+        "logs/datasets/{name}/cohorts/{cohort}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(copies=8, passes=2000, size=plan.size_to_read),
+    params:
+        entry=lambda w: plan.given(dataset_of(w)),
+        stamps=stamps(*COHORT_FILE_KEYS),
+        code=code("cohort"),
+    script:
+        "../../scripts/cohort.py"
 
 
 rule dataset_report:

@@ -7,12 +7,14 @@ import weakref
 from collections.abc import Callable
 from typing import Unpack
 
-from sparsenmf.api.answer import Answer, answer_from, same_bits_as_a_job
+from sparsenmf.api.answer import Answer, answer_from
 from sparsenmf.api.key_help import listing_keys
-from sparsenmf.data import inputs, sample_sheet
+from sparsenmf.data import inputs
+from sparsenmf.data.gene_set_files import read_gene_sets
 from sparsenmf.data.inputs import Data
 from sparsenmf.errors import InputError
 from sparsenmf.fits.store import Store
+from sparsenmf.prepare.keeping import annotations_of
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.prepare.stage import Preparing
 from sparsenmf.rank.survey import survey_ranks
@@ -22,7 +24,7 @@ from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.typed_keys import Keys, Preset
 from sparsenmf.shards.shelf import Shelf
 from sparsenmf.shards.tasks import Shards
-from sparsenmf.solvers.parallel import usable_cores
+from sparsenmf.solvers.parallel import same_bits_as_a_job, usable_cores
 from sparsenmf.solvers.validation import whole_number
 
 
@@ -102,9 +104,8 @@ def answer_for(
         prepared = preparing.prepared(data, shelf, threads)
         if shards := Shards.of(prepared, shelf, threads):
             shards.write_prepared()
-        known = sample_sheet.annotations(
-            shards.study.names if shards else prepared, settings.sheets
-        )
+        known = annotations_of(prepared, shelf, settings.sheets)
+        read_gene_sets(settings.answering.gene_sets, prepared)  # a mistake must not cost the fits
         store = new_store(prepared.annotated(known), threads, progress)
         weakref.finalize(store, scratch.cleanup)  # the shards last as long as some answer does
         surveyed = survey_ranks(store, settings.fitting, settings.survey)

@@ -2,16 +2,14 @@
 
 import os
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
+from sparsenmf.api.project import Scored, validated
 from sparsenmf.compare.design import Design
 from sparsenmf.compare.fronts import Front
 from sparsenmf.errors import InputError, unknown
@@ -29,20 +27,12 @@ from sparsenmf.report.tables import tabulated
 from sparsenmf.settings.config import checked_settings
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.shards.tasks import Shards
+from sparsenmf.solvers.parallel import same_bits_as_a_job
 
 if TYPE_CHECKING:
     from anndata import AnnData
 
 _MARKERS_IN_A_REPR = 5
-
-
-@contextmanager
-def same_bits_as_a_job() -> Iterator[None]:
-    """Limit libraries to one thread, as a job does, since more threads give other bits."""
-    import sklearn.cluster  # noqa: F401
-
-    with threadpool_limits(1):
-        yield
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -61,6 +51,7 @@ class Answer:
     _result: Result
     _front: Front | None
     _compared: comparison.Compared | None
+    _cohorts: dict[str, Scored]
 
     @property
     def k(self) -> int:
@@ -100,6 +91,8 @@ class Answer:
             tables["front"] = self._front.table.copy()
         if self._compared:
             tables |= {f"compare/{name}": each for name, each in self._compared.tables().items()}
+        for cohort, scored in self._cohorts.items():
+            tables |= {f"cohorts/{cohort}/{name}": each for name, each in scored.tables.items()}
         return tables
 
     def at(self, k: int | None = None, groups: int | None = None) -> "Answer":
@@ -146,6 +139,8 @@ class Answer:
             raise InputError(f"{folder} exists, and holds no answer. Give a new or empty folder.")
         with same_bits_as_a_job():
             write_result(folder, self._result)
+            for cohort, scored in self._cohorts.items():
+                scored.save(folder / "cohorts" / cohort)
             written = AnswerFolder(folder, self._name, self._settings, lambda: self._store)
             for file in further_files(self._settings):
                 written.write(file)
@@ -165,8 +160,11 @@ class Answer:
         for row in self._result.tables["components"].itertuples():
             names = ", ".join(markers.name[markers.component == row.component])
             flags = f" (it {row.flags})" if row.flags else ""
+            named = (
+                f" ({summary['names'][row.component]})" if row.component in summary["names"] else ""
+            )
             lines.append(
-                f"  {row.component}: {row.share:.0%} of H, stability {row.stability:.2f}; "
+                f"  {row.component}{named}: {row.share:.0%} of H, stability {row.stability:.2f}; "
                 f"{names}{flags}"
             )
         return "\n".join(lines)
@@ -180,7 +178,7 @@ def answer_from(
     surveyed: Surveyed,
     earlier: Result | None = None,
 ) -> Answer:
-    """Conclude a survey, and add the front and the comparison if the settings ask for them."""
+    """Conclude a survey, and add any front, comparison and cohorts that the settings ask for."""
     fitting = settings.fitting
     stages = fitting, settings.survey, settings.answering, settings.sheets
     result = tabulated(conclude(store, shards, surveyed, *stages, settings.digest, earlier))
@@ -188,9 +186,11 @@ def answer_from(
         warnings.warn(problem, RuntimeWarning, stacklevel=3)
     front = None
     if settings.tracing.points:
-        front = Front.of_answer(store, fitting, result.model.fitted_basis)
+        front = Front.of_answer(store, fitting, result.solution.model.fitted_basis)
     compared = None
     if design := Design.for_answer(settings.comparing, fitting, summary_of(result)):
         store.make_all(design.at_one_rank + design.at_every_rank)
         compared = comparison.Compared(name, store, design)
-    return Answer(name, settings, store, shards, surveyed, result, front, compared)
+    entries = settings.validating.cohorts
+    cohorts = {each: validated(result.model, each, entry) for each, entry in entries.items()}
+    return Answer(name, settings, store, shards, surveyed, result, front, compared, cohorts)

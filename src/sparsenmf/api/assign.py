@@ -15,10 +15,10 @@ from sparsenmf.api.key_help import listing_keys
 from sparsenmf.data.inputs import Data
 from sparsenmf.data.labelled import LabelledMatrix, some_of
 from sparsenmf.errors import InputError, unknown
-from sparsenmf.model.projection import in_the_models_names
+from sparsenmf.model.new_features import in_the_models_names
 from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.preparation import Preparation, fitted_part
-from sparsenmf.prepare.suitability import Scale, check_against, check_orientation
+from sparsenmf.prepare.suitability import Scale, check_orientation, other_scale
 from sparsenmf.settings.config import checked_settings
 from sparsenmf.settings.stages import Reading, Steps
 from sparsenmf.settings.typed_keys import AssignKeys
@@ -79,13 +79,15 @@ def _prepared(
     given = {key: value for key, value in vars(steps).items() if key in KEYS and value}
     preparation = replace(model, steps=model.steps | given).preparation
     matrix = in_the_models_names(model, matrix)
-    notes = check_against(matrix, model.statistics, preparation.steps) if checks else []
+    if checks and (cause := other_scale(matrix, model.statistics, preparation.steps)):
+        raise InputError(
+            f"{matrix.source}: {cause}.\nGive data as raw as the model's. To score it as it is, "
+            "set `expect: null`."
+        )
     done = preparation.apply(matrix)
     scale = done.feature_scale
     fitted = done.matrix.with_features(scale > 0)
-    fitted = replace(
-        fitted, values=fitted_part(done.matrix.values, scale), notes=fitted.notes + notes
-    )
+    fitted = replace(fitted, values=fitted_part(done.matrix.values, scale))
     known = reference.with_features(pd.Index(reference.features).get_indexer(fitted.features))
     return fitted, replace(known, values=known.values * scale[scale > 0, None]), done.sample_scale
 

@@ -1,68 +1,228 @@
-"""Score the samples of a file with a saved model."""
+"""Score another cohort with a model, and say what of the model is there."""
 
+from __future__ import annotations  # so that help() shows the names of the types
+
+import os
 import zipfile
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
 
 import pandas as pd
 
-from sparsenmf.data.atomic_files import PathLike
+from sparsenmf.api.key_help import listing_keys
+from sparsenmf.data import inputs, sample_sheet, sources
 from sparsenmf.data.fingerprints import ending
-from sparsenmf.errors import InputError, unknown
-from sparsenmf.fits.factor_tables import cluster_names, factor_tables
-from sparsenmf.groups.names import group_columns
-from sparsenmf.model.projection import in_the_models_names, project
+from sparsenmf.data.follow_up import time_title
+from sparsenmf.data.inputs import Data
+from sparsenmf.data.labelled import Annotations, LabelledMatrix
+from sparsenmf.errors import InputError
+from sparsenmf.fits.scores import agreement
+from sparsenmf.model import new_features, projection, recentring
 from sparsenmf.model.saved_model import Model
-from sparsenmf.prepare.suitability import check_against
-from sparsenmf.settings.keys import Plain, pick
+from sparsenmf.prepare.cleaning import unique_ids
+from sparsenmf.report.cohort_files import VERSION, CohortSummary, check_folder, write_cohort
+from sparsenmf.report.cohort_tables import cohort_tables
+from sparsenmf.settings.cohorts import CLEANING_KEYS, PROJECT_KEYS
+from sparsenmf.settings.config import checked_project_keys
+from sparsenmf.settings.dataset import sheets_of
+from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Reading, Sheets
+from sparsenmf.settings.typed_keys import ProjectKeys
 from sparsenmf.shards.study import whole_matrix
+from sparsenmf.solvers.parallel import same_bits_as_a_job
 
-_CLEANING_KEYS = ("duplicates", "missing", "absent")  # a new file may have faults of its own
+if TYPE_CHECKING:
+    from sparsenmf.api.answer import Answer
+
 _LASTING_KEYS = ("expect", "kind", "text_column", "ngrams", "stop_words")  # for any format
+_UNCHECKED = (
+    "This model is from version 0.2 or earlier, so it cannot show a shift of the features, give a "
+    "confidence or tell which samples are unexplained. Fit it again for those."
+)
 
 
-def _reading(model: Model, path: Path, keys: Plain) -> tuple[Reading, list[str]]:
-    """Return the keys to read a new file with, and notes. The first file's are the default."""
-    given = {key: keys[key] for key in keys.keys() & vars(Reading())}
-    is_alike = ending(path) == model.ending
-    kept = {key: value for key, value in model.reading.items() if is_alike or key in _LASTING_KEYS}
-    shown = ", ".join(
-        f"`{key}: {kept[key]}`" for key in sorted(kept.keys() - {*given, *_LASTING_KEYS})
-    )
-    return Reading(**kept | given), [f"Read as the model's data was: {shown}."] if shown else []
+@dataclass(frozen=True, repr=False, eq=False)
+class Scored:
+    """Another cohort, as `project` scored it.
 
-
-def project_file(
-    model_path: PathLike, path: PathLike, keys: Plain
-) -> tuple[pd.DataFrame, list[str]]:
-    """Score a file's samples, and return H with their clusters and groups, and notes.
-
-    `keys` are for reading and cleaning.
+    Its attributes are `H`, `groups` and `fit`, every table in `tables`, and a `summary`.
     """
-    if Path(model_path).is_file() and not zipfile.is_zipfile(model_path):
+
+    tables: dict[str, pd.DataFrame]
+    summary: CohortSummary
+    title: str = "Another cohort"
+
+    @property
+    def H(self) -> pd.DataFrame:
+        """The scores, as samples × components."""
+        return self.tables["H"]
+
+    @property
+    def groups(self) -> pd.Series:
+        """Each sample's group, or an empty text if it is unexplained."""
+        return self.tables["groups"].set_index("sample").group
+
+    @property
+    def fit(self) -> pd.DataFrame:
+        """Each sample's `cosine` and `confidence`, and whether it is `unexplained`."""
+        return self.tables["fit"]
+
+    @property
+    def notes(self) -> list[str]:
+        """What was done."""
+        return self.summary["notes"]
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the tables, the figures and report.html into a new folder, or a cohort's."""
+        check_folder(Path(folder))
+        write_cohort(Path(folder), self.title, self.tables, self.summary)
+
+    def __repr__(self) -> str:
+        sizes = self.groups.replace("", "no group").value_counts()
+        counts = ", ".join(f"{group}: {size:,}" for group, size in sizes.items())
+        cosine = self.fit.cosine.median()
+        return f"{len(self.H):,} samples, at a median cosine of {cosine:.2f}. {counts}."
+
+
+def _model_of(given: str | os.PathLike[str] | Answer) -> Model:
+    if hasattr(given, "_result"):
+        return given._result.model
+    if not isinstance(given, str | os.PathLike):
+        raise InputError("The first argument of `project` is a model.npz, or an Answer.")
+    if Path(given).is_file() and not zipfile.is_zipfile(given):
         raise InputError(
-            f"{model_path}: this is not a sparsenmf model. To fit a reference table, run\n"
+            f"{given}: this is not a sparsenmf model. To fit a reference table, run\n"
             "sparsenmf assign MATRIX --reference FILE --out DIR"
         )
-    model = Model.load(model_path)
-    known = [*vars(Reading()), *_CLEANING_KEYS, "negatives", "sample_sheet", "sample_sheet_reading"]
-    for key in keys.keys() - known:
-        raise unknown("key for `project`:", key, known)
-    cleaning = {key: value for key, value in keys.items() if key in _CLEANING_KEYS}
-    if "negatives" in keys and keys["negatives"] != model.steps["negatives"]:
-        if "split" in (keys["negatives"], model.steps["negatives"]):
-            raise InputError("`negatives: split` must be as it was when the model was fitted.")
-        cleaning["negatives"] = keys["negatives"]
-    model = replace(model, steps=model.steps | cleaning)
-    reading, notes = _reading(model, Path(path), keys)
+    return Model.load(given)
+
+
+def _with_cleaning(model: Model, keys: Plain) -> Model:
+    cleaning = {key: keys[key] for key in CLEANING_KEYS if key in keys}
+    signs = {cleaning.get("negatives", model.steps["negatives"]), model.steps["negatives"]}
+    if "split" in signs and len(signs) > 1:
+        raise InputError("`negatives: split` must be as it was when the model was fitted.")
+    return replace(model, steps=model.steps | cleaning)
+
+
+def _read(model: Model, data: Data, keys: Plain) -> LabelledMatrix:
+    """Read a cohort, and name its features as the model does. The first file's keys are default."""
+    given = {key: keys[key] for key in keys.keys() & vars(Reading())}
+    is_alike = inputs.are_paths(data) and ending(sources.expanded(data)[0]) == model.ending
+    kept = {key: value for key, value in model.reading.items() if is_alike or key in _LASTING_KEYS}
     steps = model.preparation.steps
-    is_checked = keys.get("expect", True) is not None
-    matrix = in_the_models_names(model, whole_matrix(path, reading, steps, is_checked))
-    if is_checked:
-        notes += check_against(matrix, model.statistics, steps)
-    scored = project(model, matrix, pick(Sheets, keys))
-    table = factor_tables(model.W, scored.H, model.features, scored.samples)["H"]
-    table["cluster"] = cluster_names(model.clusters(scored.H), len(scored.H))
-    levels = dict(zip(model.level_counts, scored.groups, strict=True))
-    return table.assign(**group_columns(levels)), notes + scored.notes
+    matrix = whole_matrix(data, Reading(**kept | given), steps, keys.get("expect", "") is not None)
+    if inherited := sorted(kept.keys() - {*given, *_LASTING_KEYS}):
+        shown = ", ".join(f"`{key}: {kept[key]}`" for key in inherited)
+        matrix.notes.insert(0, f"Read as the model's data was: {shown}.")
+    matrix = unique_ids(new_features.in_the_models_names(model, matrix), steps.duplicates)
+    return new_features.with_unused_words(model, matrix)
+
+
+def _annotated(matrix: LabelledMatrix, sheets: Sheets) -> tuple[LabelledMatrix, Annotations]:
+    """Return the kept samples with all their columns, and what is known of them."""
+    kept = matrix
+    if sheets.keep_samples:
+        columns = sample_sheet.all_columns(matrix, sheets)
+        kept = sample_sheet.with_kept_samples(matrix, columns, sheets.keep_samples)
+    known = sample_sheet.annotations(matrix, sheets, kept.samples)
+    return replace(kept, sample_columns=known["sample_columns"]), known
+
+
+def _summary(
+    model: Model, scored: projection.Projection, known: Annotations, sheets: Sheets
+) -> CohortSummary:
+    heading = known["label_column"]
+    labels = known["sample_columns"][heading] if heading else []
+    is_scored = len(set(labels) - {""}) > 1 and len(scored.groups) > 0
+    first = model.first_cohort
+    return {
+        "version": VERSION,
+        "samples": len(scored.samples),
+        "recentred": False,
+        "unexplained": int(scored.unexplained.sum()) if first else None,
+        "label_column": heading,
+        "shows_labels": heading in known["shown_columns"],
+        "group_agreement": agreement(scored.groups[0], labels) if is_scored else None,
+        "names": first.names if first else {},
+        "time": time_title(sheets.survival) if sheets.survival else None,
+        "unit": sheets.unit,
+        "notes": [*scored.notes, *known["notes"], *[_UNCHECKED] * (first is None)],
+    }
+
+
+def score_cohort(model: Model, data: Data, keys: Plain) -> Scored:
+    """Run the stages of `project`, with keys that have been checked."""
+    model = _with_cleaning(model, keys)
+    first = model.first_cohort
+    sheets = sheets_of(keys | {"single_cells": bool(first and first.single_cells)})
+    matrix, known = _annotated(_read(model, data, keys), sheets)
+    absent = new_features.absence(model, matrix.features)
+    recentre = keys.get("recentre")
+    if recentre:
+        model, matrix = recentring.recentred(model, matrix)
+    elif recentre is None and keys.get("expect", "") is not None:
+        recentring.require_like_scale(model, matrix)
+    scored = projection.project(model, matrix)
+    summary = _summary(model, scored, known, sheets)
+    summary["recentred"] = bool(recentre)
+    summary["notes"] += absent
+    levels = recentring.Levels.of(model, matrix) if first else None
+    return Scored(cohort_tables(model, scored, levels, known, sheets), summary)
+
+
+def validated(model: Model, name: str, entry: Plain) -> Scored:
+    """Score one of a data set's `cohorts`. An error says which."""
+    try:
+        return replace(score_cohort(model, entry["matrix"], entry), title=f"The cohort {name}")
+    except InputError as error:
+        raise InputError(f"{error}\nThis is about the keys under `cohorts.{name}`.") from None
+
+
+@listing_keys(PROJECT_KEYS)
+def project(
+    model: str | os.PathLike[str] | Answer,
+    data: Data,
+    *,
+    recentre: bool | None = None,
+    **keys: Unpack[ProjectKeys],
+) -> Scored:
+    """Score another cohort with a model, and say whether its groups and components are there.
+
+    Parameters
+    ----------
+    model : path or Answer
+        A model.npz, or what `analyze` returned.
+    data : path, list of paths, AnnData, DataFrame, array, or what `read_matrix` returns
+        As raw as the model's data was. Features are matched by id or by symbol, and several probes
+        of one symbol are averaged.
+    recentre : bool, optional
+        True brings each feature to the model's centre and spread, which assumes a like mix of
+        samples and needs 20 of them. False scores the values as they are. Without it, a cohort
+        that is shifted or on another scale is refused.
+
+    Other Parameters
+    ----------------
+    {keys}
+
+    Returns
+    -------
+    Scored
+        With `H`, `groups`, `fit`, `tables`, `summary` and the method `save`.
+
+    Raises
+    ------
+    InputError
+        If the data or a key cannot be used, or `recentre` must be given.
+
+    Examples
+    --------
+    >>> from sparsenmf import analyze, example
+    >>> answer = analyze(example(seed=1), ranks=[3], restarts=2, progress=False)
+    >>> project(answer, example(seed=1)).groups.equals(answer.groups)
+    True
+    """
+    checked = checked_project_keys({**keys, "recentre": recentre})
+    with same_bits_as_a_job():
+        return score_cohort(_model_of(model), data, checked)

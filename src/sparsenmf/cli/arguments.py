@@ -106,7 +106,10 @@ def parser() -> argparse.ArgumentParser:
     project.add_argument(
         "--out", type=Path, metavar="FILE", help="a new file for the table (default: print it)"
     )
-    _add_settings(project, "orientation=samples_in_rows or missing=zero")
+    project.add_argument(
+        "--report", type=Path, metavar="DIR", help="a new folder for the cohort's page and tables"
+    )
+    _add_settings(project, "recentre=true or labels=types.csv")
 
     assign = command(
         "assign",

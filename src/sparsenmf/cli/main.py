@@ -22,7 +22,7 @@ from sparsenmf.pipeline.plan import Plan, data_path
 from sparsenmf.report.files import compared_parts, name_for
 from sparsenmf.settings.config import checked_settings, holds_names, load, merged
 from sparsenmf.settings.dataset import Settings
-from sparsenmf.settings.keys import File, Plain
+from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.yaml_text import refuse_repeated_keys
 
 _FLAGS = ("preset", "labels", "ranks", "k", "front")
@@ -55,20 +55,31 @@ def _settings(assignments: list[str]) -> Plain:
     return result
 
 
+def _absolute(path: str | Path) -> str:
+    if not Path(path).exists():
+        raise InputError(f"{path}: there is no such file or folder.")
+    return str(Path(path).absolute())
+
+
+def _located(entry: Plain) -> Plain:
+    """Return a data set's or a cohort's keys with absolute paths, as the jobs run elsewhere."""
+    entry = dict(entry)
+    for key, value in entry.items():
+        if paths := Settings.paths_in(entry, key):
+            found = list(map(_absolute, sources.expanded(paths) if key == "matrix" else paths))
+            is_a_list = len(found) > 1 if key == "matrix" else isinstance(value, list)
+            entry[key] = found if is_a_list else found[0]
+        elif key == "cohorts":
+            entry[key] = {name: _located(each) for name, each in value.items()}
+    return entry
+
+
 def _entry(arguments: Namespace) -> Plain:
     entry = _settings(arguments.set)
     entry |= {key: vars(arguments)[key] for key in _FLAGS if vars(arguments)[key] is not None}
     if arguments.compare:
         entry.setdefault("compare", True)
-    files = [key for key in Settings.keys_taking(File) if isinstance(entry.get(key), str | Path)]
-    for key in (key for key in files if entry[key] != "english"):
-        if not Path(str(entry[key])).exists():
-            raise InputError(f"{entry[key]}: there is no such file or folder.")
-        entry[key] = str(Path(entry[key]).absolute())
-    paths = [str(path.absolute()) for path in sources.expanded(arguments.matrix)]
-    for path in (path for path in paths if not Path(path).exists()):
-        raise InputError(f"{path}: there is no such file or folder.")
-    return entry | {"matrix": paths if len(paths) > 1 else paths[0]}
+    return _located(checked_settings(entry | {"matrix": arguments.matrix}).entry)
 
 
 def _run(arguments: Namespace) -> None:
@@ -133,14 +144,22 @@ def _reproduce(arguments: Namespace) -> None:
 
 
 def _project(arguments: Namespace) -> None:
-    from sparsenmf.api.project import project_file
+    from sparsenmf.api.project import project
+    from sparsenmf.report.cohort_files import check_folder
     from sparsenmf.report.tsv import tsv_text, write_tsv
 
     if arguments.out and arguments.out.exists():
         raise InputError(f"{arguments.out} exists. Give --out a new file.")
-    keys = checked_settings(_settings(arguments.set)).entry
-    table, notes = project_file(arguments.model, arguments.matrix, keys)
-    print(*notes, sep="\n", file=sys.stderr)
+    if arguments.report:
+        check_folder(arguments.report)
+    scored = project(arguments.model, arguments.matrix, **_settings(arguments.set))
+    print(*scored.notes, scored, sep="\n", file=sys.stderr)
+    if arguments.report:
+        scored.save(arguments.report)
+        print(f"Report: {arguments.report / 'report.html'}", file=sys.stderr)
+    groups = scored.tables["groups"].drop(columns="confidence")
+    named = scored.tables["clusters"].merge(groups).set_index("sample")
+    table = scored.H.join([named, scored.fit])
     if arguments.out:
         write_tsv(arguments.out, table)
     else:

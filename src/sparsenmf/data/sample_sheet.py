@@ -6,8 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
+import numpy as np
+
 from sparsenmf.data import storage
 from sparsenmf.data.fingerprints import ending, without_endings
+from sparsenmf.data.follow_up import FollowUp
 from sparsenmf.data.labelled import (
     FILE,
     Annotations,
@@ -24,13 +27,14 @@ from sparsenmf.data.readers.headings import SAMPLE_IDS
 from sparsenmf.data.readers.numbers import looks_numeric
 from sparsenmf.data.readers.registry import blaming
 from sparsenmf.data.readers.rows import Row
-from sparsenmf.data.sheet_cells import tidied
+from sparsenmf.data.sheet_cells import is_among, tidied
 from sparsenmf.data.words import as_seen
 from sparsenmf.errors import InputError, unknown
 from sparsenmf.prepare.prepared import Prepared
-from sparsenmf.settings.keys import Table
+from sparsenmf.settings.keys import Plain, Table
 from sparsenmf.settings.stages import Reading, Sheets
 
+_MOST_CHOICES = 50
 _LABEL_HEADINGS = ("label", "labels", "class")
 NAMES_THE_SAMPLE = re.compile(r"#?(sample|barcode)([ _.-]?(id|name|barcode))?", re.IGNORECASE)
 _FILE_NAME = re.compile(r"[^/]+\.(tsv|txt|csv|counts|h5|h5ad)(\.gz)?")
@@ -223,19 +227,44 @@ def _require(key: str, names: list[str], columns: Columns) -> None:
 
 
 def all_columns(data: LabelledMatrix | Prepared, sheets: Sheets) -> Columns:
-    """Return the samples' own columns and the sheets', which must include those of `adjust`."""
+    """Return the samples' own columns and the sheets', and check those that preparing reads."""
     columns = data.sample_columns | _by_sample_or_file("sample_sheet", sheets, data, [])
     columns |= _by_sample_or_file("labels", sheets, data, [])
     _require("adjust", sheets.adjust, columns)
+    _require("keep_samples", list(sheets.keep_samples), columns)
     return columns
 
 
-def annotations(data: LabelledMatrix | Prepared, sheets: Sheets) -> Annotations:
-    """Join the labels and the sample sheet to the samples' own columns."""
+def with_kept_samples(
+    data: LabelledMatrix, columns: Columns, keep_samples: Plain
+) -> LabelledMatrix:
+    """Keep the samples that have one of the listed values in every listed column."""
+    kept = np.ones(len(data.samples), bool)
+    for name, wanted in keep_samples.items():
+        values = sorted(set(columns[name]))
+        for value in (each for each in wanted if not is_among(values, [each]).any()):
+            raise unknown(f"value of `keep_samples.{name}`:", value, values[:_MOST_CHOICES])
+        kept &= is_among(columns[name], wanted)
+    if not kept.any():
+        raise InputError(f"{data.source}: no sample meets all of `keep_samples`. Loosen it.")
+    note = f"`keep_samples` kept {kept.sum():,} of {len(kept):,} samples."
+    return replace(data.with_samples(kept), notes=[*data.notes, note])
+
+
+def annotations(
+    data: LabelledMatrix | Prepared, sheets: Sheets, kept: list[str] | None = None
+) -> Annotations:
+    """Join the labels and the sample sheet to the samples' own columns, and check the keys.
+
+    A sheet is matched to all the samples, though only those named in `kept` are returned.
+    """
     notes: list[str] = []
     sheet = _by_sample_or_file("sample_sheet", sheets, data, notes)
     labels = _by_sample_or_file("labels", sheets, data, notes)
     columns = data.sample_columns | sheet | labels
+    if kept is not None:
+        place_of = {name: place for place, name in enumerate(data.samples)}
+        columns = {name: [cells[place_of[s]] for s in kept] for name, cells in columns.items()}
     usual = (name for name in labels or columns if name.lower() in _LABEL_HEADINGS)
     chosen = sheets.label_column or next(usual, None)
     if labels and not chosen:
@@ -248,14 +277,20 @@ def annotations(data: LabelledMatrix | Prepared, sheets: Sheets) -> Annotations:
     _require("adjust", sheets.adjust, columns)
     shown = list(columns) if isinstance(sheets.show, str) else sheets.show
     _require("show", shown, columns)
+    donor = [sheets.donor] if sheets.donor else []
+    _require("donor", donor, columns)
+    if sheets.donor and not any(columns[sheets.donor]):
+        raise InputError(f'`donor`: the column "{sheets.donor}" is blank for every sample.')
+    if sheets.survival:
+        notes.append(FollowUp.of(columns, kept or data.samples, sheets.survival, sheets.donor).note)
     classes = [chosen] if chosen else []
-    named = [*classes * bool(labels or sheets.label_column), *sheets.watched, *shown]
+    named = [*classes * bool(labels or sheets.label_column), *sheets.watched, *donor, *shown]
     own = [name for name in data.categorical if name not in sheet | labels]
     frames = (each for each in (sheets.sample_sheet, sheets.labels) if hasattr(each, "columns"))
     return {
         "sample_columns": columns,
         "label_column": chosen,
-        "categorical": [*own, *categorical_headings(*frames), *classes, *sheets.watched],
+        "categorical": [*own, *categorical_headings(*frames), *classes, *sheets.watched, *donor],
         "shown_columns": list(dict.fromkeys(named)),
         "notes": notes,
     }

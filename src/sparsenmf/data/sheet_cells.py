@@ -3,11 +3,14 @@
 from collections import Counter
 from itertools import chain
 
+import numpy as np
+
 from sparsenmf.data.labelled import Columns, examples, some_of
 from sparsenmf.data.readers.numbers import guess_decimal, is_missing, is_number, parse_number
 from sparsenmf.errors import InputError
 
 _BLANKS = {"NA", "N/A", "NaN", "nan", "#N/A", "<NA>"}
+_YAML_TRUTHS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
 
 
 def holds_numbers(cells: list[str]) -> bool:
@@ -73,3 +76,16 @@ def tidied(columns: Columns, decimal: str | None, separator: str, notes: list[st
     notes += _note(words, "the words among the numbers count as missing.")
     notes += _note(twins, "some values differ only in case, and count apart.")
     return result
+
+
+def _comparable(value: object) -> object:
+    text = str(value).strip()
+    return float(text) if is_number(text, plain=True) else text
+
+
+def is_among(cells: list[str], wanted: list[object]) -> np.ndarray:
+    """Return a mask of the cells that a config's values mean: 2 is "2.0", and true is "yes"."""
+    values = {_comparable(each) for each in wanted if not isinstance(each, bool)}
+    truths = {word for each in wanted if isinstance(each, bool) for word in _YAML_TRUTHS[each]}
+    meant = {cell for cell in set(cells) if _comparable(cell) in values or cell.lower() in truths}
+    return np.array([cell in meant for cell in cells], bool)

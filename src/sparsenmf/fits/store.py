@@ -12,7 +12,7 @@ from sparsenmf.data.labelled import Annotations
 from sparsenmf.errors import InputError
 from sparsenmf.fits.experiment import Experiment, Task, tasks_of
 from sparsenmf.fits.records import Run, Runs
-from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.prepare.prepared import UNFITTED, Prepared
 from sparsenmf.solvers.parallel import in_order
 
 log = logging.getLogger(__name__)
@@ -90,7 +90,7 @@ class ReadStore(Store):
         is_whole: bool = False,
     ) -> Self:
         """Read a prepared matrix and its blocks. Unless it `is_whole`, only what is fitted."""
-        data = Prepared.load(data_path, without=[] if is_whole else ["all_values"])
+        data = Prepared.load(data_path, without=[] if is_whole else UNFITTED)
         store = cls(data.annotated(annotations) if annotations else data, threads)
         for path in blocks:
             store.read_block(path)

@@ -103,10 +103,9 @@ class Grouping:
     @cached_property
     def confidence(self) -> ndarray:
         """For each sample, the share of resamples in which its voters keep the shown group."""
-        neighbours = self.source.neighbours
-        weights = neighbours.weights_of_winners(self.shown.surveyed)
-        found = (weights * self.shown.evidence.confidence[neighbours.places]).sum(axis=0)
-        return np.where(self.shown.groups >= 0, found.astype(float).round(3), np.nan)
+        shown = self.shown
+        found = self.source.neighbours.confidence(shown.surveyed, shown.evidence.confidence)
+        return np.where(shown.groups >= 0, found, np.nan)
 
     @property
     def is_rare(self) -> ndarray:

@@ -46,6 +46,11 @@ class Neighbours:
         """Return the weights, with zeros for the voters that were outvoted."""
         return self.weights * (groups[self.places] == self.vote(groups))
 
+    def confidence(self, groups: ndarray, of_voters: ndarray) -> ndarray:
+        """Return the mean of the voters' confidence, in which those that were outvoted count 0."""
+        weights = self.weights_of_winners(groups)
+        return (weights * of_voters[self.places]).sum(axis=0).astype(float).round(3)
+
 
 @dataclass(frozen=True)
 class Atlas(Ladder):

@@ -1,6 +1,7 @@
 """The stage that turns a survey into the result at one rank."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from sparsenmf.fits.store import Store
 from sparsenmf.groups.design import ladders_for
 from sparsenmf.groups.grouping import Grouping, find_groups
+from sparsenmf.model.first_cohort import FirstCohort
 from sparsenmf.model.saved_model import Model
 from sparsenmf.model.solution import Solution, Start, solve
 from sparsenmf.prepare import kinds
@@ -26,7 +28,8 @@ class Result:
 
     `ranks` has the surveyed ranks, and the shown one if that is another.
     `found_groups` shows the recommended level, and `grouping` the one that `groups` asks for.
-    `report.tables.tabulated` fills in the last four fields.
+    `report.tables.tabulated` fills in the last five fields. `names` has those that a reference or
+    a gene set gave to components and groups.
     `warnings` are about what is shown, and `problems` has those of the survey's runs as well.
     """
 
@@ -43,6 +46,7 @@ class Result:
     found_groups: Grouping
     grouping: Grouping
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
@@ -52,12 +56,28 @@ class Result:
         """The number of components."""
         return len(self.solution.H)
 
-    @property
+    @cached_property
     def model(self) -> Model:
-        """The solution's model, with the groups added."""
-        levels = (self.grouping.shown, *self.grouping.others)
-        groups = np.array([level.surveyed for level in levels])
-        return replace(self.solution.model, atlas=self.grouping.atlas, surveyed_groups=groups)
+        """The solution's model, with the groups and a summary of the samples added."""
+        model = self.solution.model
+        shown = self.grouping.shown
+        groups = np.array([level.surveyed for level in (shown, *self.grouping.others)])
+        first_cohort = FirstCohort.of(
+            self.data,
+            self.data.distinct(self.fitting),
+            model.W,
+            self.solution.H,
+            shown.groups,
+            shown.evidence.confidence,
+            self.kind,
+            self.sheets.single_cells,
+        )
+        return replace(
+            model,
+            atlas=self.grouping.atlas,
+            surveyed_groups=groups,
+            first_cohort=replace(first_cohort, names=self.names),
+        )
 
     @property
     def lead(self) -> str:

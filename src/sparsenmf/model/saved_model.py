@@ -5,21 +5,25 @@ from types import MappingProxyType
 from typing import cast
 
 import numpy as np
+import pandas as pd
 from numpy import ndarray
 
 from sparsenmf.data import feature_names, words
 from sparsenmf.data.labelled import Columns
 from sparsenmf.data.storage import Stored
+from sparsenmf.errors import InputError
 from sparsenmf.fits.factor_tables import component_names
 from sparsenmf.fits.scores import largest_component
 from sparsenmf.groups.placement import Atlas
 from sparsenmf.model import version_2
+from sparsenmf.model.first_cohort import FirstCohort
 from sparsenmf.prepare.batches import Profiles
-from sparsenmf.prepare.preparation import Preparation, Statistics, fitted_part
+from sparsenmf.prepare.preparation import Preparation, Statistics, Transformed, fitted_part
 from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Steps
 from sparsenmf.solvers.base import State
 from sparsenmf.solvers.factors import row_lengths
+from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.scoring import Scorer
 
 _BY_FEATURE_AS_READ = ("means", "kept")  # the statistics from before any feature is dropped
@@ -40,12 +44,14 @@ class Model(Stored):
     `batch_names`, and a new batch is moved onto `batch_reference`.
 
     A model of format 2 has `centres` in the place of the atlas, and `anchors` in that of the
-    reference.
+    reference. It has no `first_cohort`.
     """
 
     FORMAT = "model"
     VERSION = 3
-    PARTS = MappingProxyType({"atlas": Atlas, "batch_reference": Profiles})
+    PARTS = MappingProxyType(
+        {"atlas": Atlas, "batch_reference": Profiles, "first_cohort": FirstCohort}
+    )
 
     features: list[str]
     W: ndarray
@@ -66,6 +72,7 @@ class Model(Stored):
     centres: list[list[list[float]]] = field(default_factory=list)
     anchors: ndarray | None = None
     feature_columns: Columns = field(default_factory=dict)
+    first_cohort: FirstCohort | None = None
 
     @classmethod
     def migrate(cls, fields: Plain, version: int) -> Plain:
@@ -124,6 +131,25 @@ class Model(Stored):
     def fitted_sums(self) -> ndarray:
         """The sum of each component's weights, in the units in which it was fitted."""
         return self.fitted_basis.sum(axis=1)
+
+    def places(self, done: Transformed) -> ndarray:
+        """Return the place of each of a prepared matrix's features among the model's."""
+        return pd.Index(self.features).get_indexer(done.matrix.features)
+
+    def fitted_places(self, done: Transformed) -> ndarray:
+        """Return the place of each of its fitted features among the model's fitted ones."""
+        return (np.cumsum(self.feature_scale > 0) - 1)[self.places(done)[done.feature_scale > 0]]
+
+    def scores(self, done: Transformed) -> ndarray:
+        """Return H in the units of a prepared matrix."""
+        if not done.feature_scale.any():
+            raise InputError(
+                f"{done.matrix.source}: none of its features is one that the model was fitted on. "
+                "Check the ids."
+            )
+        values = fitted_part(done.matrix.values, done.feature_scale)
+        Wt = fitted_part(self.W[self.places(done)], done.feature_scale).T
+        return self.scorer.scores(Matrix.of(values), Wt)
 
     def clusters(self, H: ndarray) -> ndarray:
         """Return each sample's largest component."""

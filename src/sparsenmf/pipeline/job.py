@@ -52,7 +52,7 @@ def located(keys: Plain, snakemake: Any) -> Plain:
     inputs = dict(snakemake.input.items())
     found = dict(keys)
     for key, value in keys.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and key != "keep_samples":  # whose keys are the user's columns
             found[key] = located(value, snakemake)
         elif key in inputs:
             found[key] = list(inputs[key]) if isinstance(value, list) else inputs[key][0]

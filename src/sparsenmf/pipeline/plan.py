@@ -13,14 +13,13 @@ from sparsenmf.pipeline import blocks, resources
 from sparsenmf.rank.design import HIGH_RANKS
 from sparsenmf.report import files
 from sparsenmf.settings.config import Config
-from sparsenmf.settings.dataset import Settings
+from sparsenmf.settings.dataset import SHEETS, Settings
 from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import REFINEMENTS, rank_list
 
 WORK = "results/work"
 EXAMPLE = "example"
 TALLY = "results/compare.tsv"
-_SHEETS = ("labels", "sample_sheet")
 _REFINING = [f"refine{number + 1}" for number in range(REFINEMENTS)]
 # The steps over a large study's shards, each with those whose folders it reads.
 _READS = {
@@ -51,7 +50,8 @@ def download_path(name: str) -> str:
 class Plan:
     """The files and settings of every job that a config asks for.
 
-    A data set goes by "papers/NAME" or "datasets/NAME", its folder under results/work.
+    A data set goes by "papers/NAME" or "datasets/NAME", its folder under results/work, and one of
+    its other cohorts by "datasets/NAME/cohorts/COHORT".
     `is_made` says whether some rule makes a path. Such a file is neither stamped nor measured, or
     the second run's plan would differ from the first's.
     """
@@ -88,24 +88,24 @@ class Plan:
         """Return the values of those of these keys that are paths."""
         if paper := self._paper_data(dataset):
             return [download_path(paper.download)] if "matrix" in keys else []
-        entry = self.settings(dataset).entry
-        values = [entry.get(key) for key in keys if key != "matrix"]
-        if "matrix" in keys:
-            values[:0] = [entry["matrix"]] if isinstance(entry["matrix"], str) else entry["matrix"]
-        return [
-            value for value in values if isinstance(value, str) and value not in ("", "english")
-        ]
+        return [path for key in keys for path in Settings.paths_in(self.given(dataset), key)]
+
+    def given(self, dataset: str) -> Plain:
+        """Return the keys that the user wrote for a data set, or for one of its cohorts."""
+        name, _, cohort = dataset.removeprefix("datasets/").partition("/cohorts/")
+        settings = self.settings(name)
+        return settings.validating.cohorts[cohort] if cohort else settings.entry
 
     def read_to_prepare(self, dataset: str) -> list[str]:
         """Return the keys of the files that preparing reads."""
         keys = ["matrix", "include_features", "exclude_features", "stop_words"]
-        return keys + [key for key in _SHEETS if self._may_hold_batches(dataset, key)]
+        return keys + [key for key in SHEETS if self._may_shape_the_matrix(dataset, key)]
 
-    def _may_hold_batches(self, dataset: str, key: str) -> bool:
+    def _may_shape_the_matrix(self, dataset: str, key: str) -> bool:
         return any(
             self.is_made(path) or sources.may_have_column(Path(path), column)
             for path in self.files(dataset, key)
-            for column in self.settings(dataset).sheets.adjust
+            for column in self.settings(dataset).sheets.read_to_prepare
         )
 
     def stamps(self, dataset: str, *keys: str) -> list[str]:
@@ -129,7 +129,7 @@ class Plan:
             own = {"steps": vars(paper.steps), "classes": paper.classes}
             return Settings.of({}).preparing | found | own
         preparing: Plain = self.settings(dataset).preparing | found
-        for key in set(_SHEETS) - set(self.read_to_prepare(dataset)):
+        for key in set(SHEETS) - set(self.read_to_prepare(dataset)):
             preparing["sheets"] |= {key: None, f"{key}_reading": {}}
         return preparing
 
@@ -232,6 +232,7 @@ class Plan:
         folder = f"results/datasets/{name}"
         # Not the report alone: Snakemake would not remake a missing table under a finished page.
         names = ["summary.json", "enrichment", *files.BESIDE_THE_SUMMARY]
+        names += files.cohort_folders(self.datasets[name])
         names += files.further_files(self.datasets[name])
         return [*(f"{folder}/{each}" for each in names), witness_path(f"datasets/{name}")]
 

@@ -47,7 +47,8 @@ class Transformed:
 
     What is fitted is `matrix` times `feature_scale`, less the rows where that is zero.
     `totals` are the samples' before any scaling, and `sample_scale` is what each was multiplied
-    by, as far as that can be undone. `cleaned` is the matrix before any scaling.
+    by, as far as that can be undone. `cleaned` is the matrix before any scaling, and
+    `before_baseline` has the values from which any baseline was subtracted.
     """
 
     cleaned: LabelledMatrix
@@ -55,6 +56,7 @@ class Transformed:
     totals: ndarray
     sample_scale: ndarray
     feature_scale: ndarray
+    before_baseline: Values
 
 
 @dataclass(frozen=True)
@@ -159,6 +161,7 @@ class _StepRunner:
         scale = np.ones(len(matrix.features))
         if self.learning and self.steps.top_features:
             scale = self._choose(matrix, linear)
+        before_baseline = matrix.values
         if self.steps.baseline:
             matrix = self._without_baseline(matrix, present)
         scale = self._by_feature("feature_scale", matrix, lambda: self._scaled(matrix, scale))
@@ -167,7 +170,9 @@ class _StepRunner:
             limits = np.where(scale > 0, limits, np.inf)
             note = f"`max_deviations` cut fitted features off within {most:g} standard deviations."
             matrix = matrix.with_values(margins.at_most(matrix.values, limits), note)
-        return Transformed(cleaned, matrix, margins.sums(cleaned.values, 0), sample_scale, scale)
+        totals = margins.sums(cleaned.values, 0)
+        before_baseline = before_baseline if self.steps.baseline else matrix.values
+        return Transformed(cleaned, matrix, totals, sample_scale, scale, before_baseline)
 
     def _logarithms(self, matrix: LabelledMatrix) -> LabelledMatrix:
         unit = 1.0

@@ -19,6 +19,7 @@ from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.seeds import sample_of
 
 _COPIES_WHILE_PREPARING = 3
+UNFITTED = ["all_values", "before_baseline"]  # the large fields that no fit reads
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Prepared(storage.Stored):
     """A prepared matrix, with its names and all that was done to it.
 
     `values` is what is fitted; `all_values` has every feature, unscaled, where that differs.
+    `before_baseline` has the fitted features, unscaled, before any `baseline` was subtracted.
     `digest` is the input file's.
     If these are only a sample of a study, `places` says where they are in it. `batch_codes` are
     always the whole study's. Identical samples share their number in `copy_codes`.
@@ -34,11 +36,12 @@ class Prepared(storage.Stored):
     """
 
     FORMAT = "prepared"
-    VERSION = 8
+    VERSION = 9
     PARTS = MappingProxyType({"batch_reference": Profiles})
 
     values: Values
     all_values: Values | None
+    before_baseline: Values | None
     features: list[str]
     samples: list[str]
     feature_columns: Columns
@@ -138,12 +141,17 @@ class Prepared(storage.Stored):
         is_whole = len(self.samples) <= fitting.survey_samples
         return self.values if is_whole else self.values[:, self.surveyed(fitting)]
 
+    def distinct(self, fitting: Fitting) -> ndarray:
+        """Return the surveyed columns of `values`, less the empty ones and any copies."""
+        is_a_survey = self.places is not None  # of a study, whose other samples are in shards
+        surveyed = np.arange(len(self.copy_codes)) if is_a_survey else self.surveyed(fitting)
+        _, firsts = np.unique(self.copy_codes[surveyed], return_index=True)
+        return np.intersect1d(surveyed[firsts], np.flatnonzero(self.values.sum(axis=0)))
+
     def distinct_values(self, fitting: Fitting) -> Values:
-        """Return the surveyed columns, less the empty ones and the copies of earlier ones."""
-        values = self.surveyed_values(fitting)
-        _, firsts = np.unique(self.copy_codes[self.surveyed(fitting)], return_index=True)
-        places = np.intersect1d(firsts, np.flatnonzero(values.sum(axis=0)))
-        return values if len(places) == values.shape[1] else values[:, places]
+        """Return the fitted values of the distinct surveyed samples."""
+        places = self.distinct(fitting)
+        return self.values if len(places) == self.values.shape[1] else self.values[:, places]
 
     def surveyed_shape(self, fitting: Fitting) -> tuple[int, int]:
         """Return the numbers of fitted features and of surveyed samples."""
@@ -189,6 +197,7 @@ def prepared_from(preparation: Preparation, done: Transformed, digest: str | Non
     return Prepared(
         values=values,
         all_values=all_values,
+        before_baseline=done.before_baseline[done.feature_scale > 0] if steps.baseline else None,
         features=matrix.features,
         samples=matrix.samples,
         feature_columns=matrix.feature_columns,

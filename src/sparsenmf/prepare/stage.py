@@ -14,6 +14,7 @@ from sparsenmf.data.sample_sheet import all_columns
 from sparsenmf.groups.design import ladder_fitting
 from sparsenmf.prepare.adjusted import adjusted
 from sparsenmf.prepare.batches import batch_of_each
+from sparsenmf.prepare.keeping import kept_part
 from sparsenmf.prepare.preparation import Preparation, Statistics
 from sparsenmf.prepare.prepared import Prepared, prepare, prepared_from
 from sparsenmf.prepare.suitability import check_orientation, check_values, check_words
@@ -34,13 +35,13 @@ _FEWEST_OF_A_BATCH = 20
 # What is the samples' own, when others are prepared in their place.
 _OF_THE_SAMPLES = (
     *("values", "all_values", "samples", "sample_columns", "totals", "sample_scale"),
-    *("feature_scale", "statistics", "copy_codes"),
+    *("feature_scale", "statistics", "copy_codes", "before_baseline"),
 )
 
 
 @dataclass(frozen=True)
 class Preparing:
-    """All that preparing depends on. The sheets are read only for the columns of `adjust`."""
+    """All that preparing depends on. The sheets are read only for `keep_samples` and `adjust`."""
 
     reading: Reading
     steps: Steps
@@ -64,7 +65,8 @@ class Preparing:
         return opened(data, files, Joining(self.steps.absent, self.is_checked))
 
     def _batch_of_each(self, names: LabelledMatrix | Prepared) -> list[str]:
-        columns = all_columns(names, self.sheets)
+        is_at_hand = bool(self.sheets.keep_samples)
+        columns = names.sample_columns if is_at_hand else all_columns(names, self.sheets)
         return batch_of_each(columns, self.sheets.adjust, names.samples)
 
     def whole(
@@ -111,6 +113,9 @@ class Preparing:
     def prepared(self, data: Data, shelf: Shelf, threads: int = 1) -> Prepared:
         """Return the matrix, or its surveyed samples with the rest as shards on the shelf."""
         found, digest = self.open(data, shelf)
+        if self.sheets.keep_samples:
+            found = kept_part(found, self.sheets, self.steps.duplicates, shelf)
+            found = found.or_matrix(self.shards_from) if isinstance(found, Study) else found
         if isinstance(found, LabelledMatrix):
             return self._in_memory(found, digest)
         shards = Shards(*self._first_sample(found, digest), threads)

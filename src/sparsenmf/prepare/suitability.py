@@ -1,7 +1,7 @@
 """Whether the data is what the settings take it for."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sparsenmf.prepare.preparation import Statistics
 
 _LARGEST_LOGARITHM = 25
+_MOST_FOLD = 8  # between new values and a model's
 _BARCODE = re.compile(r"(.*[_:-])?[ACGT]{12,32}([-_.:].*)?|GSM\d{3,}.*|TCGA-\w\w-\w{4}.*")
 _GENE_ID = re.compile(r"ENS[A-Z]*[GT]\d{9,}.*")
 
@@ -166,31 +167,39 @@ def _check_logarithms(matrix: LabelledMatrix) -> list[str]:
     return []
 
 
-def check_against(matrix: LabelledMatrix, statistics: "Statistics", steps: Steps) -> list[str]:
-    """Check that new data is on the scale of a model's, and return any notes."""
-    if "scale" not in statistics:
-        return ["This model was saved without its data's scale, so the new data's is not checked."]
-    first = Scale(**statistics["scale"])
-    new = Scale.of(matrix.values)
+def looks_unlike_in_logarithms(new: Scale, first: Scale) -> bool:
+    """Return whether the `new` values are logarithms or centred, and the `first` were neither."""
     is_lower = new.is_logged and (first.is_whole or first.is_too_wide_for_logarithms)
-    is_higher = first.is_logged and new.is_too_wide_for_logarithms
-    if is_lower or is_higher or (new.is_centred and not first.is_centred and not steps.negatives):
-        raise InputError(
-            f"{matrix.source}: its values (up to {new.largest:.3g}) are on another scale than the "
-            f"model's (up to {first.largest:.3g}): one of them looks logged or centred.\nGive data "
-            "as raw as the model's. To score it as it is, set `expect: null`."
-        )
+    return is_lower or (new.is_centred and not first.is_centred)
+
+
+def mean_ratio(matrix: LabelledMatrix, statistics: "Statistics") -> float:
+    """Return how many times a model's values the new ones are, over the shared features."""
     expected = np.array([statistics["means"].get(name, np.nan) for name in matrix.features])
     shared = ~np.isnan(expected)
     found = abs(cleaning.feature_means(matrix.values)[shared]).sum()
-    ratio = found / abs(expected[shared]).sum() if expected[shared].any() else 1
-    if not (steps.library_size or steps.tfidf or matrix.are_words) and not 0.1 < ratio < 10:
-        cause = f"its values are {ratio:.2g} times the model's"
-    elif first.is_whole and not new.is_whole:
-        cause = "its values are not whole numbers, and the model's data was counts"
-    else:
-        return []
-    raise InputError(
-        f"{matrix.source}: {cause}.\nGive data in the model's units. To score it as it is, set "
-        "`expect: null`."
-    )
+    return found / abs(expected[shared]).sum() if expected[shared].any() else 1
+
+
+def other_scale(matrix: LabelledMatrix, statistics: "Statistics", steps: Steps) -> str:
+    """Say how new data is on another scale than a model's, or nothing if it is not."""
+    if "scale" not in statistics:
+        return ""
+    first = Scale(**statistics["scale"])
+    new = Scale.of(matrix.values)
+    if steps.negatives:
+        new = replace(new, is_centred=False)
+    if looks_unlike_in_logarithms(new, first) or (
+        first.is_logged and new.is_too_wide_for_logarithms
+    ):
+        return (
+            f"its values (up to {new.largest:.3g}) are on another scale than the model's (up to "
+            f"{first.largest:.3g}), as when only one of them is logged or centred"
+        )
+    ratio = mean_ratio(matrix, statistics)
+    is_normalised = steps.library_size or steps.tfidf or matrix.are_words or first.is_centred
+    if not is_normalised and not 1 / _MOST_FOLD < ratio < _MOST_FOLD:
+        return f"its values are {ratio:.2g} times the model's"
+    if first.is_whole and not new.is_whole:
+        return "its values are not whole numbers, and the model's data was counts"
+    return ""

@@ -1,4 +1,4 @@
-"""Write the files that follow from a result: its survival, front, comparison and report."""
+"""Write the files that follow from a result: its further figures, front, comparison and report."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ from sparsenmf.report.tsv import read_tsv, write_tables, write_tsv
 from sparsenmf.settings.dataset import Settings
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from sparsenmf.compare.fronts import Front
     from sparsenmf.fits.store import Store
 
@@ -32,8 +34,8 @@ class AnswerFolder:
     def write(self, file: str) -> None:
         """Write one of `files.further_files`, and the files that go with it."""
         match Path(file).parts:
-            case ["survival.png"]:
-                self._write_survival()
+            case ["survival.png" | "cox.png" | "donors.png"]:
+                self._write_figure(Path(file).stem)
             case ["front.tsv"]:
                 self._write_front()
             case ["front", point, _]:
@@ -45,15 +47,27 @@ class AnswerFolder:
             case _:
                 raise ValueError(f"{file} is no file of an answer")
 
-    def _write_survival(self) -> None:
-        from sparsenmf.report import drawing
-        from sparsenmf.report.survival_figure import survival_figure
+    def _tables(self, *names: str) -> dict[str, "DataFrame"]:
+        return {name: read_tsv(self.path / f"{name}.tsv") for name in names}
 
-        assert self.settings.answering.survival
-        names = ("survival", "log_rank", "group_profiles")
-        tables = {name: read_tsv(self.path / f"{name}.tsv") for name in names}
-        figure = survival_figure(tables, self.settings.answering.survival["time"])
-        drawing.save_as(figure, self.path / "survival")
+    def _write_figure(self, name: str) -> None:
+        from sparsenmf.data.follow_up import time_title
+        from sparsenmf.report import drawing
+        from sparsenmf.report.donor_figure import donor_figure
+        from sparsenmf.report.survival_figure import forest_figure, survival_figure
+
+        summary = read_json(self.path / "summary.json")
+        names = summary["names"]
+        if name == "donors":
+            tables = self._tables("donor_tests", "donor_shares")
+            figure = donor_figure(tables, names, summary["hidden_columns"])
+        elif name == "cox":
+            figure = forest_figure(self._tables("cox"), names)
+        else:
+            assert self.settings.sheets.survival
+            time = time_title(self.settings.sheets.survival)
+            figure = survival_figure(self._tables("survival", "log_rank"), names, time)
+        drawing.save_as(figure, self.path / name)
 
     @cached_property
     def _front(self) -> "Front":

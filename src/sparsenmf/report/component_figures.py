@@ -13,13 +13,19 @@ from sparsenmf.report.signature_figures import profiles_figure
 _BARS = 10
 
 
+def component_titles(result: Result) -> list[str]:
+    """Return each component with any name that it was given."""
+    return titles(result.solution.model.names, result.names)
+
+
 def _markers_figure(result: Result) -> Figure:
     leading = leading_markers(result.tables["markers"], result.kind, _BARS)
     label = "Effect (standard deviations)" if result.kind == "genes" else "Score"
     columns = 3 if result.k in (5, 6) else min(result.k, 4)
     figure, panels = drawing.new_panels(result.k, columns, (max(2.5, 7 / columns), 2.1), (0, 0.3))
-    components = result.tables["components"]
-    named = zip(components.component, titles(components), palette(result.k), strict=True)
+    named = zip(
+        result.solution.model.names, component_titles(result), palette(result.k), strict=True
+    )
     for axes, (name, title, colour) in zip(panels, named, strict=True):
         rows = leading[leading.component == name]
         axes.barh(range(len(rows)), rows.measure, color=colour)
@@ -35,8 +41,10 @@ def _curves_figure(result: Result) -> Figure:
     if axis is None:
         axis = 1 + np.arange(len(result.data.features))
     figure, panels = drawing.new_panels(result.k, 1, (10, 1.3), (0, 0.4))
-    named = zip(titles(result.tables["components"]), palette(result.k), strict=True)
-    for axes, weights, (title, colour) in zip(panels, result.model.W.T, named, strict=True):
+    named = zip(component_titles(result), palette(result.k), strict=True)
+    for axes, weights, (title, colour) in zip(
+        panels, result.solution.model.W.T, named, strict=True
+    ):
         axes.plot(axis, weights, color=colour, lw=1.2)
         axes.set_title(title, loc="left", pad=2)
         axes.set(xmargin=0, ylim=(0, None))
@@ -65,7 +73,7 @@ def components_figure(result: Result) -> Figure:
     """Draw the components in the way that suits the kind of data."""
     if result.kind == "signatures":
         tables = result.tables
-        return profiles_figure(tables["W"], titles(tables["components"]), tables.get("reference_W"))
+        return profiles_figure(tables["W"], component_titles(result), tables.get("reference_W"))
     return {"spectra": _curves_figure, "images": _images_figure}.get(result.kind, _markers_figure)(
         result
     )

@@ -5,17 +5,18 @@ from collections.abc import Callable
 import numpy as np
 from matplotlib.figure import Figure
 
+from sparsenmf.data.follow_up import time_title
 from sparsenmf.fits.factor_tables import component_names
 from sparsenmf.model.result import Result
 from sparsenmf.report import drawing
-from sparsenmf.report.component_figures import components_figure
+from sparsenmf.report.component_figures import component_titles, components_figure
+from sparsenmf.report.donor_figure import donor_figure
 from sparsenmf.report.drawing import BLUE, GREY, ORANGE
 from sparsenmf.report.group_figure import groups_figure
-from sparsenmf.report.names import titles
 from sparsenmf.report.palette import colours_of
 from sparsenmf.report.sample_figures import heat_map, map_figure
 from sparsenmf.report.signature_figures import exposures_figure
-from sparsenmf.report.survival_figure import survival_figure
+from sparsenmf.report.survival_figure import forest_figure, survival_figure
 
 
 @drawing.styled
@@ -64,7 +65,7 @@ def consensus_figure(result: Result) -> Figure:
 
 
 def _exposures_figure(result: Result) -> Figure:
-    own = result.tables["H"].set_axis(titles(result.tables["components"]), axis=1)
+    own = result.tables["H"].set_axis(component_titles(result), axis=1)
     return exposures_figure(result.tables.get("reference_H", own))
 
 
@@ -79,6 +80,11 @@ def figures_of(result: Result) -> dict[str, Callable[[Result], Figure]]:
         "map": map_figure,
         "exposures": _exposures_figure,
     }
-    if survival := result.answering.survival:
-        figures["survival"] = lambda result: survival_figure(result.tables, survival["time"])
+    if survival := result.sheets.survival:
+        time = time_title(survival)
+        figures["survival"] = lambda result: survival_figure(result.tables, result.names, time)
+        figures["cox"] = lambda result: forest_figure(result.tables, result.names)
+    if result.sheets.donor:
+        hidden = result.data.hidden_columns
+        figures["donors"] = lambda result: donor_figure(result.tables, result.names, hidden)
     return figures

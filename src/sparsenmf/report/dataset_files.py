@@ -17,6 +17,7 @@ from sparsenmf.report.summary_format import Summary
 from sparsenmf.report.tsv import write_tables
 
 Writer = Callable[[], None]
+_OUR_ENDINGS = (".tsv", ".png", ".pdf", ".md", ".tex", ".rnk", ".gmt", ".json", ".html")
 
 
 def _write_figure(folder: Path, result: Result, name: str) -> None:
@@ -34,9 +35,10 @@ def _drop_outdated(folder: Path) -> None:
     """Delete an earlier answer's optional files, which must not stand beside a new one."""
     for pattern in files.FOLLOWING_THE_ANSWER:
         for path in folder.glob(pattern):
-            if path.suffix in (".tsv", ".png", ".pdf", ".md", ".tex", ".rnk", ".gmt"):
+            if path.suffix in _OUR_ENDINGS:
                 path.unlink()
-    for emptied in (*folder.glob("front/*/"), folder / "front", folder / "compare"):
+    inner = [*folder.glob("front/*/"), *folder.glob("cohorts/*/")]
+    for emptied in (*inner, folder / "front", folder / "cohorts", folder / "compare"):
         with suppress(OSError):
             emptied.rmdir()
 

@@ -1,5 +1,6 @@
 """The report of a user's data set, from the files in its folder."""
 
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +13,7 @@ from sparsenmf.report import files, lookup
 from sparsenmf.report.comparison_text import experiments_named, rank_explained
 from sparsenmf.report.grid_tables import compared_layout
 from sparsenmf.report.methods_text import methods_text
-from sparsenmf.report.names import front_title, leading_markers, titles
+from sparsenmf.report.names import front_title, leading_markers, titles, without_hidden_levels
 from sparsenmf.report.pages import write_page
 from sparsenmf.report.tsv import read_tsv
 from sparsenmf.settings.dataset import Settings
@@ -28,9 +29,19 @@ def _strongest(associations: pd.DataFrame) -> pd.DataFrame:
     return associations[associations.column.isin(columns)]
 
 
-def _wide(table: pd.DataFrame, rows: list[str], columns: str, values: str) -> pd.DataFrame:
-    """Pivot a long table, and keep the order of its rows and columns."""
-    return table.pivot_table(values, rows, columns, "first", sort=False).round(3).reset_index()
+def _wide(
+    names: dict[str, str], table: pd.DataFrame, rows: list[str], columns: str, values: str
+) -> pd.DataFrame:
+    """Pivot a long table to a column for each component or group, and keep its order."""
+    wide = table.pivot_table(values, rows, columns, "first", sort=False).round(3)
+    return wide.set_axis(titles(wide, names), axis=1).reset_index()
+
+
+def _cohort(folder: Path) -> Plain:
+    """Return what the page says of another cohort, which has a page of its own."""
+    paths = (folder / f"{name}.tsv" for name in ("components", "group_profiles", "log_rank"))
+    found = {path.stem: read_tsv(path) for path in paths if path.exists()}
+    return found | read_json(folder / files.COHORT_SUMMARY)
 
 
 def _comparison(folder: Path, name: str, design: Design, summary: Plain) -> Plain:
@@ -55,6 +66,8 @@ def _without_hidden(
         "shares_by_column": shares[~shares.column.isin(hidden)],
         "samples": sheet.drop(columns=sheet.columns[1:].intersection(hidden)),
     }
+    if "donor_tests" in tables:
+        tables |= without_hidden_levels(tables, hidden)
     if label_column in hidden:
         tables["clusters"] = tables["clusters"].drop(columns="label")
         del tables["confusion"], tables["group_confusion"]
@@ -90,9 +103,10 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
         folder=folder,
         summary=summary,
         tables=tables,
-        titles=titles(tables["components"]),
+        names=summary["names"],
+        cohorts={name: _cohort(folder / "cohorts" / name) for name in settings.validating.cohorts},
         leading=leading_markers(tables["markers"], summary["kind"], 8),
-        lookup=lookup.of_dataset(tables),
+        lookup=lookup.of_dataset(tables, summary["names"], summary["survival_times"]),
         common=lookup.prevalence(tables["reference_H"].iloc[:, 1:])
         if "reference_H" in tables
         else None,
@@ -102,5 +116,5 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
         comparison=design and _comparison(folder / "compare", name, design, summary),
         settings=settings,
         strongest=_strongest,
-        wide=_wide,
+        wide=partial(_wide, summary["names"]),
     )

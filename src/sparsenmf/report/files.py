@@ -37,12 +37,31 @@ TABLES = {
     "components_by_batch": "each component's mean share in each batch.",
     "survival": "each group's Kaplan–Meier curve.",
     "log_rank": "the tests of survival.",
+    "cox": "the hazard ratios of the groups and of each component.",
+    "donor_tests": "each share's difference between conditions, tested by donor.",
+    "donor_shares": "each component's and group's mean share in each donor and condition.",
+    "gene_sets": "the gene sets that each component's and group's markers overlap most.",
     "reference_mixes": "each component as a mix of the reference's.",
     "reference_W": "those mixes' weights on each feature.",
     "reference_matches": "the cosine of every component to each of the reference's.",
     "reference_H": "the reference's components in each sample.",
     "reference_fit": "how well those explain each sample.",
 }
+OF_FURTHER_FIGURES = ["survival", "log_rank", "cox", "donor_tests", "donor_shares"]
+COHORT_TABLES = {
+    "fit": "each sample's cosine and confidence, and whether it is unexplained.",
+    "components": "how common and how distinct each component is, in both cohorts.",
+    "group_profiles": "the same for the groups.",
+    **{name: TABLES[name] for name in ("H", "groups", "clusters", "group_confusion")},
+    **{name: TABLES[name] for name in ("survival", "log_rank", "cox")},
+}
+COHORT_SUMMARY = "projection.json"
+OF_A_COHORT = [
+    *(f"{table}.tsv" for table in COHORT_TABLES),
+    *(f"{name}.{ending}" for name in ("presence", "survival", "cox") for ending in ("png", "pdf")),
+    COHORT_SUMMARY,
+    "report.html",
+]
 FOR_PROGRAMS = ("effects", "consensus", "map", "reference_W")  # the workbook leaves them out
 OTHERS = {
     "tables.xlsx": "the tables for a spreadsheet, where names stay text.",
@@ -62,6 +81,9 @@ BESIDE_THE_SUMMARY = [
 FOLLOWING_THE_ANSWER = [
     "front.???",
     "survival.p??",
+    "cox.p??",
+    "donors.p??",
+    *(f"cohorts/*/{name}" for name in OF_A_COHORT),
     "enrichment/[CG][0-9]*.rnk",
     "enrichment/components.gmt",
     "enrichment/groups.gmt",
@@ -81,8 +103,14 @@ def further_files(settings: Settings) -> list[str]:
     points = settings.tracing.points
     front = ["front.tsv", *(f"front/{point}/W.tsv" for point in points)] if points else []
     compared = [f"compare/{part}.png" for part in compared_parts(settings)]
-    survival = ["survival.png"] if settings.answering.survival else []
-    return [*survival, *front, *compared, "report.html"]
+    survival = ["survival.png", "cox.png"] if settings.sheets.survival else []
+    donors = ["donors.png"] if settings.sheets.donor else []
+    return [*survival, *donors, *front, *compared, "report.html"]
+
+
+def cohort_folders(settings: Settings) -> list[str]:
+    """Return the folder of each other cohort."""
+    return [f"cohorts/{name}" for name in settings.validating.cohorts]
 
 
 def name_for(matrix: Given) -> str:

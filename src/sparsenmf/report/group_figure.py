@@ -11,6 +11,7 @@ from sparsenmf.groups.grouping import Level
 from sparsenmf.groups.names import group_names
 from sparsenmf.model.result import Result
 from sparsenmf.report import drawing
+from sparsenmf.report.component_figures import component_titles
 from sparsenmf.report.drawing import BLUE, GREY, ORANGE
 from sparsenmf.report.palette import colours_of
 from sparsenmf.solvers.seeds import sample_of
@@ -70,7 +71,8 @@ def groups_figure(result: Result) -> Figure:
         colours = colours_of(labels)
         drawing.strip(bands[-1], [labels[place] for place in shown], colours, "label")
         drawing.legend(figure, colours)
-    solution = result.solution
-    drawing.heat_rows(shares, solution.shares[:, shown], solution.model.names, "Blues", "Share")
+    drawing.heat_rows(
+        shares, result.solution.shares[:, shown], component_titles(result), "Blues", "Share"
+    )
     shares.set_xlabel("Samples, sorted by their groups")
     return figure

@@ -25,6 +25,12 @@ def sample_table(data: Prepared, grouping: Grouping) -> pd.DataFrame:
     return table
 
 
+def confusion(labels: list[str], names: pd.Series) -> pd.DataFrame:
+    """Count the labelled samples by their label, and by their group's or cluster's name."""
+    known = pd.Series(labels, name="label")
+    return pd.crosstab(known[known != ""], names[known != ""].replace("", "none"))
+
+
 def level_table(grouping: Grouping) -> pd.DataFrame:
     """Tabulate the support for each number of groups."""
     rows = []

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from sparsenmf.data import margins
 from sparsenmf.data.categories import categories_of
+from sparsenmf.report.names import titles
 from sparsenmf.report.palette import colours_in_order, colours_of
 from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import EXCERPT
@@ -79,8 +80,8 @@ def _marks(effects: pd.DataFrame) -> Plain:
     }
 
 
-def of_dataset(tables: dict[str, pd.DataFrame]) -> Plain:
-    """Pack what a data set's page needs for its search and its map."""
+def of_dataset(tables: dict[str, pd.DataFrame], given: dict[str, str], times: list[str]) -> Plain:
+    """Pack what a page needs for its search and its map. Censored `times` colour nothing."""
     kept = sample_of(len(tables["H"]), MOST_SAMPLES, 0)
     H = tables["H"].set_index("sample").iloc[kept]
     groups = tables["groups"].iloc[kept]
@@ -99,15 +100,16 @@ def of_dataset(tables: dict[str, pd.DataFrame]) -> Plain:
         colourings.append(_colouring(title, levels, colours_of(all_groups)))
     tested = tables["associations"]
     categorical = set(tested.column[tested.kind == "groups"])
-    for name, cells in sheet.drop(columns=EXCERPT, errors="ignore").items():
+    for name, cells in sheet.drop(columns=[EXCERPT, *times], errors="ignore").items():
         levels = categories_of(list(cells), name in categorical)
         if levels is not None:
             colourings.append(_colouring(name, levels, colours_in_order(list(levels.categories))))
 
     effects = tables["effects"]
+    effects = effects.set_axis(titles(effects, given), axis=1)
     found = {
         "samples": list(H.index),
-        "components": list(H),
+        "components": titles(H, given),
         "shares": _packed(
             200 * H.to_numpy() * margins.reciprocal(H.sum(axis=1).to_numpy())[:, None], "u1"
         ),

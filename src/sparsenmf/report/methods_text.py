@@ -35,6 +35,7 @@ _WORKS = {
     "Bouma 2009": (
         "Normalized (pointwise) mutual information in collocation extraction. Proc. GSCL, 31."
     ),
+    "Cox 1972": "Regression models and life-tables. J. R. Stat. Soc. B 34:187.",
     "Kaplan and Meier 1958": "Nonparametric estimation from incomplete observations. JASA 53:457.",
     "Benjamini and Hochberg 1995": (
         "Controlling the false discovery rate. J. R. Stat. Soc. B 57:289."
@@ -88,6 +89,33 @@ def _method(name: str, options: Options) -> str:
     return f"{METHODS[name].title} ({'; '.join(filter(None, facts))})"
 
 
+def _tests(settings: Settings) -> list[str]:
+    sheets = settings.sheets
+    sentences = []
+    if settings.answering.gene_sets:
+        sentences.append(
+            f"The {settings.answering.markers} leading genes of each component and group were "
+            "tested for overlap with gene sets by the hypergeometric test, among those measured."
+        )
+    if sheets.donor:
+        sentences.append(
+            "Shares were averaged in each donor and condition, and those means were compared by "
+            "linear models, within donors where they had several conditions."
+        )
+    if sheets.survival:
+        covariates = sheets.survival.get("covariates")
+        adjusted = f", adjusted for {listed(covariates)}" if covariates else ""
+        sentences.append(
+            "Survival (Kaplan and Meier 1958) was compared between groups by the log-rank test, "
+            f"and hazard ratios came from proportional hazards models (Cox 1972){adjusted}."
+        )
+    if sheets.lack_replicates:
+        sentences.append("Cells are not independent replicates, so we give no p-values for them.")
+    if settings.answering.gene_sets or not sheets.lack_replicates:
+        sentences.append("Tests were corrected for their number (Benjamini and Hochberg 1995).")
+    return sentences
+
+
 def methods_text(settings: Settings, summary: Summary, ranks: list[int]) -> tuple[str, list[str]]:
     """Return the paragraph, and the works that it cites."""
     fitting = settings.fitting
@@ -96,6 +124,8 @@ def methods_text(settings: Settings, summary: Summary, ranks: list[int]) -> tupl
         f"We analysed {summary['features']:,} features in {summary['samples']:,} samples by "
         f"non-negative matrix factorization (Lee and Seung 1999), with sparsenmf {__version__}."
     ]
+    if kept := settings.sheets.keep_samples:
+        sentences.append(f"The samples were chosen by their {listed(list(kept))}.")
     if steps := _preparation(settings.steps, settings.sheets.adjust):
         sentences.append(f"We {listed(steps)}.")
     surveyed = summary["surveyed_samples"]
@@ -132,12 +162,6 @@ def methods_text(settings: Settings, summary: Summary, ranks: list[int]) -> tupl
             "Each sample's components of the reference were selected by their marginal likelihood, "
             "with priors estimated from the cohort."
         )
-    if answering.survival:
-        sentences.append(
-            "Survival (Kaplan and Meier 1958) was compared between groups by the log-rank test."
-        )
-    sentences.append(
-        "Associations were corrected for multiple testing (Benjamini and Hochberg 1995)."
-    )
+    sentences += _tests(settings)
     text = " ".join(filter(None, sentences))
     return text, [f"{work}. {title}" for work, title in sorted(_WORKS.items()) if work in text]

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -44,8 +45,21 @@ def leading_markers(markers: pd.DataFrame, kind: str, count: int) -> pd.DataFram
     return ordered.groupby("component").head(count).assign(measure=ordered[measure])
 
 
-def titles(components: pd.DataFrame) -> list[str]:
-    """Return each component's own name, and any that a reference gives it."""
-    if "name" not in components:
-        return list(components.component)
-    return list(components.component + ": " + components["name"])
+def titles(owners: Iterable[str], names: dict[str, str]) -> list[str]:
+    """Return components or groups, each with any name that a reference or a gene set gave it."""
+    return [f"{owner}: {names[owner]}" if owner in names else owner for owner in owners]
+
+
+def without_hidden_levels(
+    tables: dict[str, pd.DataFrame], hidden: list[str]
+) -> dict[str, pd.DataFrame]:
+    """Return the donors' two tables, with numbers for the values of the `hidden` columns."""
+    tests = tables["donor_tests"].copy()
+    points = tables["donor_shares"].copy()
+    for column in hidden:
+        levels = sorted(set(points.level[points.column == column]))
+        numbered = {level: f"value {number}" for number, level in enumerate(levels, 1)}
+        for table, heading in ((tests, "level"), (tests, "against"), (points, "level")):
+            rows = (table.column == column) & table[heading].isin(levels)
+            table.loc[rows, heading] = table[heading][rows].map(numbered)
+    return {"donor_tests": tests, "donor_shares": points}

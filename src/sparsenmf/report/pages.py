@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from sparsenmf import __version__
 from sparsenmf.data.atomic_files import PathLike, write_text
+from sparsenmf.report.names import titles
 
 _LIBRARIES = ("numpy", "scipy", "numba", "pandas", "matplotlib")
 
@@ -44,6 +45,7 @@ def write_page(path: PathLike, template: str, **context: object) -> None:
     environment.filters |= {
         "embedded": _embedded,
         "shown": _shown,
+        "titled": lambda owner, names: titles([owner], names)[0],
         "setting": lambda value: json.dumps(value, ensure_ascii=False),
         "spaced": lambda table: table.rename(columns=lambda heading: heading.replace("_", " ")),
     }

@@ -9,8 +9,9 @@ from sparsenmf.data.categories import categories_of
 from sparsenmf.fits.factor_tables import cluster_names
 from sparsenmf.model.result import Result
 from sparsenmf.report import drawing
+from sparsenmf.report.component_figures import component_titles
 from sparsenmf.report.drawing import GREY
-from sparsenmf.report.names import leading_markers
+from sparsenmf.report.names import leading_markers, titles
 from sparsenmf.report.palette import colours_in_order, colours_of
 from sparsenmf.solvers.seeds import sample_of
 
@@ -88,7 +89,7 @@ def heat_map(result: Result) -> Figure:
     for place, (name, cells, colours) in enumerate(bands):
         drawing.strip(strips[place], list(cells[shown]), colours, drawing.short(name))
         drawing.legend_line(keys, 1 - sum(legends[:place]) / sum(legends), name, colours, 8)
-    drawing.heat_rows(upper, solution.shares[:, shown], solution.model.names, "Blues", "Share")
+    drawing.heat_rows(upper, solution.shares[:, shown], component_titles(result), "Blues", "Share")
     values = _from_lowest_to_high(data.part(rows, shown))
     names = list(markers["name"]) or data.features[:1]
     drawing.heat_rows(lower, values, names, "Oranges", "Lowest to 98th percentile")
@@ -119,5 +120,5 @@ def map_figure(result: Result) -> Figure:
             members.x.median(), members.y.median(), name, ha="center", va="bottom", weight="bold"
         )
     axes.set(xticks=[], yticks=[], xlabel="Map 1", ylabel="Map 2")
-    drawing.legend(figure, colours)
+    drawing.legend(figure, dict(zip(titles(colours, result.names), colours.values(), strict=True)))
     return figure

@@ -4,11 +4,13 @@ from itertools import compress
 
 import numpy as np
 
+from sparsenmf.data.follow_up import censored_times
 from sparsenmf.fits.scores import agreement
 from sparsenmf.model.result import Result
 from sparsenmf.rank.summary import STABLE_FROM
 from sparsenmf.report.summary_format import VERSION, Finding, Summary
 from sparsenmf.report.wording import group_reason, rank_reason, solid_groups
+from sparsenmf.statistics.donors import likely_donor
 
 _SCALINGS = {
     "length": "W's columns have unit length, as fitted",
@@ -152,6 +154,11 @@ def summary_of(result: Result) -> Summary:
         "group_agreement": agreement(grouping.shown.groups, labels) if classes > 1 else None,
         "label_column": data.label_column,
         "hidden_columns": data.hidden_columns,
+        "survival_times": censored_times(data.sample_columns, result.sheets.survival),
+        "likely_donor": likely_donor(data.sample_columns)
+        if result.sheets.lack_replicates
+        else None,
+        "names": result.names,
         "notes": result.notes,
         "problems": result.problems,
         "warnings": result.warnings,

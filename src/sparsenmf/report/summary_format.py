@@ -46,6 +46,9 @@ class Summary(TypedDict):
     group_agreement: dict[str, float] | None
     label_column: str | None
     hidden_columns: list[str]
+    survival_times: list[str]
+    likely_donor: str | None
+    names: dict[str, str]
     notes: list[str]
     problems: list[str]
     warnings: list[str]

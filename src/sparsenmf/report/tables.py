@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from sparsenmf.data.follow_up import censored_times
 from sparsenmf.data.labelled import some_of
 from sparsenmf.fits import scores
 from sparsenmf.fits.factor_tables import cluster_names, factor_tables
@@ -15,10 +16,10 @@ from sparsenmf.model.result import Result
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.rank.summary import RankSummary
-from sparsenmf.report import group_tables, survey_tables
+from sparsenmf.report import finding_tables, group_tables, survey_tables
 from sparsenmf.settings.stages import Sheets
 from sparsenmf.signatures import naming
-from sparsenmf.statistics import associations, markers, survival, topics
+from sparsenmf.statistics import associations, markers, topics
 
 Tables = dict[str, pd.DataFrame]
 
@@ -56,23 +57,18 @@ def _component_table(solution: Solution, flags: list[str]) -> pd.DataFrame:
     return table
 
 
-def _confusion(labels: list[str], names: pd.Series) -> pd.DataFrame:
-    known = pd.Series(labels, name="label")
-    return pd.crosstab(known[known != ""], names[known != ""].replace("", "none"))
-
-
 def _component_tables(
-    data: Prepared, solution: Solution, batch: list[str], untested: list[str], artefacts: list[str]
+    data: Prepared, solution: Solution, sheets: Sheets, artefacts: list[str]
 ) -> Tables:
     """Tabulate the components, and flag any that follows one of the columns `artefacts`."""
-    links = associations.of_components(data, solution, batch, untested)
+    links = associations.of_components(data, solution, sheets)
     tables = factor_tables(solution.model.W, solution.H, data.features, data.samples)
     tables["clusters"] = _cluster_table(data, solution)
     tables["associations"] = links
-    flags = associations.flags(data, solution, links, artefacts)
+    flags = associations.flags(data, solution, links, artefacts, sheets)
     tables["components"] = _component_table(solution, flags)
     if data.labels:
-        tables["confusion"] = _confusion(data.labels, tables["clusters"].cluster)
+        tables["confusion"] = group_tables.confusion(data.labels, tables["clusters"].cluster)
     return tables
 
 
@@ -105,7 +101,6 @@ def _about_groups(
     solution: Solution,
     grouping: Grouping,
     sheets: Sheets,
-    untested: list[str],
     components: pd.DataFrame,
 ) -> tuple[Tables, list[str]]:
     """Return the tables of the groups, and the warnings about batches."""
@@ -129,10 +124,10 @@ def _about_groups(
         "group_profiles": group_tables.profile_table(solution, grouping, flags),
         "levels": group_tables.level_table(grouping),
         "nesting": group_tables.nesting_table(grouping),
-        "group_associations": associations.of_groups(data, level.groups, sheets.watched, untested),
+        "group_associations": associations.of_groups(data, level.groups, sheets),
     }
     if data.labels:
-        tables["group_confusion"] = _confusion(data.labels, tables["groups"].group)
+        tables["group_confusion"] = group_tables.confusion(data.labels, tables["groups"].group)
     if sheets.watched:
         tables["groups_by_batch"] = by_batch
         tables["components_by_batch"] = group_tables.components_by_batch(
@@ -149,9 +144,7 @@ def _tables(result: Result, notes: list[str]) -> tuple[Tables, list[str]]:
     answering = result.answering
     level = result.grouping.shown
     surveyed = data.surveyed(result.fitting)
-    times = survival.likely_times(data.sample_columns)
-    named_by_key = answering.survival or {}
-    untested = times + [named_by_key[role] for role in ("time", "event") if named_by_key]
+    times = censored_times(data.sample_columns, sheets.survival)
     # The total of a tumour, a spectrum or an image is its own, and not how deeply it was read.
     artefacts = (
         [associations.DEPTH, *sheets.watched]
@@ -159,12 +152,12 @@ def _tables(result: Result, notes: list[str]) -> tuple[Tables, list[str]]:
         else sheets.watched
     )
 
-    tables = _component_tables(data, solution, sheets.watched, untested, artefacts)
+    tables = _component_tables(data, solution, sheets, artefacts)
     tables |= _marker_tables(data, solution, level, answering.markers)
     labels = data.surveyed_labels(result.fitting)
     tables["rank_survey"] = _survey_table(result.baseline, result.ranks, labels)
     about_groups, warnings = _about_groups(
-        data, solution, result.grouping, sheets, untested, tables["components"]
+        data, solution, result.grouping, sheets, tables["components"]
     )
     tables |= about_groups
     [shown] = (each for each in result.ranks if each.k == result.k)
@@ -177,12 +170,7 @@ def _tables(result: Result, notes: list[str]) -> tuple[Tables, list[str]]:
     tables["map"] = map_table(data, result.grouping, result.fitting.seed)
     if result.kind == "topics":
         _add_topics(tables, data, solution, result.ranks)
-    if answering.survival:
-        partitions = {"group": tables["groups"].group, "cluster": tables["clusters"].cluster}
-        partitions |= {"label": data.labels} if data.labels else {}
-        arrays = {by: np.asarray(names, str) for by, names in partitions.items()}
-        tables |= survival.survival_tables(data.sample_columns, answering.survival, arrays)
-    elif times:
+    if times and not sheets.survival:
         warnings.append(
             f"{some_of(times)} looks like a survival time, and was not tested, since a plain test "
             "ignores censoring. To test it, set `survival: {time: COLUMN, event: COLUMN}`."
@@ -193,6 +181,9 @@ def _tables(result: Result, notes: list[str]) -> tuple[Tables, list[str]]:
         notes.append(note)
         parts = tables["reference_mixes"].groupby("component", sort=False).reference
         tables["components"]["name"] = list(parts.agg(" + ".join))
+    finding_tables.add_gene_sets(tables, result, notes)
+    finding_tables.add_donors(tables, result, notes)
+    finding_tables.add_survival(tables, result)
     return tables, warnings
 
 
@@ -210,4 +201,7 @@ def tabulated(result: Result) -> Result:
     else:
         problems += empty
     problems += warnings
-    return replace(result, tables=tables, notes=notes, warnings=warnings, problems=problems)
+    names = finding_tables.names_in(tables)
+    return replace(
+        result, tables=tables, names=names, notes=notes, warnings=warnings, problems=problems
+    )

@@ -27,6 +27,12 @@ _TEXT_COLUMNS = {
     "reference",
     "level",
     "excerpt",
+    "against",
+    "term",
+    "donor",
+    "set",
+    "gene_set",
+    "genes",
     *(f"level_{count}" for count in range(MOST_GROUPS + 1)),
 }
 

@@ -13,6 +13,7 @@ import yaml
 
 from sparsenmf.compare.design import check_comparison
 from sparsenmf.errors import InputError
+from sparsenmf.settings.cohorts import project_schema
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.keys import Plain, Schema, Table
 from sparsenmf.settings.yaml_text import refuse_repeated_keys
@@ -102,16 +103,39 @@ def _settings(entry: Plain, seed: int) -> Settings:
     return settings
 
 
+def _apart(keywords: Mapping[str, object]) -> tuple[Plain, Plain]:
+    """Return the keywords with a placeholder for each table in memory, and then those tables."""
+    plain: Plain = {}
+    tables: Plain = {}
+    for key, value in keywords.items():
+        listed = value if key == "matrix" and isinstance(value, list | tuple) else [value]
+        are_plain = all(isinstance(each, str | os.PathLike | Number | None) for each in listed)
+        if key in ("matrix", *_TABLE_KEYS) and not are_plain:
+            plain[key], tables[key] = "a table", value
+        elif key == "cohorts" and isinstance(value, Mapping):
+            plain[key], tables[key] = dict(value), {}
+            for name in (name for name in value if isinstance(value[name], Mapping)):
+                plain[key][name], tables[key][str(name)] = _apart(value[name])
+        else:
+            plain[key] = value
+    return plain, tables
+
+
+def _checked(keywords: Mapping[str, object], schema: Schema) -> Plain:
+    plain, tables = _apart(keywords)
+    entry = _plain(plain)
+    _validate(entry, schema, "the settings")
+    return merged(entry, tables)
+
+
 def checked_settings(keywords: Mapping[str, object]) -> Settings:
     """Check a data set's keys as Python gives them, with tables in the place of some paths."""
-    tables = {
-        key: value
-        for key, value in keywords.items()
-        if key in _TABLE_KEYS and not isinstance(value, str | os.PathLike | Number | None)
-    }
-    entry = _plain({key: value for key, value in keywords.items() if key not in tables})
-    _validate(entry, Settings.schema(), "the settings")
-    return _settings(entry | tables, seed=0)
+    return _settings(_checked(keywords, Settings.schema()), seed=0)
+
+
+def checked_project_keys(keywords: Mapping[str, object]) -> Plain:
+    """Check the keys of `project`, and return them as a config would hold them."""
+    return _checked(keywords, project_schema())
 
 
 def config_schema(root: Path) -> Schema:

@@ -7,8 +7,9 @@ from pathlib import PurePath
 from typing import Self, get_type_hints
 
 from sparsenmf.errors import InputError
+from sparsenmf.settings.cohorts import Validating
 from sparsenmf.settings.comparison import Comparing
-from sparsenmf.settings.keys import File, Plain, Schema, Table, choices_of, pick, schema_of
+from sparsenmf.settings.keys import PATHS, File, Plain, Schema, Table, choices_of, pick, schema_of
 from sparsenmf.settings.presets import PRESETS
 from sparsenmf.settings.stages import (
     EXCERPT,
@@ -25,6 +26,8 @@ from sparsenmf.settings.stages import (
 )
 from sparsenmf.solvers.registry import check_option_names, method_named
 
+SHEETS = ("labels", "sample_sheet")
+
 
 def _sheet_reading(sheet: str, values: Plain) -> Plain:
     """Return a sheet's reading keys, with those of the matrix that must be meant for it too."""
@@ -33,6 +36,12 @@ def _sheet_reading(sheet: str, values: Plain) -> Plain:
         shared.append("worksheet")
     inherited = {key: values[key] for key in shared if values.get(key) is not None}
     return inherited | values.get(f"{sheet}_reading", {})
+
+
+def sheets_of(values: Plain) -> Sheets:
+    """Return the keys about the samples, from all the keys of a data set or of a cohort."""
+    readings = {f"{sheet}_reading": _sheet_reading(sheet, values) for sheet in SHEETS}
+    return pick(Sheets, values | readings)
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,7 @@ class Settings:
     answering: Answering
     tracing: Tracing
     comparing: Comparing
+    validating: Validating
     scheduling: Scheduling
 
     @classmethod
@@ -71,12 +81,19 @@ class Settings:
         return [each.name for each in declared if annotation in choices_of(each.type)]
 
     @classmethod
+    def paths_in(cls, entry: Plain, key: str) -> list[str]:
+        """Return the paths under one of an entry's keys. A list of names holds none."""
+        value = entry.get(key)
+        if isinstance(value, list) and key in ("matrix", *cls.keys_taking(list[File])):
+            return value
+        is_path = isinstance(value, str) and value not in ("", "english")
+        return [str(value)] if is_path and key in ("matrix", *cls.keys_taking(File)) else []
+
+    @classmethod
     def schema(cls) -> Schema:
         """Return the JSON Schema of a data set's entry."""
         schema = schema_of(*cls.stages().values())
-        path = {"type": "string", "minLength": 1}
-        paths = {"type": ["string", "array"], "items": path, "minItems": 1}
-        schema["properties"]["matrix"] = path | paths
+        schema["properties"]["matrix"] = PATHS
         schema["properties"]["preset"] = {"enum": [*PRESETS, None]}
         return schema
 
@@ -97,9 +114,8 @@ class Settings:
         if isinstance(values.get("show"), list):
             texts = values.get("text_column")
             values["show"] = [EXCERPT if name == texts else name for name in values["show"]]
-        for sheet in ("labels", "sample_sheet"):
-            values[f"{sheet}_reading"] = _sheet_reading(sheet, values)
         stages: Plain = {name: pick(stage, values) for name, stage in cls.stages().items()}
+        stages["sheets"] = sheets_of(values)
         return cls(dict(entry), **stages)
 
     def __post_init__(self) -> None:
@@ -124,11 +140,12 @@ class Settings:
     @property
     def preparing(self) -> Plain:
         """What reading and preparing depend on."""
-        sheets = replace(self.sheets, label_column=None, batch=[], show=[])
+        unread = ("label_column", "batch", "show", "donor", "single_cells", "survival")
+        sheets = replace(self.sheets, **{key: getattr(Sheets(), key) for key in unread})
         return {
             "reading": vars(self.reading),
             "steps": vars(self.steps),
-            "sheets": vars(sheets if sheets.adjust else Sheets()),
+            "sheets": vars(sheets if sheets.read_to_prepare else Sheets()),
             "seed": self.fitting.seed,
             "survey_samples": self.fitting.survey_samples,
             "shards_from": max(self.sampling.shards_from, self.fitting.survey_samples),
@@ -153,11 +170,14 @@ class Settings:
     @classmethod
     def _shown(cls, key: str, value: object) -> object:
         """Return a file's name without its folders, and a table's type without its cells."""
-        if key == "matrix" and isinstance(value, list):
-            return [cls._shown(key, each) for each in value]
-        if key in ("matrix", *cls.keys_taking(File)) and isinstance(value, str):
-            return PurePath(value).name
-        is_table = key in cls.keys_taking(Table) and value is not None
+        if key == "cohorts" and isinstance(value, dict):
+            return {
+                name: {key: cls._shown(key, each) for key, each in entry.items()}
+                for name, entry in value.items()
+            }
+        if names := [PurePath(path).name for path in cls.paths_in({key: value}, key)]:
+            return names if isinstance(value, list) else names[0]
+        is_table = key in ("matrix", *cls.keys_taking(Table)) and value is not None
         return f"a {type(value).__name__}" if is_table else value
 
     def origins(self) -> list[tuple[str, object, str]]:

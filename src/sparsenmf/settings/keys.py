@@ -14,6 +14,12 @@ Table = Collection[
     object
 ]  # a pandas object or a list, which Python may give in the place of a file
 Stage = TypeVar("Stage")
+PATHS: Schema = {
+    "type": ["string", "array"],
+    "minLength": 1,
+    "items": {"type": "string", "minLength": 1},
+    "minItems": 1,
+}
 
 _JSON_TYPES: dict[object, str] = {
     bool: "boolean",
@@ -76,6 +82,8 @@ def default_of(declared: Field) -> object:
 def _text_of_type(annotation: object) -> str:
     if annotation == File:
         return "str | PathLike[str]"
+    if annotation == list[File]:
+        return f"Sequence[{_text_of_type(File)}]"
     if annotation is NoneType:
         return "None"
     text = annotation.__name__ if isinstance(annotation, type) else str(annotation)

@@ -31,6 +31,7 @@ PRESETS: dict[str, Plain] = {
         "unit_variance": True,
         "max_deviations": 10,
         "rare_kinds": True,
+        "single_cells": True,
         "cluster_scaling": "sum",
         "tol": 1e-6,
         **_MANY_SAMPLES,

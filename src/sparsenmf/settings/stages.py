@@ -20,11 +20,18 @@ _SURVIVAL = {
     "additionalProperties": False,
     "required": ["time", "event"],
     "properties": {
-        "time": {"type": "string"},
+        "time": {"type": ["string", "array"], "items": {"type": "string"}, "minItems": 1},
         "event": {"type": "string"},
         "occurred": {"type": "array", "minItems": 1},
+        "covariates": {"type": "array", "items": {"type": "string"}, "uniqueItems": True},
     },
     "description": "Write {time: COLUMN, event: COLUMN}.",
+}
+_VALUES = {
+    "type": "array",
+    "minItems": 1,
+    "items": {"type": ["string", "number", "boolean"]},
+    "description": "Write {COLUMN: [VALUE, VALUE]}.",
 }
 
 EXCERPT = "(excerpt)"  # the samples' column that holds the start of each text
@@ -128,11 +135,40 @@ class Sheets:
         pattern="^all$",
         description="Write a list, such as [age, sex], or all.",
     )
+    keep_samples: Plain = key(
+        {},
+        "Use only the samples with these values, as {COLUMN: [VALUES]}.",
+        additionalProperties=_VALUES,
+    )
+    donor: str | None = key(
+        None, "The column of donors, which are then the units of every test.", description=_QUOTE
+    )
+    single_cells: bool = key(
+        False, "Whether the samples are cells, which get no p-values without `donor`."
+    )
+    survival: Plain | None = key(
+        None, 'The columns for survival tests, as {"time": COLUMN, "event": COLUMN}.', **_SURVIVAL
+    )
 
     @property
     def watched(self) -> list[str]:
         """The columns that no component or group should follow."""
         return list(dict.fromkeys([*self.batch, *self.adjust]))
+
+    @property
+    def read_to_prepare(self) -> list[str]:
+        """The columns that shape the matrix that is fitted."""
+        return [*self.keep_samples, *self.adjust]
+
+    @property
+    def unit(self) -> str:
+        """What a test would count."""
+        return "donors" if self.donor else "cells" if self.single_cells else "samples"
+
+    @property
+    def lack_replicates(self) -> bool:
+        """Whether the samples are cells of unknown donors, so that no test is valid."""
+        return self.unit == "cells"
 
 
 @dataclass(frozen=True)
@@ -310,8 +346,10 @@ class Answering:
         "Known components to match against: features × components, or a model.npz.",
         description=_QUOTE,
     )
-    survival: Plain | None = key(
-        None, 'The columns for survival tests, as {"time": COLUMN, "event": COLUMN}.', **_SURVIVAL
+    gene_sets: list[File] | File | None = key(
+        None,
+        "One or more .gmt files, whose sets name the components and groups.",
+        description="Write the path of a .gmt file, or a list of paths.",
     )
     image_shape: list[int] | None = key(
         None,

@@ -40,6 +40,23 @@ class AssignKeys(ReadingKeys, total=False):
     seed: int
 
 
+class ProjectKeys(ReadingKeys, total=False):
+    """The keys of `project`."""
+
+    duplicates: Literal["sum", "rename"] | None
+    missing: Literal["drop", "impute", "zero"] | None
+    absent: Literal["zero", "unmeasured"] | None
+    negatives: Literal["split", "clip"] | None
+    labels: str | PathLike[str] | Collection[object] | None
+    sample_sheet: str | PathLike[str] | Collection[object] | None
+    labels_reading: dict[str, Any]
+    sample_sheet_reading: dict[str, Any]
+    label_column: str | None
+    keep_samples: dict[str, Any]
+    donor: str | None
+    survival: dict[str, Any] | None
+
+
 class Keys(AssignKeys, total=False):
     """The keys of `analyze`."""
 
@@ -51,6 +68,10 @@ class Keys(AssignKeys, total=False):
     batch: list[str]
     adjust: list[str]
     show: list[str] | str
+    keep_samples: dict[str, Any]
+    donor: str | None
+    single_cells: bool
+    survival: dict[str, Any] | None
     include_features: list[str] | str | PathLike[str] | None
     exclude_features: list[str] | str | PathLike[str] | None
     log_base: float | str | None
@@ -90,9 +111,10 @@ class Keys(AssignKeys, total=False):
     nonzero: float | None
     markers: int
     reference: str | PathLike[str] | Collection[object] | None
-    survival: dict[str, Any] | None
+    gene_sets: Sequence[str | PathLike[str]] | str | PathLike[str] | None
     image_shape: Sequence[int] | None
     front: bool
     front_points: Sequence[int]
     compare: bool | dict[str, Any] | None
+    cohorts: dict[str, Any]
     runs_per_job: int | None

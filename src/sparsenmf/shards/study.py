@@ -24,7 +24,7 @@ from sparsenmf.shards.stored_files import Files, shard_name
 from sparsenmf.solvers.arrays import Values, is_sparse
 
 _NAMES = "study.npz"
-_FIELDS = ("sources", "shards", "rows")
+_FIELDS = ("sources", "shards", "rows", "columns")
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Study:
 
     `shards` has each one's file, its number in that file, and its number of samples.
     `rows` is files × features: a feature's row in each file, or -1 where it counts as zero.
+    `columns` has each sample's column in its shard, if some samples are left out.
     """
 
     shelf: Shelf
@@ -40,6 +41,7 @@ class Study:
     sources: list[str]
     shards: list[list[int]]
     rows: ndarray
+    columns: ndarray | None = None
 
     @cached_property
     def spans(self) -> list[slice]:
@@ -50,6 +52,8 @@ class Study:
     def _values(self, number: int, columns: ndarray | None = None) -> Values:
         file, place, _ = self.shards[number]
         values, _ = read_shard(self.shelf.path(shard_name(file, place)))
+        if self.columns is not None:
+            values = values[:, self.columns[self.spans[number]]]
         values = values if columns is None else values[:, columns]
         rows = self.rows[file]
         if np.array_equal(rows, np.arange(values.shape[0])):
@@ -89,6 +93,23 @@ class Study:
     def with_features(self, kept: ndarray) -> "Study":
         """Return the study with only the features of a mask."""
         return replace(self, names=self.names.with_features(kept), rows=self.rows[:, kept])
+
+    def with_samples(self, names: LabelledMatrix) -> "Study":
+        """Return a whole study with only the samples that `names` has."""
+        kept = np.isin(self.names.samples, names.samples)
+        columns = [np.flatnonzero(kept[span]) for span in self.spans]
+        shards = [[*shard[:2], len(own)] for shard, own in zip(self.shards, columns, strict=True)]
+        return replace(
+            self,
+            names=names,
+            shards=[shard for shard in shards if shard[2]],
+            columns=np.concatenate(columns),
+        )
+
+    def or_matrix(self, most: int) -> "Study | LabelledMatrix":
+        """Return the study, or its matrix in memory if it has at most so many samples."""
+        samples = len(self.names.samples)
+        return self if samples > most else self.matrix(np.arange(samples))
 
     def save(self) -> None:
         """Write all but the values, which stay in the shards."""
@@ -158,8 +179,7 @@ def opened(
             files.store(0, chain(start, parts), path)
         study, [own] = _study(files, None, joining)
         digest = sources.input_digest(data, {path: own or ""})
-    samples = len(study.names.samples)
-    return study if samples > files.most else study.matrix(np.arange(samples)), digest
+    return study.or_matrix(files.most), digest
 
 
 def whole_matrix(

@@ -1,15 +1,15 @@
 """Threads that cannot change a result: the blocks depend on the problem's size alone."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache, lru_cache
 from itertools import pairwise
 from threading import Event, local
 from typing import TypeVar
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 Span = tuple[int, int]
 Item = TypeVar("Item")
@@ -91,3 +91,12 @@ def _controller() -> ThreadpoolController:
 def one_blas_thread() -> AbstractContextManager[object]:
     """Limit BLAS to one thread in a `with` block, since other counts give other bits."""
     return _controller().limit(limits=1, user_api="blas")
+
+
+@contextmanager
+def same_bits_as_a_job() -> Iterator[None]:
+    """Limit libraries to one thread, as a job does, since more threads give other bits."""
+    import sklearn.cluster  # noqa: F401
+
+    with threadpool_limits(1):
+        yield

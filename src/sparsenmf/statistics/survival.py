@@ -1,60 +1,18 @@
-"""Kaplan–Meier curves, and the log-rank test."""
+"""Kaplan–Meier curves, the log-rank test, and all the tables of survival."""
 
-import re
+import warnings
 
 import numpy as np
 import pandas as pd
 from numpy import ndarray
 from scipy import stats
 
-from sparsenmf.data.labelled import Columns, some_of
-from sparsenmf.data.readers.numbers import is_missing
-from sparsenmf.data.sheet_cells import holds_numbers
-from sparsenmf.errors import InputError, unknown
-from sparsenmf.settings.keys import Plain
+from sparsenmf.data.follow_up import FollowUp
+from sparsenmf.data.labelled import Columns
+from sparsenmf.settings.stages import Sheets
+from sparsenmf.statistics.cox import cox_table
 
-_OCCURRED = re.compile(
-    r"1(\.0)?(:.*)?|true|yes|dead|died|deceased|event|relapsed?|progressed", re.I
-)
-_CENSORED = re.compile(r"0(\.0)?(:.*)?|false|no|alive|living|censored", re.I)
-_LOOKS_LIKE_A_TIME = re.compile(
-    r"(os|pfs|dfs|dss|rfs|efs|pfi|dfi)([ _.-]?(time|months?|days?|years?))|.*surv.*|futime|"
-    r"(days|months|time)[ _.]to[ _.](death|event|last.*|relapse)|follow[ _.-]?up.*",
-    re.I,
-)
-
-
-def likely_times(columns: Columns) -> list[str]:
-    """Return the columns that seem to hold survival times, which are no plain numbers."""
-    named = filter(_LOOKS_LIKE_A_TIME.fullmatch, columns)
-    return [name for name in named if len(set(columns[name])) > 3 and holds_numbers(columns[name])]
-
-
-def times_and_events(columns: Columns, keys: Plain) -> tuple[ndarray, ndarray]:
-    """Read each sample's time and whether its event occurred. The time is NaN if either lacks."""
-    for role in ("time", "event"):
-        if keys[role] not in columns:
-            raise unknown(f"column in `survival.{role}`:", keys[role], columns)
-    times = pd.to_numeric(pd.Series(columns[keys["time"]]), errors="coerce").to_numpy(float)
-    if not (times >= 0).any() or (times < 0).any():
-        raise InputError(f'`survival`: "{keys["time"]}" must hold numbers from 0 up.')
-    cells = columns[keys["event"]]
-    is_known = [
-        not is_missing(cell) and not re.match(r"\[?(unknown|not )", cell, re.I) for cell in cells
-    ]
-    states = sorted(set(np.array(cells)[is_known].tolist()))
-    if "occurred" in keys:
-        occurred = list(map(str, keys["occurred"]))
-        is_clear = bool(set(occurred) & set(states))
-    else:
-        occurred = list(filter(_OCCURRED.fullmatch, states))
-        is_clear = all(state in occurred or _CENSORED.fullmatch(state) for state in states)
-    if not is_clear:
-        raise InputError(
-            f'`survival`: "{keys["event"]}" holds {some_of(states)}. List those that mean the '
-            "event occurred, as in `survival: {…, occurred: [2]}`."
-        )
-    return np.where(is_known, times, np.nan), np.isin(cells, occurred)
+_NEED_REPLICATES = ["low", "high", "chi2", "p_value", "fdr"]
 
 
 def _members(times: ndarray, names: ndarray) -> dict[str, ndarray]:
@@ -64,7 +22,7 @@ def _members(times: ndarray, names: ndarray) -> dict[str, ndarray]:
 
 
 def curves(times: ndarray, events: ndarray, groups: ndarray) -> pd.DataFrame:
-    """Tabulate each group's Kaplan–Meier curve."""
+    """Tabulate each group's Kaplan–Meier curve, with its 95% band on the log-log scale."""
     rows = []
     for name, members in _members(times, groups).items():
         own = times[members]
@@ -72,11 +30,13 @@ def curves(times: ndarray, events: ndarray, groups: ndarray) -> pd.DataFrame:
         ended = np.bincount(places[events[members]], minlength=len(at))
         at_risk = leaving[::-1].cumsum()[::-1]
         estimate = stats.ecdf(stats.CensoredData.right_censored(own, ~events[members]))
-        columns = (at, at_risk, ended, leaving - ended, estimate.sf.evaluate(at))
+        with warnings.catch_warnings(action="ignore"):  # a curve at 0 or 1 has no band
+            band = estimate.sf.confidence_interval(method="log-log")
+        heights = (each.evaluate(at) for each in (estimate.sf, band.low, band.high))
+        columns = (at, at_risk, ended, leaving - ended, *heights)
         rows += [(name, *row) for row in zip(*columns, strict=True)]
-    return pd.DataFrame(
-        rows, columns=["group", "time", "at_risk", "events", "censored", "survival"]
-    )
+    headings = ["group", "time", "at_risk", "events", "censored", "survival", "low", "high"]
+    return pd.DataFrame(rows, columns=headings)
 
 
 def log_rank(times: ndarray, events: ndarray, names: ndarray) -> dict[str, float]:
@@ -101,10 +61,33 @@ def log_rank(times: ndarray, events: ndarray, names: ndarray) -> dict[str, float
     return found | {"chi2": float(chi2), "df": df, "p_value": float(stats.chi2.sf(chi2, df))}
 
 
+def _most_common(names: pd.Series) -> str:
+    return next(iter(names[names != ""].mode()), "")
+
+
 def survival_tables(
-    columns: Columns, keys: Plain, partitions: dict[str, ndarray]
+    columns: Columns, sheets: Sheets, partitions: pd.DataFrame, shares: pd.DataFrame
 ) -> dict[str, pd.DataFrame]:
-    """Tabulate the curves of the partition "group", and a test for each partition."""
-    times, events = times_and_events(columns, keys)
-    tests = [{"by": by} | log_rank(times, events, names) for by, names in partitions.items()]
-    return {"survival": curves(times, events, partitions["group"]), "log_rank": pd.DataFrame(tests)}
+    """Tabulate the curves of the partition "group", a test of each partition, and the Cox models.
+
+    Both tables have a row for each sample, under its name. A donor has the mean of its samples'
+    shares, and their most common group.
+    """
+    assert sheets.survival
+    follow_up = FollowUp.of(columns, list(shares.index), sheets.survival, sheets.donor)
+    if sheets.donor:
+        donors = np.array(columns[sheets.donor])
+        shares = shares.groupby(donors).mean().loc[follow_up.patients]
+        partitions = partitions.groupby(donors).agg(_most_common).loc[follow_up.patients]
+    names = {by: column.to_numpy(str) for by, column in partitions.items()}
+    outcome = follow_up.times, follow_up.events
+    tests = pd.DataFrame([{"by": by} | log_rank(*outcome, each) for by, each in names.items()])
+    tables = {
+        "survival": curves(*outcome, names["group"]),
+        "log_rank": tests.assign(incomplete=int(np.isnan(follow_up.times).sum())),
+        "cox": cox_table(follow_up, names["group"], shares),
+    }
+    if sheets.lack_replicates:
+        for table in tables.values():
+            table[table.columns.intersection(_NEED_REPLICATES)] = np.nan
+    return tables

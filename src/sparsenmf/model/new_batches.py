@@ -1,0 +1,98 @@
+"""Prepare new samples as a model's were, with the factors of their batches if it adjusts."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.data.labelled import LabelledMatrix, some_of
+from sparsenmf.model import version_2
+from sparsenmf.model.saved_model import Model
+from sparsenmf.prepare.batch_correction import LogScale, aligned
+from sparsenmf.prepare.batches import Batches, batch_of_each
+from sparsenmf.prepare.preparation import Transformed, fitted_part
+from sparsenmf.solvers.seeds import sample_of
+
+_SMALLEST_NEW_BATCH = 5
+
+
+def _new_factors(model: Model, plain: Transformed, members: ndarray) -> ndarray:
+    """Return the factors that move one new batch onto the model's reference."""
+    assert model.batch_reference is not None
+    places = model.places(plain)
+    factors = np.ones(len(model.features))
+    factors[places], _ = aligned(
+        plain.cleaned.values[:, members],
+        replace(model.batch_reference, means=model.batch_reference.means[:, places]),
+        LogScale(**model.statistics["batch_scale"]),
+        plain.feature_scale > 0,
+    )
+    return factors
+
+
+def _new_factors_in_version_2(
+    model: Model, raw: LabelledMatrix, members: ndarray, samples: int
+) -> ndarray:
+    """Return one new batch's factors, found in turn with its H."""
+    assert model.anchors is not None
+    factors = np.ones((len(model.features), 1))
+    members = members[sample_of(len(members), version_2.MOST_SAMPLES, 0)]
+    for _ in range(version_2.ROUNDS):
+        done = model.preparation.apply(
+            raw, Batches(np.zeros(samples, int), model.features, factors)
+        )
+        done = replace(done, matrix=done.matrix.with_samples(members))
+        places = model.places(done)
+        factors[places, 0] = version_2.next_factors(
+            factors[places, 0],
+            done.matrix.values,
+            model.scores(done),
+            model.W[places],
+            model.anchors,
+            fitted_part(model.W[places], done.feature_scale),
+            model.steps["log"],
+        )
+    return factors[:, 0]
+
+
+def _batches(model: Model, matrix: LabelledMatrix, done: Transformed) -> tuple[Batches, list[str]]:
+    assert model.batch_factors is not None
+    notes = []
+    plain = done.cleaned
+    columns = plain.sample_columns
+    if set(model.adjust) <= set(columns):
+        of_each = batch_of_each(columns, model.adjust, plain.samples)
+    else:
+        of_each = [plain.source] * len(plain.samples)
+        notes.append(
+            f"The model adjusts for {some_of(model.adjust)}, which these samples lack, so they "
+            "count as one new batch. To say otherwise, set `sample_sheet`."
+        )
+    names, codes = np.unique(of_each, return_inverse=True)
+    factors = np.ones((len(model.features), len(names)))
+    for code, name in enumerate(names):
+        members = np.flatnonzero(codes == code)
+        if name in model.batch_names:
+            factors[:, code] = model.batch_factors[:, model.batch_names.index(name)]
+        elif len(members) < _SMALLEST_NEW_BATCH:
+            notes.append(f'The batch "{name}" is new, and too small to be adjusted. It was not.')
+        else:
+            if model.anchors is None:
+                factors[:, code] = _new_factors(model, done, members)
+            else:
+                factors[:, code] = _new_factors_in_version_2(model, matrix, members, len(codes))
+            notes.append(
+                f'The batch "{name}" is new. Its factors were estimated from its {len(members):,} '
+                "samples, so their scores depend on each other."
+            )
+    return Batches(codes, model.features, factors), notes
+
+
+def prepared(model: Model, matrix: LabelledMatrix) -> Transformed:
+    """Apply the model's steps. The batches are those in the matrix's own columns."""
+    done = model.preparation.apply(matrix)
+    if model.adjust:
+        batches, notes = _batches(model, matrix, done)
+        done = model.preparation.apply(matrix, batches)
+        done.matrix.notes.extend(notes)
+    return done

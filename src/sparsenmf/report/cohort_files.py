@@ -1,0 +1,68 @@
+"""The folder of a cohort that was scored with a model."""
+
+import json
+from pathlib import Path
+from typing import TypedDict
+
+import pandas as pd
+
+from sparsenmf.data.atomic_files import write_text
+from sparsenmf.data.labelled import without_examples
+from sparsenmf.errors import InputError
+from sparsenmf.report import drawing, files
+from sparsenmf.report.cohort_figure import presence_figure
+from sparsenmf.report.pages import write_page
+from sparsenmf.report.survival_figure import forest_figure, survival_figure
+from sparsenmf.report.tsv import write_tables
+
+VERSION = 1
+
+
+class CohortSummary(TypedDict):
+    """What projection.json holds. docs/outputs.md says what each key means."""
+
+    version: int
+    samples: int
+    recentred: bool
+    unexplained: int | None
+    label_column: str | None
+    shows_labels: bool
+    group_agreement: dict[str, float] | None
+    names: dict[str, str]
+    time: str | None
+    unit: str
+    notes: list[str]
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder that holds anything but an earlier cohort."""
+    is_taken = folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
+    if is_taken and not (folder / files.COHORT_SUMMARY).exists():
+        raise InputError(f"{folder} exists, and holds no cohort. Give a new or empty folder.")
+
+
+def write_cohort(
+    folder: Path, title: str, tables: dict[str, pd.DataFrame], summary: CohortSummary
+) -> None:
+    """Write a cohort's tables, figures and page, in the place of any earlier ones."""
+    for name in files.OF_A_COHORT:
+        (folder / name).unlink(missing_ok=True)
+    write_text(folder / files.COHORT_SUMMARY, json.dumps(summary, indent=2, ensure_ascii=False))
+    write_tables(folder, tables)
+    names = summary["names"]
+    if "components" in tables:
+        drawing.save_as(presence_figure(tables, names), folder / "presence")
+    if summary["time"]:
+        drawing.save_as(survival_figure(tables, names, summary["time"]), folder / "survival")
+        drawing.save_as(forest_figure(tables, names), folder / "cox")
+    write_page(
+        folder / "report.html",
+        "cohort.html",
+        title=title,
+        folder=folder,
+        tables=tables,
+        summary=summary,
+        names=names,
+        notes=list(map(without_examples, summary["notes"])),
+        files={f"{name}.tsv": files.COHORT_TABLES[name] for name in tables},
+    )
