@@ -20,7 +20,7 @@ from sparsenmf.errors import InputError
 from sparsenmf.fits.scores import agreement
 from sparsenmf.model import new_features, projection, recentring
 from sparsenmf.model.saved_model import Model
-from sparsenmf.prepare.cleaning import unique_ids
+from sparsenmf.prepare.cleaning import unique_ids, without_gaps
 from sparsenmf.report.cohort_files import VERSION, CohortSummary, check_folder, write_cohort
 from sparsenmf.report.cohort_tables import cohort_tables
 from sparsenmf.settings.cohorts import CLEANING_KEYS, PROJECT_KEYS
@@ -107,7 +107,7 @@ def _with_cleaning(model: Model, keys: Plain) -> Model:
 
 
 def _read(model: Model, data: Data, keys: Plain) -> LabelledMatrix:
-    """Read a cohort, and name its features as the model does. The first file's keys are default."""
+    """Read a cohort. The keys with which the model's own file was read are the default."""
     given = {key: keys[key] for key in keys.keys() & vars(Reading())}
     is_alike = inputs.are_paths(data) and ending(sources.expanded(data)[0]) == model.ending
     kept = {key: value for key, value in model.reading.items() if is_alike or key in _LASTING_KEYS}
@@ -116,8 +116,7 @@ def _read(model: Model, data: Data, keys: Plain) -> LabelledMatrix:
     if inherited := sorted(kept.keys() - {*given, *_LASTING_KEYS}):
         shown = ", ".join(f"`{key}: {kept[key]}`" for key in inherited)
         matrix.notes.insert(0, f"Read as the model's data was: {shown}.")
-    matrix = unique_ids(new_features.in_the_models_names(model, matrix), steps.duplicates)
-    return new_features.with_unused_words(model, matrix)
+    return matrix
 
 
 def _annotated(matrix: LabelledMatrix, sheets: Sheets) -> tuple[LabelledMatrix, Annotations]:
@@ -157,14 +156,19 @@ def score_cohort(model: Model, data: Data, keys: Plain) -> Scored:
     model = _with_cleaning(model, keys)
     first = model.first_cohort
     sheets = sheets_of(keys | {"single_cells": bool(first and first.single_cells)})
-    matrix, known = _annotated(_read(model, data, keys), sheets)
-    absent = new_features.absence(model, matrix.features)
     recentre = keys.get("recentre")
+    as_read = _read(model, data, keys)
+    matrix = new_features.in_the_models_names(model, as_read, bool(recentre))
+    matrix = new_features.with_unused_words(model, unique_ids(matrix, model.steps["duplicates"]))
+    matrix, known = _annotated(matrix, sheets)
+    absent = new_features.absence(model, matrix.features)
+    if recentre is None and keys.get("expect", "") is not None:
+        recentring.require_like_scale(model, matrix)
+    if model.steps["missing"] is None:
+        without_gaps(as_read, None, None)  # to refuse a gap under the file's own names
     if recentre:
         model, matrix = recentring.recentred(model, matrix)
-    elif recentre is None and keys.get("expect", "") is not None:
-        recentring.require_like_scale(model, matrix)
-    scored = projection.project(model, matrix)
+    scored = projection.project(model, matrix, bool(recentre))
     summary = _summary(model, scored, known, sheets)
     summary["recentred"] = bool(recentre)
     summary["notes"] += absent

@@ -7,56 +7,61 @@ import pandas as pd
 from scipy import sparse
 
 from sparsenmf.data import feature_names, margins
-from sparsenmf.data.labelled import LabelledMatrix, entries
+from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.model.saved_model import Model
-from sparsenmf.solvers.arrays import is_sparse
+from sparsenmf.solvers.arrays import Values, is_sparse
 
 
 def _as_read(model: Model) -> feature_names.Named:
     return feature_names.unsplit(model) if model.steps["negatives"] == "split" else model
 
 
-def _by_symbols(model: Model, known: feature_names.Named, matrix: LabelledMatrix) -> LabelledMatrix:
-    """Average the probes of each symbol, and give that to the model's heaviest probe for it."""
-    ours = pd.Series(known.features, feature_names.symbols_of(known))
+def _averaged(values: Values, adder: sparse.csr_array) -> Values:
+    """Return the mean of the rows that each row of `adder` picks. A gap leaves the other rows."""
+    if is_sparse(values):
+        return margins.scaled(sparse.csc_array(adder @ values), rows=1 / adder.sum(axis=1))
+    counts = adder @ (1.0 * ~np.isnan(values))
+    return adder @ np.where(np.isnan(values), 0, values) / np.where(counts > 0, counts, np.nan)
+
+
+def _by_symbols(model: Model, matrix: LabelledMatrix, will_be_recentred: bool) -> LabelledMatrix:
+    """Average the probes of each symbol, and give the mean to the model's probes for it.
+
+    Those differ in brightness, so only the heaviest gets it unless each is then recentred.
+    """
+    known = _as_read(model)
+    ours = pd.DataFrame({"feature": known.features, "symbol": feature_names.symbols_of(known)})
     ours = ours.iloc[np.lexsort((-model.W.sum(axis=1), model.feature_scale == 0))]
-    ours = ours[~ours.index.duplicated() & (ours.index != "")]
-    named = pd.Series(feature_names.symbols_of(matrix)).map(ours)
-    codes, features = pd.factorize(named)
-    rows = np.flatnonzero(codes >= 0)
-    adder = sparse.csr_array((np.ones(len(rows)), (codes[rows], rows)), (len(features), len(codes)))
-    if is_sparse(matrix.values):
-        values = sparse.csc_array(adder @ matrix.values)
-        values = margins.scaled(values, rows=1 / adder.sum(axis=1))
-    else:  # a gap in one probe leaves the others
-        is_known = ~np.isnan(entries(matrix.values))
-        counts = adder @ is_known.astype(float)
-        values = adder @ np.where(is_known, matrix.values, 0) / np.where(counts > 0, counts, np.nan)
+    ours = ours[ours.symbol != ""].drop_duplicates("feature" if will_be_recentred else "symbol")
+    theirs = pd.DataFrame({"symbol": feature_names.symbols_of(matrix)}).reset_index(names="row")
+    pairs = theirs.merge(ours)
+    codes, features = pd.factorize(pairs.feature)
+    shape = len(features), len(theirs)
+    adder = sparse.csr_array((np.ones(len(pairs)), (codes, pairs.row.to_numpy())), shape)
     note = (
         f"Matched {len(features):,} of the model's {len(set(known.features)):,} features by "
-        "symbols. Several probes of one symbol were averaged, and stand for the model's heaviest."
+        "symbols. Several probes of one symbol were averaged."
     )
-    return replace(matrix.with_values(values, note), features=list(features), feature_columns={})
+    matrix = matrix.with_values(_averaged(matrix.values, adder), note)
+    return replace(matrix, features=list(features), feature_columns={})
 
 
-def _needs_collapsing(
-    model: Model, known: feature_names.Named, matrix: LabelledMatrix, match: feature_names.Match
-) -> bool:
-    """Return whether symbols match more features, or repeated ones are all that there is."""
-    symbols = set(feature_names.symbols_of(known)) & set(feature_names.symbols_of(matrix)) - {""}
+def _needs_collapsing(model: Model, matrix: LabelledMatrix, matched: int) -> bool:
+    """Return whether symbols match more features, or repeated ones are the only names."""
+    symbols = feature_names.symbols_of(matrix)
+    shared = len(set(feature_names.symbols_of(_as_read(model))).intersection(symbols) - {""})
     repeat = len(set(matrix.features)) < len(matrix.features) and not model.steps["duplicates"]
-    are_symbols = feature_names.symbols_of(matrix) == matrix.features
-    return len(symbols) > match.count or (
-        len(symbols) == match.count > 0 and repeat and are_symbols
-    )
+    return shared > matched or (shared == matched > 0 and repeat)
 
 
-def in_the_models_names(model: Model, matrix: LabelledMatrix) -> LabelledMatrix:
+def in_the_models_names(
+    model: Model, matrix: LabelledMatrix, will_be_recentred: bool = False
+) -> LabelledMatrix:
     """Give each feature the name that the model has for it. The others keep theirs."""
     known = _as_read(model)
     match = feature_names.match(known, matrix)
-    if _needs_collapsing(model, known, matrix, match):
-        return _by_symbols(model, known, matrix)
+    if _needs_collapsing(model, matrix, match.count):
+        return _by_symbols(model, matrix, will_be_recentred)
     name_of = dict(zip(match.keys[0], known.features, strict=True))
     taken = set(known.features)
     features = [

@@ -14,7 +14,8 @@ _NEIGHBOURS = 5
 _DIMENSIONS = 20
 _MOST_TOGETHER = 5000  # samples among which neighbours are sought
 _BLOCK = 500  # samples whose WH is held at once
-_FARTHEST = 1.4  # times the excess of the model's own samples
+_MOST_UNITS = 5  # that one feature counts for, since a type has several markers
+_FARTHEST = 1.5  # times the excess of the model's own samples
 _LUCK = 3  # widens that for a model of few samples, which fits them too well
 
 
@@ -33,6 +34,7 @@ def _surplus(values: Values, W: ndarray, H: ndarray, units: ndarray) -> sparse.c
         rows, columns = block.coords
         above = (block.data - (W @ H[:, span])[rows, columns]) / units[rows]
         kept = above > 1
+        above = above.clip(max=_MOST_UNITS)
         blocks.append(sparse.csc_array((above[kept], (rows[kept], columns[kept])), block.shape))
     return sparse.hstack(blocks, "csc")
 
@@ -68,9 +70,14 @@ def excess(values: Values, W: ndarray, H: ndarray, units: ndarray) -> ndarray:
     return found**0.25
 
 
-def is_unexplained(found: ndarray, of_surveyed: ndarray, voters: Neighbours) -> ndarray:
-    """Compare new samples' excess with their voters', or the surveyed samples' upper quartile."""
+def relative(found: ndarray, of_surveyed: ndarray, voters: Neighbours) -> ndarray:
+    """Divide new samples' excess by their voters', or by the surveyed samples' upper quartile."""
     of_voters = (of_surveyed[:, voters.places] * voters.weights).sum(axis=1)
-    least = np.quantile(of_surveyed, 0.75, axis=1, keepdims=True).clip(1)
-    factor = _FARTHEST * np.exp(_LUCK / np.sqrt(of_surveyed.shape[1]))
-    return (found > factor * np.maximum(of_voters, least)).any(axis=0)
+    return found / np.maximum(of_voters, np.quantile(of_surveyed, 0.75, axis=1)[:, None]).clip(1)
+
+
+def is_unexplained(ratios: ndarray, surveyed: int, is_alike: bool) -> ndarray:
+    """Judge `relative` excess. In a cohort that `is_alike`, the median's is the platform's."""
+    if is_alike:
+        ratios = ratios / np.median(ratios, axis=1, keepdims=True).clip(1)
+    return (ratios > _FARTHEST * np.exp(_LUCK / np.sqrt(surveyed))).any(axis=0)

@@ -14,7 +14,7 @@ from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.cleaning import unique_ids
 from sparsenmf.prepare.preparation import Transformed, fitted_part
 
-_BY_SAMPLE = ("H", "groups", "cosine", "confidence", "unexplained")
+_BY_SAMPLE = ("H", "groups", "cosine", "confidence", "excess", "unexplained")
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Projection:
     """The scores and groups of new samples, and how well the model fits each.
 
     `groups` is levels × samples, with the level that the model's answer showed first.
+    `excess` has the measures of `novelty`, relative to those of the model's own samples.
     `confidence` and `unexplained` are NaN for a model without a first cohort.
     `notes` say how the samples were prepared.
     """
@@ -30,6 +31,7 @@ class Projection:
     groups: ndarray
     cosine: ndarray
     confidence: ndarray
+    excess: ndarray
     unexplained: ndarray
     samples: list[str]
     notes: list[str]
@@ -46,7 +48,8 @@ def _cosines(model: Model, done: Transformed, H: ndarray) -> ndarray:
 def _project(model: Model, matrix: LabelledMatrix) -> Projection:
     done = prepared(model, matrix)
     H = model.scores(done)
-    confidence, unexplained = np.full((2, H.shape[1]), np.nan)
+    confidence = np.full(H.shape[1], np.nan)
+    excess = np.zeros((0, H.shape[1]))
     if model.atlas is None or model.surveyed_groups is None:
         weighed = H * model.fitted_sums[:, None]
         levels = [version_2.nearest_centre(weighed, np.array(each)) for each in model.centres]
@@ -57,27 +60,22 @@ def _project(model: Model, matrix: LabelledMatrix) -> Projection:
         if first := model.first_cohort:
             places = model.places(done)
             excess = novelty.excess(done.matrix.values, model.W[places], H, first.units[places])
-            unexplained = novelty.is_unexplained(excess, first.excess, voters) | ~H.any(axis=0)
+            excess = novelty.relative(excess, first.excess, voters)
             confidence = voters.confidence(model.surveyed_groups[0], first.confidence)
-            confidence[unexplained] = 0
-            levels = [np.where(unexplained, -1, groups) for groups in levels]
     return Projection(
         H=H / done.sample_scale,
         groups=np.array(levels, int).reshape(-1, H.shape[1]),
         cosine=_cosines(model, done, H),
         confidence=confidence,
-        unexplained=unexplained,
+        excess=excess,
+        unexplained=np.full(H.shape[1], np.nan),
         samples=done.matrix.samples,
         notes=done.matrix.notes,
     )
 
 
-def project(model: Model, matrix: LabelledMatrix) -> Projection:
-    """Score new samples, whose features have the model's names."""
-    matrix = with_unused_words(model, matrix)
-    if model.steps["missing"] != "drop" or not np.isnan(entries(matrix.values)).any():
-        return _project(model, matrix)
-    # One sample's gap must not take a feature from the others.
+def _each_without_its_gaps(model: Model, matrix: LabelledMatrix) -> Projection:
+    """Score the samples apart, so that one's gap does not take a feature from the others."""
     matrix = unique_ids(matrix, model.steps["duplicates"])
     _, patterns = np.unique(np.isnan(margins.dense(matrix.values)).T, axis=0, return_inverse=True)
     patterns = patterns.ravel()
@@ -89,3 +87,21 @@ def project(model: Model, matrix: LabelledMatrix) -> Projection:
     }
     note = "`missing: drop` scored each sample without the features that it lacks."
     return replace(parts[0], **joined, samples=matrix.samples, notes=[*matrix.notes, note])
+
+
+def project(model: Model, matrix: LabelledMatrix, is_recentred: bool = False) -> Projection:
+    """Score new samples, whose features have the model's names. The unexplained get no group."""
+    matrix = with_unused_words(model, matrix)
+    has_gaps = model.steps["missing"] == "drop" and np.isnan(entries(matrix.values)).any()
+    scored = (_each_without_its_gaps if has_gaps else _project)(model, matrix)
+    if model.first_cohort is None:
+        return scored
+    surveyed = len(model.first_cohort.confidence)
+    unexplained = novelty.is_unexplained(scored.excess, surveyed, is_recentred)
+    unexplained |= scored.groups[0] < 0
+    return replace(
+        scored,
+        groups=np.where(unexplained, -1, scored.groups),
+        confidence=np.where(unexplained, 0, scored.confidence),
+        unexplained=unexplained,
+    )

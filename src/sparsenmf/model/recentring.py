@@ -19,8 +19,9 @@ from sparsenmf.settings.stages import Steps
 from sparsenmf.solvers.arrays import Values
 
 FEWEST_TO_RECENTRE = 20
-SHIFTED_FROM = 0.5  # standard deviations, beyond what the numbers of samples explain
+SHIFTED_FROM = 0.25  # standard deviations, beyond what the numbers of samples explain
 _WIDEST_LOGARITHMS = 1000  # whatever their base
+_LAST_STEPS = ("`baseline`", "`max_deviations`")  # their notes follow that of recentring
 _ASSUMPTION = "assumes that both cohorts have a like mix of samples"
 
 
@@ -138,7 +139,7 @@ def recentred(model: Model, matrix: LabelledMatrix) -> tuple[Model, LabelledMatr
     values += first.centres[levels.present, None]
     steps = model.preparation.steps
     values = values if steps.baseline else values.clip(0)
-    if steps.missing in (None, "drop"):
+    if steps.missing == "drop":
         values = _with_gaps_again(values, levels.matrix.features, matrix)
     note = (
         f"`recentre` brought each of {len(values):,} fitted features to the model's centre and "
@@ -150,4 +151,6 @@ def recentred(model: Model, matrix: LabelledMatrix) -> tuple[Model, LabelledMatr
         baseline=steps.baseline,
         max_deviations=steps.max_deviations,
     )
-    return replace(model, steps=vars(last), adjust=[]), levels.matrix.with_values(values, note)
+    notes = [each for each in levels.matrix.notes if not each.startswith(_LAST_STEPS)]
+    moved = replace(levels.matrix, values=values, notes=[*notes, note])
+    return replace(model, steps=vars(last), adjust=[]), moved

@@ -16,7 +16,7 @@ from sparsenmf.statistics.survival import survival_tables
 
 Tables = dict[str, pd.DataFrame]
 _FREQUENT_FROM = 0.2  # of a set's frequency among the model's own samples
-_STRONG_FROM = 0.5
+_STRONG_FROM = 1 / 3
 
 
 def _sample_tables(model: Model, scored: Projection) -> Tables:
