@@ -17,6 +17,7 @@ from sparsenmf.report.tsv import write_tsv
 _FEWEST_SAMPLES = 36
 _MOST_SAMPLES = 1500  # on either side
 _FITTED_SHARE = 0.6
+_FEWEST_OF_A_KNOWN_CLASS = 3
 
 
 def _asks(answer: Answer, matrix: LabelledMatrix) -> bool:
@@ -51,12 +52,14 @@ def cohorts(real: RealSet) -> Rows:
     is_fitted = draws < min(_FITTED_SHARE, most)
     is_scored = ~is_fitted & (draws > 1 - most)
     answer = real.analyze(matrix.with_samples(is_fitted & ~is_new), FITS, restarts=3, resamples=5)
-    known = matrix.with_samples(is_scored & ~is_new)
+    sizes = pd.Series(labels[is_fitted & ~is_new]).value_counts()
+    is_known = np.isin(labels, sizes.index[sizes >= _FEWEST_OF_A_KNOWN_CLASS])
+    known = matrix.with_samples(is_scored & is_known)
     with warnings.catch_warnings(action="ignore"):
         flags = project(answer, matrix.with_samples(is_scored), recentre=False).fit.unexplained
         subtypes = (matrix.with_samples(is_scored & (labels == name)) for name in classes[:2])
         row = {
-            "known_unexplained": flags[~is_new[is_scored]].mean(),
+            "known_unexplained": flags[is_known[is_scored]].mean(),
             "new_unexplained": flags[is_new[is_scored]].mean(),
             "asks_of_the_rest": _asks(answer, known),
             "asks_of_three": _asks(answer, known.with_samples(np.arange(3))),
@@ -72,7 +75,7 @@ def main(arguments: list[str]) -> None:
     write_tsv("results/benchmarks/cohorts.tsv", table)
     scores = table.filter(regex="unexplained|asks").astype(float)
     print(scores.set_axis(table["set"]).round(2).to_string())
-    print(scores.groupby(table.kind).agg(["count", "mean"]).round(2).T.to_string())
+    print(scores.groupby([table.aside, table.kind]).agg(["count", "mean"]).round(2).T.to_string())
 
 
 if __name__ == "__main__":

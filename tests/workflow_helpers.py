@@ -110,4 +110,4 @@ def assert_same_tables(folder, answer):
     files = tables(folder)
     assert json.loads(files["summary"]) == answer.summary
     for name, table in answer.tables.items():
-        assert files[f"{name}.tsv"].decode() == tsv_text(table), name
+        assert (folder / ANSWER / f"{name}.tsv").read_bytes().decode() == tsv_text(table), name

@@ -8,8 +8,7 @@ from helpers import analysed, stored
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sparsenmf import InputError, assign, example, read_matrix
-from sparsenmf.api.project import project_file
+from sparsenmf import InputError, assign, example, project, read_matrix
 from sparsenmf.data.feature_names import Names, display_names, match, symbols_of
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.report.enrichment import write_enrichment
@@ -111,9 +110,9 @@ def test_an_answer_annotates_and_scores_any_naming(fitted, tmp_path, naming):
     adata.write_h5ad(tmp_path / "new.h5ad")
     answer.annotate(adata)
     assert (adata.varm["W"] == answer.W.to_numpy()[::-1]).all()
-    scores, notes = project_file(model, tmp_path / "new.h5ad", {})
-    np.testing.assert_allclose(scores[answer.H.columns], answer.H, rtol=1e-6, atol=1e-8)
-    assert any("Matched 60 of the model's 60 features" in note for note in notes)
+    scored = project(model, tmp_path / "new.h5ad")
+    np.testing.assert_allclose(scored.H, answer.H, rtol=1e-6, atol=1e-8)
+    assert any("Matched 60 of the model's 60 features" in note for note in scored.notes)
 
 
 def test_assign_joins_files_and_matches_a_reference_by_symbols(tmp_path, rng):

@@ -11,6 +11,7 @@ from sparsenmf.data.labelled import unnamed
 from sparsenmf.fits.scores import purity
 from sparsenmf.model.projection import project
 from sparsenmf.model.saved_model import Model
+from sparsenmf.settings.stages import Sheets
 from sparsenmf.signatures import naming
 from sparsenmf.statistics import associations
 
@@ -86,13 +87,14 @@ def test_batches_depth_and_single_samples_are_flagged(three_groups, rng):
         "age": list(map(str, rng.random(40))),
     }
     data = replace(data, sample_columns=columns, totals=found.H[1] / found.H.sum(axis=0))
-    table = associations.of_components(data, found, ["plate"], [])
+    sheets = Sheets(batch=["plate"])
+    table = associations.of_components(data, found, sheets)
     assert table.query("column == 'age'").r2.max() < 0.2
-    flags = associations.flags(data, found, table, ["plate", associations.DEPTH])
+    flags = associations.flags(data, found, table, ["plate", associations.DEPTH], sheets)
     assert "batch column plate" in flags[0] and "the depth" in flags[1] and not flags[2]
-    assert not associations.flags(data, found, table, [])[0]
+    assert not associations.flags(data, found, table, [], sheets)[0]
     lopsided = replace(found, H=found.H + 1e7 * (np.arange(40) == 4))
-    assert "one sample, column5" in associations.flags(data, lopsided, table, [])[2]
+    assert "one sample, column5" in associations.flags(data, lopsided, table, [], sheets)[2]
 
 
 def test_a_reference_is_matched_by_name(three_groups, tmp_path):

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from helpers import analysed, shared
 
+import sparsenmf
 from sparsenmf import InputError, read_matrix
-from sparsenmf.api.project import project_file
 from sparsenmf.data.planted import example
 from sparsenmf.model.projection import project
 from sparsenmf.settings.presets import PRESETS
@@ -58,20 +58,20 @@ def bulk(tmp_path_factory):
 
 def test_a_panel_is_not_scaled_to_the_whole_library(bulk):
     answer, model = bulk
-    scores, _ = project_file(model, shared("cases/panel.csv"), {})
-    assert scores[answer.H.columns].sum().sum() == pytest.approx(answer.H.sum().sum(), rel=0.1)
+    scored = sparsenmf.project(model, shared("cases/panel.csv"))
+    assert scored.H.sum().sum() == pytest.approx(answer.H.sum().sum(), rel=0.1)
 
 
 def test_new_data_on_another_scale(bulk):
     with pytest.raises(InputError, match="another scale"):
-        project_file(bulk[1], shared("cases/logged.csv"), {})
-    assert len(project_file(bulk[1], shared("cases/logged.csv"), {"expect": None})[0]) == 24
+        sparsenmf.project(bulk[1], shared("cases/logged.csv"))
+    assert len(sparsenmf.project(bulk[1], shared("cases/logged.csv"), expect=None).H) == 24
 
 
 def test_new_data_in_other_units(bulk, tmp_path):
     (pd.read_csv(shared("cases/base.csv"), index_col=0) / 0.37).to_csv(tmp_path / "tpm.csv")
     with pytest.raises(InputError, match="not whole numbers"):
-        project_file(bulk[1], tmp_path / "tpm.csv", {})
+        sparsenmf.project(bulk[1], tmp_path / "tpm.csv")
 
 
 def test_a_model_without_means_says_so(bulk):
@@ -88,6 +88,6 @@ def test_a_model_remembers_how_its_data_was_read(tmp_path):
     path = shared("cases/transposed.csv")
     answer = analysed(path, orientation="samples_in_rows", **QUICK)
     answer._result.model.save(tmp_path / "model.npz")
-    scores, notes = project_file(tmp_path / "model.npz", path, {})
-    np.testing.assert_allclose(scores[answer.H.columns], answer.H, atol=1e-6)
-    assert "orientation: samples_in_rows" in notes[0]
+    scored = sparsenmf.project(tmp_path / "model.npz", path)
+    np.testing.assert_allclose(scored.H, answer.H, atol=1e-6)
+    assert "orientation: samples_in_rows" in scored.notes[0]

@@ -22,7 +22,7 @@ from workflow_helpers import (
 )
 
 from benchmarks.study import write_study
-from sparsenmf import analyze
+from sparsenmf import analyze, read_matrix
 
 pytestmark = [pytest.mark.workflow, pytest.mark.filterwarnings("ignore::RuntimeWarning")]
 
@@ -42,6 +42,10 @@ STUDY = TINY | {
     "adjust": ["plate"],
     "exclude_features": "unwanted.txt",
     "survival": {"time": "days", "event": "died"},
+    "keep_samples": {"arm": ["a", "b"]},
+    "donor": "file",
+    "gene_sets": ["sets.gmt"],
+    "cohorts": {"again": {"matrix": "cells/donor03", "recentre": True, "labels": "types.csv"}},
     "shards_from": 100,
     "survey_samples": 200,
     "ranks": None,
@@ -56,6 +60,10 @@ def write_study_files(folder):
     rows = ["sample,plate,days,died", "donor01,p,5,1", "donor02,q,9,0", "donor03,q,7,1"]
     (folder / "plates.csv").write_text("\n".join(rows))
     (folder / "unwanted.txt").write_text("*7\n")
+    cohort = read_matrix(folder / "cells/donor03")
+    (folder / "sets.gmt").write_text("\t".join(["first", "", *cohort.features[:30]]))
+    types = (f"{name},{'xy'[place % 2]}\n" for place, name in enumerate(cohort.samples))
+    (folder / "types.csv").write_text("sample,type\n" + "".join(types))
 
 
 def write_config(folder, part, **changes):
@@ -68,7 +76,8 @@ def assert_all_was_made(folder, part, monkeypatch):
         assert len(table(folder / "results/scorecard.tsv")) > 100
         assert (folder / "results/report.html").stat().st_size > 1e6
         return
-    assert "Survival by group" in (folder / ANSWER / "report.html").read_text()
+    page = (folder / ANSWER / "report.html").read_text()
+    assert all(part in page for part in ("Survival by group", "Tests by donor", "cohorts/again/"))
     monkeypatch.chdir(folder)
     keys = STUDY | {"compare": False, "progress": False}
     assert_same_tables(folder, analyze(keys.pop("matrix"), **keys))

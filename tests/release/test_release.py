@@ -30,6 +30,7 @@ from sparsenmf.settings.config import load
 
 STORED = ROOT / "tests/release/stored"
 ANSWER = "out/results/datasets/counts"
+NEW_COLUMNS = ["cosine", "confidence", "unexplained"]  # of the table that `project` writes
 FLAGS_OF_2 = [
     "--set=batch=[plate]",
     "--set=compare={methods: [hals], runs: 2, consensus: {ranks: [2], runs: 2, methods: [hals]}}",
@@ -159,7 +160,8 @@ def test_a_model_of_format_2_gives_the_same_scores_and_groups(scores, capsys):
     files = [str(scores.with_suffix(".npz")), str(scores.with_name("counts.csv"))]
     assert main(["project", *files, "--set", f"sample_sheet={scores.with_name('sheet.csv')}"]) == 0
     found = table(io.StringIO(capsys.readouterr().out))
-    pd.testing.assert_frame_equal(found, table(scores), rtol=1e-7, atol=1e-7)
+    assert list(found)[-3:] == NEW_COLUMNS and found.cosine.between(0.5, 1).all()
+    pd.testing.assert_frame_equal(found.iloc[:, :-3], table(scores), rtol=1e-7, atol=1e-7)
 
 
 def test_a_model_with_the_fewest_fields():
@@ -184,7 +186,19 @@ def test_the_estimator_that_version_2_pickled(of_version_2):
 
 def test_the_model_among_version_2s_results_gives_the_same_scores(of_version_2):
     assert main(["project", f"{ANSWER}/model.npz", "counts.csv", "--out", "again.tsv"]) == 0
-    pd.testing.assert_frame_equal(table("again.tsv"), table("scores.tsv"), rtol=1e-7, atol=1e-7)
+    again = table("again.tsv").drop(columns=NEW_COLUMNS)
+    pd.testing.assert_frame_equal(again, table("scores.tsv"), rtol=1e-7, atol=1e-7)
+
+
+@pytest.mark.parametrize("model", [f"{ANSWER}/model.npz", STORED / "models/minimal.npz"])
+def test_an_earlier_model_gives_a_page_but_cannot_recentre(of_version_2, model):
+    data = "counts.csv" if isinstance(model, str) else unnamed(Model.load(model).W @ np.eye(2))
+    scored = sparsenmf.project(model, data)
+    scored.save("cohort")
+    assert scored.fit.unexplained.isna().all()
+    assert "earlier version" in (of_version_2 / "cohort/report.html").read_text()
+    with pytest.raises(sparsenmf.InputError, match="fitted again"):
+        sparsenmf.project(model, data, recentre=True)
 
 
 def test_version_2s_assignment_can_be_made_again_in_its_folder(of_version_2):

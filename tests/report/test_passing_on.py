@@ -11,8 +11,7 @@ import pytest
 from helpers import analysed
 from matplotlib.text import Text
 
-from sparsenmf import InputError, example
-from sparsenmf.api.project import project_file
+from sparsenmf import InputError, example, project
 from sparsenmf.report import exports
 from sparsenmf.report.enrichment import write_enrichment
 
@@ -98,8 +97,7 @@ def test_texts_give_away_only_their_typical_documents_and_the_words_of_w(tmp_pat
     assert shown == set(answer.tables["typical"]["sample"]) and len(shown) == 10
     text = model_text(out / "model.npz")
     assert "ref1x" not in text and "smith" not in text
-    scores, _ = project_file(out / "model.npz", path, {})
-    np.testing.assert_allclose(scores[answer.H.columns], answer.H, rtol=1e-4, atol=1e-8)
+    np.testing.assert_allclose(project(out / "model.npz", path).H, answer.H, rtol=1e-4, atol=1e-8)
 
 
 def test_an_anndatas_columns_keep_their_types(tmp_path, rng):

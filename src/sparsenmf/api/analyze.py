@@ -9,6 +9,7 @@ from typing import Unpack
 
 from sparsenmf.api.answer import Answer, answer_from
 from sparsenmf.api.key_help import listing_keys
+from sparsenmf.api.project import require_files
 from sparsenmf.data import inputs
 from sparsenmf.data.gene_set_files import read_gene_sets
 from sparsenmf.data.inputs import Data
@@ -83,6 +84,8 @@ def analyze(
         raise InputError("Give the matrix as the first argument, without `matrix=`.")
     entry: dict[str, object] = {"preset": preset, **keys} if preset else {**keys}
     settings = checked_settings(entry | {"matrix": data} if inputs.are_paths(data) else entry)
+    for cohort in settings.validating.cohorts.values():
+        require_files(cohort)
     threads = usable_cores() if threads is None else whole_number("threads", threads, 1)
     name = name_for(data) if inputs.are_paths(data) else "matrix"
     return answer_for(name, data, settings, threads, progress)

@@ -18,6 +18,7 @@ from sparsenmf.model.result import Result, conclude
 from sparsenmf.rank.survey import Surveyed
 from sparsenmf.report import comparison, dataset_figures, drawing, exports
 from sparsenmf.report.answer_folder import AnswerFolder
+from sparsenmf.report.cohort_files import write_cohort
 from sparsenmf.report.dataset_files import write_result
 from sparsenmf.report.files import further_files
 from sparsenmf.report.names import leading_markers
@@ -140,7 +141,9 @@ class Answer:
         with same_bits_as_a_job():
             write_result(folder, self._result)
             for cohort, scored in self._cohorts.items():
-                scored.save(folder / "cohorts" / cohort)
+                write_cohort(
+                    folder / "cohorts" / cohort, scored.title, scored.tables, scored.summary
+                )
             written = AnswerFolder(folder, self._name, self._settings, lambda: self._store)
             for file in further_files(self._settings):
                 written.write(file)

@@ -23,9 +23,9 @@ from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.cleaning import unique_ids, without_gaps
 from sparsenmf.report.cohort_files import VERSION, CohortSummary, check_folder, write_cohort
 from sparsenmf.report.cohort_tables import cohort_tables
-from sparsenmf.settings.cohorts import CLEANING_KEYS, PROJECT_KEYS
+from sparsenmf.settings.cohorts import CLEANING_KEYS, COHORT_FILE_KEYS, PROJECT_KEYS
 from sparsenmf.settings.config import checked_project_keys
-from sparsenmf.settings.dataset import sheets_of
+from sparsenmf.settings.dataset import Settings, sheets_of
 from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Reading, Sheets
 from sparsenmf.settings.typed_keys import ProjectKeys
@@ -174,6 +174,15 @@ def score_cohort(model: Model, data: Data, keys: Plain) -> Scored:
     summary["notes"] += absent
     levels = recentring.Levels.of(model, matrix) if first else None
     return Scored(cohort_tables(model, scored, levels, known, sheets), summary)
+
+
+def require_files(entry: Plain) -> None:
+    """Refuse a cohort whose files are absent, which must show before the model is fitted."""
+    for key in COHORT_FILE_KEYS:
+        paths = Settings.paths_in(entry, key)
+        for path in sources.expanded(paths) if key == "matrix" else map(Path, paths):
+            if not path.exists():
+                raise InputError(f"{path}: there is no such file or folder.")
 
 
 def validated(model: Model, name: str, entry: Plain) -> Scored:

@@ -17,7 +17,6 @@ from sparsenmf.report.summary_format import Summary
 from sparsenmf.report.tsv import write_tables
 
 Writer = Callable[[], None]
-_OUR_ENDINGS = (".tsv", ".png", ".pdf", ".md", ".tex", ".rnk", ".gmt", ".json", ".html")
 
 
 def _write_figure(folder: Path, result: Result, name: str) -> None:
@@ -35,8 +34,11 @@ def _drop_outdated(folder: Path) -> None:
     """Delete an earlier answer's optional files, which must not stand beside a new one."""
     for pattern in files.FOLLOWING_THE_ANSWER:
         for path in folder.glob(pattern):
-            if path.suffix in _OUR_ENDINGS:
+            if path.suffix in (".tsv", ".png", ".pdf", ".md", ".tex", ".rnk", ".gmt"):
                 path.unlink()
+    for summary in list(folder.glob(f"cohorts/*/{files.COHORT_SUMMARY}")):
+        for name in files.OF_A_COHORT:
+            summary.with_name(name).unlink(missing_ok=True)
     inner = [*folder.glob("front/*/"), *folder.glob("cohorts/*/")]
     for emptied in (*inner, folder / "front", folder / "cohorts", folder / "compare"):
         with suppress(OSError):

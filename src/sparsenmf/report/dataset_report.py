@@ -21,6 +21,7 @@ from sparsenmf.settings.keys import Plain
 from sparsenmf.solvers.registry import METHODS
 
 _MOST_COLUMNS = 15
+_LONGEST_HEADING = 16
 _ONLY_LINKED = ("W", "consensus", "clusters_by_rank", "reference_W", "survival")
 
 
@@ -34,7 +35,7 @@ def _wide(
 ) -> pd.DataFrame:
     """Pivot a long table to a column for each component or group, and keep its order."""
     wide = table.pivot_table(values, rows, columns, "first", sort=False).round(3)
-    return wide.set_axis(titles(wide, names), axis=1).reset_index()
+    return wide.set_axis(titles(wide, names, _LONGEST_HEADING), axis=1).reset_index()
 
 
 def _cohort(folder: Path) -> Plain:

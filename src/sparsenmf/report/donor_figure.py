@@ -17,7 +17,7 @@ _MOST_COLUMNS = 3
 def _strongest(tests: pd.DataFrame) -> pd.DataFrame:
     """Pick the smallest p-values of the columns with the fewest levels, which are conditions."""
     tests = tests[(tests.against != "") & tests.effect.notna()]
-    columns = tests.groupby("column", sort=False).level.nunique().nsmallest(_MOST_COLUMNS).index
+    columns = tests.groupby("column", sort=False)["level"].nunique().nsmallest(_MOST_COLUMNS).index
     each = _MOST_PANELS // max(len(columns), 1)
     best = [
         tests[tests.column == name].sort_values("p_value", kind="stable")[:each] for name in columns

@@ -18,6 +18,7 @@ from matplotlib.legend import Legend
 from matplotlib.patches import Patch
 
 from sparsenmf.data.atomic_files import PathLike, atomic
+from sparsenmf.report.names import cut_to
 from sparsenmf.report.palette import COLOURS, OTHERS
 
 Arguments = ParamSpec("Arguments")
@@ -103,7 +104,7 @@ def save_as(figure: Figure, stem: PathLike) -> None:
 
 def short(name: str) -> str:
     """Cut a name to the length that a figure has room for."""
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+    return cut_to(name, _LONGEST_NAME)
 
 
 def bars(

@@ -67,7 +67,7 @@ OTHERS = {
     "tables.xlsx": "the tables for a spreadsheet, where names stay text.",
     "result.h5ad": "the scores, weights and groups, for scanpy.",
     "enrichment/": "a ranked list (.rnk) for each component and group, and their gene sets (.gmt).",
-    "model.npz": "for scoring new samples: `sparsenmf project model.npz MATRIX`.",
+    "model.npz": "for scoring another cohort: `sparsenmf project model.npz MATRIX`.",
     "summary.json": "this page's findings, for programs.",
 }
 FIGURES = ["groups", "components", "heatmap", "rank_survey", "consensus", "map", "exposures"]
@@ -83,7 +83,6 @@ FOLLOWING_THE_ANSWER = [
     "survival.p??",
     "cox.p??",
     "donors.p??",
-    *(f"cohorts/*/{name}" for name in OF_A_COHORT),
     "enrichment/[CG][0-9]*.rnk",
     "enrichment/components.gmt",
     "enrichment/groups.gmt",

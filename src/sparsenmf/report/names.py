@@ -45,9 +45,14 @@ def leading_markers(markers: pd.DataFrame, kind: str, count: int) -> pd.DataFram
     return ordered.groupby("component").head(count).assign(measure=ordered[measure])
 
 
-def titles(owners: Iterable[str], names: dict[str, str]) -> list[str]:
+def cut_to(name: str, most: int) -> str:
+    """Shorten a name to so many characters."""
+    return name if len(name) <= most else name[: most - 1] + "…"
+
+
+def titles(owners: Iterable[str], names: dict[str, str], most: int = 1000) -> list[str]:
     """Return components or groups, each with any name that a reference or a gene set gave it."""
-    return [f"{owner}: {names[owner]}" if owner in names else owner for owner in owners]
+    return [f"{each}: {cut_to(names[each], most)}" if each in names else each for each in owners]
 
 
 def without_hidden_levels(

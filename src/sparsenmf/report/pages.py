@@ -45,7 +45,7 @@ def write_page(path: PathLike, template: str, **context: object) -> None:
     environment.filters |= {
         "embedded": _embedded,
         "shown": _shown,
-        "titled": lambda owner, names: titles([owner], names)[0],
+        "titled": lambda owner, *naming: titles([owner], *naming)[0],
         "setting": lambda value: json.dumps(value, ensure_ascii=False),
         "spaced": lambda table: table.rename(columns=lambda heading: heading.replace("_", " ")),
     }

@@ -57,6 +57,12 @@ def survival_figure(tables: dict[str, pd.DataFrame], names: dict[str, str], time
     return figure
 
 
+def _term_text(term: str, against: str, model: str) -> str:
+    if against:
+        return f"{term}, against {drawing.short(against)}"
+    return f"{term}, per {'unit' if model == 'groups' else 'standard deviation'}"
+
+
 def _ratio_text(ratio: float, low: float, high: float) -> str:
     if np.isnan(ratio):
         return "no estimate"
@@ -76,8 +82,8 @@ def forest_figure(tables: dict[str, pd.DataFrame], names: dict[str, str]) -> Fig
     axes.plot(cox.hazard_ratio, rows, "s", ms=4, color=BLUE)
     axes.axvline(1, color=GREY, lw=0.8)
     axes.axhline((cox.model == "groups").sum() - 0.5, color=GREY, lw=0.5, ls=":")
-    terms = zip(titles(cox.term, names), cox.against, strict=True)
-    axes.set_yticks(rows, [f"{drawing.short(a)}, against {drawing.short(b)}" for a, b in terms])
+    terms = list(map(drawing.short, titles(cox.term, names)))
+    axes.set_yticks(rows, list(map(_term_text, terms, cox.against, cox.model)))
     axes.set(xscale="log", xlabel="Hazard ratio", ylim=(len(cox) - 0.4, -0.6))
     low, high = axes.get_xlim()
     axes.set_xlim(max(min(low, 0.45), 0.005), min(max(high, 2.2), 200))

@@ -33,7 +33,7 @@ def donor_tables(
         if name == DEPTH or column.nunique() < 2:
             continue
         if pd.api.types.is_numeric_dtype(column):
-            designs = [("one more", "", by_donor.of_numbers(shares, donors, column))]
+            designs = [("per unit", "", by_donor.of_numbers(shares, donors, column))]
         elif column.nunique() <= _MOST_LEVELS:
             means = by_donor.means_by_donor(shares, donors, column)
             designs = [each for each in _against_the_first(means) if each[2].freedom]

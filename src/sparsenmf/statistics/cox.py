@@ -14,7 +14,7 @@ from sparsenmf.statistics.associations import with_fdr
 _HEADINGS = ["model", "term", "against", "hazard_ratio", "low", "high", "p_value"]
 _WIDEST_ERROR = 100  # of a standardised coefficient; beyond it, the estimate is infinite
 
-Term = tuple[str, str]  # what it is, and what it is set against
+Term = tuple[str, str]  # what it is, and the level that it is set against, if it is a level
 
 
 def _terms(variables: dict[str, pd.Series], events: pd.Series) -> dict[Term, pd.Series]:
@@ -22,7 +22,7 @@ def _terms(variables: dict[str, pd.Series], events: pd.Series) -> dict[Term, pd.
     terms: dict[Term, pd.Series] = {}
     for name, values in variables.items():
         if pd.api.types.is_numeric_dtype(values):
-            terms[name, "one less"] = values
+            terms[name, ""] = values
         else:
             first = values[events].mode()[0]
             for level in sorted(set(values) - {first}, key=lambda level: (len(level), level)):
@@ -58,7 +58,7 @@ def _model(follow_up: FollowUp, variables: dict[str, pd.Series]) -> pd.DataFrame
     found = pd.DataFrame(list(terms), columns=["term", "against"])
     X = np.array(list(terms.values()), float).reshape(len(terms), len(table)).T
     # A level without events has a ratio of zero, at which its patients drop out of the model.
-    is_level = (found.against != "one less").to_numpy()
+    is_level = (found.against != "").to_numpy()
     is_eventless = is_level & ~X[events].any(axis=0)
     used = ~X[:, is_eventless].any(axis=1)
     varies = np.ptp(X[used], axis=0) > 0
@@ -96,7 +96,6 @@ def cox_table(follow_up: FollowUp, groups: ndarray, shares: pd.DataFrame) -> pd.
     for name, share in shares.reset_index(drop=True).items():
         deviation = share[~np.isnan(follow_up.times)].std()
         own = _model(follow_up, {"": share / (deviation or 1)} | covariates).head(1)
-        about = {"model": name, "term": name, "against": "one deviation less"}
-        parts.append(own.assign(**about, deviation=deviation))
+        parts.append(own.assign(model=name, term=name, deviation=deviation))
     rows = [row for part in parts for row in part.to_dict("records")]
     return with_fdr(pd.DataFrame(rows, columns=[*_HEADINGS, "samples", "events", "deviation"]))
