@@ -65,6 +65,7 @@ bench-rules: setup
 	$(BIN)/python -m benchmarks.ablation
 	$(BIN)/python -m benchmarks.evidence
 	$(BIN)/python -m benchmarks.halves --aside
+	$(BIN)/python -m benchmarks.cohorts --aside
 	$(BIN)/python -m benchmarks.shards --aside
 
 bench-components: .venv/peers/ready

@@ -75,7 +75,7 @@ def main(arguments: list[str]) -> None:
     write_tsv("results/benchmarks/cohorts.tsv", table)
     scores = table.filter(regex="unexplained|asks").astype(float)
     print(scores.set_axis(table["set"]).round(2).to_string())
-    print(scores.groupby([table.aside, table.kind]).agg(["count", "mean"]).round(2).T.to_string())
+    print(scores.groupby([table.part, table.kind]).agg(["count", "mean"]).round(2).T.to_string())
 
 
 if __name__ == "__main__":

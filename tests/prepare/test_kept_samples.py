@@ -12,8 +12,7 @@ QUICK = {"preset": "bulk", "ranks": [3], "restarts": 2}
 
 
 @pytest.mark.parametrize("sizes", [{}, {"shards_from": 20}, {"shards_from": 80}])
-def test_the_answer_is_that_of_the_part_alone(sizes, monkeypatch):
-    monkeypatch.setattr("sparsenmf.data.readers.chunks._MOST_SAMPLES", 20)
+def test_the_answer_is_that_of_the_part_alone(sizes):
     matrix = example(0, 80, 100)
     places = np.arange(100)
     columns = {"stage": 1.0 * (places % 3), "tumour": places >= 25, "plate": places % 2}
