@@ -167,3 +167,14 @@ def test_a_cohorts_keys_are_checked_before_any_fit(cohorts, message, monkeypatch
     monkeypatch.setattr("sparsenmf.api.analyze.survey_ranks", None)
     with pytest.raises(InputError, match=message):
         analysed(example(0, 40, 20), cohorts=cohorts)
+
+
+def test_real_nk_cells_that_the_model_never_saw_are_unexplained():
+    matrix = read_matrix(next(shared("real/pbmc_zheng_sorted").glob("matrix.*")))
+    sheet = table(shared("real/pbmc_zheng_sorted/samples.tsv"), index_col="sample")
+    is_new = (sheet.label[matrix.samples] == "NK cell").to_numpy()
+    is_fitted = np.arange(len(is_new)) % 3 == 0
+    answer = analysed(matrix.with_samples(is_fitted & ~is_new), preset="single-cell", ranks=[5])
+    unexplained = project(answer, matrix.with_samples(~is_fitted)).fit.unexplained
+    assert unexplained[is_new[~is_fitted]].mean() > 0.8
+    assert unexplained[~is_new[~is_fitted]].mean() < 0.02

@@ -10,13 +10,13 @@ from sparsenmf.groups.placement import Neighbours
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.factors import unit_rows
 
-_NEIGHBOURS = 5
+_NEIGHBOURS = 15
 _DIMENSIONS = 20
 _MOST_TOGETHER = 5000  # samples among which neighbours are sought
-_BLOCK = 500  # samples whose WH is held at once
+_BLOCK = 500  # samples that are dense at once
 _MOST_UNITS = 5  # that one feature counts for, since a type has several markers
-_FARTHEST = 1.5  # times the excess of the model's own samples
-_LUCK = 3  # widens that for a model of few samples, which fits them too well
+_FARTHEST = 1.35  # times the excess of the model's own samples
+_LUCK = 5  # widens that for a model of few samples, which fits them too well
 
 
 def feature_units(values: Values) -> ndarray:
@@ -25,11 +25,14 @@ def feature_units(values: Values) -> ndarray:
     return deviations + (np.median(deviations[deviations > 0]) / 2 if deviations.any() else 1)
 
 
+def _blocks(count: int) -> list[slice]:
+    return [slice(start, start + _BLOCK) for start in range(0, count, _BLOCK)]
+
+
 def _surplus(values: Values, W: ndarray, H: ndarray, units: ndarray) -> sparse.csc_array:
     """Return what the values have above WH, where that is over one of the features' units."""
     blocks = []
-    for start in range(0, H.shape[1], _BLOCK):
-        span = slice(start, start + _BLOCK)
+    for span in _blocks(H.shape[1]):
         block = sparse.coo_array(values[:, span])
         rows, columns = block.coords
         above = (block.data - (W @ H[:, span])[rows, columns]) / units[rows]
@@ -39,25 +42,22 @@ def _surplus(values: Values, W: ndarray, H: ndarray, units: ndarray) -> sparse.c
     return sparse.hstack(blocks, "csc")
 
 
-def _shared(surplus: sparse.csc_array) -> sparse.csc_array:
-    """Multiply each sample's surplus by the mean of those that are most like it."""
+def _neighbour_means(values: Values, units: ndarray) -> sparse.csc_array:
+    """Return samples × samples, whose columns take the mean over a sample's nearest others."""
     from sklearn.utils.extmath import randomized_svd
 
-    samples = surplus.shape[1]
-    _, lengths, directions = randomized_svd(
-        surplus, min(_DIMENSIONS, *surplus.shape), random_state=0
-    )
+    scaled = margins.scaled(values, rows=1 / units)
+    dimensions = min(_DIMENSIONS, *values.shape)
+    _, lengths, directions = randomized_svd(scaled, dimensions, n_iter=2, random_state=0)
     points = unit_rows(directions.T * lengths)
     _, places = nearest(points, points, 1 + _NEIGHBOURS)
-    owners = np.arange(samples).repeat(places.shape[1])
+    owners = np.arange(len(points)).repeat(places.shape[1])
     weights = (places.ravel() != owners) / _NEIGHBOURS
-    return surplus * (
-        surplus @ sparse.csc_array((weights, (places.ravel(), owners)), (samples,) * 2)
-    )
+    return sparse.csc_array((weights, (places.ravel(), owners)), (len(points), len(points)))
 
 
 def excess(values: Values, W: ndarray, H: ndarray, units: ndarray) -> ndarray:
-    """Return two measures of each sample: its own surplus, and what it shares with others.
+    """Return two measures of each sample: its surplus, and the part that its neighbours share.
 
     Both are norms of the fourth power, so a few markers count for more than noise in many features.
     One cell is too noisy to show a new type, and several of that type show it together.
@@ -66,7 +66,11 @@ def excess(values: Values, W: ndarray, H: ndarray, units: ndarray) -> ndarray:
     step = -(-H.shape[1] // _MOST_TOGETHER)
     for some in (np.arange(start, H.shape[1], step) for start in range(step)):
         surplus = _surplus(values[:, some], W, H[:, some], units)
-        found[:, some] = (surplus**4).sum(axis=0), (_shared(surplus) ** 2).sum(axis=0)
+        means = _neighbour_means(values[:, some], units)
+        for span in _blocks(len(some)):
+            own = surplus[:, span]
+            shared = own.minimum(surplus @ means[:, span])
+            found[:, some[span]] = (own**4).sum(axis=0), (shared**4).sum(axis=0)
     return found**0.25
 
 
