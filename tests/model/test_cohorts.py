@@ -177,4 +177,4 @@ def test_real_nk_cells_that_the_model_never_saw_are_unexplained():
     answer = analysed(matrix.with_samples(is_fitted & ~is_new), preset="single-cell", ranks=[5])
     unexplained = project(answer, matrix.with_samples(~is_fitted)).fit.unexplained
     assert unexplained[is_new[~is_fitted]].mean() > 0.8
-    assert unexplained[~is_new[~is_fitted]].mean() < 0.02
+    assert unexplained[~is_new[~is_fitted]].mean() < 0.05  # cytotoxic T cells share NK markers

@@ -43,7 +43,7 @@ def survival_figure(tables: dict[str, pd.DataFrame], names: dict[str, str], time
     """Draw each group's Kaplan–Meier curve and its band, over the numbers at risk."""
     curves = dict(list(tables["survival"].groupby("group", sort=False)))
     heights = 3.6, _INCHES_A_ROW * max(len(curves), 1)
-    figure = drawing.new_figure(8.5, sum(heights) + 1.1)
+    figure = drawing.new_figure(8, sum(heights) + 1.3 + heights[1] / 2)
     axes, below = figure.subplots(2, height_ratios=heights, sharex=True)
     for (group, curve), title in zip(curves.items(), titles(curves, names), strict=True):
         _draw_curve(axes, curve, _colour(group), drawing.short(title))
@@ -53,7 +53,7 @@ def survival_figure(tables: dict[str, pd.DataFrame], names: dict[str, str], time
     axes.tick_params(labelbottom=True)
     _write_at_risk(below, curves, [t for t in axes.get_xticks() if t <= axes.get_xlim()[1]])
     if curves:
-        figure.legend(loc="outside right upper")
+        figure.legend(loc="outside lower center", ncols=2)
     return figure
 
 
