@@ -71,8 +71,9 @@ def code(script, presents=True):
 
 
 def dataset_of(wildcards):
-    cohort = f"/cohorts/{wildcards.cohort}" if wildcards.get("cohort") else ""
-    return wildcards.get("dataset") or f"datasets/{wildcards.name}{cohort}"
+    if wildcards.get("cohort"):
+        return f"datasets/{wildcards.name}/cohorts/{wildcards.cohort}"
+    return wildcards.get("dataset") or f"datasets/{wildcards.name}"
 
 
 def given(*keys):
