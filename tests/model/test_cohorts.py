@@ -178,3 +178,17 @@ def test_real_nk_cells_that_the_model_never_saw_are_unexplained():
     unexplained = project(answer, matrix.with_samples(~is_fitted)).fit.unexplained
     assert unexplained[is_new[~is_fitted]].mean() > 0.8
     assert unexplained[~is_new[~is_fitted]].mean() < 0.05  # cytotoxic T cells share NK markers
+
+
+def test_another_donors_cells_are_asked_about_and_mostly_explained_once_recentred():
+    matrix = read_matrix(next(shared("real/baron-donors").glob("matrix.*")))
+    sheet = table(shared("real/baron-donors/samples.tsv"), index_col="sample").loc[matrix.samples]
+    is_new = (sheet.label == sheet.label.value_counts().index[2]).to_numpy()
+    is_fitted = (sheet.batch == sheet.batch.mode()[0]).to_numpy()
+    answer = analysed(matrix.with_samples(is_fitted & ~is_new), preset="single-cell", ranks=[8])
+    other = matrix.with_samples(~is_fitted)
+    with pytest.raises(InputError, match=r"(?s)as in another batch.*recentre: false"):
+        project(answer, other)
+    assert project(answer, other, recentre=False).fit.unexplained[is_new[~is_fitted]].mean() > 0.8
+    unexplained = project(answer, other, recentre=True).fit.unexplained
+    assert unexplained[~is_new[~is_fitted]].mean() < 0.1

@@ -162,13 +162,16 @@ def score_cohort(model: Model, data: Data, keys: Plain) -> Scored:
     matrix = new_features.with_unused_words(model, unique_ids(matrix, model.steps["duplicates"]))
     matrix, known = _annotated(matrix, sheets)
     absent = new_features.absence(model, matrix.features)
-    if recentre is None and keys.get("expect", "") is not None:
+    is_checked = recentre is None and keys.get("expect", "") is not None
+    if is_checked:
         recentring.require_like_scale(model, matrix)
     if model.steps["missing"] is None:
         without_gaps(as_read, None, None)  # to refuse a gap under the file's own names
     if recentre:
         model, matrix = recentring.recentred(model, matrix)
     scored = projection.project(model, matrix, bool(recentre))
+    if is_checked:
+        recentring.require_mostly_explained(model, matrix, scored.excess)
     summary = _summary(model, scored, known, sheets)
     summary["recentred"] = bool(recentre)
     summary["notes"] += absent

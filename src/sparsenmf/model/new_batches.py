@@ -55,20 +55,29 @@ def _new_factors_in_version_2(
     return factors[:, 0]
 
 
+def _batch_of_each(model: Model, matrix: LabelledMatrix) -> list[str]:
+    if set(model.adjust) <= set(matrix.sample_columns):
+        return batch_of_each(matrix.sample_columns, model.adjust, matrix.samples)
+    return [matrix.source] * len(matrix.samples)
+
+
+def aligned_batches(model: Model, matrix: LabelledMatrix) -> list[ndarray]:
+    """Return a mask for each new batch whose factors are estimated from its own samples."""
+    of_each = np.array(_batch_of_each(model, matrix) if model.adjust else [])
+    masks = (of_each == name for name in sorted(set(of_each) - set(model.batch_names)))
+    return [mask for mask in masks if mask.sum() >= _SMALLEST_NEW_BATCH]
+
+
 def _batches(model: Model, matrix: LabelledMatrix, done: Transformed) -> tuple[Batches, list[str]]:
     assert model.batch_factors is not None
     notes = []
     plain = done.cleaned
-    columns = plain.sample_columns
-    if set(model.adjust) <= set(columns):
-        of_each = batch_of_each(columns, model.adjust, plain.samples)
-    else:
-        of_each = [plain.source] * len(plain.samples)
+    if not set(model.adjust) <= set(plain.sample_columns):
         notes.append(
             f"The model adjusts for {some_of(model.adjust)}, which these samples lack, so they "
             "count as one new batch. To say otherwise, set `sample_sheet`."
         )
-    names, codes = np.unique(of_each, return_inverse=True)
+    names, codes = np.unique(_batch_of_each(model, plain), return_inverse=True)
     factors = np.ones((len(model.features), len(names)))
     for code, name in enumerate(names):
         members = np.flatnonzero(codes == code)

@@ -80,8 +80,11 @@ def relative(found: ndarray, of_surveyed: ndarray, voters: Neighbours) -> ndarra
     return found / np.maximum(of_voters, np.quantile(of_surveyed, 0.75, axis=1)[:, None]).clip(1)
 
 
-def is_unexplained(ratios: ndarray, surveyed: int, is_alike: bool) -> ndarray:
-    """Judge `relative` excess. In a cohort that `is_alike`, the median's is the platform's."""
-    if is_alike:
-        ratios = ratios / np.median(ratios, axis=1, keepdims=True).clip(1)
-    return (ratios > _FARTHEST * np.exp(_LUCK / np.sqrt(surveyed))).any(axis=0)
+def limit(surveyed: int) -> float:
+    """Return the `relative` excess that is unexplained by a model of so many surveyed samples."""
+    return _FARTHEST * np.exp(_LUCK / np.sqrt(surveyed))
+
+
+def beyond_the_median(ratios: ndarray) -> ndarray:
+    """Discount the excess that a whole cohort has after a correction, which is never exact."""
+    return ratios / np.median(ratios, axis=1, keepdims=True).clip(1)

@@ -7,8 +7,9 @@ from numpy import ndarray
 
 from sparsenmf.data import margins
 from sparsenmf.data.labelled import LabelledMatrix, entries
+from sparsenmf.groups.placement import Neighbours
 from sparsenmf.model import novelty, version_2
-from sparsenmf.model.new_batches import prepared
+from sparsenmf.model.new_batches import aligned_batches, prepared
 from sparsenmf.model.new_features import with_unused_words
 from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.cleaning import unique_ids
@@ -45,6 +46,23 @@ def _cosines(model: Model, done: Transformed, H: ndarray) -> ndarray:
     return ((H * (W.T @ values)).sum(axis=0) * margins.reciprocal(np.sqrt(squares))).clip(0, 1)
 
 
+def _excess(model: Model, done: Transformed, H: ndarray, voters: Neighbours) -> ndarray:
+    """Measure the samples' relative excess. A new batch is a cohort of its own."""
+    first = model.first_cohort
+    assert first
+    places = model.places(done)
+    batches = aligned_batches(model, done.matrix)
+    others = ~np.any([np.zeros(H.shape[1], bool), *batches], axis=0)
+    found = np.zeros((2, H.shape[1]))
+    for own in (each for each in (*batches, others) if each.any()):
+        values = done.matrix.with_samples(own).values
+        found[:, own] = novelty.excess(values, model.W[places], H[:, own], first.units[places])
+    found = novelty.relative(found, first.excess, voters)
+    for own in batches:
+        found[:, own] = novelty.beyond_the_median(found[:, own])
+    return found
+
+
 def _project(model: Model, matrix: LabelledMatrix) -> Projection:
     done = prepared(model, matrix)
     H = model.scores(done)
@@ -58,9 +76,7 @@ def _project(model: Model, matrix: LabelledMatrix) -> Projection:
         voters = model.atlas.neighbours(values, model.fitted_places(done))
         levels = list(map(voters.vote, model.surveyed_groups))
         if first := model.first_cohort:
-            places = model.places(done)
-            excess = novelty.excess(done.matrix.values, model.W[places], H, first.units[places])
-            excess = novelty.relative(excess, first.excess, voters)
+            excess = _excess(model, done, H, voters)
             confidence = voters.confidence(model.surveyed_groups[0], first.confidence)
     return Projection(
         H=H / done.sample_scale,
@@ -96,8 +112,8 @@ def project(model: Model, matrix: LabelledMatrix, is_recentred: bool = False) ->
     scored = (_each_without_its_gaps if has_gaps else _project)(model, matrix)
     if model.first_cohort is None:
         return scored
-    surveyed = len(model.first_cohort.confidence)
-    unexplained = novelty.is_unexplained(scored.excess, surveyed, is_recentred)
+    excess = novelty.beyond_the_median(scored.excess) if is_recentred else scored.excess
+    unexplained = (excess > novelty.limit(len(model.first_cohort.confidence))).any(axis=0)
     unexplained |= scored.groups[0] < 0
     return replace(
         scored,

@@ -12,6 +12,7 @@ from sparsenmf.data.labelled import LabelledMatrix, entries
 from sparsenmf.data.limits import require_memory
 from sparsenmf.errors import InputError
 from sparsenmf.model.new_batches import prepared
+from sparsenmf.model.novelty import limit
 from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare import cleaning, suitability
 from sparsenmf.prepare.suitability import Scale
@@ -75,22 +76,37 @@ def _shift(model: Model, matrix: LabelledMatrix) -> str:
     )
 
 
-def require_like_scale(model: Model, matrix: LabelledMatrix) -> None:
-    """Stop, and ask for `recentre`, if a cohort is shifted or on another scale."""
-    steps = model.preparation.steps
-    cause = suitability.other_scale(matrix, model.statistics, steps) or _shift(model, matrix)
-    if not cause:
-        return
+def _question(model: Model, matrix: LabelledMatrix, cause: str) -> InputError:
     remedy = (
         "Set `recentre: true` to bring each feature to the model's centre and spread, which "
         f"{_ASSUMPTION}."
     )
     if refusal := _refusal(model, matrix):
         remedy = f"Give data in the model's units. `recentre: true` cannot help: {refusal}."
-    raise InputError(
+    return InputError(
         f"{matrix.source}: {cause}.\n{remedy} To score the values as they are, set "
         "`recentre: false`."
     )
+
+
+def require_like_scale(model: Model, matrix: LabelledMatrix) -> None:
+    """Stop, and ask for `recentre`, if a cohort is shifted or on another scale."""
+    steps = model.preparation.steps
+    if cause := suitability.other_scale(matrix, model.statistics, steps) or _shift(model, matrix):
+        raise _question(model, matrix, cause)
+
+
+def require_mostly_explained(model: Model, matrix: LabelledMatrix, excess: ndarray) -> None:
+    """Stop, and ask for `recentre`, if most of a cohort has a surplus that the model's had not."""
+    if _refusal(model, matrix) or model.first_cohort is None:
+        return
+    share = (excess > limit(len(model.first_cohort.confidence))).any(axis=0).mean()
+    if share > 0.5:
+        cause = (
+            f"{share:.0%} of its samples have features far above what the components explain. "
+            "Either those features are shifted, as in another batch, or the types are new"
+        )
+        raise _question(model, matrix, cause)
 
 
 def _for_this_scale(model: Model, matrix: LabelledMatrix) -> Model:
