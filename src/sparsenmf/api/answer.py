@@ -12,7 +12,8 @@ import pandas as pd
 from sparsenmf.api.project import Scored, validated
 from sparsenmf.compare.design import Design
 from sparsenmf.compare.fronts import Front
-from sparsenmf.errors import InputError, unknown
+from sparsenmf.data.atomic_files import require_free
+from sparsenmf.errors import unknown
 from sparsenmf.fits.store import Store
 from sparsenmf.model.result import Result, conclude
 from sparsenmf.rank.survey import Surveyed
@@ -135,9 +136,7 @@ class Answer:
         The folder must be new, empty, or hold an earlier answer, whose files are replaced.
         """
         folder = Path(folder)
-        is_ours = (folder / "summary.json").exists() and (folder / "model.npz").exists()
-        if folder.exists() and not is_ours and (not folder.is_dir() or any(folder.iterdir())):
-            raise InputError(f"{folder} exists, and holds no answer. Give a new or empty folder.")
+        require_free(folder, "answer", "summary.json", "model.npz")
         with same_bits_as_a_job():
             write_result(folder, self._result)
             for cohort, scored in self._cohorts.items():

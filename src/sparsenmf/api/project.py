@@ -12,6 +12,7 @@ import pandas as pd
 
 from sparsenmf.api.key_help import listing_keys
 from sparsenmf.data import inputs, sample_sheet, sources
+from sparsenmf.data.atomic_files import require_present
 from sparsenmf.data.fingerprints import ending
 from sparsenmf.data.follow_up import time_title
 from sparsenmf.data.inputs import Data
@@ -165,17 +166,19 @@ def score_cohort(model: Model, data: Data, keys: Plain) -> Scored:
     is_checked = recentre is None and keys.get("expect", "") is not None
     if is_checked:
         recentring.require_like_scale(model, matrix)
-    if model.steps["missing"] is None:
-        without_gaps(as_read, None, None)  # to refuse a gap under the file's own names
     if recentre:
         model, matrix = recentring.recentred(model, matrix)
+    levels = recentring.Levels.of(model, matrix) if first else None
+    if is_checked and levels:
+        recentring.require_unshifted(model, matrix, levels)
+    if model.steps["missing"] is None:
+        without_gaps(as_read, None, None)  # to refuse a gap under the file's own names
     scored = projection.project(model, matrix, bool(recentre))
     if is_checked:
         recentring.require_mostly_explained(model, matrix, scored.excess)
     summary = _summary(model, scored, known, sheets)
     summary["recentred"] = bool(recentre)
     summary["notes"] += absent
-    levels = recentring.Levels.of(model, matrix) if first else None
     return Scored(cohort_tables(model, scored, levels, known, sheets), summary)
 
 
@@ -184,8 +187,7 @@ def require_files(entry: Plain) -> None:
     for key in COHORT_FILE_KEYS:
         paths = Settings.paths_in(entry, key)
         for path in sources.expanded(paths) if key == "matrix" else map(Path, paths):
-            if not path.exists():
-                raise InputError(f"{path}: there is no such file or folder.")
+            require_present(path)
 
 
 def validated(model: Model, name: str, entry: Plain) -> Scored:

@@ -14,6 +14,7 @@ import yaml
 from sparsenmf.cli.arguments import parser
 from sparsenmf.cli.launch import launch
 from sparsenmf.data import sources
+from sparsenmf.data.atomic_files import require_present
 from sparsenmf.errors import InputError
 from sparsenmf.papers.headline import headline
 from sparsenmf.pipeline.job import USERS_TO_MEND, plain_words
@@ -56,8 +57,7 @@ def _settings(assignments: list[str]) -> Plain:
 
 
 def _absolute(path: str | Path) -> str:
-    if not Path(path).exists():
-        raise InputError(f"{path}: there is no such file or folder.")
+    require_present(path)
     return str(Path(path).absolute())
 
 

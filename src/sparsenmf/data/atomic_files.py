@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from sparsenmf.errors import InputError
+
 PathLike = str | os.PathLike[str]
 
 
@@ -40,3 +42,16 @@ def write_text(path: PathLike, text: str) -> None:
 def read_json(path: PathLike) -> Any:
     """Read a JSON file."""
     return json.loads(Path(path).read_bytes())
+
+
+def require_present(path: PathLike) -> None:
+    """Refuse a path at which there is nothing."""
+    if not Path(path).exists():
+        raise InputError(f"{path}: there is no such file or folder.")
+
+
+def require_free(folder: Path, what: str, *markers: str) -> None:
+    """Refuse a folder that holds anything but an earlier `what`, which all the `markers` show."""
+    is_taken = folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
+    if is_taken and not all((folder / name).exists() for name in markers):
+        raise InputError(f"{folder} exists, and holds no {what}. Give a new or empty folder.")

@@ -57,6 +57,11 @@ def means_and_variances(values: Values) -> tuple[np.ndarray, np.ndarray]:
     return from_sums(sums(values, 1), sums(values, 1, 2), values.shape[1])
 
 
+def deviations(values: Values) -> np.ndarray:
+    """Return each row's standard deviation."""
+    return np.sqrt(means_and_variances(values)[1])
+
+
 def extremes(values: Values) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's lowest and highest value."""
     low, high = values.min(axis=1), values.max(axis=1)

@@ -21,7 +21,7 @@ _LUCK = 5  # widens that for a model of few samples, which fits them too well
 
 def feature_units(values: Values) -> ndarray:
     """Return each feature's deviation, raised so that a rare feature's one count is no surprise."""
-    deviations = np.sqrt(margins.means_and_variances(values)[1])
+    deviations = margins.deviations(values)
     return deviations + (np.median(deviations[deviations > 0]) / 2 if deviations.any() else 1)
 
 

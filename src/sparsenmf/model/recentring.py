@@ -60,22 +60,6 @@ def _refusal(model: Model, matrix: LabelledMatrix) -> str:
     return ""
 
 
-def _shift(model: Model, matrix: LabelledMatrix) -> str:
-    """Say how far the genes are shifted, or nothing if chance and the mix of samples explain it."""
-    first = model.first_cohort
-    if first is None or first.kind != "genes":
-        return ""
-    levels = Levels.of(model, matrix)
-    shift = first.shift(levels.matrix.values, levels.present)
-    by_chance = np.sqrt(1 / len(matrix.samples) + 1 / len(first.confidence))
-    if shift < SHIFTED_FROM + by_chance:
-        return ""
-    return (
-        f"its features are shifted. The median one lies {shift:.2g} standard deviations from any "
-        "mix of the model's samples"
-    )
-
-
 def _question(model: Model, matrix: LabelledMatrix, cause: str) -> InputError:
     remedy = (
         "Set `recentre: true` to bring each feature to the model's centre and spread, which "
@@ -90,9 +74,24 @@ def _question(model: Model, matrix: LabelledMatrix, cause: str) -> InputError:
 
 
 def require_like_scale(model: Model, matrix: LabelledMatrix) -> None:
-    """Stop, and ask for `recentre`, if a cohort is shifted or on another scale."""
+    """Stop, and ask for `recentre`, if a cohort is on another scale."""
     steps = model.preparation.steps
-    if cause := suitability.other_scale(matrix, model.statistics, steps) or _shift(model, matrix):
+    if cause := suitability.other_scale(matrix, model.statistics, steps):
+        raise _question(model, matrix, cause)
+
+
+def require_unshifted(model: Model, matrix: LabelledMatrix, levels: Levels) -> None:
+    """Stop, and ask for `recentre`, if neither chance nor the mix explains the genes' means."""
+    first = model.first_cohort
+    if first is None or first.kind != "genes":
+        return
+    shift = first.shift(levels.matrix.values, levels.present)
+    by_chance = np.sqrt(1 / len(matrix.samples) + 1 / len(first.confidence))
+    if shift >= SHIFTED_FROM + by_chance:
+        cause = (
+            f"its features are shifted. The median one lies {shift:.2g} standard deviations from "
+            "any mix of the model's samples"
+        )
         raise _question(model, matrix, cause)
 
 

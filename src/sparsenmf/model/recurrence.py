@@ -37,14 +37,12 @@ def _each_donors_values(data: Prepared, donor: str, k: int, seed: int) -> list[V
     return list(map(margins.side_by_side, parts))
 
 
-def _deviations(values: Values) -> ndarray:
-    return np.sqrt(margins.means_and_variances(values)[1])
-
-
 def _own_basis(values: Values, k: int, has_unit_variance: bool, seed: int) -> ndarray:
     """Return Wᵀ of a rough fit that knows nothing of the pooled components."""
     scale = (
-        margins.reciprocal(_deviations(values)) if has_unit_variance else np.ones(values.shape[0])
+        margins.reciprocal(margins.deviations(values))
+        if has_unit_variance
+        else np.ones(values.shape[0])
     )
     A = Matrix.of(margins.scaled(values, rows=scale))
     fit, _ = fit_once(A, ladder_fitting(seed, _MOST_SAMPLES), k, init="nndsvd")
@@ -53,7 +51,9 @@ def _own_basis(values: Values, k: int, has_unit_variance: bool, seed: int) -> nd
 
 def recurrence(data: Prepared, model: Model, donor: str, seed: int) -> tuple[ndarray, int]:
     """Return each component's number of donors, and the number of donors that were fitted."""
-    scale = margins.reciprocal(_deviations(data.values))  # or the most abundant features decide
+    scale = margins.reciprocal(
+        margins.deviations(data.values)
+    )  # or the most abundant features decide
 
     def centred(Wt: ndarray) -> ndarray:
         return unit_rows(Wt * scale - (Wt * scale).mean(axis=1, keepdims=True))

@@ -3,9 +3,8 @@
 import json
 from pathlib import Path
 
-from sparsenmf.data.atomic_files import write_text
+from sparsenmf.data.atomic_files import require_free, write_text
 from sparsenmf.data.labelled import without_examples
-from sparsenmf.errors import InputError
 from sparsenmf.report import drawing, lookup
 from sparsenmf.report.pages import write_page
 from sparsenmf.report.signature_figures import exposures_figure
@@ -17,9 +16,7 @@ _MARKER = "assignment.json"
 
 def check_folder(folder: Path) -> None:
     """Refuse a folder that holds anything but an earlier assignment."""
-    is_taken = folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
-    if is_taken and not (folder / _MARKER).exists():
-        raise InputError(f"{folder} exists, and holds no assignment. Give a new or empty folder.")
+    require_free(folder, "assignment", _MARKER)
 
 
 def write_assignment(folder: Path, found: Exposures, notes: list[str], warnings: list[str]) -> None:

@@ -6,9 +6,8 @@ from typing import TypedDict
 
 import pandas as pd
 
-from sparsenmf.data.atomic_files import write_text
+from sparsenmf.data.atomic_files import require_free, write_text
 from sparsenmf.data.labelled import without_examples
-from sparsenmf.errors import InputError
 from sparsenmf.report import drawing, files
 from sparsenmf.report.cohort_figure import presence_figure
 from sparsenmf.report.pages import write_page
@@ -36,9 +35,7 @@ class CohortSummary(TypedDict):
 
 def check_folder(folder: Path) -> None:
     """Refuse a folder that holds anything but an earlier cohort."""
-    is_taken = folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
-    if is_taken and not (folder / files.COHORT_SUMMARY).exists():
-        raise InputError(f"{folder} exists, and holds no cohort. Give a new or empty folder.")
+    require_free(folder, "cohort", files.COHORT_SUMMARY)
 
 
 def write_cohort(

@@ -10,7 +10,7 @@ from sparsenmf.groups.names import group_columns, group_names
 from sparsenmf.model.projection import Projection
 from sparsenmf.model.recentring import Levels
 from sparsenmf.model.saved_model import Model
-from sparsenmf.report.group_tables import confusion
+from sparsenmf.report.group_tables import confusion, partitions
 from sparsenmf.settings.stages import Sheets
 from sparsenmf.statistics.survival import survival_tables
 
@@ -69,12 +69,11 @@ def cohort_tables(
     shares = H.mul(margins.reciprocal(H.sum(axis=1).to_numpy()), axis=0)
     if levels:
         tables |= _presence_tables(model, scored, levels, shares)
-    partitions = pd.DataFrame(
-        {"group": tables["groups"].group, "cluster": tables["clusters"].cluster}
-    )
-    if heading := known["label_column"]:
-        partitions["label"] = known["sample_columns"][heading]
-        tables["group_confusion"] = confusion(list(partitions.label), partitions.group)
+    heading = known["label_column"]
+    labels = known["sample_columns"][heading] if heading else None
+    if labels:
+        tables["group_confusion"] = confusion(labels, tables["groups"].group)
     if sheets.survival:
-        tables |= survival_tables(known["sample_columns"], sheets, partitions, shares)
+        named = partitions(tables, labels)
+        tables |= survival_tables(known["sample_columns"], sheets, named, shares)
     return tables

@@ -18,6 +18,7 @@ from sparsenmf.report.pages import write_page
 from sparsenmf.report.tsv import read_tsv
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.keys import Plain
+from sparsenmf.settings.stages import NAMED_BELOW
 from sparsenmf.solvers.registry import METHODS
 
 _MOST_COLUMNS = 15
@@ -105,6 +106,7 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
         summary=summary,
         tables=tables,
         names=summary["names"],
+        named_below=NAMED_BELOW,
         cohorts={name: _cohort(folder / "cohorts" / name) for name in settings.validating.cohorts},
         leading=leading_markers(tables["markers"], summary["kind"], 8),
         lookup=lookup.of_dataset(tables, summary["names"], summary["survival_times"]),

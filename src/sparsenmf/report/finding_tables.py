@@ -6,6 +6,7 @@ import pandas as pd
 from sparsenmf.data.gene_set_files import read_gene_sets
 from sparsenmf.model.recurrence import recurrence
 from sparsenmf.model.result import Result
+from sparsenmf.report import group_tables
 from sparsenmf.statistics import associations, contrasts, gene_sets, survival
 
 Tables = dict[str, pd.DataFrame]
@@ -64,10 +65,6 @@ def add_survival(tables: Tables, result: Result) -> None:
     data = result.data
     if not result.sheets.survival:
         return
-    partitions = pd.DataFrame(
-        {"group": tables["groups"].group, "cluster": tables["clusters"].cluster}
-    )
-    if data.labels:
-        partitions["label"] = data.labels
+    partitions = group_tables.partitions(tables, data.labels)
     shares = _shares(result).set_axis(data.samples)
     tables |= survival.survival_tables(data.sample_columns, result.sheets, partitions, shares)

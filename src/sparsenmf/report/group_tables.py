@@ -31,6 +31,12 @@ def confusion(labels: list[str], names: pd.Series) -> pd.DataFrame:
     return pd.crosstab(known[known != ""], names[known != ""].replace("", "none"))
 
 
+def partitions(tables: dict[str, pd.DataFrame], labels: list[str] | None) -> pd.DataFrame:
+    """Gather each sample's group, its cluster and any label."""
+    names = {"group": tables["groups"].group, "cluster": tables["clusters"].cluster}
+    return pd.DataFrame(names | ({"label": labels} if labels else {}))
+
+
 def level_table(grouping: Grouping) -> pd.DataFrame:
     """Tabulate the support for each number of groups."""
     rows = []

@@ -5,8 +5,8 @@ from scipy import stats
 
 from sparsenmf.data import feature_names
 from sparsenmf.data.gene_set_files import GeneSets
+from sparsenmf.settings.stages import NAMED_BELOW
 
-NAMED_BELOW = 0.01  # a false discovery rate
 _MOST_LISTED = 50  # sets for each component or group
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from sparsenmf.data import feature_names
-from sparsenmf.data.atomic_files import PathLike
+from sparsenmf.data.atomic_files import PathLike, require_present
 from sparsenmf.data.fingerprints import ending, matrices_in
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.data.readers.folders import tables_in
@@ -57,8 +57,7 @@ def format_of(path: Path) -> str:
 @contextmanager
 def blaming(path: PathLike) -> Iterator[None]:
     """Name the file in an error. Libraries raise all kinds of exception on a damaged file."""
-    if not Path(path).exists():
-        raise InputError(f"{path}: there is no such file or folder.")
+    require_present(path)
     try:
         yield
     except ValueError as error:
