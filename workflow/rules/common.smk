@@ -31,6 +31,7 @@ ANSWERED = ANNOTATED | {
     "summary": "results/datasets/{name}/summary.json",
     "model": "results/datasets/{name}/model.npz",
 }
+MATCHED_REFERENCE = "results/work/datasets/{name}/reference.txt"
 FOLEY_FIGURES = [*(f"figure{number}" for number in range(1, 8)), "comparison"]
 
 IS_HOSTED = Path(str(workflow.main_snakefile)).resolve() != ROOT / "Snakefile"
@@ -120,6 +121,16 @@ def front_fits(wildcards):
 def stages(*names):
     """Params that hold these stages' settings, each under its name."""
     return {name: lambda w, name=name: plan.stage(dataset_of(w), name) for name in names}
+
+
+def reference_keys(wildcards):
+    keys = ("reference", "regions", "exclude_signatures")
+    return plan.stage(dataset_of(wildcards), "answering", *keys)
+
+
+def matched_reference(wildcards):
+    has_reference = reference_keys(wildcards)["reference"]
+    return [MATCHED_REFERENCE.format(name=wildcards.name)] if has_reference else []
 
 
 def answer_keys(*unread):

@@ -20,6 +20,27 @@ rule annotate:
         "../../scripts/annotate.py"
 
 
+rule check_reference:
+    """Match the reference to the features, and ask what was sequenced if that matters."""
+    input:
+        given("reference"),
+        data=DATA,
+    output:
+        MATCHED_REFERENCE,
+    log:
+        "logs/datasets/{name}/check_reference.log",
+    priority: 1  # a question here should come before the fits start
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        matching=reference_keys,
+        stamps=stamps("reference"),
+        code=code("check_reference", presents=False),
+    script:
+        "../../scripts/check_reference.py"
+
+
 rule survey:
     """Fit a small matrix at every rank of its survey. It sees neither `k` nor the labels."""
     input:
@@ -68,6 +89,7 @@ rule answer:
         **ANNOTATED,
         shards=SHARDS,
         passes=lambda w: plan.read_by(dataset_of(w), "answer"),
+        matched=matched_reference,
     output:
         expand("results/datasets/{{name}}/{file}", file=files.BESIDE_THE_SUMMARY),
         directory("results/datasets/{name}/enrichment"),

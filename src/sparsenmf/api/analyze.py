@@ -25,6 +25,7 @@ from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.typed_keys import Keys, Preset
 from sparsenmf.shards.shelf import Shelf
 from sparsenmf.shards.tasks import Shards
+from sparsenmf.signatures.naming import aligned_reference
 from sparsenmf.solvers.parallel import same_bits_as_a_job, usable_cores
 from sparsenmf.solvers.validation import whole_number
 
@@ -109,6 +110,8 @@ def answer_for(
             shards.write_prepared()
         known = annotations_of(prepared, shelf, settings.sheets)
         read_gene_sets(settings.answering.gene_sets, prepared)  # a mistake must not cost the fits
+        if settings.answering.reference is not None:
+            aligned_reference(prepared, settings.answering)
         store = new_store(prepared.annotated(known), threads, progress)
         weakref.finalize(store, scratch.cleanup)  # the shards last as long as some answer does
         surveyed = survey_ranks(store, settings.fitting, settings.survey)

@@ -12,25 +12,32 @@ import numpy as np
 import pandas as pd
 
 from sparsenmf.api.key_help import listing_keys
+from sparsenmf.data import channels, margins
 from sparsenmf.data.inputs import Data
-from sparsenmf.data.labelled import LabelledMatrix, some_of
+from sparsenmf.data.labelled import LabelledMatrix, entries
 from sparsenmf.errors import InputError, unknown
 from sparsenmf.model.new_features import in_the_models_names
 from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.preparation import Preparation, fitted_part
 from sparsenmf.prepare.suitability import Scale, check_orientation, other_scale
 from sparsenmf.settings.config import checked_settings
+from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Reading, Steps
 from sparsenmf.settings.typed_keys import AssignKeys
 from sparsenmf.shards.study import whole_matrix
-from sparsenmf.signatures import channels
-from sparsenmf.signatures.exposures import Exposures, exposures
-from sparsenmf.signatures.reference import Reference, aligned, is_model, read_reference
+from sparsenmf.signatures.alignment import aligned
+from sparsenmf.signatures.exposures import Exposures, Profiles, cautions, exposures
+from sparsenmf.signatures.reference import Reference, digest, file_name, is_model, read_reference
+from sparsenmf.signatures.regions import require_regions
 from sparsenmf.solvers.parallel import one_blas_thread, usable_cores
 from sparsenmf.solvers.validation import whole_number
 
-KEYS = [*vars(Reading()), "duplicates", "missing", "absent", "negatives", "seed"]
+_CLEANING = ["duplicates", "missing", "absent", "negatives"]
+KEYS = [*vars(Reading()), *_CLEANING, "regions", "exclude_signatures", "seed"]
 _LOSSES = ("kl", "frobenius")
+_MOST_CHANNELS = 1000  # of a catalogue whose names we do not know. More are taken for genes.
+_RARE = 3  # counts in a whole channel
+_MOST_OBSERVED = 2_000_000  # values, or the page would be slow to open
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,20 +51,26 @@ class Assignment(Exposures):
     low, high : DataFrame or None
         The ends of their 95% intervals.
     fit : DataFrame
-        Each sample's `total`, number of `components`, `cosine`, and whether it is `unexplained`.
+        Each sample's `total`, number of `components`, `cosine`, whether it is `unexplained`, and
+        whether it has `too_few` mutations to be assigned.
+    reference : dict
+        The reference's `file` and `sha256`, and the `regions`, `exclude_signatures` and `loss`.
     notes, warnings : list of str
         What was done, and what to distrust.
     """
 
+    reference: Plain
     notes: list[str]
     warnings: list[str]
+    _profiles: Profiles | None
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write H.tsv, low.tsv, high.tsv, fit.tsv, the exposures' figure and report.html."""
+        """Write the tables, the exposures' figure and report.html into a folder."""
         from sparsenmf.report.assignment_files import check_folder, write_assignment
 
         check_folder(Path(folder))
-        write_assignment(Path(folder), self, self.notes, self.warnings)
+        record = {"reference": self.reference, "notes": self.notes, "warnings": self.warnings}
+        write_assignment(Path(folder), self, record, self._profiles)
 
     def __repr__(self) -> str:
         samples, components = self.H.shape
@@ -92,6 +105,36 @@ def _prepared(
     return fitted, replace(known, values=known.values * scale[scale > 0, None]), done.sample_scale
 
 
+def _is_catalogue(matrix: LabelledMatrix, source: Reference, kind: str | None) -> bool:
+    """Return whether the values are counts of events in channels."""
+    if kind == "signatures" or channels.mutation_class(matrix.features):
+        return True
+    if kind or is_model(source) or len(matrix.features) > _MOST_CHANNELS:
+        return False
+    return not (entries(matrix.values) % 1).any()
+
+
+def _lists_what_it_saw(matrix: LabelledMatrix, reference: LabelledMatrix) -> bool:
+    """Return whether a catalogue's absent channels had no counts, and were not just unmeasured.
+
+    Under names that we do not know, it must have rare channels and no empty ones.
+    """
+    if channels.mutation_class(matrix.features):
+        return True
+    is_part = set(matrix.features) < set(reference.features)
+    is_sparse = 0 < margins.sums(matrix.values, 1).min() <= _RARE
+    return is_part and is_sparse and len(reference.features) <= _MOST_CHANNELS
+
+
+def _refuse_shares(matrix: LabelledMatrix) -> None:
+    looks = Scale.of(matrix.values)
+    if not looks.is_whole and (looks.has_equal_totals or looks.largest <= 1):
+        raise InputError(
+            f"{matrix.source}: its values are shares, not counts, so their noise is not known.\n"
+            "Give the counts, or set `loss: frobenius`."
+        )
+
+
 @listing_keys(KEYS)
 def assign(
     data: Data,
@@ -107,12 +150,13 @@ def assign(
     Parameters
     ----------
     data : path, list of paths, DataFrame, array, AnnData, or what `read_matrix` returns
-        Features × samples, such as a catalogue of mutations. It is not changed. Several files, a
-        pattern or a sheet of paths are joined, as by `analyze`.
+        Features × samples, such as a catalogue of mutations, or a MAF with a column of contexts.
+        It is not changed. Several files, a pattern or a sheet of paths are joined.
     reference : path or DataFrame
         Features × components, such as COSMIC's signatures; or a model.npz.
     loss : "kl" or "frobenius", optional
-        For counts, or least squares. By default, mutation channels are counts.
+        For counts, or least squares. By default, mutation channels are counts, and so is any
+        table of whole numbers with up to 1,000 features.
     intervals : bool
         They take most of the time. Without them, `low` and `high` are None.
     threads : int, optional
@@ -145,43 +189,40 @@ def assign(
     matrix = whole_matrix(data, settings.reading, settings.steps, checks)
     check_orientation(matrix, settings.reading)
     matrix, of_reference, scale = _prepared(matrix, settings.steps, reference, checks)
-    shared, known, matched = aligned(of_reference, matrix, reference)
-    are_counts = loss == "kl" if loss else bool(channels.mutation_class(matrix.features))
-    values = matrix.values[shared]
-    looks = Scale.of(values)
-    if (
-        are_counts
-        and checks
-        and not looks.is_whole
-        and (looks.has_equal_totals or looks.largest <= 1)
-    ):
-        raise InputError(
-            f"{matrix.source}: its values are shares, not counts, so their noise is not known.\n"
-            "Give the counts, or set `loss: frobenius`."
-        )
+    is_catalogue = _is_catalogue(matrix, reference, settings.reading.kind)
+    are_counts = loss == "kl" if loss else is_catalogue
+    if are_counts and checks:
+        _refuse_shares(matrix)
+    lacking_are_zero = is_catalogue and _lists_what_it_saw(matrix, of_reference)
+    if settings.steps.absent:
+        lacking_are_zero = settings.steps.absent == "zero"
+    answering = settings.answering
+    known = aligned(of_reference, reference, matrix, answering, lacking_are_zero)
+    if answering.regions is None:
+        require_regions(matrix, margins.sums(matrix.values, 0))
+    values = known.rows_of(matrix.values)
+    seed = settings.fitting.seed
     with one_blas_thread():
         found = exposures(
-            values,
-            known,
-            matrix.samples,
-            are_counts,
-            scale,
-            intervals,
-            settings.fitting.seed,
-            threads,
+            values, known.profiles, matrix.samples, are_counts, scale, intervals, seed, threads
         )
+    features, components = known.profiles.shape
     how = "as overdispersed counts" if are_counts else "by least squares"
-    notes = [
-        *matrix.notes,
-        matched,
-        f"Fitted {known.shape[1]} components on {len(shared):,} features, {how}.",
-    ]
-    problems = []
-    if unexplained := list(found.fit.index[found.fit.unexplained]):
-        problems.append(
-            f"The reference does not explain {len(unexplained):,} of the samples: "
-            f"{some_of(unexplained)}."
-        )
+    fitted = f"Fitted {components} components on {features:,} features, {how}."
+    problems = cautions(found.H, found.fit)
     for problem in problems:
         warnings.warn(problem, RuntimeWarning, stacklevel=2)
-    return Assignment(**vars(found), notes=notes, warnings=problems)
+    is_drawn = are_counts and features * len(matrix.samples) <= _MOST_OBSERVED
+    return Assignment(
+        **vars(found),
+        reference={
+            "file": file_name(reference),
+            "sha256": digest(reference),
+            "regions": answering.regions,
+            "exclude_signatures": answering.excluded,
+            "loss": "kl" if are_counts else "frobenius",
+        },
+        notes=[*matrix.notes, *known.notes, fitted],
+        warnings=problems,
+        _profiles=Profiles(known.profiles, margins.dense(values)) if is_drawn else None,
+    )

@@ -8,9 +8,9 @@ from typing import Protocol
 
 import numpy as np
 
+from sparsenmf.data import channels
 from sparsenmf.data.labelled import Columns, LabelledMatrix
 from sparsenmf.data.readers.numbers import is_missing
-from sparsenmf.signatures import channels
 
 SYMBOL = "symbol"
 IDS, UNVERSIONED, SYMBOLS = "ids", "ids without their version", "symbols"

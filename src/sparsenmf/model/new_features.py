@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from sparsenmf.data import feature_names, margins
+from sparsenmf.data import channels, feature_names, margins
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.model.saved_model import Model
 from sparsenmf.solvers.arrays import Values, is_sparse
@@ -73,8 +73,9 @@ def in_the_models_names(
 
 
 def with_unused_words(model: Model, matrix: LabelledMatrix) -> LabelledMatrix:
-    """Add a count of zero for each of the model's words that the new documents do not use."""
-    usual = "zero" if model.steps["tfidf"] or matrix.are_words else "unmeasured"
+    """Add a count of zero for each of the model's words or channels that the new samples lack."""
+    are_tallies = matrix.are_words or channels.mutation_class(model.features)
+    usual = "zero" if model.steps["tfidf"] or are_tallies else "unmeasured"
     known = model.statistics.get("means") or model.statistics["kept"]
     unused = sorted(set(known) - set(matrix.features))
     if (model.steps.get("absent") or usual) != "zero" or not unused:

@@ -4,10 +4,10 @@ from typing import Literal
 
 import numpy as np
 
+from sparsenmf.data import channels
 from sparsenmf.data.readers.headings import AXES, IDS
 from sparsenmf.errors import InputError
 from sparsenmf.prepare.prepared import Prepared
-from sparsenmf.signatures import channels
 
 Kind = Literal["genes", "topics", "signatures", "spectra", "images"]
 _SHORTEST_SPECTRUM = 10

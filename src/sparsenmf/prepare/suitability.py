@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from sparsenmf.data import margins
+from sparsenmf.data import channels, margins
 from sparsenmf.data.labelled import LabelledMatrix, entries, some_of
 from sparsenmf.data.readers.headings import SAMPLE_IDS
 from sparsenmf.data.readers.rows import spread
@@ -14,7 +14,6 @@ from sparsenmf.data.words import UNSPACED_PHRASE
 from sparsenmf.errors import InputError
 from sparsenmf.prepare import cleaning
 from sparsenmf.settings.stages import Reading, Steps
-from sparsenmf.signatures import channels
 from sparsenmf.solvers.arrays import Values, is_sparse
 
 if TYPE_CHECKING:

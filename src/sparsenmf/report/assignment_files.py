@@ -6,10 +6,13 @@ from pathlib import Path
 from sparsenmf.data.atomic_files import require_free, write_text
 from sparsenmf.data.labelled import without_examples
 from sparsenmf.report import drawing, lookup
+from sparsenmf.report.methods_text import assignment_method
 from sparsenmf.report.pages import write_page
 from sparsenmf.report.signature_figures import exposures_figure
+from sparsenmf.report.signature_tables import carriers, prevalence
 from sparsenmf.report.tsv import write_tables
-from sparsenmf.signatures.exposures import Exposures
+from sparsenmf.settings.keys import Plain
+from sparsenmf.signatures.exposures import Exposures, Profiles
 
 _MARKER = "assignment.json"
 
@@ -19,10 +22,14 @@ def check_folder(folder: Path) -> None:
     require_free(folder, "assignment", _MARKER)
 
 
-def write_assignment(folder: Path, found: Exposures, notes: list[str], warnings: list[str]) -> None:
-    """Write an assignment's tables, figure and page."""
-    write_text(folder / _MARKER, json.dumps({"version": 1, "notes": notes, "warnings": warnings}))
+def write_assignment(
+    folder: Path, found: Exposures, record: Plain, profiles: Profiles | None
+) -> None:
+    """Write an assignment's tables, figure and page. `record` is what assignment.json holds."""
+    write_text(folder / _MARKER, json.dumps({"version": 1} | record))
+    reference = record["reference"]
     tables = {name: getattr(found, name) for name in ("H", "low", "high", "fit")}
+    tables |= {"signatures": prevalence(found), "carriers": carriers(found)}
     for name in (name for name, table in tables.items() if table is None):
         (folder / f"{name}.tsv").unlink(missing_ok=True)
     write_tables(folder, {name: table for name, table in tables.items() if table is not None})
@@ -30,14 +37,13 @@ def write_assignment(folder: Path, found: Exposures, notes: list[str], warnings:
     write_page(
         folder / "report.html",
         "assignment.html",
-        title="Known components in each sample",
+        title="Known signatures in each sample",
         folder=folder,
         found=found,
-        common=lookup.prevalence(found.H),
-        notes=list(map(without_examples, notes)),
-        warnings=warnings,
-        lookup={
-            "samples": list(found.H.index),
-            "exposures": lookup.exposure_lines(found.H, found.fit, found.low, found.high),
-        },
+        common=tables["signatures"],
+        reference=reference,
+        notes=list(map(without_examples, record["notes"])),
+        warnings=record["warnings"],
+        method=assignment_method(reference, reference["loss"] == "kl", found.low is not None),
+        lookup={"samples": list(found.H.index), "exposures": lookup.of_exposures(found, profiles)},
     )

@@ -72,8 +72,9 @@ def _images_figure(result: Result) -> Figure:
 def components_figure(result: Result) -> Figure:
     """Draw the components in the way that suits the kind of data."""
     if result.kind == "signatures":
-        tables = result.tables
-        return profiles_figure(tables["W"], component_titles(result), tables.get("reference_W"))
+        has_matches = "reference_nearest" in result.tables  # whose legends give the names
+        named = result.solution.model.names if has_matches else component_titles(result)
+        return profiles_figure(result.tables, named)
     return {"spectra": _curves_figure, "images": _images_figure}.get(result.kind, _markers_figure)(
         result
     )

@@ -15,15 +15,24 @@ from sparsenmf.report.grid_tables import compared_layout
 from sparsenmf.report.methods_text import methods_text
 from sparsenmf.report.names import front_title, leading_markers, titles, without_hidden_levels
 from sparsenmf.report.pages import write_page
+from sparsenmf.report.signature_tables import prevalence
 from sparsenmf.report.tsv import read_tsv
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import NAMED_BELOW
+from sparsenmf.signatures.exposures import Exposures
 from sparsenmf.solvers.registry import METHODS
 
 _MOST_COLUMNS = 15
 _LONGEST_HEADING = 16
-_ONLY_LINKED = ("W", "consensus", "clusters_by_rank", "reference_W", "survival")
+_ONLY_LINKED = (
+    "W",
+    "consensus",
+    "clusters_by_rank",
+    "reference_W",
+    "reference_nearest",
+    "survival",
+)
 
 
 def _strongest(associations: pd.DataFrame) -> pd.DataFrame:
@@ -83,6 +92,13 @@ def _title(name: str, settings: Settings) -> str:
     return f"{paths[0].name} and {len(paths) - 1:,} more" if is_the_folders else name
 
 
+def _prevalence(tables: dict[str, pd.DataFrame]) -> pd.DataFrame | None:
+    if "reference_H" not in tables:
+        return None
+    H, fit = (tables[name].set_index("sample") for name in ("reference_H", "reference_fit"))
+    return prevalence(Exposures(H, None, None, fit))
+
+
 def write_report(folder: Path, name: str, settings: Settings, explored: list[Plain]) -> None:
     """Write report.html. `explored` has the explorer's data for the front, if there is one."""
     present = [table for table in files.TABLES if (folder / f"{table}.tsv").stat().st_size > 1]
@@ -110,9 +126,7 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
         cohorts={name: _cohort(folder / "cohorts" / name) for name in settings.validating.cohorts},
         leading=leading_markers(tables["markers"], summary["kind"], 8),
         lookup=lookup.of_dataset(tables, summary["names"], summary["survival_times"]),
-        common=lookup.prevalence(tables["reference_H"].iloc[:, 1:])
-        if "reference_H" in tables
-        else None,
+        common=_prevalence(tables),
         methods=methods_text(settings, summary, list(tables["rank_survey"].k)),
         files=described,
         fronts=explored,

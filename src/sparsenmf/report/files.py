@@ -43,6 +43,7 @@ TABLES = {
     "gene_sets": "the gene sets that each component's and group's markers overlap most.",
     "reference_mixes": "each component as a mix of the reference's.",
     "reference_W": "those mixes' weights on each feature.",
+    "reference_nearest": "the weights of each component's best single match.",
     "reference_matches": "the cosine of every component to each of the reference's.",
     "reference_H": "the reference's components in each sample.",
     "reference_fit": "how well those explain each sample.",
@@ -62,7 +63,8 @@ OF_A_COHORT = [
     COHORT_SUMMARY,
     "report.html",
 ]
-FOR_PROGRAMS = ("effects", "consensus", "map", "reference_W")  # the workbook leaves them out
+# The workbook leaves these out.
+FOR_PROGRAMS = ("effects", "consensus", "map", "reference_W", "reference_nearest")
 OTHERS = {
     "tables.xlsx": "the tables for a spreadsheet, where names stay text.",
     "result.h5ad": "the scores, weights and groups, for scanpy.",

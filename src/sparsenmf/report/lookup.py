@@ -10,8 +10,11 @@ from sparsenmf.data import margins
 from sparsenmf.data.categories import categories_of
 from sparsenmf.report.names import titles
 from sparsenmf.report.palette import colours_in_order, colours_of
+from sparsenmf.report.signature_figures import channel_layout
 from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import EXCERPT
+from sparsenmf.signatures.artefacts import ARTEFACTS
+from sparsenmf.signatures.exposures import Exposures, Profiles
 from sparsenmf.solvers.seeds import sample_of
 
 MOST_SAMPLES = 200_000
@@ -36,36 +39,6 @@ def _colouring(name: str, levels: pd.Categorical, colours: dict[str, str]) -> Pl
     }
 
 
-def prevalence(H: pd.DataFrame) -> pd.DataFrame:
-    """Return the reference's components that some sample has, the most common first."""
-    shares = H * margins.reciprocal(H.sum(axis=1).to_numpy())[:, None]
-    table = pd.DataFrame(
-        {"samples": (H > 0).sum(), "median share where present": shares[H > 0].median()}
-    )
-    return (
-        table[table.samples > 0]
-        .sort_values("samples", ascending=False, kind="stable")
-        .rename_axis("name")
-    )
-
-
-def exposure_lines(H: pd.DataFrame, fit: pd.DataFrame, *interval: pd.DataFrame | None) -> list[str]:
-    """Describe each sample's exposures in a line of text."""
-    lines = []
-    bounds = [each.to_numpy() for each in interval if each is not None]
-    fits = fit.itertuples()
-    for place, row in enumerate(H.to_numpy()[:_MOST_WITH_TEXT]):
-        form = ",.0f" if row.sum() >= 100 else ".3g"
-        parts = []
-        for q in np.argsort(-row, kind="stable")[: np.count_nonzero(row)]:
-            span = " to ".join(format(each[place, q], form) for each in bounds)
-            parts.append(f"{H.columns[q]} {row[q]:{form}}" + f" ({span})" * bool(span))
-        own = next(fits)
-        doubt = ": the reference does not explain it" * bool(own.unexplained)
-        lines.append(f"{'; '.join(parts)}. Cosine {own.cosine:.3f}{doubt}." if parts else "None.")
-    return lines
-
-
 def _marks(effects: pd.DataFrame) -> Plain:
     """Pack each feature's highest effects, with their columns and its rank in each."""
     values = effects.to_numpy()
@@ -77,6 +50,39 @@ def _marks(effects: pd.DataFrame) -> Plain:
         "places": _packed(best, "<u2"),
         "effects": _packed((100 * np.take_along_axis(values, best, 1)).clip(0, 65535), "<u2"),
         "ranks": _packed(np.take_along_axis(ranks, best, 1), "<u4"),
+    }
+
+
+def _of_profiles(profiles: Profiles) -> Plain:
+    """Pack the observed counts and the signatures, with the channels in their customary order."""
+    order, names, colours = channel_layout(list(profiles.reference.index))
+    observed = profiles.observed[order, :_MOST_WITH_TEXT]
+    reference = profiles.reference.to_numpy()[order]
+    return {
+        "channels": names,
+        "colours": colours,
+        "observed": _packed(observed.T, "<u4"),
+        "reference": reference.T.round(6).tolist(),
+    }
+
+
+def of_exposures(found: Exposures, profiles: Profiles | None = None) -> Plain:
+    """Pack each sample's exposures, as rows of a signature's place, an amount and any interval."""
+    signatures = found.H.columns
+    given = (each for each in (found.H, found.low, found.high) if each is not None)
+    numbers = np.stack([each.to_numpy()[:_MOST_WITH_TEXT] for each in given], axis=2)
+    fit = found.fit[:_MOST_WITH_TEXT]
+    return {
+        "signatures": list(signatures),
+        "artefacts": [name in ARTEFACTS for name in signatures],
+        "rows": [
+            [[place, *(float(f"{x:.6g}") for x in row)] for place, row in enumerate(own) if row[0]]
+            for own in numbers
+        ],
+        "cosines": fit.cosine.fillna(0).round(3).tolist(),
+        "unexplained": fit.unexplained.tolist(),
+        "too_few": fit.too_few.tolist(),
+        "profiles": profiles and _of_profiles(profiles),
     }
 
 
@@ -107,7 +113,7 @@ def of_dataset(tables: dict[str, pd.DataFrame], given: dict[str, str], times: li
 
     effects = tables["effects"]
     effects = effects.set_axis(titles(effects, given), axis=1)
-    found = {
+    found: Plain = {
         "samples": list(H.index),
         "components": titles(H, given),
         "shares": _packed(
@@ -123,6 +129,6 @@ def of_dataset(tables: dict[str, pd.DataFrame], given: dict[str, str], times: li
     if EXCERPT in sheet:
         found["excerpts"] = list(sheet[EXCERPT][:_MOST_WITH_TEXT])
     if "reference_H" in tables:
-        exposures = tables["reference_H"].iloc[kept, 1:]
-        found["exposures"] = exposure_lines(exposures, tables["reference_fit"].iloc[kept])
+        H, fit = (tables[name].set_index("sample") for name in ("reference_H", "reference_fit"))
+        found["exposures"] = of_exposures(Exposures(H.iloc[kept], None, None, fit.iloc[kept]))
     return found

@@ -4,7 +4,8 @@ from sparsenmf import __version__
 from sparsenmf.report.summary_format import Summary
 from sparsenmf.report.wording import listed
 from sparsenmf.settings.dataset import Settings
-from sparsenmf.settings.stages import Steps
+from sparsenmf.settings.keys import Plain
+from sparsenmf.settings.stages import Answering, Steps
 from sparsenmf.solvers.registry import METHODS, Options
 
 _WORKS = {
@@ -116,6 +117,36 @@ def _tests(settings: Settings) -> list[str]:
     return sentences
 
 
+def assignment_method(keys: Plain, are_counts: bool, has_intervals: bool) -> str:
+    """Describe how a reference was assigned, under the keys `regions` and `exclude_signatures`."""
+    sentences = []
+    if keys["regions"] == "exome":
+        sentences.append(
+            "The reference was converted from the genome's trinucleotide frequencies to the "
+            "exome's."
+        )
+    if excluded := Answering(exclude_signatures=keys["exclude_signatures"]).excluded:
+        sentences.append(f"We left out {listed(excluded)}.")
+    noise = "quasi-Poisson" if are_counts else "Gaussian"
+    sentences.append(
+        f"Each sample was given the set of the reference's components with the highest marginal "
+        f"likelihood, under {noise} noise and with each component's frequency in the cohort as its "
+        "prior."
+    )
+    if are_counts:
+        sentences.append(
+            "A misfit that the samples shared was absorbed by adjusting the reference's profiles, "
+            "and a signature that stood out from the misfit in no sample got no support from the "
+            "cohort."
+        )
+    if has_intervals:
+        sentences.append(
+            "The 95% intervals came from a Metropolis walk over the sets. For an absent component, "
+            "the upper end was at least the amount that the sample's own values could not exclude."
+        )
+    return " ".join(sentences)
+
+
 def methods_text(settings: Settings, summary: Summary, ranks: list[int]) -> tuple[str, list[str]]:
     """Return the paragraph, and the works that it cites."""
     fitting = settings.fitting
@@ -158,10 +189,8 @@ def methods_text(settings: Settings, summary: Summary, ranks: list[int]) -> tupl
     }
     sentences.append(by_kind.get(summary["kind"], ""))
     if answering.reference is not None:
-        sentences.append(
-            "Each sample's components of the reference were selected by their marginal likelihood, "
-            "with priors estimated from the cohort."
-        )
+        are_counts = summary["kind"] == "signatures"
+        sentences.append(assignment_method(vars(answering), are_counts, has_intervals=False))
     sentences += _tests(settings)
     text = " ".join(filter(None, sentences))
     return text, [f"{work}. {title}" for work, title in sorted(_WORKS.items()) if work in text]

@@ -2,12 +2,13 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sparsenmf.data import margins
+from sparsenmf.data import channels, margins
 from sparsenmf.report import drawing
+from sparsenmf.report.names import cut_to
 from sparsenmf.report.palette import OTHERS, palette
-from sparsenmf.signatures import channels
 from sparsenmf.solvers.seeds import sample_of
 
 _CHANGES = {
@@ -23,27 +24,52 @@ _MOST_STACKED = 18
 _MOST_NAMED = 100
 
 
-def profiles_figure(W: pd.DataFrame, titles: list[str], mixes: pd.DataFrame | None) -> Figure:
-    """Draw each signature as bars, with its mix of the reference's over them."""
-    names = channels.standard(list(W.index))
-    is_customary = channels.mutation_class(names) == channels.SUBSTITUTIONS
-    order = (
-        np.lexsort((names, [name[2:5] for name in names])) if is_customary else np.arange(len(W))
-    )
+def channel_layout(features: list[str]) -> tuple[np.ndarray, list[str], list[str]]:
+    """Return the customary order of the channels, and their names and colours in that order."""
+    names = channels.standard(features)
+    if channels.mutation_class(names) != channels.SUBSTITUTIONS:
+        return np.arange(len(names)), names, [drawing.BLUE] * len(names)
+    order = np.lexsort((names, [name[2:5] for name in names]))
     names = [names[place] for place in order]
-    colours = [_CHANGES[name[2:5]] if is_customary else drawing.BLUE for name in names]
-    figure, panels = drawing.new_panels(W.shape[1], 1, (10, 1.15), (0, 1))
+    return order, names, [_CHANGES[name[2:5]] for name in names]
+
+
+def _draw_matches(
+    axes: Axes, tables: dict[str, pd.DataFrame], own: pd.Series, order: pd.Index
+) -> None:
+    """Draw a component's best single match as diamonds, and any mix of several as circles."""
+    best = f"Best match: {drawing.short(own.best_match)} (cosine {own.best_cosine:.2f})"
+    marks = [("reference_nearest", best, "D", "#ffb000")]
+    if " + " in own.mix:
+        mix = f"Mix: {cut_to(own.mix, 60)} (cosine {own.mix_cosine:.2f})"
+        marks.append(("reference_W", mix, "o", "white"))
+    for table, label, marker, colour in marks:
+        heights = tables[table][own.name].reindex(order).to_numpy()
+        axes.plot(heights, marker, ms=2.6, mfc=colour, mec="#333333", mew=0.5, label=label)
+    axes.legend(
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        ncols=2,
+        borderaxespad=0,
+        borderpad=0,
+        fontsize=8,
+        frameon=False,
+        handletextpad=0,
+        markerscale=1.6,
+    )
+
+
+def profiles_figure(tables: dict[str, pd.DataFrame], titles: list[str]) -> Figure:
+    """Draw each signature as bars, with its best match and its mix of the reference's over them."""
+    W = tables["W"]
+    order, names, colours = channel_layout(list(W.index))
+    is_customary = channels.mutation_class(names) == channels.SUBSTITUTIONS
+    figure, panels = drawing.new_panels(W.shape[1], 1, (10, 1.3), (0, 1))
+    described = tables["components"].set_index("component")
     for axes, title, (name, weights) in zip(panels, titles, W.iloc[order].items(), strict=True):
         drawing.bars(axes, np.zeros(len(W)), weights.to_numpy(), colours)
-        if mixes is not None and name in mixes:
-            axes.plot(
-                mixes[name].reindex(weights.index).to_numpy(),
-                "o",
-                ms=2.6,
-                mfc="white",
-                mec="#333333",
-                mew=0.7,
-            )
+        if "reference_nearest" in tables:
+            _draw_matches(axes, tables, described.loc[name], weights.index)
         axes.set_title(title, loc="left", pad=2)
         axes.set(xticks=[], xlim=(-1, len(W)), ylim=(0, None))
         axes.locator_params(axis="y", nbins=3)

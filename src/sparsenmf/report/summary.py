@@ -10,6 +10,7 @@ from sparsenmf.model.result import Result
 from sparsenmf.rank.summary import STABLE_FROM
 from sparsenmf.report.summary_format import VERSION, Finding, Summary
 from sparsenmf.report.wording import group_reason, rank_reason, solid_groups
+from sparsenmf.signatures import exposures
 from sparsenmf.statistics.donors import likely_donor
 
 _SCALINGS = {
@@ -107,12 +108,8 @@ def _cautions(result: Result) -> list[str]:
     ):
         end = "largest" if k == max(tried) else "smallest"
         cautions.append(f"k = {k} is the {end} rank that was tried: see `ranks`.")
-    if "reference_fit" in result.tables and (
-        count := result.tables["reference_fit"].unexplained.sum()
-    ):
-        cautions.append(
-            f"The reference does not explain {count:,} of the samples: see reference_fit.tsv."
-        )
+    if "reference_fit" in result.tables:
+        cautions += exposures.cautions(result.tables["reference_H"], result.tables["reference_fit"])
     return cautions
 
 

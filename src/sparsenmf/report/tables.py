@@ -176,11 +176,12 @@ def _tables(result: Result, notes: list[str]) -> tuple[Tables, list[str]]:
             "ignores censoring. To test it, set `survival: {time: COLUMN, event: COLUMN}`."
         )
     if answering.reference is not None:
-        named, note = naming.match(data, solution.model, answering.reference, result.fitting.seed)
+        named, described, about_reference = naming.match(
+            data, solution.model, answering, result.fitting.seed
+        )
         tables |= named
-        notes.append(note)
-        parts = tables["reference_mixes"].groupby("component", sort=False).reference
-        tables["components"]["name"] = list(parts.agg(" + ".join))
+        tables["components"] = tables["components"].join(described)
+        notes += about_reference
     finding_tables.add_gene_sets(tables, result, notes)
     finding_tables.add_donors(tables, result, notes)
     finding_tables.add_survival(tables, result)

@@ -25,6 +25,8 @@ _TEXT_COLUMNS = {
     "highest",
     "mixes_with",
     "reference",
+    "best_match",
+    "mix",
     "level",
     "excerpt",
     "against",

@@ -347,6 +347,12 @@ class Answering:
         "Known components to match against: features × components, or a model.npz.",
         description=_QUOTE,
     )
+    regions: Literal["exome", "same"] | None = key(
+        None, "`exome` converts a genome's reference for exomes, and `same` takes it as it is."
+    )
+    exclude_signatures: list[str] | str | None = key(
+        None, "The names of the reference's components that are left out."
+    )
     gene_sets: list[File] | File | None = key(
         None,
         "One or more .gmt files, whose sets name the components and groups.",
@@ -359,6 +365,12 @@ class Answering:
         maxItems=2,
         items=COUNT,
     )
+
+    @property
+    def excluded(self) -> list[str]:
+        """The names in `exclude_signatures`, as a list."""
+        names = self.exclude_signatures or []
+        return [names] if isinstance(names, str) else names
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,8 @@ class AssignKeys(ReadingKeys, total=False):
     missing: Literal["drop", "impute", "zero"] | None
     absent: Literal["zero", "unmeasured"] | None
     negatives: Literal["split", "clip"] | None
+    regions: Literal["exome", "same"] | None
+    exclude_signatures: list[str] | str | None
     seed: int
 
 

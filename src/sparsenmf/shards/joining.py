@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from sparsenmf.data import feature_names
+from sparsenmf.data import channels, feature_names
 from sparsenmf.data.labelled import FILE, Columns, LabelledMatrix, examples, numbered, some_of
 from sparsenmf.data.listing import Listing
 from sparsenmf.errors import InputError
@@ -45,9 +45,11 @@ def _joined_features(
     lacking = [name for name, count in counts.items() if count < len(namings)]
     if not lacking:
         return shared
+    if absent is None and channels.mutation_class(list(counts)):
+        absent = "zero"  # a catalogue may leave out the channels that had no mutations
     odd = min(range(len(namings)), key=lambda place: sum(counts[n] - 1 for n in namings[place]))
     paths = listing.paths
-    if not shared:
+    if not shared and not channels.mutation_class(list(counts)):
         raise InputError(
             f"{paths[odd]}: no feature is in every file, and this one shares fewest. It has "
             f"{some_of(namings[odd], 3)}, and {paths[odd - 1]} has {some_of(namings[odd - 1], 3)}."

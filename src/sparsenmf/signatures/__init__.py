@@ -1,1 +1,1 @@
-"""Signatures: mutation channels, assignment to samples, and naming by a reference."""
+"""Signatures: assignment to samples, and naming by a reference."""

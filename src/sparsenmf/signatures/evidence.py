@@ -1,8 +1,8 @@
 """The evidence for one set of components in one sample, by Laplace's approximation.
 
-A `sample` is (values, the reference with components in rows, noise). A value's variance is
-noise[0] + noise[1]·μ + noise[2]·μ², which makes it Gaussian or negative binomial.
-A `prior` has a row each for the log odds of presence, and the shape and rate of a gamma exposure.
+A `sample` is (values, the reference with components in rows, noise). A value with the mean μ has
+the variance noise[0] + noise[1]·μ. One of the two is zero, so it is Gaussian or quasi-Poisson.
+A `prior` has a row for the log odds of presence, and one for the rate of an exponential exposure.
 An exposure of zero marks a component as absent.
 """
 
@@ -14,8 +14,8 @@ from numpy import ndarray
 from sparsenmf.solvers.kernels.jit import helper
 
 Sample = tuple[ndarray, ndarray, ndarray]
-ODDS, SHAPE, RATE = range(3)
-_FLOOR = 1e-3  # of an expected count: a stray mutation must not rule a set out
+ODDS, RATE = range(2)
+FLOOR = 1e-3  # of an expected count: a stray mutation must not rule a set out
 _MOST_STEPS = 40
 _SETTLED = 2e-3  # the gain in log density that a further step would bring
 
@@ -76,18 +76,17 @@ def expand(
     """Return the means, the slopes, the weights, the weighted rows, and the curvature's factor."""
     values, reference, noise = sample
     size = len(values)
-    means = np.full(size, 0.0 if noise[0] else _FLOOR)
+    means = np.full(size, FLOOR if noise[1] else 0.0)
     for q in members:
         for c in range(size):
             means[c] += exposures[q] * reference[q, c]
     slopes = np.empty(size)
     weights = np.empty(size)
     for c in range(size):
-        weights[c] = 1 / (noise[0] + means[c] * (noise[1] + noise[2] * means[c]))
-        slopes[c] = (values[c] - means[c]) * weights[c]
-    if not noise[0]:  # midway between the expected curvature and the observed, which may be zero
-        for c in range(size):
-            weights[c] *= (values[c] + means[c]) / (2 * means[c])
+        precision = 1 / (noise[0] + noise[1] * means[c])
+        slopes[c] = (values[c] - means[c]) * precision
+        # Midway between the expected curvature and the observed, which may be zero.
+        weights[c] = precision * (1 + noise[1] * slopes[c] / 2)
     weighted = np.empty((len(members), size))
     curvature = np.empty((len(members), len(members)))
     for i, q in enumerate(members):
@@ -95,7 +94,7 @@ def expand(
             weighted[i, c] = reference[q, c] * weights[c]
         for j in range(i + 1):
             curvature[i, j] = dot(weighted[i], reference[members[j]])
-        curvature[i, i] += prior[SHAPE, q] / exposures[q] ** 2
+        curvature[i, i] += 1 / exposures[q] ** 2
     factor(curvature)
     return means, slopes, weights, weighted, curvature
 
@@ -105,13 +104,10 @@ def _log_likelihood(values: ndarray, means: ndarray, noise: ndarray) -> float:
     total = 0.0
     for c in range(len(values)):
         if noise[0]:
-            total -= (values[c] - means[c]) ** 2 / (2 * noise[0])
-        elif noise[2]:
-            spread = math.log1p(noise[2] * means[c])
-            total += values[c] * (math.log(means[c]) - spread) - spread / noise[2]
+            total -= (values[c] - means[c]) ** 2 / 2
         else:
             total += (values[c] * math.log(means[c]) if values[c] else 0.0) - means[c]
-    return total if noise[0] else total / noise[1]
+    return total / (noise[0] + noise[1])
 
 
 @helper
@@ -125,7 +121,7 @@ def settle(sample: Sample, prior: ndarray, exposures: ndarray) -> float:
     for turn in range(_MOST_STEPS):
         means, slopes, _, _, curvature = expand(sample, prior, exposures, members)
         for i, q in enumerate(members):
-            step[i] = dot(reference[q], slopes) + prior[SHAPE, q] / exposures[q] - prior[RATE, q]
+            step[i] = dot(reference[q], slopes) + 1 / exposures[q] - prior[RATE, q]
         solve_lower(curvature, step)
         gain = dot(step, step) / 2
         if gain < _SETTLED or turn == _MOST_STEPS - 1:
@@ -140,7 +136,6 @@ def settle(sample: Sample, prior: ndarray, exposures: ndarray) -> float:
     evidence = _log_likelihood(values, means, noise)
     for i, q in enumerate(members):
         scaled = prior[RATE, q] * exposures[q]
-        evidence += prior[ODDS, q] + prior[SHAPE, q] * math.log(scaled) - scaled
-        evidence -= math.lgamma(prior[SHAPE, q])
+        evidence += prior[ODDS, q] + math.log(scaled) - scaled
         evidence += math.log(math.sqrt(2 * math.pi) / (curvature[i, i] * exposures[q]))
     return evidence

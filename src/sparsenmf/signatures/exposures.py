@@ -8,11 +8,13 @@ import pandas as pd
 from numpy import ndarray
 
 from sparsenmf.data import margins
+from sparsenmf.data.labelled import some_of
 from sparsenmf.errors import InputError
-from sparsenmf.signatures.problem import Counts, Measurements
+from sparsenmf.signatures.artefacts import ARTEFACTS
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.parallel import in_order
 
+FEWEST_MUTATIONS = 20  # with fewer, about half of them go to the wrong signature
 _EXPLAINED_FROM = {True: 0.95, False: 0.9}  # a sample's cosine, for counts and for other values
 
 
@@ -26,6 +28,37 @@ class Exposures:
     fit: pd.DataFrame
 
 
+@dataclass(frozen=True)
+class Profiles:
+    """The `reference` as it was fitted, and the `observed` values of its features by sample."""
+
+    reference: pd.DataFrame
+    observed: ndarray
+
+
+def cautions(H: pd.DataFrame, fit: pd.DataFrame) -> list[str]:
+    """Return sentences on the samples and the signatures whose exposures are not to be trusted."""
+    found = []
+    if small := list(fit.index[fit.too_few]):
+        found.append(
+            f"{len(small):,} of the {len(fit):,} samples have too few mutations (under "
+            f"{FEWEST_MUTATIONS}), and cannot be assigned. Their exposures are guesses, and are "
+            f"not counted for any signature: {some_of(small)}."
+        )
+    if unexplained := list(fit.index[fit.unexplained]):
+        found.append(
+            f"The reference does not explain {len(unexplained):,} of the samples: "
+            f"{some_of(unexplained)}."
+        )
+    counts = (H[~fit.too_few] > 0).sum().sort_values(ascending=False, kind="stable")
+    if artefacts := [f"{name} in {n:,}" for name, n in counts.items() if n and name in ARTEFACTS]:
+        found.append(
+            "Some samples have signatures that COSMIC lists as possible artefacts of sequencing: "
+            f"{', '.join(artefacts)}. Check how their mutations were called."
+        )
+    return found
+
+
 def _fit_table(values: Values, W: ndarray, H: ndarray, are_counts: bool) -> pd.DataFrame:
     """Tabulate each sample's fit. It is unexplained if its cosine is low even without the noise."""
     totals = margins.sums(values, 0)
@@ -36,6 +69,7 @@ def _fit_table(values: Values, W: ndarray, H: ndarray, are_counts: bool) -> pd.D
     table = pd.DataFrame({"total": totals, "components": np.count_nonzero(H, axis=1)})
     table["cosine"] = np.where(totals > 0, cosines, np.nan)
     table["unexplained"] = table.cosine**2 + by_chance < _EXPLAINED_FROM[are_counts] ** 2
+    table["too_few"] = are_counts & (totals < FEWEST_MUTATIONS)
     return table
 
 
@@ -50,7 +84,10 @@ def exposures(
     threads: int = 1,
 ) -> Exposures:
     """Assign a reference with the same rows as `values`. The exposures are divided by `scale`."""
-    from sparsenmf.signatures.cohort import select  # it loads the compiler
+    # These load the compiler.
+    from sparsenmf.signatures.cohort import select
+    from sparsenmf.signatures.intervals import interval
+    from sparsenmf.signatures.problem import Counts, Measurements
 
     sums = reference.sum().to_numpy()
     usable = sums > 0
@@ -71,6 +108,9 @@ def exposures(
     fit = _fit_table(values, W, H, are_counts).set_index(index)
     if not intervals:
         return Exposures(labelled(H), None, None, fit)
-    bounds = np.array(in_order(partial(selection.interval, seed=seed), range(len(H)), threads))
-    low = np.minimum(bounds[:, 0], H)
-    return Exposures(labelled(H), labelled(low), labelled(np.maximum(bounds[:, 1], H)), fit)
+    bounds = np.array(in_order(partial(interval, selection, seed), range(len(H)), threads))
+    low, high = bounds.transpose(1, 0, 2)
+    too_few = fit.too_few.to_numpy()
+    low[too_few] = 0
+    high[too_few] = np.maximum(high, H.sum(axis=1, keepdims=True))[too_few]
+    return Exposures(labelled(H), labelled(low), labelled(high), fit)

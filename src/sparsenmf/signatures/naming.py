@@ -1,16 +1,20 @@
 """Name a model's components as mixes of a reference's."""
 
+from typing import cast
+
 import numpy as np
 import pandas as pd
 from numpy import ndarray
 from scipy.optimize import nnls
 
-from sparsenmf.data import margins
+from sparsenmf.data import channels, margins
 from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.prepared import Prepared
-from sparsenmf.signatures import channels
+from sparsenmf.settings.stages import Answering
+from sparsenmf.signatures.alignment import Aligned, aligned
 from sparsenmf.signatures.exposures import exposures
-from sparsenmf.signatures.reference import Reference, aligned, read_reference
+from sparsenmf.signatures.reference import Reference, read_reference
+from sparsenmf.signatures.regions import require_regions
 from sparsenmf.solvers.factors import unit_rows
 
 NEW = "new"
@@ -70,17 +74,54 @@ def _matches(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=headings)
 
 
+def _is_catalogue(data: Prepared) -> bool:
+    return data.reading.get("kind") == "signatures" or bool(channels.mutation_class(data.features))
+
+
+def aligned_reference(data: Prepared, keys: Answering) -> Aligned:
+    """Read a data set's reference and match it. Its errors and questions need no fit."""
+    source = cast(Reference, keys.reference)
+    is_unfiltered = all(data.statistics["kept"].values())
+    lacking_are_zero = (
+        _is_catalogue(data) and is_unfiltered and data.steps["absent"] != "unmeasured"
+    )
+    found = aligned(read_reference(source), source, data, keys, lacking_are_zero)
+    if keys.regions is None:
+        require_regions(data, data.totals)
+    return found
+
+
+def _descriptions(mixes: pd.DataFrame, nearest: pd.DataFrame) -> pd.DataFrame:
+    """Name each component by its mix, and by its best single match where the mix hides that."""
+    rows = []
+    for best in nearest.itertuples():
+        parts = mixes[mixes.component == best.component]
+        names = list(parts.reference)
+        name = " + ".join(names)
+        if names != [NEW] and best.reference not in names:
+            name = f"{best.reference}, or {name}"
+        shares = (f"{part.share:.0%} {part.reference}" for part in parts.itertuples())
+        mix = "" if names == [NEW] else " + ".join(shares)
+        rows.append((name, best.reference, best.cosine, mix, parts.cosine.iloc[0]))
+    return pd.DataFrame(rows, columns=["name", "best_match", "best_cosine", "mix", "mix_cosine"])
+
+
 def match(
-    data: Prepared, model: Model, source: Reference, seed: int = 0
-) -> tuple[dict[str, pd.DataFrame], str]:
-    """Tabulate our components against the reference's, and its own in the samples, with a note."""
-    shared, theirs, note = aligned(read_reference(source), data, source)
-    ours = pd.DataFrame(model.W, model.features, model.names).iloc[shared]
+    data: Prepared, model: Model, keys: Answering, seed: int = 0
+) -> tuple[dict[str, pd.DataFrame], pd.DataFrame, list[str]]:
+    """Compare our components with the reference's, and assign its own to the samples.
+
+    Return the tables, the columns that describe each of our components, and notes.
+    """
+    reference = aligned_reference(data, keys)
+    theirs = reference.profiles.rename_axis("feature")
+    ours = pd.DataFrame(reference.rows_of(model.W), theirs.index, model.names)
     is_linear = not any(data.steps[step] for step in ("log", "tfidf", "baseline"))
-    are_counts = is_linear and bool(channels.mutation_class(data.features))
+    are_counts = is_linear and _is_catalogue(data)
     found = []
     for span, values in data.pieces():
-        values = margins.scaled(values[shared].astype(float), columns=1 / data.sample_scale[span])
+        values = reference.rows_of(values).astype(float)
+        values = margins.scaled(values, columns=1 / data.sample_scale[span])
         found.append(exposures(values, theirs, data.samples[span], are_counts, seed=seed))
     mixes = _mixes(ours, theirs)
     known = mixes[mixes.reference.isin(theirs.columns)]
@@ -88,11 +129,14 @@ def match(
         name: theirs[rows.reference].to_numpy() @ rows.share.to_numpy()
         for name, rows in known.groupby("component", sort=False)
     }
+    matches = _matches(ours, theirs)
+    nearest = matches.groupby("component", sort=False).head(1)
     tables = {
-        "reference_matches": _matches(ours, theirs),
+        "reference_matches": matches,
         "reference_mixes": mixes,
-        "reference_W": pd.DataFrame(profiles, ours.index.rename("feature")),
+        "reference_W": pd.DataFrame(profiles, theirs.index),
+        "reference_nearest": theirs[nearest.reference].set_axis(model.names, axis=1),
         "reference_H": pd.concat([each.H for each in found]),
         "reference_fit": pd.concat([each.fit for each in found]),
     }
-    return tables, note
+    return tables, _descriptions(mixes, nearest), reference.notes

@@ -1,18 +1,22 @@
 """Samples and a reference as the search takes them, and the noise in each sample."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from numpy import ndarray
 
 from sparsenmf.data.margins import dense, reciprocal
+from sparsenmf.signatures import misfit
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.factors import unit_rows
 from sparsenmf.solvers.seeds import sample_of
 
-FEWEST_TO_COMPARE = 10  # samples
+_FEWEST_TO_COMPARE = 10  # samples
 _MOST_TO_COMPARE = 300
+_CHANNELS_ALIKE = 8  # a misfit is alike in related channels, so about this many count as one
+_LARGEST_MISFIT = 0.125  # or a poor fit would lose signatures, and so get poorer still
+_STANDS_OUT_FROM = 2.25  # times the misfit
 
 
 def design_effect(residuals: ndarray) -> float:
@@ -38,64 +42,76 @@ class Problem:
     values: ndarray
     totals: ndarray
 
-    def noise(self, place: int, exposures: ndarray, effect: float) -> ndarray:
-        """Return the three terms of a value's variance, with the design `effect`."""
+    def noise(self, place: int, exposures: ndarray) -> ndarray:
+        """Return the two terms of a value's variance in one sample."""
         raise NotImplementedError
 
-    def effect(self, places: ndarray, exposures: ndarray) -> float:
-        """Return the design effect, given these samples' exposures."""
-        raise NotImplementedError
+    def whole_noise(self, place: int, exposures: ndarray) -> ndarray:
+        """Return the noise for an interval, which must allow for any change to the reference."""
+        return self.noise(place, exposures)
 
     def weights(self, place: int) -> ndarray:
         """Return the weights of a sample's values in a first fit by least squares."""
         return np.ones(self.values.shape[1])
 
+    def credited(self, places: ndarray, exposures: ndarray) -> ndarray:
+        """Return these samples' exposures, without the components that only mend a misfit."""
+        return exposures
+
+    def revised(self, places: ndarray, exposures: ndarray) -> Self:
+        """Return the problem with what these samples' exposures say of the reference."""
+        return self
+
 
 @dataclass(frozen=True)
 class Counts(Problem):
-    """An assignment of counts, whose noise is negative binomial."""
+    """An assignment of counts, whose noise is Poisson's and the reference's misfit.
 
-    _MOST_EFFECT = 8
-    _USUAL_EFFECT = 4
+    `reference` is the `given` one, adjusted to the cohort. `misfit` is the relative error that
+    remains in a typical channel of a typical tumour.
+    """
+
+    given: ndarray
+    misfit: float = 0.0
 
     @classmethod
     def of(cls, values: Values, reference: ndarray) -> Self:
         """Pose the problem for features × samples and features × components."""
         rows = np.ascontiguousarray(dense(values).T, float)
-        return cls(reference.T.copy(), rows, rows.sum(axis=1))
+        profiles = reference.T.copy()
+        return cls(profiles, rows, rows.sum(axis=1), profiles)
 
-    def _excess(self, place: int, exposures: ndarray) -> float:
-        """Find the squared relative error that leaves residuals two deviations above Poisson's."""
-        means = exposures @ self.reference
-        squares = (self.values[place] - means) ** 2
-        means += 0.1
-        freedom = max(len(means) - int(np.count_nonzero(exposures)), 1)
-        allowed = freedom + 2 * np.sqrt(2 * freedom)
-        excess = 0.0
-        for _ in range(12):  # Newton's, on the reciprocal
-            terms = squares / (means + excess * means**2)
-            if terms.sum() <= 1.01 * allowed:
-                break
-            slope = (terms * means / (1 + excess * means)).sum()
-            excess += (terms.sum() - allowed) * terms.sum() / (allowed * slope)
-        return excess
+    def noise(self, place: int, exposures: ndarray) -> ndarray:
+        """Return the dispersion that the cohort's misfit implies, or the tumour's if higher."""
+        counts = self.values[place]
+        implied = 1 + _CHANNELS_ALIKE * self.misfit**2 * counts.mean()
+        own, freedom = misfit.dispersions(counts, exposures, self.reference)
+        by_chance = 2 * np.sqrt(2 / freedom)
+        return np.array([0, max(implied, own - by_chance)])
 
-    def noise(self, place: int, exposures: ndarray, effect: float) -> ndarray:
-        """Return Poisson's variance, with the sample's excess over it."""
-        return np.array([0, 1, effect * self._excess(place, exposures)])
-
-    def effect(self, places: ndarray, exposures: ndarray) -> float:
-        """Estimate the design effect from the residuals, if there are samples enough."""
-        if len(places) < FEWEST_TO_COMPARE:
-            return self._USUAL_EFFECT
-        means = exposures @ self.reference
-        excess = np.array(list(map(self._excess, places, exposures)))[:, None]
-        residuals = (self.values[places] - means) / np.sqrt(means + excess * means**2 + 0.1)
-        return min(design_effect(residuals), self._MOST_EFFECT)
+    def whole_noise(self, place: int, exposures: ndarray) -> ndarray:
+        """Return the noise around the profiles as they were given."""
+        return replace(self, reference=self.given).noise(place, exposures)
 
     def weights(self, place: int) -> ndarray:
         """Weigh each count by the inverse of its standard deviation."""
         return 1 / np.sqrt(self.values[place] + 1)
+
+    def credited(self, places: ndarray, exposures: ndarray) -> ndarray:
+        """Take out the signatures that stand out from the misfit in none of these tumours."""
+        if not self.misfit:
+            return exposures
+        stands_out = misfit.prominence(exposures, self.given) >= _STANDS_OUT_FROM * self.misfit
+        has_others = exposures[:, stands_out].any(axis=1, keepdims=True)
+        kept = np.where(stands_out | ~has_others, exposures, 0)
+        return misfit.refitted(self.values[places], kept, self.reference)
+
+    def revised(self, places: ndarray, exposures: ndarray) -> Self:
+        """Adjust the profiles to these tumours, and measure the misfit that remains."""
+        counts = self.values[places]
+        profiles = misfit.adjusted(counts, exposures, self.reference, self.given)
+        remaining = np.sqrt(counts.shape[1] * misfit.excess(counts, exposures, profiles))
+        return replace(self, reference=profiles, misfit=min(remaining, _LARGEST_MISFIT))
 
 
 @dataclass(frozen=True)
@@ -103,11 +119,12 @@ class Measurements(Problem):
     """An assignment by least squares, in the reference's own coordinates.
 
     `outside` is each sample's squared distance from those, over so many dimensions of `freedom`.
+    `effect` is the design effect of those residuals.
     """
 
     outside: ndarray
     freedom: int
-    outside_effect: float
+    effect: float
 
     @classmethod
     def of(cls, values: Values, reference: ndarray) -> Self:
@@ -115,24 +132,22 @@ class Measurements(Problem):
         values = values.astype(float, copy=False)
         axes, coordinates = np.linalg.qr(reference)
         inside = np.ascontiguousarray(values.T @ axes)
-        outside = ((values * values).sum(axis=0) - (inside**2).sum(axis=1)).clip(0)
+        squares = (values * values).sum(axis=0)
+        outside = (squares - (inside**2).sum(axis=1)).clip(0)
         freedom = len(reference) - len(coordinates)
         effect = 1.0
-        if freedom and len(inside) >= FEWEST_TO_COMPARE:
-            some = sample_of(len(inside), _MOST_TO_COMPARE, 0)
+        inexact = np.flatnonzero(outside > 1e-10 * squares)  # rounding differs by processor
+        if freedom and len(inexact) >= _FEWEST_TO_COMPARE:
+            some = inexact[sample_of(len(inexact), _MOST_TO_COMPARE, 0)]
             residuals = dense(values[:, some]).T - inside[some] @ axes.T
             effect = design_effect(
                 residuals * reciprocal(residuals.std(axis=0) + abs(residuals.mean(axis=0)))
             )
         return cls(coordinates.T.copy(), inside, values.sum(axis=0), outside, freedom, effect)
 
-    def noise(self, place: int, exposures: ndarray, effect: float) -> ndarray:
+    def noise(self, place: int, exposures: ndarray) -> ndarray:
         """Return a constant variance, from the sample's residuals."""
         values = self.values[place]
         squares = ((values - exposures @ self.reference) ** 2).sum() + self.outside[place]
         freedom = max(self.freedom + len(values) - np.count_nonzero(exposures), 1)
-        return np.array([effect * max(squares, 1e-12 * (values @ values)) / freedom, 0, 0])
-
-    def effect(self, places: ndarray, exposures: ndarray) -> float:
-        """Return the design effect of what lies outside the reference's span."""
-        return self.outside_effect
+        return np.array([self.effect * max(squares, 1e-12 * (values @ values)) / freedom, 0])

@@ -4,6 +4,7 @@ import json
 import re
 from itertools import pairwise, takewhile
 
+from sparsenmf.data import channels
 from sparsenmf.data.labelled import Columns, some_of
 from sparsenmf.data.readers import headings as known
 from sparsenmf.data.readers.grid import Grid, corner_doubt, counts_rows, is_word, word_columns
@@ -11,7 +12,6 @@ from sparsenmf.data.readers.numbers import is_missing, looks_numeric
 from sparsenmf.data.readers.rows import Row, spread
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
-from sparsenmf.signatures import channels
 
 _NEARLY_DISTINCT = 0.9
 _WITH_UNITS = re.compile(r"[$€£<>(]?\s?[\d.,\s-]*[%$€£)]?")
@@ -161,16 +161,17 @@ def ids_of(grid: Grid, options: Reading) -> tuple[list[int], list[str] | None]:
         places = grid.places("id_column", options.id_column)
         columns = list(map(grid.column, places))
         joined = ["_".join(cells) for cells in zip(*columns, strict=True)]
-        return places, (len(places) == 2 and channels.composed(*columns)) or joined
+        return places, (len(places) > 1 and channels.composed(*columns)) or joined
     if options.row_names is not None:
         return ([0], grid.column(0)) if options.row_names else ([], None)
     words = sorted(grid.words)[:4]
     for place in words:
         if channels.mutation_class(grid.column(place)):
             return [place], grid.column(place)
-    for pair in pairwise(words):
-        if names := channels.composed(*map(grid.column, pair)):
-            return list(pair), names
+    # PCAWG's indels take four columns, of which the last two are mostly numbers.
+    for parts in (*pairwise(words), *[range(4)] * (words[:2] == [0, 1])):
+        if names := channels.composed(*map(grid.column, parts)):
+            return list(parts), names
     found = _id_column(grid)
     return ([], None) if found is None else ([found], grid.column(found))
 

@@ -14,6 +14,7 @@ from sparsenmf.data.atomic_files import PathLike, require_present
 from sparsenmf.data.fingerprints import ending, matrices_in
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.data.readers.folders import tables_in
+from sparsenmf.data.readers.mutation_lists import refuse_vcf
 from sparsenmf.data.readers.text import streamed
 from sparsenmf.data.readers.tool_tables import without_summaries
 from sparsenmf.errors import InputError
@@ -140,6 +141,9 @@ def read_file(path: PathLike, options: Reading) -> LabelledMatrix:
         elif path.is_dir() and tables:
             raise InputError("it holds several files of counts. Name them, or give a pattern.")
         form = format_of(path)
+        if form == "table":
+            with streamed(path) as text:
+                refuse_vcf(text.read(100))
         try:
             matrix = _reader_of(form, options)(path, options)
         except InputError:

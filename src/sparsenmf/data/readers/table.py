@@ -9,7 +9,7 @@ import numpy as np
 from sparsenmf.data.fingerprints import sample_name
 from sparsenmf.data.labelled import Columns, LabelledMatrix, numbered, some_of
 from sparsenmf.data.limits import require_size
-from sparsenmf.data.readers import layout, tool_tables
+from sparsenmf.data.readers import layout, mutation_lists, tool_tables
 from sparsenmf.data.readers.grid import Grid, grid_of, read_sheet, trimmed
 from sparsenmf.data.readers.numbers import guess_decimal, parse_numbers
 from sparsenmf.data.readers.rows import Row
@@ -128,6 +128,8 @@ def read_table(path: Path, options: Reading) -> LabelledMatrix:
     """Read a matrix from delimited text or a workbook, as it is stored."""
     sheet = read_sheet(path, options)
     notes = sheet.notes
+    if (start := mutation_lists.maf_start(sheet.rows)) is not None:
+        return mutation_lists.counted(sheet.rows[start:], notes)
     titles, rows = trimmed(sheet, options.header)
     if options.header is None:
         rows = tool_tables.with_header(rows, sample_name(path))

@@ -34,6 +34,8 @@
     return made;
   }
 
+  const reference = data.exposures && exposureViews(data, element, unpacked);
+
   function aboutSample(sample) {
     const lines = [];
     if (colourings.length) {
@@ -49,8 +51,7 @@
         : "No group: all its scores are zero.");
       lines.push(others.filter((each) => levelOf(sample, each)).map((each) => `${each.name}: ${levelOf(sample, each)}`).join("; "));
     }
-    if (data.exposures) lines.push(`Of the reference: ${data.exposures[sample] ?? "see the table of exposures."}`);
-    return [...lines, data.excerpts?.[sample]];
+    return [...lines, ...(reference?.aboutSample(sample) ?? []), data.excerpts?.[sample]];
   }
 
   function aboutFeature(feature) {
@@ -81,7 +82,7 @@
     const entries = element("dl", "", part("found"));
     for (const place of places.slice(0, MOST_SHOWN)) {
       element("dt", nameOf(place), entries);
-      for (const line of about(place).filter(Boolean)) element("dd", line, entries);
+      for (const line of about(place).filter(Boolean)) element("dd", "", entries).append(line);
     }
   }
 
@@ -91,9 +92,13 @@
     const features = data.features ? matching(query, data.features, data.symbols) : [];
     const featureName = (place) => [data.symbols[place], data.features[place]].filter(Boolean).join(", ");
     part("found").replaceChildren();
+    const known = reference ? matching(query, reference.signatures) : [];
+    // "SBS3" asks for that signature, and not for SBS30 to SBS39 too.
+    const signatures = reference?.signatures[known[0]]?.toLowerCase() === query ? known.slice(0, 1) : known;
+    list("Signatures", signatures, reference?.titleOf, reference?.aboutSignature);
     list("Features", features, featureName, aboutFeature);
     list("Samples", samples, (place) => data.samples[place], aboutSample);
-    if (query && !samples.length && !features.length) element("p", "No name holds that.", part("found"));
+    if (query && !samples.length && !features.length && !signatures.length) element("p", "No name holds that.", part("found"));
     ringed = samples.slice(0, MOST_SHOWN);
   }
 
@@ -168,6 +173,11 @@
     canvas.addEventListener("click", pick);
   }
   part("query").addEventListener("input", refresh);
+  document.addEventListener("click", ({ target }) => {
+    if (!target.dataset?.query) return;
+    part("query").value = target.dataset.query;
+    refresh();
+  });
   // After Back, a browser may set the controls again without an event.
   window.addEventListener("pageshow", () => setTimeout(refresh));
   refresh();

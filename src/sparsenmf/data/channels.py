@@ -1,0 +1,92 @@
+"""The channels of mutation catalogues, in their usual spellings."""
+
+import re
+
+_COMPLEMENT = str.maketrans("ACGT", "TGCA")
+_BASE = "([ACGT])"
+# Each gives: the base before, the one that changes, the new one, and the base after.
+_SPELLINGS = (
+    (re.compile(rf"{_BASE}[\[(.]{_BASE}[>.]{_BASE}[\]).]{_BASE}"), (1, 2, 3, 4)),  # A[C>A]A
+    (re.compile(rf"{_BASE}{_BASE}{_BASE}[>_]?{_BASE}"), (1, 2, 4, 3)),  # ACAA, ACA>A
+    (re.compile(rf"{_BASE}{_BASE}{_BASE}[>_]\1{_BASE}\3"), (1, 2, 4, 3)),  # ACA>AAA
+    (re.compile(rf"{_BASE}>?{_BASE}[ _:@.]+{_BASE}(?:\1|[.xp_-]){_BASE}"), (3, 1, 2, 4)),  # C>A ACA
+    (re.compile(rf"{_BASE}{_BASE}{_BASE}[ _:@.]+\2>{_BASE}"), (1, 2, 4, 3)),  # ACA_C>A
+)
+_DOUBLET = re.compile(r"([ACGT]{2})[_> ]([ACGT]{2})")
+_COSMIC_INDEL = re.compile(r"(\d):(DEL|INS):([CTRM]):(\d)")
+_PCAWG_INDEL = re.compile(r"(DEL|INS)[_:, ](C|T|REPEATS|MH)[_:, ](\d)\+?[_:, ](\d)\+?")
+# As MutationalPatterns has them: C_deletion_1, 5+bp_deletion_with_microhomology_2.
+_WORDED_INDEL = re.compile(r"(?:([CT])|(\d)\+?BP)_(DEL|INS)\w*?ION_(WITH_MICROHOMOLOGY_)?(\d)\+?")
+_SIZES = r"[\d>][\dKMb-]*"
+SUBSTITUTIONS = "single-base substitutions"
+_CLASSES = {
+    SUBSTITUTIONS: re.compile(r"[ACGT]\[[CT]>[ACGT]\][ACGT]"),
+    "doublet substitutions": re.compile(r"[ACGT]{2}>[ACGT]{2}"),
+    "insertions and deletions": re.compile(r"\d:(Del|Ins):[CTRM]:\d"),
+    "substitutions in a wider context": re.compile(r"(\w:)?[ACGT]{1,2}\[[CT]>[ACGT]\][ACGT]{1,2}"),
+    "copy numbers": re.compile(rf"[\d+-]+:(homdel|LOH|het):{_SIZES}", re.IGNORECASE),
+    "structural variants": re.compile(
+        rf"(non-)?clustered_(trans|(del|tds|inv)_{_SIZES})", re.IGNORECASE
+    ),
+}
+ALL_SUBSTITUTIONS = [
+    f"{before}[{old}>{new}]{after}"
+    for old in "CT"
+    for new in "ACGT".replace(old, "")
+    for before in "ACGT"
+    for after in "ACGT"
+]
+
+
+def substitution(name: str) -> str | None:
+    """Spell a single-base substitution as A[C>A]A, on the strand that has the pyrimidine."""
+    for pattern, groups in _SPELLINGS:
+        if match := pattern.fullmatch(name):
+            before, old, new, after = match.group(*groups)
+            if old == new:
+                return None
+            if old in "AG":
+                after, old, new, before = tuple((before + old + new + after).translate(_COMPLEMENT))
+            return f"{before}[{old}>{new}]{after}"
+    return None
+
+
+def _doublet(name: str) -> str | None:
+    match = _DOUBLET.fullmatch(name)
+    return match and f"{match[1]}>{match[2]}"
+
+
+def _indel(name: str) -> str | None:
+    if match := _COSMIC_INDEL.fullmatch(name):
+        length, change, what, repeats = match.groups()
+    elif match := _PCAWG_INDEL.fullmatch(name):
+        change, what, length, repeats = match.groups()
+    elif match := _WORDED_INDEL.fullmatch(name):
+        base, length, change, has_homology, repeats = match.groups()
+        what = base or ("M" if has_homology else "R")
+        if change == "DEL" and not has_homology:  # it counts the deleted unit among the repeats
+            repeats = str(int(repeats) - 1)
+    else:
+        return None
+    return f"{length or 1}:{change.title()}:{what[0]}:{repeats}"
+
+
+def standard(names: list[str]) -> list[str]:
+    """Spell the names as COSMIC does if each is a channel of its own, or else leave them."""
+    for spelt in (substitution, _doublet, _indel):
+        if names and spelt(names[0].strip().upper()):
+            found = [spelt(name.strip().upper()) or "" for name in names]
+            return found if all(found) and len(set(found)) == len(set(names)) else names
+    return names
+
+
+def mutation_class(names: list[str]) -> str | None:
+    """Return the class of mutations that the names are the channels of, if there is one."""
+    names = standard(names)
+    return next((name for name, form in _CLASSES.items() if all(map(form.fullmatch, names))), None)
+
+
+def composed(*columns: list[str]) -> list[str] | None:
+    """Return the channels that several columns make together, such as a change and its context."""
+    names = standard([" ".join(cells) for cells in zip(*columns, strict=True)])
+    return names if mutation_class(names) else None

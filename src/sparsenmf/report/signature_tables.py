@@ -1,0 +1,33 @@
+"""The tables that say which samples have each of a reference's signatures."""
+
+import numpy as np
+import pandas as pd
+
+from sparsenmf.data import margins
+from sparsenmf.signatures.artefacts import ARTEFACTS
+from sparsenmf.signatures.exposures import Exposures
+
+
+def carriers(found: Exposures) -> pd.DataFrame:
+    """Return a row for each signature in each sample that can be assigned, by signature."""
+    H = found.H.to_numpy()
+    columns, rows = np.nonzero(((H > 0) & ~found.fit[["too_few"]].to_numpy()).T)
+    table = pd.DataFrame({"signature": found.H.columns[columns], "sample": found.H.index[rows]})
+    table["exposure"] = H[rows, columns]
+    table["share"] = table.exposure * margins.reciprocal(H.sum(axis=1))[rows]
+    if found.low is not None and found.high is not None:
+        table["low"] = found.low.to_numpy()[rows, columns]
+        table["high"] = found.high.to_numpy()[rows, columns]
+        table["excludes_zero"] = table.low > 0
+    return table
+
+
+def prevalence(found: Exposures) -> pd.DataFrame:
+    """Return a row for each signature that some sample has, the most common first."""
+    by_signature = carriers(found).groupby("signature", sort=False)
+    table = by_signature.size().to_frame("likely")
+    if found.low is not None:
+        table["excludes_zero"] = by_signature.excludes_zero.sum()
+    table["median_share"] = by_signature.share.median()
+    table["artefact"] = table.index.isin(ARTEFACTS)
+    return table.sort_values("likely", ascending=False, kind="stable")

@@ -1,0 +1,91 @@
+// What the search shows of a reference: one sample's signatures, or one signature's samples.
+function exposureViews({ samples, exposures }, element, unpacked) {
+  const { signatures, artefacts, rows, profiles } = exposures;
+  const MOST_LISTED = 1000;
+  const observed = unpacked(profiles?.observed, Uint32Array);
+  const totalOf = (sample) => rows[sample].reduce((sum, [, amount]) => sum + amount, 0);
+  const counted = (count) => `${count.toLocaleString("en")} sample${count === 1 ? "" : "s"}`;
+  const titleOf = (place) => signatures[place] + (artefacts[place] ? " (possible artefact)" : "");
+
+  // `entries` are a name, a sample, and one of that sample's rows.
+  function table(heading, entries) {
+    const box = Object.assign(document.createElement("div"), { className: "scroll tall" });
+    const made = element("table", "", box);
+    const lines = [[heading, "Exposure", "Share", ...(entries[0][2].length > 2 ? ["95% interval"] : [])]];
+    for (const [name, sample, [, amount, ...ends]] of entries) {
+      const total = totalOf(sample);
+      const digits = total >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 2 };
+      const shown = (number) => number.toLocaleString("en", digits);
+      const interval = ends.length ? [ends.map(shown).join(" to ")] : [];
+      lines.push([name, shown(amount), `${Math.round((100 * amount) / total)}%`, ...interval]);
+    }
+    lines.forEach((cells, line) => {
+      const row = element("tr", "", made);
+      cells.forEach((cell, column) => (element(line ? "td" : "th", cell, row).className = column ? "number" : "name"));
+    });
+    return box;
+  }
+
+  function shape(tag, attributes, parent) {
+    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+    parent?.appendChild(made);
+    return made;
+  }
+
+  function profile(sample) {
+    const { channels, colours, reference } = profiles;
+    const counts = observed.subarray(sample * channels.length, (sample + 1) * channels.length);
+    const fitted = channels.map((_, c) => rows[sample].reduce((sum, [q, amount]) => sum + amount * reference[q][c], 0));
+    const highest = Math.ceil(Math.max(...counts, ...fitted));
+    const step = 660 / channels.length;
+    const svg = shape("svg", { viewBox: "0 0 720 260", class: "profile", role: "img", "aria-label": "The observed and the fitted profile." });
+    [["Observed", counts, 120], ["Fitted", fitted, 240]].forEach(([title, heights, floor]) => {
+      shape("text", { x: 56, y: floor - 106, "font-weight": 600 }, svg).textContent = title;
+      shape("text", { x: 50, y: floor - 92, "text-anchor": "end" }, svg).textContent = highest.toLocaleString("en");
+      shape("text", { x: 50, y: floor, "text-anchor": "end" }, svg).textContent = "0";
+      shape("path", { d: `M55 ${floor - 100}V${floor}H716`, fill: "none", stroke: "#999" }, svg);
+      heights.forEach((count, c) => {
+        const height = (100 * count) / highest;
+        const bar = shape("rect", { x: 56 + c * step, y: floor - height, width: 0.8 * step, height, fill: colours[c] }, svg);
+        shape("title", {}, bar).textContent = `${channels[c]}: ${counts[c]} observed, ${fitted[c].toFixed(1)} fitted`;
+      });
+    });
+    const isCustomary = new Set(colours).size > 1;
+    channels.forEach((name, c) => {
+      if (isCustomary && colours[c] !== colours[c - 1]) shape("text", { x: 56 + c * step, y: 256 }, svg).textContent = name.slice(2, 5);
+    });
+    if (!isCustomary) shape("text", { x: 56, y: 256 }, svg).textContent = "Point at a bar to see its channel.";
+    return svg;
+  }
+
+  function aboutSample(sample) {
+    if (!rows[sample]) return ["Its signatures are in the table of exposures."];
+    if (!rows[sample].length) return ["It has none of the signatures."];
+    const own = [...rows[sample]].sort((first, second) => second[1] - first[1]);
+    return [
+      exposures.too_few[sample] && "It has too few mutations to be assigned, so this is a guess.",
+      table("Signature", own.map((row) => [titleOf(row[0]), sample, row])),
+      `The fit has a cosine of ${exposures.cosines[sample].toFixed(3)}.${exposures.unexplained[sample] ? " The reference does not explain this sample." : ""}`,
+      profiles && profile(sample),
+    ];
+  }
+
+  function aboutSignature(place) {
+    const shareOf = ([, sample, row]) => row[1] / totalOf(sample);
+    const found = rows
+      .map((own, sample) => [samples[sample], sample, own.find(([q]) => q === place)])
+      .filter(([, sample, row]) => row && !exposures.too_few[sample])
+      .sort((first, second) => shareOf(second) - shareOf(first));
+    if (!found.length) return ["It is likely in no sample."];
+    const firm = found.filter(([, , row]) => row[2] > 0).length;
+    const among = rows.length < samples.length ? ` of the first ${rows.length.toLocaleString("en")}` : "";
+    return [
+      `It is likely in ${counted(found.length)}${among}.${found[0][2].length > 2 ? ` Its interval excludes zero in ${counted(firm)}.` : ""}`,
+      found.length > MOST_LISTED && `These are the ${counted(MOST_LISTED)} with the largest shares.`,
+      table("Sample", found.slice(0, MOST_LISTED)),
+    ];
+  }
+
+  return { signatures, titleOf, aboutSample, aboutSignature };
+}
