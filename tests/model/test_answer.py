@@ -12,7 +12,7 @@ from sparsenmf.fits.scores import purity
 from sparsenmf.model.new_features import absence
 from sparsenmf.model.projection import project
 from sparsenmf.model.saved_model import Model
-from sparsenmf.settings.stages import Sheets
+from sparsenmf.settings.stages import Answering, Sheets
 from sparsenmf.signatures import naming
 from sparsenmf.statistics import associations
 
@@ -103,7 +103,7 @@ def test_a_reference_is_matched_by_name(three_groups, tmp_path):
     theirs = pd.DataFrame(model.W[:, ::-1], pd.Index(model.features, name="Type"), ["x", "y", "z"])
     theirs.loc["unmeasured"] = [0, 0, 1]
     theirs[::-1].to_csv(tmp_path / "reference.txt", sep="\t")
-    tables, _ = naming.match(data, model, tmp_path / "reference.txt")
+    tables, *_ = naming.match(data, model, Answering(reference=tmp_path / "reference.txt"))
     best = tables["reference_matches"].groupby("component").head(1)
     assert list(best.reference) == ["z", "y", "x"] and best.cosine.min() > 0.9999
     np.testing.assert_allclose(best.weight_not_in_data, [0.5, 0, 0], atol=1e-9)

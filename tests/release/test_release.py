@@ -203,7 +203,8 @@ def test_an_earlier_model_gives_a_page_but_cannot_recentre(of_version_2, model):
 
 def test_version_2s_assignment_can_be_made_again_in_its_folder(of_version_2):
     before = {name: table(f"assigned/{name}.tsv") for name in ("H", "low", "high", "fit")}
-    assert main(["assign", "counts.csv", "--reference=reference.csv", "--out=assigned"]) == 0
+    command = ["assign", "counts.csv", "--reference=reference.csv", "--out=assigned"]
+    assert main([*command, "--set=loss=frobenius"]) == 0  # the changelog's step for whole numbers
     for name, expected in before.items():
         assert list(table(f"assigned/{name}.tsv"))[: expected.shape[1]] == list(expected)
     H = before["H"].iloc[:, 1:].to_numpy()

@@ -37,10 +37,10 @@ def channel_layout(features: list[str]) -> tuple[np.ndarray, list[str], list[str
 def _draw_matches(
     axes: Axes, tables: dict[str, pd.DataFrame], own: pd.Series, order: pd.Index
 ) -> None:
-    """Draw a component's best single match as diamonds, and any mix of several as circles."""
+    """Draw a component's best single match as diamonds, and any other mix as circles."""
     best = f"Best match: {drawing.short(own.best_match)} (cosine {own.best_cosine:.2f})"
     marks = [("reference_nearest", best, "D", "#ffb000")]
-    if " + " in own.mix:
+    if own.mix not in ("", f"100% {own.best_match}"):
         mix = f"Mix: {cut_to(own.mix, 60)} (cosine {own.mix_cosine:.2f})"
         marks.append(("reference_W", mix, "o", "white"))
     for table, label, marker, colour in marks:

@@ -27,6 +27,7 @@ _TEXT_COLUMNS = {
     "reference",
     "best_match",
     "mix",
+    "completed_by",
     "level",
     "excerpt",
     "against",

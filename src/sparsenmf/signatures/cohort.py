@@ -7,7 +7,7 @@ import numpy as np
 from numpy import ndarray
 from scipy.optimize import nnls
 
-from sparsenmf.signatures.evidence import ODDS, RATE
+from sparsenmf.signatures.evidence import ODDS, RATE, SHAPE
 from sparsenmf.signatures.problem import Problem
 from sparsenmf.signatures.search import climb
 from sparsenmf.solvers.parallel import in_order
@@ -19,22 +19,32 @@ _ROUNDS = 5
 _USUAL_NUMBER = 5  # of components in a sample
 _USUAL_SHARE = 0.2
 _PRIOR_SAMPLES = 2
+_MOST_SHAPE = 4
 
 
 @dataclass(frozen=True)
 class Cohort:
-    """How many of `size` samples have each component, and their mean share of it."""
+    """How many of `size` samples have each component, and a gamma fit to their shares of it.
+
+    `doubt` is how many samples our expectation is worth against them.
+    """
 
     counts: ndarray
     size: int
     mean_shares: ndarray
+    shapes: ndarray
+    doubt: float
 
     @classmethod
-    def of(cls, shares: ndarray) -> Self:
+    def of(cls, shares: ndarray, problem: Problem) -> Self:
         """Summarise samples × components of shares."""
+        doubt = _PRIOR_SAMPLES * problem.effect
         counts = np.count_nonzero(shares, axis=0)
-        means = (shares.sum(axis=0) + _PRIOR_SAMPLES * _USUAL_SHARE) / (counts + _PRIOR_SAMPLES)
-        return cls(counts, len(shares), means)
+        means = (shares.sum(axis=0) + doubt * _USUAL_SHARE) / (counts + doubt)
+        squares = ((shares**2).sum(axis=0) + doubt * 2 * _USUAL_SHARE**2) / (counts + doubt)
+        # What mends a misfit has one share everywhere, and a narrow prior would reward that.
+        shapes = (means**2 / (squares - means**2)).clip(1, 1 if problem.misfit else _MOST_SHAPE)
+        return cls(counts, len(shares), means, shapes, doubt)
 
     def prior(self, total: float, own: ndarray | None) -> ndarray:
         """Return a sample's prior.
@@ -44,8 +54,9 @@ class Cohort:
         usual = min(0.5, _USUAL_NUMBER / len(self.counts))
         counts = self.counts if own is None else self.counts - (own > 0)
         size = self.size - (own is not None)
-        chances = (counts + _PRIOR_SAMPLES * usual) / (size + _PRIOR_SAMPLES)
-        return np.array([np.log(chances / (1 - chances)), 1 / (self.mean_shares * total)])
+        chances = (counts + self.doubt * usual) / (size + self.doubt)
+        rates = self.shapes / (self.mean_shares * total)
+        return np.array([np.log(chances / (1 - chances)), self.shapes, rates])
 
 
 @dataclass
@@ -70,7 +81,7 @@ class Selection:
         problem = self.problem
         sample = problem.values[place], problem.reference, problem.noise(place, earlier)
         prior = self.prior(place)
-        usual = np.where(prior[ODDS] > 0, 0.1 / prior[RATE], 0)
+        usual = np.where(prior[ODDS] > 0, 0.1 * prior[SHAPE] / prior[RATE], 0)
         exposures = np.where(
             earlier > min(0.005 * earlier.sum(), earlier.max() / 2), earlier, usual
         )
@@ -82,7 +93,7 @@ class Selection:
         exposures = self.problem.credited(places, self.exposures[places])
         self.exposures[places] = exposures
         self.counted = dict(zip(places.tolist(), exposures, strict=True))
-        self.cohort = Cohort.of(exposures / self.problem.totals[places, None])
+        self.cohort = Cohort.of(exposures / self.problem.totals[places, None], self.problem)
         self.problem = self.problem.revised(places, exposures)
 
 
@@ -95,7 +106,7 @@ def select(problem: Problem, seed: int = 0, threads: int = 1) -> Selection:
         found[place], _ = nnls(weighted, problem.values[place] * weights, maxiter=10_000)
     filled = np.flatnonzero(found.any(axis=1))
     learners = filled[sample_of(len(filled), _LEARNT_ON, seed)]
-    selection = Selection(problem, found, Cohort.of(found[:0]))
+    selection = Selection(problem, found, Cohort.of(found[:0], problem))
     if len(learners):
         # The misfit is measured before the cohort has a say, or the cohort would amplify it.
         in_order(selection.improve, learners, threads)

@@ -2,7 +2,7 @@
 
 A `sample` is (values, the reference with components in rows, noise). A value with the mean μ has
 the variance noise[0] + noise[1]·μ. One of the two is zero, so it is Gaussian or quasi-Poisson.
-A `prior` has a row for the log odds of presence, and one for the rate of an exponential exposure.
+A `prior` has a row each for the log odds of presence, and the shape and rate of a gamma exposure.
 An exposure of zero marks a component as absent.
 """
 
@@ -14,7 +14,7 @@ from numpy import ndarray
 from sparsenmf.solvers.kernels.jit import helper
 
 Sample = tuple[ndarray, ndarray, ndarray]
-ODDS, RATE = range(2)
+ODDS, SHAPE, RATE = range(3)
 FLOOR = 1e-3  # of an expected count: a stray mutation must not rule a set out
 _MOST_STEPS = 40
 _SETTLED = 2e-3  # the gain in log density that a further step would bring
@@ -94,7 +94,7 @@ def expand(
             weighted[i, c] = reference[q, c] * weights[c]
         for j in range(i + 1):
             curvature[i, j] = dot(weighted[i], reference[members[j]])
-        curvature[i, i] += 1 / exposures[q] ** 2
+        curvature[i, i] += prior[SHAPE, q] / exposures[q] ** 2
     factor(curvature)
     return means, slopes, weights, weighted, curvature
 
@@ -121,7 +121,7 @@ def settle(sample: Sample, prior: ndarray, exposures: ndarray) -> float:
     for turn in range(_MOST_STEPS):
         means, slopes, _, _, curvature = expand(sample, prior, exposures, members)
         for i, q in enumerate(members):
-            step[i] = dot(reference[q], slopes) + 1 / exposures[q] - prior[RATE, q]
+            step[i] = dot(reference[q], slopes) + prior[SHAPE, q] / exposures[q] - prior[RATE, q]
         solve_lower(curvature, step)
         gain = dot(step, step) / 2
         if gain < _SETTLED or turn == _MOST_STEPS - 1:
@@ -136,6 +136,7 @@ def settle(sample: Sample, prior: ndarray, exposures: ndarray) -> float:
     evidence = _log_likelihood(values, means, noise)
     for i, q in enumerate(members):
         scaled = prior[RATE, q] * exposures[q]
-        evidence += prior[ODDS, q] + math.log(scaled) - scaled
+        evidence += prior[ODDS, q] + prior[SHAPE, q] * math.log(scaled) - scaled
+        evidence -= math.lgamma(prior[SHAPE, q])
         evidence += math.log(math.sqrt(2 * math.pi) / (curvature[i, i] * exposures[q]))
     return evidence

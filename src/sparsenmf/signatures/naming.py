@@ -23,6 +23,10 @@ _WORTH_NAMING = 0.01  # the cosine that one more part must add
 _MOST_PARTS = 4
 
 
+def _percentages(shares: pd.Series) -> str:
+    return " + ".join(f"{share:.0%} {name}" for name, share in shares.items())
+
+
 def _mix(profile: ndarray, reference: ndarray) -> tuple[list[int], ndarray, float]:
     """Return the places, weights and cosine of a few columns that add up to the profile."""
 
@@ -49,15 +53,42 @@ def _mix(profile: ndarray, reference: ndarray) -> tuple[list[int], ndarray, floa
     return best
 
 
+def _as_sums(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
+    """Fit each of the reference's profiles as a sum of ours. Return the shares and the cosines."""
+    shares = {}
+    cosines = {}
+    for name, profile in theirs.loc[:, theirs.any()].items():
+        weights, distance = nnls(ours.to_numpy(), profile.to_numpy(), maxiter=10_000)
+        amounts = weights * ours.sum()
+        shares[name] = amounts / max(amounts.sum(), 1e-300)
+        cosines[name] = np.sqrt(max(0, 1 - distance**2 / (profile @ profile)))
+    return pd.DataFrame(shares), pd.Series(cosines)
+
+
 def _mixes(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
+    """Tabulate each component as a mix of the reference's, or as the most of one of them.
+
+    Where two processes share channels, a factorization can give all of that part to one. The
+    other is then recognised only when it is `completed_by` a little of the first.
+    """
+    shares, sum_cosines = _as_sums(ours, theirs)
     rows = []
     for name, profile in ours.items():
         places, weights, cosine = _mix(profile.to_numpy(), theirs.to_numpy())
         parts = pd.Series(weights / max(weights.sum(), 1e-300), theirs.columns[places])
+        completed_by = ""
+        mostly_this = sum_cosines[shares.loc[name] > 0.5]
+        if mostly_this.max() >= max(cosine + _WORTH_NAMING, _NAMED_FROM):
+            whole = mostly_this.idxmax()
+            parts = pd.Series({whole: 1.0})
+            cosine = mostly_this[whole]
+            others = shares[whole].drop(name).nlargest(_MOST_PARTS)
+            completed_by = _percentages(others[others >= others.max() / 10])
         if cosine < _NAMED_FROM or not profile.any():
             parts = pd.Series({NEW: 1.0})
-        rows += [(name, part, share, cosine) for part, share in parts.sort_values()[::-1].items()]
-    return pd.DataFrame(rows, columns=["component", "reference", "share", "cosine"])
+        ordered = parts.sort_values()[::-1]
+        rows += [(name, part, share, cosine, completed_by) for part, share in ordered.items()]
+    return pd.DataFrame(rows, columns=["component", "reference", "share", "cosine", "completed_by"])
 
 
 def _matches(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
@@ -96,13 +127,14 @@ def _descriptions(mixes: pd.DataFrame, nearest: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for best in nearest.itertuples():
         parts = mixes[mixes.component == best.component]
-        names = list(parts.reference)
-        name = " + ".join(names)
-        if names != [NEW] and best.reference not in names:
-            name = f"{best.reference}, or {name}"
-        shares = (f"{part.share:.0%} {part.reference}" for part in parts.itertuples())
-        mix = "" if names == [NEW] else " + ".join(shares)
-        rows.append((name, best.reference, best.cosine, mix, parts.cosine.iloc[0]))
+        first = parts.iloc[0]
+        name = " + ".join(parts.reference)
+        mix = "" if name == NEW else _percentages(parts.set_index("reference").share)
+        if first.completed_by:
+            mix = f"{name}, if completed by {first.completed_by}"
+        elif mix and best.reference not in list(parts.reference):
+            name += f" (nearest: {best.reference})"
+        rows.append((name, best.reference, best.cosine, mix, first.cosine))
     return pd.DataFrame(rows, columns=["name", "best_match", "best_cosine", "mix", "mix_cosine"])
 
 

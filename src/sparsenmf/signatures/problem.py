@@ -1,6 +1,6 @@
 """Samples and a reference as the search takes them, and the noise in each sample."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -35,12 +35,16 @@ def design_effect(residuals: ndarray) -> float:
 class Problem:
     """An assignment to make.
 
-    The rows of `reference` sum to 1, and those of `values` are samples.
+    The rows of `reference` sum to 1, and those of `values` are samples. `effect` says how many
+    samples count as one, because the reference errs alike in them. `misfit` is the relative error
+    in a typical channel of a typical tumour, and is measured only for counts.
     """
 
     reference: ndarray
     values: ndarray
     totals: ndarray
+    effect: float = field(default=1.0, kw_only=True)
+    misfit: float = field(default=0.0, kw_only=True)
 
     def noise(self, place: int, exposures: ndarray) -> ndarray:
         """Return the two terms of a value's variance in one sample."""
@@ -67,12 +71,10 @@ class Problem:
 class Counts(Problem):
     """An assignment of counts, whose noise is Poisson's and the reference's misfit.
 
-    `reference` is the `given` one, adjusted to the cohort. `misfit` is the relative error that
-    remains in a typical channel of a typical tumour.
+    `reference` is the `given` one, adjusted to the cohort, and `misfit` is what then remains.
     """
 
     given: ndarray
-    misfit: float = 0.0
 
     @classmethod
     def of(cls, values: Values, reference: ndarray) -> Self:
@@ -111,7 +113,9 @@ class Counts(Problem):
         counts = self.values[places]
         profiles = misfit.adjusted(counts, exposures, self.reference, self.given)
         remaining = np.sqrt(counts.shape[1] * misfit.excess(counts, exposures, profiles))
-        return replace(self, reference=profiles, misfit=min(remaining, _LARGEST_MISFIT))
+        remaining = min(remaining, _LARGEST_MISFIT)
+        effect = 1 + (_CHANNELS_ALIKE - 1) * remaining / _LARGEST_MISFIT
+        return replace(self, reference=profiles, misfit=remaining, effect=effect)
 
 
 @dataclass(frozen=True)
@@ -119,12 +123,10 @@ class Measurements(Problem):
     """An assignment by least squares, in the reference's own coordinates.
 
     `outside` is each sample's squared distance from those, over so many dimensions of `freedom`.
-    `effect` is the design effect of those residuals.
     """
 
     outside: ndarray
     freedom: int
-    effect: float
 
     @classmethod
     def of(cls, values: Values, reference: ndarray) -> Self:
@@ -132,18 +134,17 @@ class Measurements(Problem):
         values = values.astype(float, copy=False)
         axes, coordinates = np.linalg.qr(reference)
         inside = np.ascontiguousarray(values.T @ axes)
-        squares = (values * values).sum(axis=0)
-        outside = (squares - (inside**2).sum(axis=1)).clip(0)
+        outside = ((values * values).sum(axis=0) - (inside**2).sum(axis=1)).clip(0)
         freedom = len(reference) - len(coordinates)
         effect = 1.0
-        inexact = np.flatnonzero(outside > 1e-10 * squares)  # rounding differs by processor
-        if freedom and len(inexact) >= _FEWEST_TO_COMPARE:
-            some = inexact[sample_of(len(inexact), _MOST_TO_COMPARE, 0)]
+        if freedom and len(inside) >= _FEWEST_TO_COMPARE:
+            some = sample_of(len(inside), _MOST_TO_COMPARE, 0)
             residuals = dense(values[:, some]).T - inside[some] @ axes.T
             effect = design_effect(
                 residuals * reciprocal(residuals.std(axis=0) + abs(residuals.mean(axis=0)))
             )
-        return cls(coordinates.T.copy(), inside, values.sum(axis=0), outside, freedom, effect)
+        totals = values.sum(axis=0)
+        return cls(coordinates.T.copy(), inside, totals, outside, freedom, effect=effect)
 
     def noise(self, place: int, exposures: ndarray) -> ndarray:
         """Return a constant variance, from the sample's residuals."""

@@ -8,6 +8,7 @@ from numpy import ndarray
 from sparsenmf.signatures.evidence import (
     ODDS,
     RATE,
+    SHAPE,
     Sample,
     dot,
     expand,
@@ -45,11 +46,12 @@ def _with_likeliest(sample: Sample, prior: ndarray, exposures: ndarray, barred: 
             shared[i] = dot(weighted[i], reference[q])
         solve_lower(curvature, shared)
         own = max(own - dot(shared, shared), 1e-9 * own + 1e-300)
-        amount = (slope + math.sqrt(slope**2 + 4 * own)) / (2 * own)
+        shape = prior[SHAPE, q]
+        amount = (slope + math.sqrt(slope**2 + 4 * own * shape)) / (2 * own)
         if not amount > 0:
             continue
-        promise = prior[ODDS, q] + amount * (slope - own * amount / 2)
-        promise += math.log(prior[RATE, q] * amount) - math.log(own * amount**2 + 1) / 2
+        promise = prior[ODDS, q] + amount * (slope - own * amount / 2) - math.lgamma(shape)
+        promise += shape * math.log(prior[RATE, q] * amount) - math.log(own * amount**2 + shape) / 2
         if promise > best:
             best = promise
             if chosen >= 0:
@@ -108,7 +110,7 @@ def walk(sample: Sample, prior: ndarray, start: ndarray, chance: ndarray, draws:
             trial[q] = exposures[other]
             trial[other] = 0
         else:
-            trial[q] = 0.02 / prior[RATE, q]
+            trial[q] = 0.02 * prior[SHAPE, q] / prior[RATE, q]
         # An absent component is added less often than a present one is dropped.
         odds = (len(members_of(trial)) - len(members)) * -math.log(1 - _SWAPS)
         tried = settle(sample, prior, trial)
