@@ -45,6 +45,7 @@ STUDY = TINY | {
     "keep_samples": {"arm": ["a", "b"]},
     "donor": "file",
     "gene_sets": ["sets.gmt"],
+    "reference": "known.csv",
     "cohorts": {"again": {"matrix": "cells/donor03", "recentre": True, "labels": "types.csv"}},
     "shards_from": 100,
     "survey_samples": 200,
@@ -62,6 +63,8 @@ def write_study_files(folder):
     (folder / "unwanted.txt").write_text("*7\n")
     cohort = read_matrix(folder / "cells/donor03")
     (folder / "sets.gmt").write_text("\t".join(["first", "", *cohort.features[:30]]))
+    weights = (f"{name},{place % 3},1\n" for place, name in enumerate(cohort.features[:60]))
+    (folder / "known.csv").write_text("gene,a,b\n" + "".join(weights))
     types = (f"{name},{'xy'[place % 2]}\n" for place, name in enumerate(cohort.samples))
     (folder / "types.csv").write_text("sample,type\n" + "".join(types))
 

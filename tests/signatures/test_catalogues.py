@@ -9,7 +9,8 @@ import pytest
 from helpers import analysed, shared, table
 
 from sparsenmf import InputError, assign, project, read_matrix
-from sparsenmf.data import channels
+from sparsenmf.data import channels, inputs
+from sparsenmf.settings.stages import Reading
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 COMPLEMENT = str.maketrans("ACGT", "TGCA")
@@ -142,11 +143,18 @@ def test_a_maf_with_contexts_is_counted(maf, tmp_path):
     (tmp_path / "gdc.maf.gz").write_bytes(gzip.compress(text.encode()))
     other = rows.rename(columns={"CONTEXT": "ref_context"})
     other.assign(ref_context=rows.CONTEXT.str.lower()).to_csv(tmp_path / "other.csv", index=False)
-    for name in ("gdc.maf.gz", "other.csv"):
-        matrix = read_matrix(tmp_path / name)
+    for given in (tmp_path / "gdc.maf.gz", tmp_path / "other.csv", rows):
+        matrix = inputs.read(given, Reading())
         counts = pd.DataFrame(matrix.values, matrix.features, matrix.samples).stack()
         assert len(matrix.features) == 96 and counts[counts > 0].to_dict() == expected
         assert "2 other mutations, 1 repeated" in matrix.notes[1]
+
+
+def test_a_folder_with_a_maf_for_each_tumour_keeps_their_barcodes(maf, rng, tmp_path):
+    for number, (_, own) in enumerate(maf[0].groupby("Tumor_Sample_Barcode")):
+        own.to_csv(tmp_path / f"file{number}.maf", sep="\t", index=False)
+    found = amounts(tmp_path, made_up(rng, channels.ALL_SUBSTITUTIONS))
+    assert found.sum(axis=1).round().to_dict() == {"000": 67, "001": 67, "002": 66}
 
 
 def test_a_list_that_cannot_be_counted_is_explained(maf, tmp_path):

@@ -75,7 +75,8 @@ class Assignment(Exposures):
     def __repr__(self) -> str:
         samples, components = self.H.shape
         median = self.fit.components.median()
-        found = f"{samples:,} samples, with a median of {median:g} of {components} components each."
+        who = f"A typical one of the {samples:,} samples" if samples > 1 else "The sample"
+        found = f"{who} has {median:g} of the reference's {components} components."
         return "\n".join([found, *self.warnings])
 
 

@@ -85,7 +85,8 @@ def input_digest(given: Given, known: Mapping[Path, str] | None = None) -> str:
 
 
 def holds_samples(path: Path) -> bool:
-    """Return whether a file's name alone shows that a tool wrote counts into it."""
+    """Return whether a file's name alone shows that a tool wrote counts or mutations into it."""
     names = ("ReadsPerGene.out.tab", "abundance.tsv", "quant.sf", ".genes.results")
+    endings = (".h5", ".h5ad", ".maf", ".vcf")
     of_the_gdc = "star_gene_counts.tsv"
-    return ending(path) in (".h5", ".h5ad") or bare_name(path).endswith((*names, of_the_gdc))
+    return ending(path) in endings or bare_name(path).endswith((*names, of_the_gdc))

@@ -11,6 +11,7 @@ from scipy import sparse
 from sparsenmf.data import channels, feature_names
 from sparsenmf.data.labelled import FILE, Columns, LabelledMatrix, examples, numbered, some_of
 from sparsenmf.data.listing import Listing
+from sparsenmf.data.readers import mutation_lists
 from sparsenmf.errors import InputError
 from sparsenmf.shards.stored_files import StoredFile
 
@@ -92,7 +93,7 @@ def _features(
 
 
 def _samples(files: list[LabelledMatrix], names: list[str], notes: list[str]) -> list[str]:
-    if all(len(file.samples) == 1 for file in files):
+    if all(len(file.samples) == 1 and file.corner != mutation_lists.CORNER for file in files):
         return list(names)
     samples = list(chain(*(file.samples for file in files)))
     if len(set(samples)) == len(samples):

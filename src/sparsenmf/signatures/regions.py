@@ -11,7 +11,7 @@ from sparsenmf.prepare.prepared import Prepared
 
 _GENOMES_HAVE = 1000  # mutations or more, in the median tumour
 # A trinucleotide's frequency in the human exome over that in the genome, by its first two bases,
-# for A, C, G and T after them. From the counts for GRCh37 in Bergstrom et al. 2019.
+# for A, C, G and T after them. From SigProfilerMatrixGenerator's counts for GRCh37.
 _IN_THE_EXOME = {
     "AC": (0.831, 1.294, 2.196, 0.843),
     "CC": (1.262, 1.573, 3.343, 1.279),

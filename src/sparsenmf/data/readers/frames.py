@@ -2,18 +2,19 @@
 
 from dataclasses import replace
 from functools import cached_property
-from itertools import filterfalse
+from itertools import filterfalse, starmap
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from sparsenmf.data.labelled import LabelledMatrix, as_text, categorical_headings
-from sparsenmf.data.readers import layout
+from sparsenmf.data.readers import layout, mutation_lists
 from sparsenmf.data.readers.documents import from_columns
 from sparsenmf.data.readers.grid import Grid
 from sparsenmf.data.readers.headings import IDS
 from sparsenmf.data.readers.numbers import parse_numbers
+from sparsenmf.data.readers.rows import Row
 from sparsenmf.data.readers.table import matrix_of
 from sparsenmf.data.sheet_cells import holds_numbers
 from sparsenmf.settings.stages import Reading
@@ -82,7 +83,11 @@ def _ids(grid: _FrameGrid, options: Reading) -> tuple[list[int], list[str] | Non
 
 
 def from_frame(frame: pd.DataFrame, options: Reading) -> LabelledMatrix:
-    """Copy a DataFrame of numbers as it is stored, or count the terms of its `text_column`."""
+    """Copy a DataFrame of numbers as it is stored, or count its terms or a MAF's mutations."""
+    headings = Row.of(0, map(str, frame.columns))
+    if mutation_lists.maf_start([headings]) is not None:
+        lines = enumerate(zip(*as_text(frame).values(), strict=True), 1)
+        return mutation_lists.counted([headings, *starmap(Row.of, lines)], [])
     if options.text_column:
         named = {} if frame.index.dtype.kind == "i" else {"index": list(map(str, frame.index))}
         matrix = from_columns(named | as_text(frame), options)

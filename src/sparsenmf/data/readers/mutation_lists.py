@@ -8,6 +8,7 @@ from sparsenmf.data.readers.numbers import is_missing
 from sparsenmf.data.readers.rows import Row
 from sparsenmf.errors import InputError
 
+CORNER = "channel of a MAF"  # over the ids of the counts, whose samples have names of their own
 _SAMPLE = "tumor_sample_barcode"
 _OLD = "reference_allele"
 _NEW = ("tumor_seq_allele2", "tumor_seq_allele1")
@@ -15,6 +16,7 @@ _CONTEXTS = ("context", "ref_context")
 _POSITION = ("chromosome", "start_position")
 _BASES = set("ACGT")
 _MOST_ABOVE_THE_HEADER = 20  # rows that are no comments
+_MOST_UNPLACED = 0.1  # the share of the substitutions that may lack a context
 _MAKE_A_CATALOGUE = (
     "Make a catalogue of it, with a row for each channel (such as A[C>A]A) and a column for each "
     "tumour. SigProfilerMatrixGenerator in Python, or MutationalPatterns in R, does that with "
@@ -93,7 +95,11 @@ def counted(rows: list[Row], notes: list[str]) -> LabelledMatrix:
             own[channel] += 1
         else:
             unplaced += 1
-    if unplaced > 0.1 * (len(seen) + unplaced) or not seen:
+    if not counts:
+        raise InputError(
+            "it is a MAF that lists no mutations, and so names no tumour. Leave it out."
+        )
+    if unplaced > _MOST_UNPLACED * (len(seen) + unplaced):
         raise InputError(
             f"it is a MAF, but only {len(seen):,} of its {len(seen) + unplaced:,} single-base "
             f"substitutions have a context.\n{_MAKE_A_CATALOGUE}"
@@ -103,4 +109,5 @@ def counted(rows: list[Row], notes: list[str]) -> LabelledMatrix:
         f"mutations, {repeats:,} repeated ones and {unplaced:,} without a context."
     )
     values = np.array([list(own.values()) for own in counts.values()], float).T
-    return LabelledMatrix(values, list(channels.ALL_SUBSTITUTIONS), list(counts), notes=notes)
+    features = list(channels.ALL_SUBSTITUTIONS)
+    return LabelledMatrix(values, features, list(counts), notes=notes, corner=CORNER)
