@@ -150,7 +150,7 @@ def _against_the_published(found: pd.DataFrame, published: pd.DataFrame) -> dict
     return {
         "stray": common.idxmax(),
         "its_tumours": common.max(),
-        "on_strays": stray.sum().sum() / found.sum().sum(),
+        "on_strays": (stray.sum(axis=1) / found.sum(axis=1)).mean(),
         "f1": accuracy(_in_old_terms(found), _in_old_terms(published.loc[found.index]))["f1"],
     }
 

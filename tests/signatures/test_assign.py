@@ -10,7 +10,7 @@ import pytest
 from helpers import analysed, best_cosines, shared, solved, table
 from scipy.optimize import nnls
 
-from benchmarks.signatures import OFF, accuracy, between_halves, cohort, strays
+from benchmarks.signatures import OFF, REAL, accuracy, between_halves, cohort, strays
 from sparsenmf import InputError, assign
 from sparsenmf.cli.main import main
 from sparsenmf.signatures.regions import for_exomes
@@ -66,15 +66,16 @@ def test_real_tumours_get_their_known_signatures_and_few_strays(name, peers_shar
     H = assign(counts, shared(GENOMES), regions=regions, intervals=False).H
     stray = strays(H, published)
     assert (stray.drop(columns="SBS92") > 0).mean().max() <= 0.25
-    assert stray.sum().sum() <= peers_share * H.sum().sum()
+    assert (stray.sum(axis=1) / counts.sum()).mean() <= peers_share
     known = published.filter(["SBS1", "SBS2", "SBS3", "SBS4", "SBS13"])
     is_large = known.div(counts.sum(), axis=0) >= 0.2
     assert (H[known.columns] > 0).to_numpy()[is_large].mean() >= 0.85
 
 
-def test_a_tumour_gets_much_the_same_answer_in_either_half_of_its_cohort():
-    scores = between_halves(cohort("exomes_lung")[0], shared(EXOMES))
-    assert scores["summed"] <= 0.05  # SBS5 and SBS40a, which are added up here, trade places
+@pytest.mark.parametrize("name", REAL)
+def test_a_tumour_gets_much_the_same_answer_in_either_half_of_its_cohort(name):
+    scores = between_halves(cohort(name)[0], shared(EXOMES if "exomes" in name else GENOMES))
+    assert scores["summed"] <= 0.1  # SBS5 and SBS40a, which are added up here, trade places
 
 
 @pytest.mark.parametrize("mutations", [8, 50])

@@ -15,6 +15,8 @@ _FEWEST_EXPECTED = 0.2  # mutations in a channel, below which Pearson's statisti
 _TUMOURS_A_PROFILE = 3  # how many tumours a profile of the reference is worth
 _UPDATES = 10
 _HIGH_QUANTILE = 0.95
+_LARGE_SHARE = 0.28
+_DISTINCT_FROM = 2.25  # times the misfit
 
 
 def dispersions(counts: ndarray, exposures: ndarray, profiles: ndarray) -> tuple[ndarray, ndarray]:
@@ -28,26 +30,29 @@ def dispersions(counts: ndarray, exposures: ndarray, profiles: ndarray) -> tuple
 
 def excess(counts: ndarray, exposures: ndarray, profiles: ndarray) -> float:
     """Return how much the median tumour's dispersion rises above 1 with each of its mutations."""
-    above = dispersions(counts, exposures, profiles)[0] - 1
-    return max(float(np.median(above / counts.sum(axis=1))), 0.0)
+    own, freedom = dispersions(counts, exposures, profiles)
+    rises = (own - 1) / counts.sum(axis=1)
+    telling = rises[freedom > counts.shape[1] / 2]  # a tumour of few mutations shows only noise
+    return max(float(np.median(telling)), 0.0) if len(telling) else 0.0
 
 
-def prominence(exposures: ndarray, profiles: ndarray) -> ndarray:
-    """Return how far each signature stands out in the tumours that have the most of it.
+def stand_out(exposures: ndarray, profiles: ndarray, misfit: float) -> ndarray:
+    """Return a mask of the signatures that stand out in the tumours that have the most of them.
 
-    In one tumour, that is its share of the mutations or, if larger, the share of the profile's
-    length that the tumour's other signatures cannot imitate. So a peaked one needs few mutations.
+    One stands out by a large share of the mutations. Or it does so by the share of the profile's
+    length that the tumour's other signatures cannot imitate, so a peaked one needs few mutations.
     """
     products = profiles @ profiles.T
     found: list[list[float]] = [[] for _ in profiles]
     for amounts in exposures:
         members = np.flatnonzero(amounts)
         shares = amounts[members] / amounts.sum()
-        own = products[np.ix_(members, members)]
-        lengths = shares / np.sqrt(np.diag(np.linalg.pinv(own)) * (shares @ own @ shares))
-        for member, size in zip(members, np.maximum(shares, lengths), strict=True):
+        among = products[np.ix_(members, members)]
+        lengths = shares / np.sqrt(np.diag(np.linalg.pinv(among)) * (shares @ among @ shares))
+        sizes = np.maximum(shares / _LARGE_SHARE, lengths / (_DISTINCT_FROM * misfit))
+        for member, size in zip(members, sizes, strict=True):
             found[member].append(size)
-    return np.array([np.quantile(sizes or [0], _HIGH_QUANTILE) for sizes in found])
+    return np.array([np.quantile(own or [0], _HIGH_QUANTILE) >= 1 for own in found])
 
 
 def refitted(counts: ndarray, exposures: ndarray, profiles: ndarray) -> ndarray:

@@ -13,7 +13,7 @@ from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.settings.stages import Answering
 from sparsenmf.signatures.alignment import Aligned, aligned
 from sparsenmf.signatures.exposures import exposures
-from sparsenmf.signatures.reference import Reference, read_reference
+from sparsenmf.signatures.reference import Reference, digest, read_reference
 from sparsenmf.signatures.regions import require_regions
 from sparsenmf.solvers.factors import unit_rows
 
@@ -171,4 +171,6 @@ def match(
         "reference_H": pd.concat([each.H for each in found]),
         "reference_fit": pd.concat([each.fit for each in found]),
     }
-    return tables, _descriptions(mixes, nearest), reference.notes
+    sha256 = digest(cast(Reference, keys.reference))
+    notes = [*reference.notes, f"The reference's SHA-256 is {sha256}."]
+    return tables, _descriptions(mixes, nearest), notes

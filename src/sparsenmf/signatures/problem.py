@@ -16,7 +16,6 @@ _FEWEST_TO_COMPARE = 10  # samples
 _MOST_TO_COMPARE = 300
 _CHANNELS_ALIKE = 8  # a misfit is alike in related channels, so about this many count as one
 _LARGEST_MISFIT = 0.125  # or a poor fit would lose signatures, and so get poorer still
-_STANDS_OUT_FROM = 2.25  # times the misfit
 
 
 def design_effect(residuals: ndarray) -> float:
@@ -103,7 +102,7 @@ class Counts(Problem):
         """Take out the signatures that stand out from the misfit in none of these tumours."""
         if not self.misfit:
             return exposures
-        stands_out = misfit.prominence(exposures, self.given) >= _STANDS_OUT_FROM * self.misfit
+        stands_out = misfit.stand_out(exposures, self.given, self.misfit)
         has_others = exposures[:, stands_out].any(axis=1, keepdims=True)
         kept = np.where(stands_out | ~has_others, exposures, 0)
         return misfit.refitted(self.values[places], kept, self.reference)

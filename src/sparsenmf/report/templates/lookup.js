@@ -95,9 +95,9 @@
     const known = reference ? matching(query, reference.signatures) : [];
     // "SBS3" asks for that signature, and not for SBS30 to SBS39 too.
     const signatures = reference?.signatures[known[0]]?.toLowerCase() === query ? known.slice(0, 1) : known;
-    list("Signatures", signatures, reference?.titleOf, reference?.aboutSignature);
     list("Features", features, featureName, aboutFeature);
     list("Samples", samples, (place) => data.samples[place], aboutSample);
+    list("Signatures", signatures, reference?.titleOf, reference?.aboutSignature);
     if (query && !samples.length && !features.length && !signatures.length) element("p", "No name holds that.", part("found"));
     ringed = samples.slice(0, MOST_SHOWN);
   }
