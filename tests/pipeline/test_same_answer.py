@@ -117,8 +117,8 @@ use rule * from nmf as nmf_*
     assert "Nothing to be done" in execute("snakemake", "--cores=2", cwd=fresh)
 
     (fresh / "results/hosts_own.txt").touch()
-    (fresh / "other.csv").write_text("g,a\nunknown,1\n")
-    configure(fresh, reference="other.csv")
+    (fresh / "other.gmt").write_text("set\t\tunknown\n")  # the answer's own job fails on it
+    configure(fresh, gene_sets="other.gmt")
     execute("snakemake", "--dry-run", cwd=fresh)
     assert not (fresh / "results/previous").exists()
     assert "kept in results/previous" in execute("snakemake", "--cores=2", cwd=fresh, ok=False)

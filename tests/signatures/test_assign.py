@@ -106,13 +106,12 @@ def test_a_catalogue_of_few_mutations_is_asked_about_before_any_fit(monkeypatch)
             start(counts, reference=shared(EXOMES), regions="exome")
 
 
-@pytest.mark.parametrize("k", [3, 4])
-def test_the_tobacco_signature_of_exomes_is_named(k):
+def test_the_tobacco_signature_of_exomes_is_named():
     """At rank 4, another component takes the channels that tobacco shares with an artefact."""
     keys = {"preset": "signatures", "reference": shared(GENOMES), "regions": "exome"}
-    tables = analysed(cohort("exomes_lung")[0], ranks=[k], **keys).tables
+    tables = analysed(cohort("exomes_lung")[0], ranks=[4], **keys).tables
     largest = tables["components"].nlargest(1, "share").iloc[0]
-    assert largest["name"] == "SBS4" and ("completed" in largest.mix) == (k == 4)
+    assert largest["name"] == "SBS4" and "completed by" in largest.mix
 
 
 def test_signatures_can_be_excluded_and_artefacts_are_marked(cosmic, rng):

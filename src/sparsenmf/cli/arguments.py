@@ -138,7 +138,7 @@ def parser() -> argparse.ArgumentParser:
         help="a new or empty folder (default: %(default)s)",
     )
     assign.add_argument("--cores", type=_cores, default="all", metavar="N", help="default: all")
-    _add_settings(assign, "intervals=false or loss=frobenius")
+    _add_settings(assign, "regions=exome or intervals=false")
 
     reproduce = command(
         "reproduce", "Reproduce both papers, and say which results hold.", "--out papers --cores 2"
