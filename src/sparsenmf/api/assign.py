@@ -20,6 +20,7 @@ from sparsenmf.model.new_features import in_the_models_names
 from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.preparation import Preparation, fitted_part
 from sparsenmf.prepare.suitability import Scale, check_orientation, other_scale
+from sparsenmf.settings.cohorts import CLEANING_KEYS
 from sparsenmf.settings.config import checked_settings
 from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Reading, Steps
@@ -32,8 +33,7 @@ from sparsenmf.signatures.regions import require_regions
 from sparsenmf.solvers.parallel import one_blas_thread, usable_cores
 from sparsenmf.solvers.validation import whole_number
 
-_CLEANING = ["duplicates", "missing", "absent", "negatives"]
-KEYS = [*vars(Reading()), *_CLEANING, "regions", "exclude_signatures", "seed"]
+KEYS = [*vars(Reading()), *CLEANING_KEYS, "regions", "exclude_signatures", "seed"]
 _LOSSES = ("kl", "frobenius")
 _MOST_CHANNELS = 1000  # of a catalogue whose names we do not know. More are taken for genes.
 _RARE = 3  # counts in a whole channel

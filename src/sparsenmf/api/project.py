@@ -160,7 +160,7 @@ def score_cohort(model: Model, data: Data, keys: Plain) -> Scored:
     recentre = keys.get("recentre")
     as_read = _read(model, data, keys)
     matrix = new_features.in_the_models_names(model, as_read, bool(recentre))
-    matrix = new_features.with_unused_words(model, unique_ids(matrix, model.steps["duplicates"]))
+    matrix = new_features.with_absent_zeros(model, unique_ids(matrix, model.steps["duplicates"]))
     matrix, known = _annotated(matrix, sheets)
     absent = new_features.absence(model, matrix.features)
     is_checked = recentre is None and keys.get("expect", "") is not None

@@ -72,7 +72,7 @@ def in_the_models_names(
     return replace(matrix, features=features, feature_columns={}, notes=notes)
 
 
-def with_unused_words(model: Model, matrix: LabelledMatrix) -> LabelledMatrix:
+def with_absent_zeros(model: Model, matrix: LabelledMatrix) -> LabelledMatrix:
     """Add a count of zero for each of the model's words or channels that the new samples lack."""
     are_tallies = matrix.are_words or channels.mutation_class(model.features)
     usual = "zero" if model.steps["tfidf"] or are_tallies else "unmeasured"

@@ -10,7 +10,7 @@ from sparsenmf.data.labelled import LabelledMatrix, entries
 from sparsenmf.groups.placement import Neighbours
 from sparsenmf.model import novelty, version_2
 from sparsenmf.model.new_batches import aligned_batches, prepared
-from sparsenmf.model.new_features import with_unused_words
+from sparsenmf.model.new_features import with_absent_zeros
 from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.cleaning import unique_ids
 from sparsenmf.prepare.preparation import Transformed, fitted_part
@@ -107,7 +107,7 @@ def _each_without_its_gaps(model: Model, matrix: LabelledMatrix) -> Projection:
 
 def project(model: Model, matrix: LabelledMatrix, is_recentred: bool = False) -> Projection:
     """Score new samples, whose features have the model's names. The unexplained get no group."""
-    matrix = with_unused_words(model, matrix)
+    matrix = with_absent_zeros(model, matrix)
     has_gaps = model.steps["missing"] == "drop" and np.isnan(entries(matrix.values)).any()
     scored = (_each_without_its_gaps if has_gaps else _project)(model, matrix)
     if model.first_cohort is None:

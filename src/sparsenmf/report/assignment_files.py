@@ -29,7 +29,8 @@ def write_assignment(
     write_text(folder / _MARKER, json.dumps({"version": 1} | record))
     reference = record["reference"]
     tables = {name: getattr(found, name) for name in ("H", "low", "high", "fit")}
-    tables |= {"signatures": prevalence(found), "carriers": carriers(found)}
+    tables["carriers"] = carriers(found)
+    tables["signatures"] = prevalence(tables["carriers"])
     for name in (name for name, table in tables.items() if table is None):
         (folder / f"{name}.tsv").unlink(missing_ok=True)
     write_tables(folder, {name: table for name, table in tables.items() if table is not None})

@@ -15,12 +15,11 @@ from sparsenmf.report.grid_tables import compared_layout
 from sparsenmf.report.methods_text import methods_text
 from sparsenmf.report.names import front_title, leading_markers, titles, without_hidden_levels
 from sparsenmf.report.pages import write_page
-from sparsenmf.report.signature_tables import prevalence
+from sparsenmf.report.signature_tables import carriers, exposures_in, prevalence
 from sparsenmf.report.tsv import read_tsv
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import NAMED_BELOW
-from sparsenmf.signatures.exposures import Exposures
 from sparsenmf.solvers.registry import METHODS
 
 _MOST_COLUMNS = 15
@@ -92,13 +91,6 @@ def _title(name: str, settings: Settings) -> str:
     return f"{paths[0].name} and {len(paths) - 1:,} more" if is_the_folders else name
 
 
-def _prevalence(tables: dict[str, pd.DataFrame]) -> pd.DataFrame | None:
-    if "reference_H" not in tables:
-        return None
-    H, fit = (tables[name].set_index("sample") for name in ("reference_H", "reference_fit"))
-    return prevalence(Exposures(H, None, None, fit))
-
-
 def write_report(folder: Path, name: str, settings: Settings, explored: list[Plain]) -> None:
     """Write report.html. `explored` has the explorer's data for the front, if there is one."""
     present = [table for table in files.TABLES if (folder / f"{table}.tsv").stat().st_size > 1]
@@ -110,6 +102,7 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
     summary = read_json(folder / "summary.json")
     summary["notes"] = list(map(without_examples, summary["notes"]))
     tables = _without_hidden(tables, summary["hidden_columns"], summary["label_column"])
+    known = exposures_in(tables)
     design = Design.for_answer(settings.comparing, settings.fitting, summary)
     described = {f"{table}.tsv": files.TABLES[table] for table in present} | files.OTHERS
     if summary["kind"] != "genes":
@@ -126,7 +119,7 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
         cohorts={name: _cohort(folder / "cohorts" / name) for name in settings.validating.cohorts},
         leading=leading_markers(tables["markers"], summary["kind"], 8),
         lookup=lookup.of_dataset(tables, summary["names"], summary["survival_times"]),
-        common=_prevalence(tables),
+        common=known and prevalence(carriers(known)),
         methods=methods_text(settings, summary, list(tables["rank_survey"].k)),
         files=described,
         fronts=explored,

@@ -1,6 +1,7 @@
 """The data behind a page's search and map. Numbers are packed, so that large pages open quickly."""
 
 import base64
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from sparsenmf.data.categories import categories_of
 from sparsenmf.report.names import titles
 from sparsenmf.report.palette import colours_in_order, colours_of
 from sparsenmf.report.signature_figures import channel_layout
+from sparsenmf.report.signature_tables import exposures_in
 from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import EXCERPT
 from sparsenmf.signatures.artefacts import ARTEFACTS
@@ -128,7 +130,7 @@ def of_dataset(tables: dict[str, pd.DataFrame], given: dict[str, str], times: li
     }
     if EXCERPT in sheet:
         found["excerpts"] = list(sheet[EXCERPT][:_MOST_WITH_TEXT])
-    if "reference_H" in tables:
-        H, fit = (tables[name].set_index("sample") for name in ("reference_H", "reference_fit"))
-        found["exposures"] = of_exposures(Exposures(H.iloc[kept], None, None, fit.iloc[kept]))
+    if known := exposures_in(tables):
+        shown = replace(known, H=known.H.iloc[kept], fit=known.fit.iloc[kept])
+        found["exposures"] = of_exposures(shown)
     return found

@@ -22,12 +22,20 @@ def carriers(found: Exposures) -> pd.DataFrame:
     return table
 
 
-def prevalence(found: Exposures) -> pd.DataFrame:
-    """Return a row for each signature that some sample has, the most common first."""
-    by_signature = carriers(found).groupby("signature", sort=False)
+def prevalence(carried: pd.DataFrame) -> pd.DataFrame:
+    """Sum up the table of `carriers` by signature, with the most common first."""
+    by_signature = carried.groupby("signature", sort=False)
     table = by_signature.size().to_frame("likely")
-    if found.low is not None:
+    if "excludes_zero" in carried:
         table["excludes_zero"] = by_signature.excludes_zero.sum()
     table["median_share"] = by_signature.share.median()
     table["artefact"] = table.index.isin(ARTEFACTS)
     return table.sort_values("likely", ascending=False, kind="stable")
+
+
+def exposures_in(tables: dict[str, pd.DataFrame]) -> Exposures | None:
+    """Return the exposures among a data set's tables as they were read, if it has a reference."""
+    if "reference_H" not in tables:
+        return None
+    H, fit = (tables[name].set_index("sample") for name in ("reference_H", "reference_fit"))
+    return Exposures(H, None, None, fit)

@@ -46,11 +46,12 @@ def _joined_features(
     lacking = [name for name, count in counts.items() if count < len(namings)]
     if not lacking:
         return shared
-    if absent is None and channels.mutation_class(list(counts)):
+    is_catalogue = bool(channels.mutation_class(list(counts)))
+    if absent is None and is_catalogue:
         absent = "zero"  # a catalogue may leave out the channels that had no mutations
     odd = min(range(len(namings)), key=lambda place: sum(counts[n] - 1 for n in namings[place]))
     paths = listing.paths
-    if not shared and not channels.mutation_class(list(counts)):
+    if not shared and not is_catalogue:
         raise InputError(
             f"{paths[odd]}: no feature is in every file, and this one shares fewest. It has "
             f"{some_of(namings[odd], 3)}, and {paths[odd - 1]} has {some_of(namings[odd - 1], 3)}."

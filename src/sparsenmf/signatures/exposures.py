@@ -14,7 +14,7 @@ from sparsenmf.signatures.artefacts import ARTEFACTS
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.parallel import in_order
 
-FEWEST_MUTATIONS = 20  # with fewer, about half of them go to the wrong signature
+FEWEST_MUTATIONS = 20  # at 8, over half of them go to the wrong signature
 _EXPLAINED_FROM = {True: 0.95, False: 0.9}  # a sample's cosine, for counts and for other values
 
 

@@ -1,5 +1,7 @@
 """Lists of mutations: a MAF is counted into the 96 channels, and a VCF is recognised."""
 
+from collections import Counter, defaultdict
+
 import numpy as np
 
 from sparsenmf.data import channels
@@ -70,7 +72,7 @@ def counted(rows: list[Row], notes: list[str]) -> LabelledMatrix:
         )
     needed = (_SAMPLE, _OLD, *_NEW, context, *_POSITION)
     places = {name: headings.index(name) for name in needed if name in headings}
-    counts: dict[str, dict[str, int]] = {}
+    counts = defaultdict[str, Counter[str]](Counter)
     seen = set()
     others = unplaced = repeats = 0
     for row in rows[1:]:
@@ -80,7 +82,7 @@ def counted(rows: list[Row], notes: list[str]) -> LabelledMatrix:
         named = {name: cells[place] for name, place in places.items()}
         if not named[_SAMPLE]:
             raise InputError(f"line {row.line} has no Tumor_Sample_Barcode. Correct or remove it.")
-        own = counts.setdefault(named[_SAMPLE], dict.fromkeys(channels.ALL_SUBSTITUTIONS, 0))
+        own = counts[named[_SAMPLE]]  # a tumour without substitutions is still a sample
         old = named[_OLD].upper()
         alleles = (named.get(name, "").upper() for name in _NEW)
         new = next((allele for allele in alleles if allele != old), old)
@@ -108,6 +110,6 @@ def counted(rows: list[Row], notes: list[str]) -> LabelledMatrix:
         f"Counted the MAF's {len(seen):,} single-base substitutions. Left out {others:,} other "
         f"mutations, {repeats:,} repeated ones and {unplaced:,} without a context."
     )
-    values = np.array([list(own.values()) for own in counts.values()], float).T
     features = list(channels.ALL_SUBSTITUTIONS)
+    values = np.array([[own[name] for own in counts.values()] for name in features], float)
     return LabelledMatrix(values, features, list(counts), notes=notes, corner=CORNER)
