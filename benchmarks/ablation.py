@@ -21,7 +21,6 @@ from benchmarks.quality import TIE, Rows, chosen_sets, measured, scores
 from benchmarks.real import RealSet
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.groups.design import ladders_for
-from sparsenmf.groups.graph import rare_types
 from sparsenmf.groups.partitions import Partitions, with_own_groups
 from sparsenmf.groups.positions import Ladder
 from sparsenmf.prepare.stage import Preparing
@@ -63,7 +62,7 @@ def _as_they_are(values: Any, _: Any) -> tuple[Any, np.ndarray, dict[str, Any]]:
 
 
 def _without_fresh_k_means(self: Partitions, count: int) -> np.ndarray:
-    return self._k_means(count, self._merged.get(count))
+    return self.by("merged", count)
 
 
 def _all_pairs(ours: Any, theirs: Any, _: Any) -> np.ndarray:
@@ -122,7 +121,7 @@ def without_each(names: list[str], real: RealSet) -> Rows:
                 found = _positions(matrix, keys | change.keys) if change.moves_positions else usual
                 positions, places = found
                 partitions = Partitions(positions, seed)
-                rare = rare_types(positions) if _are_cells(real) else []
+                rare = partitions.rare_types() if _are_cells(real) else []
                 untold = with_own_groups(partitions.best(), rare)
                 told = partitions.at(truth.label.nunique())
             rows.append({"without": name, **scores(real, truth.label.iloc[places], untold, told)})

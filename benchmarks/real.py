@@ -97,17 +97,17 @@ class RealSet:
         """Return what `analyze` does. The fits in the folder `fits` are not made again."""
         settings = checked_settings(self.keys | keys)
         if fits is None:
-            return answer_for(self.name, matrix, settings, threads=1, progress=False)
+            return answer_for(self.name, matrix, settings, threads=1)
         stores = {}
 
-        def cached(data: Prepared, threads: int, progress: bool) -> Store:
+        def cached(data: Prepared, threads: int) -> Store:
             path = fits / f"{_fingerprint(data)}.npz"
-            stores[path] = Store(data, threads, progress)
+            stores[path] = Store(data, threads)
             if path.exists():
                 stores[path].read_block(path)
             return stores[path]
 
-        answer = answer_for(self.name, matrix, settings, 1, False, cached)
+        answer = answer_for(self.name, matrix, settings, 1, cached)
         for path, store in stores.items():
             store.write_block(path)
         return answer

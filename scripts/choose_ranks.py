@@ -6,7 +6,7 @@ from typing import Any
 from sparsenmf.data.atomic_files import write_text
 from sparsenmf.fits.store import ReadStore
 from sparsenmf.pipeline.job import running
-from sparsenmf.rank.survey import first_round
+from sparsenmf.rank.survey import Search
 from sparsenmf.settings.stages import Fitting, Survey
 
 snakemake: Any
@@ -14,5 +14,5 @@ snakemake: Any
 with running(snakemake):
     store = ReadStore.of(snakemake.input.data, snakemake.input.fits)
     params = snakemake.params
-    _, ranks = first_round(store, Fitting(**params.fitting), Survey(**params.survey))
+    ranks = Search(store, Fitting(**params.fitting), Survey(**params.survey)).first_round()
     write_text(snakemake.output[0], json.dumps({"ranks": ranks}))

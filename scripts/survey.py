@@ -1,4 +1,4 @@
-"""Make all the fits of a small matrix's survey."""
+"""Make those fits of a survey that no other job has made, and write them all."""
 
 from typing import Any
 
@@ -6,8 +6,7 @@ from sparsenmf.fits.store import Store
 from sparsenmf.pipeline.blocks import experiments_of
 from sparsenmf.pipeline.job import running
 from sparsenmf.prepare.prepared import UNFITTED, Prepared
-from sparsenmf.rank.design import experiments_at, first_ranks
-from sparsenmf.rank.survey import first_round
+from sparsenmf.rank.survey import survey_ranks
 from sparsenmf.settings.stages import Fitting, Survey
 
 snakemake: Any
@@ -16,8 +15,8 @@ with running(snakemake):
     fitting = Fitting(**snakemake.params.fitting)
     survey = Survey(**snakemake.params.survey)
     store = Store(Prepared.load(snakemake.input.data, without=UNFITTED), snakemake.threads)
+    for path in snakemake.input.fits:
+        store.read_block(path)
+    survey_ranks(store, fitting, survey)
     store.make_all(experiments_of(snakemake.params.ladders))
-    # A search fits its first round to choose its second.
-    ranks = first_round(store, fitting, survey)[1] if survey.ranks is None else first_ranks(survey)
-    store.make_all(experiments_at(ranks, fitting, survey))
     store.write_block(snakemake.output[0])

@@ -6,7 +6,7 @@ from helpers import analysed, shared, solved
 
 from benchmarks.quality import rare_f1
 from benchmarks.real import real_sets
-from sparsenmf.groups.graph import rare_types
+from sparsenmf.groups.partitions import Partitions
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -17,13 +17,13 @@ def clouds(rng, sizes):
 
 
 def test_only_a_small_type_of_enough_samples_is_rare(rng):
-    [members] = rare_types(clouds(rng, [500, 400, 80, 5, 20]))
+    [members] = Partitions(clouds(rng, [500, 400, 80, 5, 20]), 0).rare_types()
     assert list(members) == list(range(985, 1005))
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_noise_has_none(seed):
-    assert rare_types(clouds(np.random.default_rng(seed), [800])) == []
+    assert Partitions(clouds(np.random.default_rng(seed), [800]), 0).rare_types() == []
 
 
 def test_real_cells_of_a_rare_type_get_a_group():

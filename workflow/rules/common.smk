@@ -87,20 +87,21 @@ def stamps(*keys):
     return lambda w: plan.stamps(dataset_of(w), *keys)
 
 
-def answer_fits(wildcards):
-    """The survey's fits, and those at the user's `k`. A large search waits for its checkpoint."""
+def first_fits(wildcards):
+    """The runs that `fit` jobs make for a large survey. A search waits for its checkpoint."""
     dataset = dataset_of(wildcards)
     if not plan.has_second_round(dataset):
-        return {"fits": plan.answer_fits(dataset, [])}
+        return {"fits": plan.first_fits(dataset)}
     chosen = checkpoints.choose_ranks.get(name=wildcards.name).output[0]
     ranks = hosting.read_checkpoint(chosen)["ranks"]
-    return {"fits": plan.answer_fits(dataset, ranks), "ranks": chosen}
+    return {"fits": plan.first_fits(dataset, ranks), "ranks": chosen}
 
 
 def sweep_reads(wildcards):
     """What a step over the shards reads. Two of them fit the surveyed samples."""
-    found = answer_fits(wildcards) if wildcards.step in UNSHARED_STEPS else {"fits": []}
-    return found | {"passes": plan.read_by(dataset_of(wildcards), wildcards.step)}
+    dataset = dataset_of(wildcards)
+    fits = plan.answer_fits(dataset) if wildcards.step in UNSHARED_STEPS else []
+    return {"fits": fits, "passes": plan.read_by(dataset, wildcards.step)}
 
 
 def answer_if_needed(wildcards):

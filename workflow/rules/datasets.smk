@@ -42,8 +42,9 @@ rule check_reference:
 
 
 rule survey:
-    """Fit a small matrix at every rank of its survey. It sees neither `k` nor the labels."""
+    """Make the survey's runs that no `fit` job has made. It sees neither `k` nor the labels."""
     input:
+        unpack(first_fits),
         data=DATA,
     output:
         "results/work/datasets/{name}/fits/survey.npz",
@@ -66,7 +67,7 @@ checkpoint choose_ranks:
     """The second round of a large matrix's search, from what the first found."""
     input:
         data=DATA,
-        fits=lambda w: plan.survey_fits(dataset_of(w)),
+        fits=lambda w: plan.first_fits(dataset_of(w)),
     output:
         "results/work/datasets/{name}/ranks.json",
     log:
@@ -85,8 +86,8 @@ rule answer:
     """Choose the rank, and write its tables, figures and model."""
     input:
         given("reference", "gene_sets"),
-        unpack(answer_fits),
         **ANNOTATED,
+        fits=lambda w: plan.answer_fits(dataset_of(w)),
         shards=SHARDS,
         passes=lambda w: plan.read_by(dataset_of(w), "answer"),
         matched=matched_reference,

@@ -5,6 +5,7 @@ from __future__ import annotations  # so that help() shows the names of the type
 import tempfile
 import weakref
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Unpack
 
 from sparsenmf.api.answer import Answer, answer_from
@@ -18,6 +19,7 @@ from sparsenmf.fits.store import Store
 from sparsenmf.prepare.keeping import annotations_of
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.prepare.stage import Preparing
+from sparsenmf.progress import shown
 from sparsenmf.rank.survey import survey_ranks
 from sparsenmf.report.files import name_for
 from sparsenmf.settings.config import checked_settings
@@ -53,7 +55,7 @@ def analyze(
     threads : int, optional
         Every core by default. The answer is the same with any number.
     progress : bool
-        Whether to show a bar while fitting.
+        Whether to show the stage and the rank that the work is at.
 
     Other Parameters
     ----------------
@@ -89,7 +91,8 @@ def analyze(
         require_files(cohort)
     threads = usable_cores() if threads is None else whole_number("threads", threads, 1)
     name = name_for(data) if inputs.are_paths(data) else "matrix"
-    return answer_for(name, data, settings, threads, progress)
+    with shown() if progress else nullcontext():
+        return answer_for(name, data, settings, threads)
 
 
 def answer_for(
@@ -97,8 +100,7 @@ def answer_for(
     data: Data,
     settings: Settings,
     threads: int,
-    progress: bool,
-    new_store: Callable[[Prepared, int, bool], Store] = Store,
+    new_store: Callable[[Prepared, int], Store] = Store,
 ) -> Answer:
     """Run the stages of `analyze`. `new_store` may give a store that already holds some runs."""
     with same_bits_as_a_job():
@@ -112,7 +114,7 @@ def answer_for(
         read_gene_sets(settings.answering.gene_sets, prepared)  # a mistake must not cost the fits
         if settings.answering.reference is not None:
             aligned_reference(prepared, settings.answering)
-        store = new_store(prepared.annotated(known), threads, progress)
+        store = new_store(prepared.annotated(known), threads)
         weakref.finalize(store, scratch.cleanup)  # the shards last as long as some answer does
         surveyed = survey_ranks(store, settings.fitting, settings.survey)
         return answer_from(name, settings, store, shards and shards.annotated(known), surveyed)

@@ -49,10 +49,10 @@ def silhouettes(within: ndarray, nearest: ndarray) -> ndarray:
     return (nearest - within) / np.maximum(np.maximum(within, nearest), 1e-12)
 
 
-def connectivity(labels: ndarray, seed: int = 0) -> Connectivity:
-    """Build the consensus of runs × samples labels. Samples that no run assigned are left out."""
+def connectivity(labels: ndarray, seed: int = 0, most: int = MAX_SAMPLES) -> Connectivity:
+    """Build the consensus of runs × samples labels, on at `most` so many of the assigned samples."""
     assigned = np.flatnonzero((labels >= 0).any(axis=0))
-    places = assigned[sample_of(len(assigned), MAX_SAMPLES, seed)]
+    places = assigned[sample_of(len(assigned), most, seed)]
     clusters = np.arange(labels.max(initial=0) + 1)
     members = np.hstack([run[:, None] == clusters for run in labels[:, places]], dtype=np.float32)
     matrix = (members @ members.T).astype(float) / len(labels)

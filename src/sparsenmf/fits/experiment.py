@@ -12,9 +12,10 @@ if TYPE_CHECKING:
     from sparsenmf.fits.records import Run
     from sparsenmf.fits.runner import Runner
 
-# A restart keeps its W. A resample holds data out. A trial is a timed restart that keeps only
-# its measures and its clusters as fitted. A front's run is one search, with a seed of its own.
-RunType = Literal["restarts", "resamples", "trials", "fronts", "ladders"]
+# A restart keeps its W, and a rough one is the survey's. A resample holds data out. A trial is a
+# timed restart that keeps only its measures and its clusters as fitted. A front's run is one
+# search, with a seed of its own.
+RunType = Literal["restarts", "rough_restarts", "resamples", "trials", "fronts", "ladders"]
 
 
 def largest_rank(shape: tuple[int, int]) -> int:
@@ -39,6 +40,14 @@ class Experiment:
     def make_run(self, runner: "Runner", number: int) -> "Run":
         """Make the run of this number. A subclass may have a way of its own."""
         return runner.fit(self, number)
+
+    @property
+    def stage(self) -> str:
+        """What a user is told while these runs are made."""
+        if self.run_type == "ladders":
+            return "Fitting the positions of the samples"
+        is_surveyed = self.run_type in ("rough_restarts", "resamples")
+        return f"{'Surveying' if is_surveyed else 'Running the experiments at'} rank {self.k}"
 
     @cached_property
     def identity(self) -> str:

@@ -11,12 +11,10 @@ from sparsenmf.fits.records import Run
 from sparsenmf.fits.scores import UNASSIGNED, cluster_weights, largest_component
 from sparsenmf.settings.stages import Fitting
 from sparsenmf.solvers import loop
+from sparsenmf.solvers.losses import FROBENIUS
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.registry import Options, solver_class
 from sparsenmf.solvers.seeds import generator
-
-_STARTS = ("nndsvd", "random", "random")
-_RACE_TOLERANCE = 100  # times the fit's own
 
 
 def fit_once(
@@ -40,47 +38,27 @@ def fit_once(
     )
 
 
-def best_of_starts(A: Matrix, fitting: Fitting, k: int, *identity: int) -> tuple[loop.Fit, Run]:
-    """Race several starts to a loose tolerance, and finish the best.
-
-    Resamples fitted from one start each would differ by the solver's luck as well as by the data.
-    """
-    loss = solver_class(fitting.method).loss
-    race = {"stop": "tolerance", "tol": _RACE_TOLERANCE * fitting.tol}
-    fits = [
-        fit_once(A, fitting, k, *identity, place, init=init, **race)[0]
-        for place, init in enumerate(_STARTS if k > 1 else _STARTS[-1:])
-    ]
-    best = min(fits, key=lambda fit: loss.value(A, fit.W.T, fit.H))
-    return fit_once(A, fitting, k, *identity, init=(best.W, best.H))
-
-
-def restart(
-    A: Matrix,
-    fitting: Fitting,
-    k: int,
-    number: int,
-    as_fitted: bool = False,
-    perturbed: Matrix | None = None,
-) -> Run:
-    """Fit from a random start, to `perturbed` if that is given, and measure the fit against A.
+def measured(A: Matrix, fitting: Fitting, fit: loop.Fit, run: Run, as_fitted: bool = False) -> Run:
+    """Return the run with the fit's basis and clusters, and its measures against A.
 
     With `as_fitted`, a sample's cluster is its largest entry of H, however W is scaled.
     """
     solver = solver_class(fitting.method)
-    if perturbed:
-        fit, run = best_of_starts(perturbed, fitting, k, number)
-    else:
-        fit, run = fit_once(A, fitting, k, number)
-    Wt, H = fit.W.T, fit.H
+    Wt, H = (factor.astype(A.dtype, copy=False) for factor in (fit.W.T, fit.H))
     run.Wt = Wt
-    run.error = float(np.sqrt(A.squared_error(Wt, H)))
-    run.loss = float(solver.loss.value(A, Wt, H))
+    squared_error = A.squared_error(Wt, H)
+    run.error = float(np.sqrt(squared_error))
+    run.loss = float(squared_error if solver.loss is FROBENIUS else solver.loss.value(A, Wt, H))
     run.zeros_W = float((solver.zero_below >= Wt).mean())
     run.zeros_H = float((solver.zero_below >= H).mean())
-    weights = np.ones(k) if as_fitted else cluster_weights(Wt, H, fitting.cluster_scaling)
+    weights = np.ones(len(H)) if as_fitted else cluster_weights(Wt, H, fitting.cluster_scaling)
     run.clusters = np.where(A.column_sums > 0, largest_component(H, weights), UNASSIGNED)
     return run
+
+
+def restart(A: Matrix, fitting: Fitting, k: int, number: int, as_fitted: bool = False) -> Run:
+    """Fit from a random start, and measure the fit."""
+    return measured(A, fitting, *fit_once(A, fitting, k, number), as_fitted)
 
 
 def attempt(make: Callable[[], Run], number: int) -> Run:

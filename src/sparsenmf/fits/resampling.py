@@ -1,13 +1,15 @@
 """Fits to perturbed data. A stable solver agrees with itself at any k; only these can choose."""
 
+from functools import partial
+
 import numpy as np
 from numpy import ndarray
 
 from sparsenmf.data import margins
 from sparsenmf.data.labelled import entries
 from sparsenmf.errors import InputError
-from sparsenmf.fits.fitting import best_of_starts
 from sparsenmf.fits.records import Run
+from sparsenmf.fits.rough import RACE, RoughFitter
 from sparsenmf.fits.scores import cluster_weights, largest_component
 from sparsenmf.settings.stages import Fitting
 from sparsenmf.solvers.arrays import Values
@@ -17,6 +19,7 @@ from sparsenmf.solvers.seeds import generator
 
 PARTS = 5  # a fold holds out one part of the features and one of the samples
 _FOLDS, _COUNTS = 0, 1  # streams of random numbers; a fit's first key is its rank
+_TOO_SMALL = "the matrix is too small to hold data out at this rank."
 
 
 def held_out(length: int, seed: int, fold: int, axis: int) -> ndarray:
@@ -25,30 +28,49 @@ def held_out(length: int, seed: int, fold: int, axis: int) -> ndarray:
     return order % min(PARTS, length) == fold % min(PARTS, length)
 
 
-def held_out_fit(values: Values, copy_codes: ndarray, fitting: Fitting, k: int, fold: int) -> Run:
-    """Fit one fold of bi-cross-validation (Owen and Perry 2009), which needs no masked solver.
+class Fold:
+    """One fold of bi-cross-validation (Owen and Perry 2009), which needs no masked solver.
 
-    Fit the kept rows and columns, extend both factors to the held-out ones by regression, and
-    score the corner that none of this has seen. Identical columns are held out together.
+    Identical columns are held out together.
     """
-    loss = solver_class(fitting.method).loss
-    rows = held_out(values.shape[0], fitting.seed, fold, axis=0)
-    _, originals = np.unique(copy_codes, return_inverse=True)
-    columns = held_out(originals.max() + 1, fitting.seed, fold, axis=1)[originals]
-    kept_rows = values[~rows]
-    training = kept_rows[:, ~columns]
-    if k > min(training.shape) or not entries(training).any():
-        raise InputError("the matrix is too small to hold data out at this rank.")
-    fit, run = best_of_starts(Matrix.of(training), fitting, k, fold, _FOLDS)
-    H = loss.refit(Matrix.of(kept_rows), fit.W.T, rough=True)
-    run.Wt = loss.refit(Matrix.of(values[:, ~columns]).T, H[:, ~columns], rough=True)
-    run.held_out = loss.prediction_error(
-        Matrix.of(values[:, columns][rows]),
-        np.ascontiguousarray(run.Wt[:, rows]),
-        np.ascontiguousarray(H[:, columns]),
-    )
-    run.clusters = largest_component(H, cluster_weights(run.Wt, H, fitting.cluster_scaling))
-    return run
+
+    def __init__(self, A: Matrix, copy_codes: ndarray, seed: int, number: int) -> None:
+        self.A = A
+        self.number = number
+        self.rows = held_out(A.shape[0], seed, number, axis=0)
+        _, originals = np.unique(copy_codes, return_inverse=True)
+        self.columns = held_out(originals.max() + 1, seed, number, axis=1)[originals]
+        self.fitter = RoughFitter(partial(_training, A.values, self.rows, self.columns), number)
+
+    def fit(self, fitting: Fitting, k: int) -> Run:
+        """Fit the kept rows and columns, and score the corner that no step has seen.
+
+        Both factors reach that corner by regression.
+        """
+        A, rows, columns = self.A, self.rows, self.columns
+        if k > min((~rows).sum(), (~columns).sum()):
+            raise InputError(_TOO_SMALL)
+        loss = solver_class(fitting.method).loss
+        fit, run = self.fitter.fit(fitting, k, RACE, self.number, _FOLDS)
+        # A zero in the fixed factor keeps its row or column out of a regression.
+        Wt = np.zeros((k, len(rows)), A.dtype)
+        Wt[:, ~rows] = fit.W.T
+        H = loss.refit(A, Wt, rough=True)
+        run.Wt = loss.refit(A.T, H * ~columns, rough=True)
+        run.held_out = loss.prediction_error(
+            Matrix.of(A.values[:, columns][rows]),
+            np.ascontiguousarray(run.Wt[:, rows]),
+            np.ascontiguousarray(H[:, columns]),
+        )
+        run.clusters = largest_component(H, cluster_weights(run.Wt, H, fitting.cluster_scaling))
+        return run
+
+
+def _training(values: Values, rows: ndarray, columns: ndarray) -> Matrix:
+    training = values[:, ~columns][~rows]
+    if not entries(training).any():
+        raise InputError(_TOO_SMALL)
+    return Matrix.of(training)
 
 
 def recounted(values: Values, rows: ndarray, columns: ndarray, seed: int, number: int) -> Matrix:

@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self
-
-from tqdm.auto import tqdm
+from functools import cached_property
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, Self
 
 from sparsenmf.data import storage
 from sparsenmf.data.atomic_files import PathLike
@@ -13,7 +13,11 @@ from sparsenmf.errors import InputError
 from sparsenmf.fits.experiment import Experiment, Task, tasks_of
 from sparsenmf.fits.records import Run, Runs
 from sparsenmf.prepare.prepared import UNFITTED, Prepared
+from sparsenmf.progress import announce
 from sparsenmf.solvers.parallel import in_order
+
+if TYPE_CHECKING:
+    from sparsenmf.fits.runner import Runner
 
 log = logging.getLogger(__name__)
 _BLOCK = "block of fits"
@@ -27,29 +31,32 @@ def _name(task: Task) -> str:
 class Store:
     """The runs of a data set's experiments, each of which is fitted when it is first asked for."""
 
-    def __init__(self, data: Prepared, threads: int = 1, progress: bool = False) -> None:
+    def __init__(self, data: Prepared, threads: int = 1) -> None:
         self.data = data
         self.threads = threads
-        self.progress = progress
         self._runs: dict[str, Run] = {}
+
+    @cached_property
+    def _runner(self) -> "Runner":
+        from sparsenmf.fits.runner import Runner  # the jobs that only read runs need no solver
+
+        return Runner(self.data)
 
     def make(self, tasks: Sequence[Task]) -> None:
         """Make those of these runs that the store lacks."""
         missing = [task for task in tasks if _name(task) not in self._runs]
         if not missing:
             return
-        from sparsenmf.fits.runner import Runner  # the jobs that only read runs need no solver
+        runner = self._runner
 
-        runner = Runner(self.data)
-        with tqdm(total=len(missing), unit="fit", leave=False, disable=not self.progress) as bar:
+        def make_one(task: Task) -> None:
+            run = self._runs[_name(task)] = runner.run(*task)
+            outcome = run.failure or f"{run.iterations} iterations, {run.seconds:.3f} s"
+            log.info("fitted %s: %s", _name(task), outcome)
 
-            def make_one(task: Task) -> None:
-                run = self._runs[_name(task)] = runner.run(*task)
-                outcome = run.failure or f"{run.iterations} iterations, {run.seconds:.3f} s"
-                log.info("fitted %s: %s", _name(task), outcome)
-                bar.update()
-
-            in_order(make_one, missing, self.threads)
+        for stage, of_stage in groupby(missing, lambda task: task[0].stage):
+            announce(stage)
+            in_order(make_one, of_stage, self.threads)
 
     def make_all(self, experiments: list[Experiment]) -> None:
         """Make all the runs of these experiments that the store lacks."""

@@ -25,6 +25,18 @@ def crossed(first: ndarray, second: ndarray) -> ndarray:
     return counts
 
 
+def adjusted_rand_index(shared: ndarray) -> float:
+    """Return Hubert and Arabie's index, from what `crossed` counts."""
+    both, first, second, every = (
+        (counts * (counts - 1)).sum()
+        for counts in (shared, shared.sum(axis=1), shared.sum(axis=0), shared.sum())
+    )
+    if both == first == second:
+        return 1.0
+    chance = first * second / every
+    return float((both - chance) / ((first + second) / 2 - chance))
+
+
 def comes_back(shared: ndarray) -> ndarray:
     """Return a mask of the groups that some other group matches, from what `crossed` counts."""
     jaccard = shared / (np.add.outer(shared.sum(axis=1), shared.sum(axis=0)) - shared)
@@ -96,13 +108,12 @@ class Evidence:
     @classmethod
     def of(cls, values: Values, groups: ndarray, resampled: list[ndarray]) -> Self:
         """Judge `groups` by the same samples' groups in each resample, and by their `values`."""
-        from sklearn.metrics import adjusted_rand_score
-
         sizes = np.bincount(groups)
         others = ~np.eye(len(sizes), dtype=bool)
         recovered = []
         together = np.zeros(others.shape)
-        for shared in (crossed(groups, other) for other in resampled):
+        tables = [crossed(groups, other) for other in resampled]
+        for shared in tables:
             recovered.append(comes_back(shared))
             together += shared @ shared.T / np.outer(sizes, sizes)
         recovery = np.mean(recovered, axis=0)
@@ -112,7 +123,7 @@ class Evidence:
         partner = np.lexsort((gaps, -together * others))[:, 0]
         nearest = np.where(others, separation, np.inf).min(axis=1)
         return cls(
-            replication=float(np.mean([adjusted_rand_score(groups, each) for each in resampled])),
+            replication=float(np.mean(list(map(adjusted_rand_index, tables)))),
             confidence=np.mean([agreeing(groups, each) for each in resampled], axis=0),
             recovery=recovery,
             separation=np.where(others.any(), nearest, np.nan),

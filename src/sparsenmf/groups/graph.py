@@ -23,9 +23,8 @@ def membership(groups: ndarray) -> ndarray:
     return np.eye(groups.max() + 1)[groups]
 
 
-def neighbour_graph(positions: ndarray, count: int) -> sparse.csr_matrix:
-    """Join each sample to its nearest, by the Jaccard overlap of the two neighbourhoods."""
-    _, places = nearest(positions, positions, count)
+def neighbour_graph(places: ndarray) -> sparse.csr_matrix:
+    """Join each sample to its nearest at `places`, by the Jaccard overlap of the neighbourhoods."""
     samples, count = places.shape
     starts = np.arange(samples + 1) * count
     near = sparse.csr_matrix((np.ones(places.size), places.ravel(), starts), (samples, samples))
@@ -72,9 +71,12 @@ def merged(graph: sparse.csr_matrix) -> dict[int, ndarray]:
     return by_count
 
 
-def rare_types(positions: ndarray) -> list[ndarray]:
-    """Return the members of each small community that has hardly an edge to other samples."""
-    graph = neighbour_graph(positions, FEWEST_OF_A_RARE_TYPE)
+def rare_types(places: ndarray) -> list[ndarray]:
+    """Return the members of each small community that has hardly an edge to other samples.
+
+    `places` has each sample's nearest, in order.
+    """
+    graph = neighbour_graph(places[:, :FEWEST_OF_A_RARE_TYPE])
     fine = communities(graph)
     weights = _weights_between(graph, fine)
     sizes = np.bincount(fine)

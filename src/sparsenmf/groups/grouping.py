@@ -1,22 +1,24 @@
 """The stage that finds a data set's groups at several levels, and recommends one level."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy import ndarray
 
 from sparsenmf.errors import InputError
+from sparsenmf.fits.records import Run
 from sparsenmf.fits.scores import cluster_sizes
 from sparsenmf.fits.store import Store
 from sparsenmf.groups.design import Ladders
 from sparsenmf.groups.evidence import Evidence
-from sparsenmf.groups.graph import rare_types
-from sparsenmf.groups.partitions import Partitions, silhouette, with_own_groups
+from sparsenmf.groups.partitions import Partitions, Way, silhouette, with_own_groups
 from sparsenmf.groups.placement import Atlas, Neighbours
 from sparsenmf.groups.positions import seen_by_ladder, stabilised
+from sparsenmf.progress import announce
 from sparsenmf.shards.tasks import Shards
 from sparsenmf.solvers.arrays import Values
+from sparsenmf.solvers.parallel import in_order
 
 _LEVELS = 6  # the counts up to this one are always tabled, and so many other levels are shown
 
@@ -41,20 +43,45 @@ class Level:
         return self.silhouette > 0 and self.evidence.replicates
 
 
+class Resample:
+    """The samples that one ladder saw, which are parted anew, and then vote for the others."""
+
+    def __init__(self, run: Run, seed: int) -> None:
+        self._is_seen = seen_by_ladder(len(run.H), seed, run.number)
+        seen, unseen = run.H[self._is_seen], run.H[~self._is_seen]
+        self._partitions = Partitions(seen, seed)
+        self._voters = Neighbours.of(unseen, seen) if len(unseen) else None
+
+    def groups(self, way: Way, count: int, has_rare_types: bool) -> ndarray:
+        """Return every sample's group, made in the way that the whole data's were."""
+        own = self._partitions.by(way, count)
+        if has_rare_types:
+            own = with_own_groups(own, self._partitions.rare_types())
+        found = np.empty(len(self._is_seen), int)
+        found[self._is_seen] = own
+        if self._voters:
+            found[~self._is_seen] = self._voters.vote(own)
+        return found
+
+
 @dataclass(frozen=True)
 class Levels:
     """The maker of the level at any number of groups.
 
-    `values` are the surveyed samples', and `neighbours` places all the samples among those. Each
-    of `resamples` has the partitions of the samples that it saw, which vote for the others.
+    `values` are the surveyed samples', and `neighbours` places all the samples among those.
     """
 
     values: Values
     partitions: Partitions
     neighbours: Neighbours
-    resamples: list[tuple[Partitions, Neighbours]]
+    resamples: list[Resample]
+    threads: int
 
-    def _judged(self, groups: ndarray, resampled: list[ndarray]) -> Level:
+    def _judged(self, way: Way, count: int, rare: list[ndarray]) -> Level:
+        groups = with_own_groups(self.partitions.by(way, count), rare)
+        resampled = in_order(
+            lambda each: each.groups(way, count, bool(rare)), self.resamples, self.threads
+        )
         sizes = cluster_sizes(self.neighbours.vote(groups), groups.max() + 1)
         _, first_members = np.unique(groups, return_index=True)
         by_size = np.argsort(np.lexsort((first_members, -sizes)))[groups].astype(np.int16)
@@ -67,18 +94,11 @@ class Levels:
 
     def at(self, count: int) -> Level:
         """Return the level with so many groups, and its evidence."""
-        resampled = [voters.vote(seen.at(count)) for seen, voters in self.resamples]
-        return self._judged(self.partitions.at(count), resampled)
+        return self._judged(self.partitions.way_to(count), count, [])
 
     def best(self, rare: list[ndarray]) -> Level:
         """Return the best communities, with a group for each of the `rare` types."""
-        groups = self.partitions.best()
-        resampled = []
-        for seen, voters in self.resamples:
-            again = seen.at(groups.max() + 1)
-            again = with_own_groups(again, rare_types(seen.positions) if rare else [])
-            resampled.append(voters.vote(again))
-        return self._judged(with_own_groups(groups, rare), resampled)
+        return self._judged(*self.partitions.best_way(), rare)
 
 
 @dataclass(frozen=True)
@@ -135,15 +155,6 @@ def surveyed_atlas(store: Store, ladders: Ladders) -> tuple[Atlas, Values]:
     return Atlas(run.Wt, ladders.fitting.method, features, statistics, run.H), values
 
 
-def _resamples(store: Store, ladders: Ladders) -> list[tuple[Partitions, Neighbours]]:
-    seed = ladders.fitting.seed
-    resamples = []
-    for run in store.runs(ladders).done[1:]:
-        seen = run.H[seen_by_ladder(len(run.H), seed, run.number)]
-        resamples.append((Partitions(seen, seed), Neighbours.of(run.H, seen)))
-    return resamples
-
-
 def find_groups(
     store: Store, shards: Shards | None, ladders: Ladders, has_structure: bool
 ) -> Grouping:
@@ -151,17 +162,23 @@ def find_groups(
 
     Without `has_structure`, which is the rank survey's verdict, groups must replicate to count.
     """
+    seed = ladders.fitting.seed
+    runs = store.runs(ladders).done
+    announce("Finding the groups")
     atlas, values = surveyed_atlas(store, ladders)
     if shards:
         neighbours = Neighbours(**shards.end_to_end(atlas))
     else:
         neighbours = atlas.neighbours(store.data.values)
-    partitions = Partitions(atlas.surveyed, ladders.fitting.seed)
-    source = Levels(values, partitions, neighbours, _resamples(store, ladders))
-    counts = {*range(1, min(_LEVELS, partitions.most) + 1), *partitions.communities}
-    levels = {count: source.at(count) for count in sorted(counts)}
-    rare = rare_types(atlas.surveyed) if store.data.rare_kinds else []
+    partitions = Partitions(atlas.surveyed, seed)
+    resamples = in_order(partial(Resample, seed=seed), runs[1:], store.threads)
+    source = Levels(values, partitions, neighbours, resamples, store.threads)
+    rare = partitions.rare_types() if store.data.rare_kinds else []
     best = source.best(rare)
-    recommended = best if has_structure or best.evidence.replicates else levels[1]
-    levels[recommended.count] = recommended
+    recommended = best if has_structure or best.evidence.replicates else source.at(1)
+    counts = {*range(1, min(_LEVELS, partitions.most) + 1), *partitions.resolutions}
+    levels = {
+        count: recommended if count == recommended.count else source.at(count)
+        for count in sorted(counts | {recommended.count})
+    }
     return Grouping(levels, recommended, recommended, rare, atlas, source)

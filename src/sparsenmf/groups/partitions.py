@@ -1,15 +1,17 @@
 """The rule that parts samples into groups, given their positions."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from math import ceil, sqrt
+from typing import Literal
 
 import numpy as np
 from numpy import ndarray
-from scipy import sparse
 
 from sparsenmf.groups import graph
-from sparsenmf.groups.graph import membership
+from sparsenmf.groups.graph import FEWEST_OF_A_RARE_TYPE, membership
+
+# The communities at a resolution, k-means from the merged fine communities, or k-means afresh.
+Way = float | Literal["merged", "k-means"]
 
 RESOLUTIONS = [0.05, 0.1, 0.15, 0.2, 0.3, 0.45, 0.7, 1.0]
 _K_MEANS_STARTS = 3
@@ -21,8 +23,9 @@ def silhouette(positions: ndarray, groups: ndarray) -> float:
     sizes = members.sum(axis=0)
     if len(sizes) < 2:
         return 0.0
-    squares = (positions.astype(float) ** 2).sum(axis=1)
-    sums = np.outer(squares, sizes) + squares @ members - 2 * positions @ (positions.T @ members)
+    positions = positions.astype(float)
+    squares = np.einsum("ij,ij->i", positions, positions)
+    sums = np.outer(squares, sizes) + squares @ members - 2 * (positions @ (positions.T @ members))
     own = (np.arange(len(groups)), groups)
     within = sums[own] / np.maximum(sizes[groups] - 1, 1)
     sums[own] = np.inf
@@ -39,32 +42,31 @@ def with_own_groups(groups: ndarray, types: list[ndarray]) -> ndarray:
     return np.unique(groups, return_inverse=True)[1]
 
 
-@dataclass(frozen=True)
 class Partitions:
     """The ways to part some samples, at any number of groups."""
 
-    positions: ndarray
-    seed: int
+    def __init__(self, positions: ndarray, seed: int) -> None:
+        self.positions = positions
+        self._seed = seed
+        self._made: dict[tuple[Way, int], ndarray] = {}
+        count = ceil(sqrt(len(positions)))
+        _, self._nearest = graph.nearest(positions, positions, max(count, FEWEST_OF_A_RARE_TYPE))
+        self._graph = graph.neighbour_graph(self._nearest[:, :count])
+        self._communities = cache(partial(graph.communities, self._graph))
+        self._merged = cache(partial(graph.merged, self._graph))
+        # No number of groups can exceed that of the distinct positions.
+        self.most = len({each.tobytes() for each in positions})
 
     @cached_property
-    def _graph(self) -> sparse.csr_matrix:
-        return graph.neighbour_graph(self.positions, ceil(sqrt(len(self.positions))))
+    def resolutions(self) -> dict[int, float]:
+        """The best resolution for each count of communities, if that is 2 or more."""
+        ranked = sorted(RESOLUTIONS, key=lambda each: self._silhouette(self._communities(each)))
+        found = {int(self._communities(each).max()) + 1: each for each in ranked}
+        return {count: resolution for count, resolution in found.items() if count > 1}
 
-    @cached_property
-    def _merged(self) -> dict[int, ndarray]:
-        return graph.merged(self._graph)
-
-    @cached_property
-    def most(self) -> int:
-        """The number of distinct positions, which no number of groups can exceed."""
-        return len(np.unique(self.positions, axis=0))
-
-    @cached_property
-    def communities(self) -> dict[int, ndarray]:
-        """The graph's communities over the resolutions, by their count, if that is 2 or more."""
-        found = [graph.communities(self._graph, resolution) for resolution in RESOLUTIONS]
-        found.sort(key=self._silhouette)  # so that the best of each count is kept
-        return {int(groups.max()) + 1: groups for groups in found if groups.any()}
+    def rare_types(self) -> list[ndarray]:
+        """Return the members of each small, isolated community."""
+        return graph.rare_types(self._nearest)
 
     def _silhouette(self, groups: ndarray) -> float:
         return silhouette(self.positions, groups)
@@ -72,21 +74,44 @@ class Partitions:
     def _k_means(self, count: int, start: ndarray | None = None) -> ndarray:
         from sklearn.cluster import KMeans
 
-        k_means = KMeans(count, n_init=_K_MEANS_STARTS, random_state=self.seed % 2**32)
+        k_means = KMeans(count, n_init=_K_MEANS_STARTS, random_state=self._seed % 2**32)
         if start is not None:
             members = membership(start)
             k_means.set_params(init=(members / members.sum(axis=0)).T @ self.positions, n_init=1)
         return np.unique(k_means.fit_predict(self.positions), return_inverse=True)[1]
 
+    def by(self, way: Way, count: int) -> ndarray:
+        """Return so many groups, made in this way, or by k-means if it gives another number."""
+        count = min(count, self.most)
+        if count == 1:
+            return np.zeros(len(self.positions), int)
+        if not isinstance(way, str) and self._communities(way).max() + 1 == count:
+            return self._communities(way)
+        if (way, count) not in self._made:
+            start = None if way == "k-means" else self._merged().get(count)
+            self._made[way, count] = self._k_means(count, start)
+        return self._made[way, count]
+
+    def way_to(self, count: int) -> Way:
+        """Return the way that gives so many groups with the best silhouette."""
+        ways: list[Way] = ["k-means"]
+        if count in self._merged():
+            ways.append("merged")
+        if count in self.resolutions:
+            ways.append(self.resolutions[count])
+        return max(ways, key=lambda way: self._silhouette(self.by(way, count)))
+
     def at(self, count: int) -> ndarray:
-        """Return so many groups: the candidate with the best silhouette."""
-        candidates = [self._k_means(min(count, self.most))]
-        if count in self._merged and count <= self.most:
-            candidates.append(self._k_means(count, self._merged[count]))
-        if count in self.communities:
-            candidates.append(self.communities[count])
-        return max(candidates, key=self._silhouette)
+        """Return so many groups, made in the best way."""
+        return self.by(self.way_to(count), count)
+
+    def best_way(self) -> tuple[Way, int]:
+        """Return the way to the best communities and their count, or else to two groups."""
+        found = [(resolution, count) for count, resolution in self.resolutions.items()]
+        if not found:
+            return self.way_to(2), 2
+        return max(found, key=lambda each: self._silhouette(self.by(*each)))
 
     def best(self) -> ndarray:
         """Return the communities with the best silhouette, or two groups if there are none."""
-        return max(self.communities.values() or [self.at(2)], key=self._silhouette)
+        return self.by(*self.best_way())

@@ -14,6 +14,7 @@ from sparsenmf.fits.experiment import largest_rank
 from sparsenmf.fits.fitting import fit_once
 from sparsenmf.fits.records import Run
 from sparsenmf.fits.resampling import held_out
+from sparsenmf.fits.rough import RoughFitter
 from sparsenmf.prepare.preparation import Preparation, Statistics
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.settings.stages import Fitting, Steps
@@ -40,9 +41,9 @@ def _named(values: Values, features: ndarray) -> LabelledMatrix:
     return LabelledMatrix(values.astype(float, copy=False), list(map(str, features)), samples)
 
 
-def _basis(A: Matrix, fitting: Fitting, k: int, number: int) -> ndarray:
+def _basis(A: Matrix, fitter: RoughFitter, fitting: Fitting, k: int, number: int) -> ndarray:
     """Return Wᵀ with rows that sum to 1, by least squares and then by the fitting's own loss."""
-    fit, _ = fit_once(A, replace(fitting, method="hals"), k, number, init="nndsvd")
+    fit, _ = fitter.fit(replace(fitting, method="hals"), k, ["nndsvd"], number)
     if fitting.method != "hals":
         start = [factor + _KL_FLOOR * factor.mean() for factor in (fit.W, fit.H)]
         fit, _ = fit_once(A, fitting, k, number, init=start, stop=None, max_iter=_KL_STEPS)
@@ -80,10 +81,11 @@ class Ladder(Stored):
     def fit(cls, values: Values, steps: Steps, fitting: Fitting, number: int = 0) -> Self:
         """Fit values that were prepared by `steps`."""
         values, features, statistics = stabilised(values, steps)
-        A = Matrix.of(values)
+        A = Matrix.of(values.astype(np.float32))
         bases = np.ones((1, len(features)))  # for samples that do not differ at all
         if ranks := [k for k in RANKS if k <= largest_rank(A.shape) and values.sum()]:
-            bases = np.vstack([_basis(A, fitting, k, number) for k in ranks])
+            fitter = RoughFitter(lambda: A, number)
+            bases = np.vstack([_basis(A, fitter, fitting, k, number) for k in ranks])
         return cls(bases.astype(np.float32), fitting.method, features, statistics)
 
     def positions(self, values: Values, present: ndarray | None = None) -> ndarray:

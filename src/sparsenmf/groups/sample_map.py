@@ -11,7 +11,7 @@ from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.solvers.seeds import sample_of
 
 EMBEDDED_FROM = 300  # samples
-_LANDMARKS = 1000
+_LANDMARKS = 500
 _LANDMARKS_A_GROUP = 15
 
 
@@ -41,7 +41,7 @@ def _embedded(points: ndarray, groups: ndarray, seed: int) -> ndarray:
     landmarks = np.unique(np.concatenate(chosen))
     start = _principal(points[landmarks])
     start *= 1e-4 / max(start.std(), 1e-12)
-    tsne = TSNE(init=start, max_iter=500, random_state=seed % 2**32)
+    tsne = TSNE(init=start, early_exaggeration=2, max_iter=250, angle=0.8, random_state=seed % 2**32)
     placed = tsne.fit_transform(points[landmarks]).astype(float)
     return _among(Neighbours.of(points, points[landmarks]), groups[landmarks], placed)
 

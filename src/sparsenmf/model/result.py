@@ -14,6 +14,7 @@ from sparsenmf.model.saved_model import Model
 from sparsenmf.model.solution import Solution, Start, solve
 from sparsenmf.prepare import kinds
 from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.progress import announce
 from sparsenmf.rank.choice import Recommendation
 from sparsenmf.rank.summary import RankSummary, has_doubtful_component
 from sparsenmf.rank.survey import Surveyed, summary_at
@@ -102,7 +103,7 @@ def ranks_shown(
     ranks = dict(surveyed.ranks)
     # With no structure there is still something to look at: the smallest rank.
     k = answering.k or max(surveyed.recommendation.k, min(ranks))
-    if k not in ranks:
+    if k not in ranks or not ranks[k].is_whole:
         ranks[k] = summary_at(k, store, fitting, survey)
     return k, ranks
 
@@ -130,6 +131,7 @@ def conclude(
         data = earlier.data
         solution = earlier.solution
     else:
+        announce(f"Fitting the answer at rank {k}")
         start = Start.of(store, ranks[k], fitting, survey, answering)
         solution = solve(start, shards, fitting, answering)
         if shards:

@@ -14,6 +14,7 @@ from sparsenmf.data.fingerprints import ending
 from sparsenmf.errors import InputError
 from sparsenmf.fits import components
 from sparsenmf.fits.fitting import fit_once
+from sparsenmf.fits.rough import ends_at_the_sketch
 from sparsenmf.fits.scores import cluster_sizes, cluster_weights
 from sparsenmf.fits.store import Store
 from sparsenmf.model.confidence import confidence
@@ -103,8 +104,9 @@ def _final_basis(
         )
     Wt = solver_class(fitting.method).constrain(summary.pooled.Wt, fitting.options)
     basis = _Basis(Wt, fitting, "the median of the restarts' matched components", [])
-    is_rough = fitting.stop == "tolerance" and survey_tolerance(fitting, survey) > fitting.tol
-    if is_rough or A.shape[1] > fitting.survey_samples:
+    tolerance = survey_tolerance(fitting, survey)
+    is_rough = tolerance > fitting.tol or ends_at_the_sketch(replace(fitting, tol=tolerance))
+    if (is_rough and fitting.stop == "tolerance") or A.shape[1] > fitting.survey_samples:
         samples = "all the samples" if data.places is None else "the surveyed samples"
         basis = basis.continued(A, fitting, f"a fit to {samples}")
     if method := answering.final_method:

@@ -32,25 +32,22 @@ def first_round(settings: Settings) -> list[str]:
 
 
 def for_given_k(settings: Settings) -> list[str]:
-    """Name the block that fits the user's `k`, unless the survey is sure to."""
+    """Name the block that fits the user's `k`, unless the survey is sure to make all its runs."""
     k = settings.answering.k
-    if k and k not in design.first_ranks(settings.survey):
-        return [f"k{k}" if k > 1 else "given1"]
-    return [f"given{k}"] if k and settings.survey.ranks is None else []
+    survey = settings.survey
+    has_all = survey.first_restarts >= survey.restarts and survey.first_resamples >= survey.resamples
+    is_surveyed = survey.ranks is not None and k in design.first_ranks(survey)
+    return [f"given{k}"] if k and not (is_surveyed and has_all) else []
 
 
-def _rank(settings: Settings, k: int, is_given: bool) -> Recipe:
-    """Return the recipe at one rank. A search skips those that are too high for the matrix."""
+def _first_runs(settings: Settings, k: int) -> Recipe:
+    """Return the recipe for a rank's first runs. A search skips a rank that is too high."""
     fitting = settings.fitting
     survey = settings.survey
-    resamples = design.resamples_at(k, fitting, survey)
-    is_searched = survey.ranks is None
-    if k == 1 and not (is_given or is_searched or k in design.first_ranks(survey)):
-        return listed([resamples])  # the baseline alone
-    recipe = listed([design.restarts_at(k, fitting, survey), resamples])
-    if is_searched and k in design.COARSE_RANKS:
-        recipe["if_too_high"] = is_given
-    return recipe
+    experiments = design.experiments_at(k, fitting, survey, is_whole=False)
+    if k == 1:  # the baseline has all its resamples
+        return listed([*experiments, design.resamples_at(1, fitting, survey)])
+    return listed(experiments) | {"is_searched": survey.ranks is None}
 
 
 def recipe_of(block: str, settings: Settings) -> Recipe:
@@ -70,8 +67,10 @@ def recipe_of(block: str, settings: Settings) -> Recipe:
         if comparison.k:
             return listed(compared.at_one_rank)
         return {"compare": asdict(comparison) | {"consensus": None}, "fitting": asdict(shared)}
-    is_given = block.startswith("given")
-    return _rank(settings, int(block.removeprefix("given" if is_given else "k")), is_given)
+    if block.startswith("given"):
+        k = int(block.removeprefix("given"))
+        return listed(design.experiments_at(k, fitting, settings.survey, is_whole=True))
+    return _first_runs(settings, int(block.removeprefix("k")))
 
 
 def needs_answer(recipe: Recipe) -> bool:
@@ -94,9 +93,8 @@ def experiments_of(
         (Ladders if each["run_type"] == "ladders" else Experiment).from_plain(each)
         for each in recipe["experiments"]
     ]
-    if shape and "if_too_high" in recipe:
+    if shape and recipe.get("is_searched"):
         first = experiments[0]
         surveyed = shape[0], min(shape[1], first.fitting.survey_samples)
-        is_too_high = first.k > largest_rank(surveyed)
-        return experiments if is_too_high == recipe["if_too_high"] else []
+        return experiments if first.k <= largest_rank(surveyed) else []
     return experiments

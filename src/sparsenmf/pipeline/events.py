@@ -11,6 +11,7 @@ from sparsenmf.pipeline.job import marked_lines
 from sparsenmf.pipeline.output_folder import Results
 
 PROGRESS = Path("logs/progress.json")
+STAGES = Path("logs/stages.txt")
 FAILURES = Path("logs/failures.json")
 ONLY_DATA_MISSING = Path("logs/only-data-missing")
 _LIMITS = {"OUT_OF_MEMORY": ("memory", "mem_mb"), "TIMEOUT": ("time", "runtime")}  # as Slurm says
@@ -18,7 +19,7 @@ _LIMITS = {"OUT_OF_MEMORY": ("memory", "mem_mb"), "TIMEOUT": ("time", "runtime")
 
 def forget_last_run(folder: Path = Path()) -> None:
     """Delete the records of the last run's progress and failures."""
-    for path in (PROGRESS, FAILURES, ONLY_DATA_MISSING):
+    for path in (PROGRESS, STAGES, FAILURES, ONLY_DATA_MISSING):
         (folder / path).unlink(missing_ok=True)
 
 

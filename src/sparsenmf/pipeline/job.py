@@ -13,9 +13,11 @@ from typing import Any
 
 from sparsenmf.errors import InputError
 from sparsenmf.pipeline.result_sizes import require_whole
+from sparsenmf.progress import told_to
 from sparsenmf.settings.keys import Plain
 
 ERROR_MARK = "sparsenmf: "
+STAGES_VARIABLE = "SPARSENMF_STAGES"  # a file in which jobs tell our own command their stages
 OBJECTS_A_COLLECTION = 200_000
 USERS_TO_MEND = (InputError, OSError, MemoryError)
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
@@ -77,6 +79,12 @@ def run_all(tasks: list[Callable[[], None]], cores: int) -> None:
         list(pool.map(_run_task, range(len(tasks))))
 
 
+def _tell_the_command(stage: str) -> None:
+    if path := os.environ.get(STAGES_VARIABLE):
+        with suppress(OSError), open(path, "a", encoding="utf-8") as file:
+            file.write(f"{stage}\n")
+
+
 def _fail(log_path: Path, message: str) -> None:
     marked = "".join(f"{ERROR_MARK}{line}\n" for line in message.split("\n"))
     sys.stderr.write(marked)
@@ -103,7 +111,7 @@ def running(snakemake: Any) -> Iterator[logging.Logger]:
         logging.captureWarnings(True)
         log.setLevel(logging.INFO)
         require_whole(map(str, snakemake.input))
-        with threadpool_limits(1):
+        with threadpool_limits(1), told_to(_tell_the_command):
             yield log
         gc.freeze()  # nor need the last one, at the exit
     except USERS_TO_MEND as error:

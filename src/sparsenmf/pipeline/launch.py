@@ -1,15 +1,16 @@
-"""Run Snakemake, with a progress bar in the place of its log."""
+"""Run Snakemake, with its stages shown in the place of its log."""
 
+import os
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
-
-from tqdm import tqdm
+from subprocess import PIPE, STDOUT
 
 from sparsenmf.errors import InputError
 from sparsenmf.pipeline import events
-from sparsenmf.pipeline.job import OBJECTS_A_COLLECTION, marked_lines
+from sparsenmf.pipeline.job import OBJECTS_A_COLLECTION, STAGES_VARIABLE, marked_lines
+from sparsenmf.progress import Display
 
 # Collecting garbage would take a fifth of its start, and most of its exit.
 _MAIN = f"""
@@ -23,19 +24,31 @@ SNAKEMAKE = [sys.executable, "-c", _MAIN]
 _LINES_OF_AN_UNKNOWN_FAILURE = 25
 
 
+def _stages_in(path: Path) -> list[str]:
+    try:
+        return path.read_text("utf-8").split("\n")[:-1]  # the last may be half written
+    except OSError:
+        return []
+
+
 def _follow(command: list[str], folder: Path) -> tuple[int, str]:
-    pause = 0.1 if sys.stderr.isatty() else 15
+    stages = (folder / events.STAGES).absolute()
+    environment = os.environ | {STAGES_VARIABLE: str(stages)}
+    output = None
+    seen = 0
     with (
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process,
-        tqdm(unit="job", leave=False, delay=2, mininterval=pause) as bar,
+        subprocess.Popen(command, stdout=PIPE, stderr=STDOUT, env=environment) as process,
+        closing(Display()) as display,
     ):
-        while True:
+        while output is None:
             with suppress(subprocess.TimeoutExpired):
                 output, _ = process.communicate(timeout=0.3)
-                return process.returncode, output.decode("utf-8", "replace")
-            if progress := events.read(folder / events.PROGRESS):
-                done, bar.total = progress
-                bar.update(done - bar.n)
+            for stage in _stages_in(stages)[seen:]:
+                display.show(stage)
+                seen += 1
+            if jobs := events.read(folder / events.PROGRESS):
+                display.count_jobs(*jobs)
+    return process.returncode, output.decode("utf-8", "replace")
 
 
 def run_snakemake(arguments: list[str], folder: Path, log: Path) -> None:

@@ -184,22 +184,22 @@ class Plan:
             return False
         return self._job_count(dataset, blocks.first_round(settings)) <= resources.JOBS_OF_A_SURVEY
 
-    def survey_fits(self, dataset: str) -> list[str]:
-        """Return the files of the survey's fits, as far as they are known beforehand."""
+    def first_fits(self, dataset: str, further_ranks: Iterable[int] = ()) -> list[str]:
+        """Return the files of the runs that other jobs make before the survey's own."""
         if self.has_one_survey_job(dataset):
-            return [f"{WORK}/{dataset}/fits/survey.npz"]
-        names = blocks.first_round(self.settings(dataset))
+            return []
+        names = [*blocks.first_round(self.settings(dataset)), *(f"k{k}" for k in further_ranks)]
         return [path for name in names for path in self.fits(dataset, name)]
 
     def has_second_round(self, dataset: str) -> bool:
         """Return whether further ranks' jobs follow from what the first ones find."""
         return self.settings(dataset).survey.ranks is None and not self.has_one_survey_job(dataset)
 
-    def answer_fits(self, dataset: str, further_ranks: list[int]) -> list[str]:
+    def answer_fits(self, dataset: str) -> list[str]:
         """Return the files of all the fits that the answer reads."""
-        names = [*(f"k{k}" for k in further_ranks), *blocks.for_given_k(self.settings(dataset))]
-        further = [path for name in names for path in self.fits(dataset, name)]
-        return list(dict.fromkeys(self.survey_fits(dataset) + further))
+        names = blocks.for_given_k(self.settings(dataset))
+        given = [path for name in names for path in self.fits(dataset, name)]
+        return [f"{WORK}/{dataset}/fits/survey.npz", *given]
 
     def size(self, dataset: str) -> resources.Size:
         """Return the size of the prepared matrix, or until there is one, that of its files."""

@@ -120,7 +120,12 @@ def iterations_of(experiments: list[Experiment]) -> int:
         if experiment.run_type == "fronts":
             return 20_000 * experiment.k
         is_slow = METHODS[experiment.fitting.method].loss == "kl"
-        return (500 if is_slow else 100) * experiment.k
+        if experiment.run_type in ("restarts", "trials"):
+            return (500 if is_slow else 100) * experiment.k
+        if experiment.run_type == "ladders":
+            return (100 if is_slow else 20) * experiment.k
+        is_sketched = experiment.fitting.method == "hals"
+        return (500 if is_slow else 10 if is_sketched else 100) * experiment.k
 
     return sum(of_one_run(experiment) for experiment, _ in tasks_of(experiments))
 

@@ -15,15 +15,18 @@ from sparsenmf.prepare.batches import Batches
 from sparsenmf.prepare.preparation import Preparation, Statistics
 from sparsenmf.prepare.prepared import Prepared, prepared_from
 from sparsenmf.settings.stages import Fitting
+from sparsenmf.solvers.seeds import sample_of
 
 _SMALLEST_BATCH = 3
+_SAMPLES_TO_TELL = 500  # whether the groups are the batches
 
 
 def _groups_are_batches(plain: Prepared, codes: ndarray, fitting: Fitting) -> bool:
     """Return whether the unadjusted groups part the batches, and leave each of them whole."""
-    values = plain.surveyed_values(fitting)
+    places = sample_of(len(codes), _SAMPLES_TO_TELL, fitting.seed)
+    values = plain.values[:, places]
     positions = Ladder.fit(values, plain.preparation.steps, fitting).positions(values)
-    counts = crossed(codes[plain.surveyed(fitting)], Partitions(positions, fitting.seed).best())
+    counts = crossed(codes[places], Partitions(positions, fitting.seed).best())
     is_parted = len(set(counts.argmax(axis=1))) > 1
     return bool(is_parted and counts.max(axis=1).sum() >= CLEAR_FROM * counts.sum())
 

@@ -19,6 +19,7 @@ from sparsenmf.prepare.preparation import Preparation, Statistics
 from sparsenmf.prepare.prepared import Prepared, prepare, prepared_from
 from sparsenmf.prepare.suitability import check_orientation, check_values, check_words
 from sparsenmf.prepare.survey_sample import RoughFit, enriched_sample, worst_fitted
+from sparsenmf.progress import announce
 from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import Reading, Sheets, Steps
 from sparsenmf.shards.census import census
@@ -112,6 +113,7 @@ class Preparing:
 
     def prepared(self, data: Data, shelf: Shelf, threads: int = 1) -> Prepared:
         """Return the matrix, or its surveyed samples with the rest as shards on the shelf."""
+        announce("Reading and preparing the matrix")
         found, digest = self.open(data, shelf)
         if self.sheets.keep_samples:
             found = kept_part(found, self.sheets, self.steps.duplicates, shelf)

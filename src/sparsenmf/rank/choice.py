@@ -42,12 +42,15 @@ class Recommendation:
         return self
 
 
-def _predicts_better(candidate: RankSummary, current: RankSummary, baseline: RankSummary) -> bool:
+def _predicts_better(
+    candidate: RankSummary, current: RankSummary, baseline: RankSummary, is_hopeful: bool
+) -> bool:
     ours, theirs = candidate.paired_with(current)
     if len(ours) < 2 or current.relative_to(baseline) < 1e-9:  # already an exact fit
         return False
     gains = (theirs - ours) / (theirs + ours)
-    standard_error = gains.std(ddof=1) / np.sqrt(len(gains))
+    folds = max(len(baseline.held_out), len(gains)) if is_hopeful else len(gains)
+    standard_error = gains.std(ddof=1) / np.sqrt(folds)
     return bool(gains.mean() > max(_STANDARD_ERRORS * standard_error, 1e-6))
 
 
@@ -55,49 +58,71 @@ def _adds(
     share: float, candidate: RankSummary, current: RankSummary, baseline: RankSummary
 ) -> bool:
     """Return whether each further component gains this share of the earlier ones' mean gain."""
+    baseline = baseline.on_folds_of(candidate, current)
     left = current.relative_to(baseline)
     earlier = (1 - left) / max(1, current.k - 1)
     further = (left - candidate.relative_to(baseline)) / (candidate.k - current.k)
     return further >= share * earlier
 
 
+def _usable(summaries: list[RankSummary]) -> list[RankSummary]:
+    return sorted((each for each in summaries if each.pooled), key=lambda each: each.k)
+
+
+def supported_ranks(
+    baseline: RankSummary, summaries: list[RankSummary], min_gain: float, is_hopeful: bool
+) -> list[RankSummary]:
+    """Return the ranks that each predict held-out data better than the last one did.
+
+    With `is_hopeful`, a gain on the first folds counts as if all the others had repeated it.
+    """
+    supported: list[RankSummary] = []
+    for summary in _usable(summaries):
+        current = supported[-1] if supported else baseline
+        adds_enough = not min_gain or _adds(min_gain, summary, current, baseline)
+        if _predicts_better(summary, current, baseline, is_hopeful) and adds_enough:
+            supported.append(summary)
+    return supported
+
+
 def _stability(summary: RankSummary) -> float:
     return summary.measures["stable_share"]
 
 
-def _largest_stable(supported: list[RankSummary]) -> RankSummary | None:
+def _largest_stable(supported: list[RankSummary], is_hopeful: bool) -> RankSummary | None:
     """Return the largest stable rank, or the last of the nearly stable ones right after it."""
     chosen = None
     previous = None
     for summary in supported:
         least = _NEARLY_STABLE_SHARE if chosen and previous is chosen else STABLE_SHARE
-        if _stability(summary) >= least and not summary.has_stray:
+        share = summary.hoped_share if is_hopeful else _stability(summary)
+        if share >= least and not summary.has_stray:
             chosen = summary
         previous = summary
     return chosen
 
 
 def recommend(
-    baseline: RankSummary, summaries: list[RankSummary], samples: int, min_gain: float = 0.0
+    baseline: RankSummary,
+    summaries: list[RankSummary],
+    samples: int,
+    min_gain: float = 0.0,
+    is_hopeful: bool = False,
 ) -> Recommendation:
     """Recommend the largest stable rank that predicts held-out data better than those below it.
 
     With plenty of samples for each, unstable components are ways to cut real structure, not noise.
+    With `is_hopeful`, a rank that has only its first runs gets the benefit of the doubt.
     """
-    usable = sorted((each for each in summaries if each.pooled), key=lambda each: each.k)
+    usable = _usable(summaries)
     if not any(each.held_out for each in usable):
         return Recommendation(1, "none", "too small")
-    supported: list[RankSummary] = []
-    for summary in usable:
-        current = supported[-1] if supported else baseline
-        adds_enough = not min_gain or _adds(min_gain, summary, current, baseline)
-        if _predicts_better(summary, current, baseline) and adds_enough:
-            supported.append(summary)
+    supported = supported_ranks(baseline, summaries, min_gain, is_hopeful)
     if not supported:
         return Recommendation(1, "none", "no structure")
 
     best = supported[-1]
-    chosen = _largest_stable(supported)
+    chosen = _largest_stable(supported, is_hopeful)
     well_fed = [each for each in supported if samples >= PLENTY_OF_SAMPLES * each.k]
     if well_fed and (chosen is None or well_fed[-1].k > chosen.k):
         return Recommendation(well_fed[-1].k, "weak", "plenty", _stability(well_fed[-1]), best.k)
@@ -105,6 +130,7 @@ def recommend(
         nearest = max(supported, key=_stability)
         return Recommendation(nearest.k, "weak", "unstable", _stability(nearest), best.k)
     if chosen is not best:
+        baseline = baseline.on_folds_of(best, chosen)
         best_gain = 1 - best.relative_to(baseline)
         reached = min(1.0, (1 - chosen.relative_to(baseline)) / best_gain) if best_gain > 0 else 0.0
         evidence: Literal["clear", "weak"] = "clear" if reached >= _NEARLY_ALL else "weak"

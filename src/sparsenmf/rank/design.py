@@ -6,6 +6,7 @@ from sparsenmf.fits.experiment import Experiment, largest_rank
 from sparsenmf.settings.stages import Fitting, Survey, rank_list
 
 COARSE_RANKS = [2, 3, 4, 5, 6, 8, 12, 16]
+ALWAYS_UP_TO = 8  # a search tries the coarse ranks above this only while they gain
 HIGH_RANKS = [20, 24, 32]
 
 
@@ -34,26 +35,20 @@ def survey_tolerance(fitting: Fitting, survey: Survey) -> float:
     return max(fitting.tol, survey.survey_tol or 0)
 
 
-def restarts_at(k: int, fitting: Fitting, survey: Survey) -> Experiment:
-    """Return the experiment that fits all the surveyed data at rank k."""
+def restarts_at(k: int, fitting: Fitting, survey: Survey, is_whole: bool = True) -> Experiment:
+    """Return the experiment that fits all the surveyed data at rank k: whole, or its first runs."""
     loose = replace(fitting, tol=survey_tolerance(fitting, survey))
-    return Experiment(loose, k, survey.restarts, "restarts")
+    runs = survey.restarts if is_whole else min(survey.restarts, survey.first_restarts)
+    return Experiment(loose, k, runs, "rough_restarts")
 
 
-def resamples_at(k: int, fitting: Fitting, survey: Survey) -> Experiment:
-    """Return the experiment that holds data out at rank k."""
+def resamples_at(k: int, fitting: Fitting, survey: Survey, is_whole: bool = True) -> Experiment:
+    """Return the experiment that holds data out at rank k: whole, or its first runs."""
     loose = replace(fitting, tol=max(10 * fitting.tol, survey_tolerance(fitting, survey)))
-    return Experiment(loose, k, survey.resamples, "resamples")
+    runs = survey.resamples if is_whole else min(survey.resamples, survey.first_resamples)
+    return Experiment(loose, k, runs, "resamples")
 
 
-def experiments_at(ranks: list[int], fitting: Fitting, survey: Survey) -> list[Experiment]:
-    """Return the experiments for these ranks, and for rank 1 as the baseline of held-out error.
-
-    The largest rank comes first, so that no long run is left for the end.
-    """
-    experiments = [
-        experiment(k, fitting, survey)
-        for k in sorted(ranks, reverse=True)
-        for experiment in (restarts_at, resamples_at)
-    ]
-    return [*experiments, resamples_at(1, fitting, survey)]
+def experiments_at(k: int, fitting: Fitting, survey: Survey, is_whole: bool) -> list[Experiment]:
+    """Return both experiments at rank k."""
+    return [each(k, fitting, survey, is_whole) for each in (resamples_at, restarts_at)]

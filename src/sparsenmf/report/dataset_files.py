@@ -10,6 +10,7 @@ import pandas as pd
 
 from sparsenmf.data.atomic_files import write_text
 from sparsenmf.model.result import Result
+from sparsenmf.progress import announce
 from sparsenmf.report import dataset_figures, drawing, exports, files
 from sparsenmf.report.enrichment import write_enrichment
 from sparsenmf.report.summary import summary_of
@@ -69,5 +70,6 @@ def write_result(
     folder: Path, result: Result, run_all: Callable[[list[Writer]], None] = _in_turn
 ) -> None:
     """Write the result's tables, figures and model. `run_all` may call the writers at once."""
+    announce("Writing the tables and figures")
     _drop_outdated(folder)
     run_all(_writers(folder, result))

@@ -9,6 +9,7 @@ from sparsenmf.compare.design import Design
 from sparsenmf.data import sources
 from sparsenmf.data.atomic_files import read_json
 from sparsenmf.data.labelled import without_examples
+from sparsenmf.progress import announce
 from sparsenmf.report import files, lookup
 from sparsenmf.report.comparison_text import experiments_named, rank_explained
 from sparsenmf.report.grid_tables import compared_layout
@@ -93,6 +94,7 @@ def _title(name: str, settings: Settings) -> str:
 
 def write_report(folder: Path, name: str, settings: Settings, explored: list[Plain]) -> None:
     """Write report.html. `explored` has the explorer's data for the front, if there is one."""
+    announce("Writing the report")
     present = [table for table in files.TABLES if (folder / f"{table}.tsv").stat().st_size > 1]
     tables = {
         table: read_tsv(folder / f"{table}.tsv", as_text=table == "samples")

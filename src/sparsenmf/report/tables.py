@@ -15,6 +15,7 @@ from sparsenmf.groups.sample_map import map_table
 from sparsenmf.model.result import Result
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.progress import announce
 from sparsenmf.rank.summary import RankSummary
 from sparsenmf.report import finding_tables, group_tables, survey_tables
 from sparsenmf.settings.stages import Sheets
@@ -28,14 +29,16 @@ def _survey_table(
     baseline: RankSummary, summaries: list[RankSummary], labels: list[str] | None
 ) -> pd.DataFrame:
     rows = []
+    baseline = baseline.on_folds_of(*summaries)
     for each in summaries:
         row = {"k": each.k, "held_out_error": each.relative_to(baseline), **each.measures}
         if labels and each.pooled:
             row["purity"] = scores.purity(each.pooled.clusters, labels)
         rows.append(row)
     table = pd.DataFrame(rows)
-    if "stable_share" in table:  # after the released columns, which keep their places
-        table["stable_share"] = table.pop("stable_share")
+    for name in ("stable_share", "restarts", "resamples"):  # the released columns keep their places
+        if name in table:
+            table[name] = table.pop(name)
     return table
 
 
@@ -190,6 +193,7 @@ def _tables(result: Result, notes: list[str]) -> tuple[Tables, list[str]]:
 
 def tabulated(result: Result) -> Result:
     """Return the result with its tables, its notes, its warnings and its problems."""
+    announce("Making the tables")
     solution = result.solution
     notes = list(result.data.notes)
     tables, warnings = _tables(result, notes)

@@ -111,6 +111,8 @@ class Settings:
             options = values.get("options", {})
             values["nonzero"] = values.get("nonzero") or options.get("nonzero", 0.5)
             values["options"] = options | {"nonzero": values["nonzero"]}
+        for runs in {"restarts", "resamples"} & set(entry):
+            values[f"first_{runs}"] = entry.get(f"first_{runs}", entry[runs])
         if isinstance(values.get("show"), list):
             texts = values.get("text_column")
             values["show"] = [EXCERPT if name == texts else name for name in values["show"]]

@@ -51,6 +51,7 @@ PRESETS: dict[str, Plain] = {
         "library_size": "cap",
         "method": "kl",
         "resampling": "counts",
+        "first_restarts": 5,  # they judge stability here
         "tol": 1e-8,
         "survey_tol": 1e-7,  # flat signatures part only slowly
         "max_iter": 100_000,

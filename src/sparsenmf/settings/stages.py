@@ -300,8 +300,16 @@ class Survey:
     ranks: list[int] | str | None = key(
         None, 'The numbers of components to try, such as "2:8". The default is a search.', **RANKS
     )
-    restarts: int = key(20, "The number of fits to all the data at each rank.", minimum=1)
-    resamples: int = key(20, "The number of fits to a part of the data at each rank.", minimum=5)
+    restarts: int = key(10, "The number of fits to all the data at the answer's rank.", minimum=1)
+    resamples: int = key(
+        20, "The number of fits to a part of the data at a rank that may be chosen.", minimum=5
+    )
+    first_restarts: int = key(
+        3, "How many of the restarts every rank gets: all, if you set `restarts`.", minimum=1
+    )
+    first_resamples: int = key(
+        5, "How many of the resamples every rank gets: all, if you set `resamples`.", minimum=5
+    )
     survey_tol: float | None = key(
         1e-5, "The tolerance of the survey's fits, where it is looser than `tol`.", minimum=0
     )

@@ -26,7 +26,7 @@ def aligned_zeros(shape: tuple[int, ...], dtype: np.dtype | type) -> ndarray:
     """Return zeros that start on a cache line, since a vector across two lines costs two loads."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     raw = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % _CACHE_LINE
+    start = -raw.__array_interface__["data"][0] % _CACHE_LINE
     return raw[start : start + size].view(dtype).reshape(shape)
 
 

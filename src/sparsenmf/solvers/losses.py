@@ -12,6 +12,7 @@ from sparsenmf.solvers.matrix import Matrix
 
 _DIVERGENCE_ROUNDS = 500
 _STEPS_A_ROUND = 10
+_WORTH_A_COPY = 0.3  # the share of unsettled columns below which they go on alone
 _LEAST_OF_A_FEATURE = 0.05  # of its mean weight in the components
 
 
@@ -93,18 +94,23 @@ class Divergence(Loss):
         tolerance = 1e-3 if rough else 1e-6
         weights = Wt.sum(axis=1)[:, None]
         final = H.copy()
-        moving = np.ones(A.shape[1], bool)
+        places = np.arange(A.shape[1])
+        moving = np.ones(len(places), bool)
         for _ in range(_DIVERGENCE_ROUNDS):
             for _ in range(_STEPS_A_ROUND):
                 divergence_step(A, Wt, H)
             totals = (H * weights).sum(axis=0)
             H[H * weights < 1e-20 * totals] = 0  # subnormal numbers are slow
-            change = (np.abs(H - final) * weights).sum(axis=0)
+            change = (np.abs(H - final[:, places]) * weights).sum(axis=0)
             # A column is final once it has settled, so it does not depend on the other columns.
-            final[:, moving] = H[:, moving]
+            final[:, places[moving]] = H[:, moving]
             moving &= change > tolerance * totals
             if not moving.any():
                 break
+            if moving.mean() < _WORTH_A_COPY:
+                A = Matrix.of(A.values[:, moving], A.threads)
+                H = np.ascontiguousarray(H[:, moving])
+                places, moving = places[moving], moving[moving]
         return final
 
     def sums_for_basis(self, A: Matrix, Wt: ndarray, H: ndarray) -> ndarray:

@@ -1,6 +1,7 @@
 """Threads that cannot change a result: the blocks depend on the problem's size alone."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
@@ -70,7 +71,8 @@ def in_order(task: Callable[[Item], Result], items: Iterable[Item], threads: int
 
     def help_out() -> None:
         _helper.stop = stop
-        work()
+        with _loaded_libraries().limit(limits=1, user_api="openmp"):  # a limit for each thread
+            work()
 
     try:
         helpers = [_pool(threads - 1, os.getpid()).submit(help_out) for _ in range(threads - 1)]
@@ -83,14 +85,19 @@ def in_order(task: Callable[[Item], Result], items: Iterable[Item], threads: int
     return [results[place] for place in range(len(items))]
 
 
-@cache
-def _controller() -> ThreadpoolController:
+@lru_cache(maxsize=1)
+def _libraries(_modules: int) -> ThreadpoolController:
     return ThreadpoolController()
+
+
+def _loaded_libraries() -> ThreadpoolController:
+    """Return the libraries that have threads. The search is slow, so only an import repeats it."""
+    return _libraries(len(sys.modules))
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
     """Limit BLAS to one thread in a `with` block, since other counts give other bits."""
-    return _controller().limit(limits=1, user_api="blas")
+    return _loaded_libraries().limit(limits=1, user_api="blas")
 
 
 @contextmanager

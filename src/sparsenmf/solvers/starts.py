@@ -20,9 +20,11 @@ def _orthonormal_rows(X: ndarray) -> ndarray:
     return (directions * (kept / np.sqrt(np.where(kept, energies, 1)))).T @ X
 
 
-def _leading_svd(A: Matrix, k: int, rng: np.random.Generator) -> tuple[ndarray, ndarray]:
+def leading_svd(
+    A: Matrix, k: int, rng: np.random.Generator, spare: int = 4
+) -> tuple[ndarray, ndarray]:
     """Return Uᵀ and ΣVᵀ, by randomised SVD (Halko et al. 2011) on our products."""
-    projected = rng.standard_normal((min(k + 4, *A.shape), A.shape[1])).astype(A.dtype)
+    projected = rng.standard_normal((min(k + spare, *A.shape), A.shape[1])).astype(A.dtype)
     with one_blas_thread():
         for _ in range(3):
             basis = _orthonormal_rows(A.T.project(_orthonormal_rows(projected)))
@@ -31,10 +33,14 @@ def _leading_svd(A: Matrix, k: int, rng: np.random.Generator) -> tuple[ndarray, 
         return rotation @ basis, rotation @ projected
 
 
-def _nndsvd(A: Matrix, k: int, rng: np.random.Generator) -> tuple[ndarray, ndarray]:
-    """Return Boutsidis and Gallopoulos's start (2008), with zeros raised so that they can move."""
-    Wt, H = _leading_svd(A, k, rng)
-    for q in range(k):
+def non_negative_halves(
+    Wt: ndarray, H: ndarray, rng: np.random.Generator
+) -> tuple[ndarray, ndarray]:
+    """Turn singular vectors, in place, into Boutsidis and Gallopoulos's start NNDSVD (2008).
+
+    Its zeros are raised, so that they can move.
+    """
+    for q in range(len(H)):
         halves = [(np.maximum(s * Wt[q], 0), np.maximum(s * H[q], 0)) for s in (1, -1)]
         Wt[q], H[q] = max(halves, key=lambda half: (half[0] ** 2).sum() * (half[1] ** 2).sum())
     for factor in (Wt, H):
@@ -61,7 +67,7 @@ def starting_factors(
     elif isinstance(init, str) and init == "random":
         factors = rng.random((k, A.shape[0])), rng.random((k, A.shape[1]))
     elif isinstance(init, str) and init == "nndsvd":
-        factors = _nndsvd(A, k, rng)
+        factors = non_negative_halves(*leading_svd(A, k, rng), rng)
     else:
         raise unknown("init", init, ["random", "nndsvd", "a pair (W, H)"])
     Wt, H = (np.array(factor, A.dtype, order="C") for factor in factors)
