@@ -11,6 +11,7 @@ from sparsenmf.solvers.seeds import generator, sample_of
 
 MAX_SAMPLES = 2000  # the matrix is quadratic, so above this it is built on a sample
 _MAX_SAMPLES_OF_A_SPREAD = 300
+_TIE_BREAK = 1e-9
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,11 @@ def connectivity(labels: ndarray, seed: int = 0, most: int = MAX_SAMPLES) -> Con
     if len(places) < 2:
         return Connectivity(matrix, places, 1.0, 1.0)
     distances = squareform(1 - matrix, checks=False)
-    tree = hierarchy.average(distances)
+    # Among many equal distances, rounding can make scipy merge one cluster twice.
+    tree = hierarchy.average(distances + _TIE_BREAK * generator(0).random(len(distances)))
     heights = hierarchy.cophenet(tree)
     order = hierarchy.leaves_list(tree)
-    if np.allclose(heights, distances, rtol=0, atol=1e-12):
+    if np.allclose(heights, distances, rtol=0, atol=2 * _TIE_BREAK):
         cophenetic = 1.0  # also where every distance is the same, and a correlation undefined
     else:
         cophenetic = float(np.corrcoef(heights, distances)[0, 1]) if np.ptp(heights) else 0.0

@@ -15,7 +15,7 @@ from sparsenmf.solvers.sketch import FINEST_TOLERANCE, FURTHER_VECTORS, Sketch
 
 # Resamples fitted from one start each would differ by the solver's luck as well as by the data.
 RACE = ("nndsvd", "random", "random")
-_RACE_TOLERANCE = 100  # times the fit's own
+_RACE_TOLERANCE = 1e-3
 _SKETCHED_METHODS = ("hals", "anls", "snmf_r", "snmf_l")
 _RANKS_OF_ONE_SKETCH = 32
 _SKETCHES = 2  # a stream of random numbers, beside those of `resampling`
@@ -56,7 +56,7 @@ class RoughFitter:
         if len(starts) == 1:
             return fit_once(A, fitting, k, *identity, init=starts[0])
         loss = solver_class(fitting.method).loss
-        race = {"stop": "tolerance", "tol": _RACE_TOLERANCE * fitting.tol}
+        race = {"stop": "tolerance", "tol": _RACE_TOLERANCE}
         fits = [
             fit_once(A, fitting, k, *identity, place, init=init, **race)[0]
             for place, init in enumerate(starts)
@@ -79,8 +79,7 @@ class RoughFitter:
         rng = generator(fitting.seed, k, *identity)
         fit, *others = [sketch.start(k, init, rng) for init in starts]
         if others:
-            loose = _RACE_TOLERANCE * fitting.tol
-            raced = [sketch.fit(each, loose, fitting.max_iter) for each in (fit, *others)]
+            raced = [sketch.fit(each, _RACE_TOLERANCE, fitting.max_iter) for each in (fit, *others)]
             fit, _ = min(raced, key=lambda pair: pair[1])
         fit, _ = sketch.fit(fit, fitting.tol, fitting.max_iter)
         if not ends_at_the_sketch(fitting):

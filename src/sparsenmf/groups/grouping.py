@@ -53,8 +53,8 @@ class Resample:
         self._voters = Neighbours.of(unseen, seen) if len(unseen) else None
 
     def groups(self, way: Way, count: int, has_rare_types: bool) -> ndarray:
-        """Return every sample's group, made in the way that the whole data's were."""
-        own = self._partitions.by(way, count)
+        """Return every sample's group, made in the whole data's way unless k-means does better."""
+        own = self._partitions.by(self._partitions.best_of([way, "k-means"], count), count)
         if has_rare_types:
             own = with_own_groups(own, self._partitions.rare_types())
         found = np.empty(len(self._is_seen), int)

@@ -92,14 +92,18 @@ class Partitions:
             self._made[way, count] = self._k_means(count, start)
         return self._made[way, count]
 
+    def best_of(self, ways: list[Way], count: int) -> Way:
+        """Return that one of `ways` which gives so many groups with the best silhouette."""
+        return max(dict.fromkeys(ways), key=lambda way: self._silhouette(self.by(way, count)))
+
     def way_to(self, count: int) -> Way:
-        """Return the way that gives so many groups with the best silhouette."""
+        """Return the best way to so many groups."""
         ways: list[Way] = ["k-means"]
         if count in self._merged():
             ways.append("merged")
         if count in self.resolutions:
             ways.append(self.resolutions[count])
-        return max(ways, key=lambda way: self._silhouette(self.by(way, count)))
+        return self.best_of(ways, count)
 
     def at(self, count: int) -> ndarray:
         """Return so many groups, made in the best way."""

@@ -43,7 +43,11 @@ def _named(values: Values, features: ndarray) -> LabelledMatrix:
 
 def _basis(A: Matrix, fitter: RoughFitter, fitting: Fitting, k: int, number: int) -> ndarray:
     """Return Wᵀ with rows that sum to 1, by least squares and then by the fitting's own loss."""
-    fit, _ = fitter.fit(replace(fitting, method="hals"), k, ["nndsvd"], number)
+    squares = replace(fitting, method="hals")
+    if number:
+        fit, _ = fitter.fit(squares, k, ["nndsvd"], number)
+    else:  # a sketch is good enough to test the groups, but would blur faint ones in the answer
+        fit, _ = fit_once(A, squares, k, number, init="nndsvd")
     if fitting.method != "hals":
         start = [factor + _KL_FLOOR * factor.mean() for factor in (fit.W, fit.H)]
         fit, _ = fit_once(A, fitting, k, number, init=start, stop=None, max_iter=_KL_STEPS)
@@ -81,9 +85,9 @@ class Ladder(Stored):
     def fit(cls, values: Values, steps: Steps, fitting: Fitting, number: int = 0) -> Self:
         """Fit values that were prepared by `steps`."""
         values, features, statistics = stabilised(values, steps)
-        A = Matrix.of(values.astype(np.float32))
         bases = np.ones((1, len(features)))  # for samples that do not differ at all
-        if ranks := [k for k in RANKS if k <= largest_rank(A.shape) and values.sum()]:
+        if ranks := [k for k in RANKS if k <= largest_rank(values.shape) and values.sum()]:
+            A = Matrix.of(values).at_unit_norm()
             fitter = RoughFitter(lambda: A, number)
             bases = np.vstack([_basis(A, fitter, fitting, k, number) for k in ranks])
         return cls(bases.astype(np.float32), fitting.method, features, statistics)

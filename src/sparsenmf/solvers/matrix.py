@@ -11,6 +11,7 @@ from sparsenmf.solvers.factors import gram, inner
 from sparsenmf.solvers.products import DenseProducts, Products, SparseProducts
 
 _LONG_ENOUGH = 256  # shorter rows waste the vector units, and are worth a transposed copy
+_DENSE_FROM = 0.3  # the share of non-zeros from which the dense products are the faster
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,16 @@ class Matrix:
         return cls(
             SparseProducts(stored, np.ascontiguousarray(stored.data), threads), transposed, threads
         )
+
+    def at_unit_norm(self) -> "Matrix":
+        """Return a copy in single precision for rough work, scaled so that nothing overflows."""
+        values = self.values
+        entries = values if isinstance(values, ndarray) else values.data
+        scaled = np.divide(entries, np.sqrt(self.squared_norm), out=np.empty_like(entries, "f4"))
+        if isinstance(values, ndarray):
+            return Matrix.of(scaled)
+        copy = type(values)((scaled, values.indices, values.indptr), values.shape)
+        return Matrix.of(copy.toarray() if copy.nnz > _DENSE_FROM * np.prod(copy.shape) else copy)
 
     @cached_property
     def T(self) -> "Matrix":

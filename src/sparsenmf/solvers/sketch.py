@@ -28,9 +28,8 @@ class Sketch:
     @classmethod
     def of(cls, A: Matrix, vectors: int, rng: np.random.Generator) -> Self:
         """Sketch A with so many singular vectors, or with all that it has."""
-        norm = float(np.sqrt(A.squared_norm))
-        unit = Matrix.of((A.values / norm).astype(np.float32))
-        return cls(*leading_svd(unit, vectors, rng, spare=0), norm)
+        left, right = leading_svd(A.at_unit_norm(), vectors, rng, spare=0)
+        return cls(left, right, float(np.sqrt(A.squared_norm)))
 
     def suits(self, k: int) -> bool:
         """Return whether a fit of rank k leaves so much error that the sketch's own is slight."""
