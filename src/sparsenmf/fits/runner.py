@@ -25,7 +25,8 @@ class _Surveyed:
 
     def __init__(self, data: Prepared, fitting: Fitting) -> None:
         self.values = data.surveyed_values(fitting)
-        self.A = A = checked_matrix(self.values, self.values.dtype)
+        self.A = checked_matrix(self.values, self.values.dtype)
+        self.quickest = A = Matrix.quickest(self.A.values)
         self.fitter = RoughFitter(lambda: A)
         self.fold = cache(partial(Fold, A, data.copy_codes[data.surveyed(fitting)], fitting.seed))
 
@@ -67,7 +68,7 @@ class Runner:
             found = RoughFitter(lambda: redrawn).fit(fitting, experiment.k, RACE, number)
         else:
             found = surveyed.fitter.fit(fitting, experiment.k, ["random"], number)
-        return measured(surveyed.A, fitting, *found)
+        return measured(surveyed.quickest, fitting, *found)
 
     def _resample(self, experiment: Experiment, number: int) -> Run:
         return self._columns(experiment.fitting).fold(number).fit(experiment.fitting, experiment.k)

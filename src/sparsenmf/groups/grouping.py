@@ -52,9 +52,9 @@ class Resample:
         self._partitions = Partitions(seen, seed)
         self._voters = Neighbours.of(unseen, seen) if len(unseen) else None
 
-    def groups(self, way: Way, count: int, has_rare_types: bool) -> ndarray:
-        """Return every sample's group, made in the whole data's way unless k-means does better."""
-        own = self._partitions.by(self._partitions.best_of([way, "k-means"], count), count)
+    def groups(self, ways: list[Way], count: int, has_rare_types: bool) -> ndarray:
+        """Return every sample's group, made in the best of these ways."""
+        own = self._partitions.by(self._partitions.best_of(ways, count), count)
         if has_rare_types:
             own = with_own_groups(own, self._partitions.rare_types())
         found = np.empty(len(self._is_seen), int)
@@ -77,10 +77,11 @@ class Levels:
     resamples: list[Resample]
     threads: int
 
-    def _judged(self, way: Way, count: int, rare: list[ndarray]) -> Level:
-        groups = with_own_groups(self.partitions.by(way, count), rare)
+    def _judged(self, groups: ndarray, ways: list[Way], rare: list[ndarray]) -> Level:
+        count = groups.max() + 1
+        groups = with_own_groups(groups, rare)
         resampled = in_order(
-            lambda each: each.groups(way, count, bool(rare)), self.resamples, self.threads
+            lambda each: each.groups(ways, count, bool(rare)), self.resamples, self.threads
         )
         sizes = cluster_sizes(self.neighbours.vote(groups), groups.max() + 1)
         _, first_members = np.unique(groups, return_index=True)
@@ -94,11 +95,14 @@ class Levels:
 
     def at(self, count: int) -> Level:
         """Return the level with so many groups, and its evidence."""
-        return self._judged(self.partitions.way_to(count), count, [])
+        way = self.partitions.way_to(count)
+        again: Way = "k-means" if way == "k-means" else "merged"
+        return self._judged(self.partitions.by(way, count), [again], [])
 
     def best(self, rare: list[ndarray]) -> Level:
         """Return the best communities, with a group for each of the `rare` types."""
-        return self._judged(*self.partitions.best_way(), rare)
+        way, count = self.partitions.best_way()
+        return self._judged(self.partitions.by(way, count), [way, "k-means"], rare)
 
 
 @dataclass(frozen=True)

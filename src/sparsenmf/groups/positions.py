@@ -20,11 +20,12 @@ from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.settings.stages import Fitting, Steps
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.factors import scale_to_unit_sum
-from sparsenmf.solvers.losses import FROBENIUS, divergence_step
+from sparsenmf.solvers.losses import DIVERGENCE, FROBENIUS
 from sparsenmf.solvers.matrix import Matrix
 
 RANKS = [2, 3, 4, 6, 8, 12, 16, 24, 32]
 STABILISING = Steps(library_size=True, log="relative", top_features=1500, baseline=0.5)
+_SKETCHED_FROM = 1_000_000  # entries
 _KL_STEPS = 20
 _KL_FLOOR = 0.01  # of a factor's mean, since the KL updates cannot raise a zero
 
@@ -41,12 +42,12 @@ def _named(values: Values, features: ndarray) -> LabelledMatrix:
     return LabelledMatrix(values.astype(float, copy=False), list(map(str, features)), samples)
 
 
-def _basis(A: Matrix, fitter: RoughFitter, fitting: Fitting, k: int, number: int) -> ndarray:
+def _basis(A: Matrix, fitter: RoughFitter | None, fitting: Fitting, k: int, number: int) -> ndarray:
     """Return Wᵀ with rows that sum to 1, by least squares and then by the fitting's own loss."""
     squares = replace(fitting, method="hals")
-    if number:
+    if fitter:
         fit, _ = fitter.fit(squares, k, ["nndsvd"], number)
-    else:  # a sketch is good enough to test the groups, but would blur faint ones in the answer
+    else:
         fit, _ = fit_once(A, squares, k, number, init="nndsvd")
     if fitting.method != "hals":
         start = [factor + _KL_FLOOR * factor.mean() for factor in (fit.W, fit.H)]
@@ -60,10 +61,8 @@ def _scores(A: Matrix, Wt: ndarray, method: str) -> ndarray:
     """Return H, each column of which depends on that sample alone."""
     if method == "hals":
         return FROBENIUS.refit(A, Wt)
-    H = np.ones((len(Wt), A.shape[1]))
-    for _ in range(_KL_STEPS):
-        divergence_step(A, Wt, H)
-    return H
+    flat = np.ones((len(Wt), A.shape[1]))
+    return DIVERGENCE.refit_from(A, Wt, flat, rough=False, rounds=_KL_STEPS // 10)
 
 
 @dataclass(frozen=True)
@@ -87,8 +86,12 @@ class Ladder(Stored):
         values, features, statistics = stabilised(values, steps)
         bases = np.ones((1, len(features)))  # for samples that do not differ at all
         if ranks := [k for k in RANKS if k <= largest_rank(values.shape) and values.sum()]:
-            A = Matrix.of(values).at_unit_norm()
-            fitter = RoughFitter(lambda: A, number)
+            A = Matrix.quickest(values)
+            fitter = None
+            # A sketch can blur faint groups in a small matrix, so there it only tests them.
+            if number or A.storage.entries.size > _SKETCHED_FROM:
+                A = A.at_unit_norm()
+                fitter = RoughFitter(lambda: A, number)
             bases = np.vstack([_basis(A, fitter, fitting, k, number) for k in ranks])
         return cls(bases.astype(np.float32), fitting.method, features, statistics)
 

@@ -25,7 +25,7 @@ def _groups_are_batches(plain: Prepared, codes: ndarray, fitting: Fitting) -> bo
     """Return whether the unadjusted groups part the batches, and leave each of them whole."""
     places = sample_of(len(codes), _SAMPLES_TO_TELL, fitting.seed)
     values = plain.values[:, places]
-    positions = Ladder.fit(values, plain.preparation.steps, fitting).positions(values)
+    positions = Ladder.fit(values, plain.preparation.steps, fitting, number=1).positions(values)
     counts = crossed(codes[places], Partitions(positions, fitting.seed).best())
     is_parted = len(set(counts.argmax(axis=1))) > 1
     return bool(is_parted and counts.max(axis=1).sum() >= CLEAR_FROM * counts.sum())

@@ -4,15 +4,15 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 from numpy import ndarray
+from scipy import sparse
 
 from sparsenmf.solvers.factors import gram, lanes
-from sparsenmf.solvers.kernels import columns
+from sparsenmf.solvers.kernels import column_scores, columns
 from sparsenmf.solvers.least_squares import nnls
 from sparsenmf.solvers.matrix import Matrix
+from sparsenmf.solvers.parallel import Span, in_order, spans
 
 _DIVERGENCE_ROUNDS = 500
-_STEPS_A_ROUND = 10
-_WORTH_A_COPY = 0.3  # the share of unsettled columns below which they go on alone
 _LEAST_OF_A_FEATURE = 0.05  # of its mean weight in the components
 
 
@@ -88,30 +88,21 @@ class Divergence(Loss):
         start = np.ones((len(Wt), A.shape[1]), A.dtype)
         return self.refit_from(A, Wt, start, rough)
 
-    def refit_from(self, A: Matrix, Wt: ndarray, H: ndarray, rough: bool) -> ndarray:
-        """Improve H, whose zeros stay. It is overwritten."""
-        Wt = np.ascontiguousarray(Wt, A.dtype)
-        tolerance = 1e-3 if rough else 1e-6
-        weights = Wt.sum(axis=1)[:, None]
-        final = H.copy()
-        places = np.arange(A.shape[1])
-        moving = np.ones(len(places), bool)
-        for _ in range(_DIVERGENCE_ROUNDS):
-            for _ in range(_STEPS_A_ROUND):
-                divergence_step(A, Wt, H)
-            totals = (H * weights).sum(axis=0)
-            H[H * weights < 1e-20 * totals] = 0  # subnormal numbers are slow
-            change = (np.abs(H - final[:, places]) * weights).sum(axis=0)
-            # A column is final once it has settled, so it does not depend on the other columns.
-            final[:, places[moving]] = H[:, moving]
-            moving &= change > tolerance * totals
-            if not moving.any():
-                break
-            if moving.mean() < _WORTH_A_COPY:
-                A = Matrix.of(A.values[:, moving], A.threads)
-                H = np.ascontiguousarray(H[:, moving])
-                places, moving = places[moving], moving[moving]
-        return final
+    def refit_from(
+        self, A: Matrix, Wt: ndarray, H: ndarray, rough: bool, rounds: int = _DIVERGENCE_ROUNDS
+    ) -> ndarray:
+        """Improve H, whose zeros stay, by at most so many rounds of ten updates."""
+        W = np.ascontiguousarray(Wt.T, float)
+        Ht = np.array(H.T, float, order="C")
+        limits = rounds, 1e-3 if rough else 1e-6
+
+        def block(span: Span) -> None:
+            S = sparse.csc_array(A.values[:, slice(*span)], dtype=float)
+            parts = S.indptr.astype(np.intp), S.indices.astype(np.int32, copy=False), S.data
+            column_scores.improve(parts, W, W.sum(axis=0), Ht[slice(*span)], limits)
+
+        in_order(block, spans(len(Ht), len(H) * A.storage.entries.size), A.threads)
+        return np.ascontiguousarray(Ht.T, A.dtype)
 
     def sums_for_basis(self, A: Matrix, Wt: ndarray, H: ndarray) -> ndarray:
         """Return the numerator of the multiplicative update of Wᵀ."""

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.solvers.arrays import Values
+from sparsenmf.solvers.arrays import Values, is_sparse
 from sparsenmf.solvers.factors import gram, inner
 from sparsenmf.solvers.products import DenseProducts, Products, SparseProducts
 
 _LONG_ENOUGH = 256  # shorter rows waste the vector units, and are worth a transposed copy
-_DENSE_FROM = 0.3  # the share of non-zeros from which the dense products are the faster
+_DENSE_FROM = 0.4  # the share of non-zeros from which the dense products are the faster
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,20 @@ class Matrix:
             SparseProducts(stored, np.ascontiguousarray(stored.data), threads), transposed, threads
         )
 
+    @classmethod
+    def quickest(cls, values: Values) -> "Matrix":
+        """Wrap a surveyed part of the data, as a dense copy where that multiplies faster."""
+        is_full = is_sparse(values) and values.nnz > _DENSE_FROM * np.prod(values.shape)
+        return cls.of(values.toarray() if is_full else values)
+
     def at_unit_norm(self) -> "Matrix":
         """Return a copy in single precision for rough work, scaled so that nothing overflows."""
         values = self.values
-        entries = values if isinstance(values, ndarray) else values.data
+        entries = values.data if is_sparse(values) else values
         scaled = np.divide(entries, np.sqrt(self.squared_norm), out=np.empty_like(entries, "f4"))
-        if isinstance(values, ndarray):
-            return Matrix.of(scaled)
-        copy = type(values)((scaled, values.indices, values.indptr), values.shape)
-        return Matrix.of(copy.toarray() if copy.nnz > _DENSE_FROM * np.prod(copy.shape) else copy)
+        if is_sparse(values):
+            scaled = type(values)((scaled, values.indices, values.indptr), values.shape)
+        return Matrix.of(scaled)
 
     @cached_property
     def T(self) -> "Matrix":
