@@ -187,15 +187,19 @@ def intervals(task: tuple[str, int]) -> dict[str, Any]:
     }
 
 
+def extraction_f1(name: str, W: pd.DataFrame) -> dict[str, Any]:
+    """A true signature is found if a component of its own has a cosine of 0.9 to it."""
+    truth = table_of(name, "true_signatures.tsv").loc[W.index]
+    cosines = unit_rows(truth.to_numpy().T) @ unit_rows(W.to_numpy().T).T
+    found = (cosines[linear_sum_assignment(cosines >= 0.9, maximize=True)] >= 0.9).sum()
+    return {"true": len(cosines), "found": found, "f1": 2 * found / sum(cosines.shape)}
+
+
 def extraction(name: str) -> dict[str, Any]:
     counts = table_of(name, "matrix.tsv.gz")
-    truth = table_of(name, "true_signatures.tsv").loc[counts.index]
     with warnings.catch_warnings(action="ignore"):
         answer = analyze(counts, preset="signatures", threads=1, progress=False)
-    cosines = unit_rows(truth.to_numpy().T) @ unit_rows(answer.W.to_numpy().T).T
-    found = (cosines[linear_sum_assignment(cosines >= 0.9, maximize=True)] >= 0.9).sum()
-    row = {"set": name, "true": len(cosines), "k": answer.k, "evidence": answer.evidence}
-    return row | {"found": found, "f1": 2 * found / sum(cosines.shape)}
+    return {"set": name, "k": answer.k, "evidence": answer.evidence} | extraction_f1(name, answer.W)
 
 
 def main(parts: list[str]) -> None:
