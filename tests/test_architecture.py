@@ -23,6 +23,11 @@ def test_the_array_functions_are_light_to_import():
     assert not {"matplotlib", "seaborn", "plotly", "snakemake", "pandas", "sklearn"} & set(loaded)
 
 
+def test_the_job_that_writes_a_report_loads_no_solver_and_no_figure():
+    statement = "import sys, sparsenmf.report.answer_folder; print(*sys.modules)"
+    assert not {"matplotlib", "numba"} & set(execute(sys.executable, "-c", statement).split())
+
+
 def test_the_docs_and_the_schema_know_every_key_and_method():
     keys = [field.name for stage in Settings.stages().values() for field in fields(stage)]
     schema = config_schema(ROOT)["properties"]["datasets"]["additionalProperties"]["properties"]

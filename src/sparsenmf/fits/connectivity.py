@@ -51,7 +51,7 @@ def silhouettes(within: ndarray, nearest: ndarray) -> ndarray:
 
 
 def connectivity(labels: ndarray, seed: int = 0, most: int = MAX_SAMPLES) -> Connectivity:
-    """Build the consensus of runs × samples labels, on at `most` so many of the assigned samples."""
+    """Build the consensus of runs × samples labels, on at `most` so many assigned samples."""
     assigned = np.flatnonzero((labels >= 0).any(axis=0))
     places = assigned[sample_of(len(assigned), most, seed)]
     clusters = np.arange(labels.max(initial=0) + 1)

@@ -84,5 +84,6 @@ class RoughFitter:
         fit, _ = sketch.fit(fit, fitting.tol, fitting.max_iter)
         if not ends_at_the_sketch(fitting):
             return fit_once(self._matrix(), fitting, k, *identity, init=(fit.W, fit.H))
-        seconds = time.perf_counter() - started
-        return fit, Run(identity[0], iterations=fit.n_iter, converged=fit.converged, seconds=seconds)
+        run = Run(identity[0], iterations=fit.n_iter, converged=fit.converged)
+        run.seconds = time.perf_counter() - started
+        return fit, run

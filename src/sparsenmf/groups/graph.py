@@ -4,6 +4,10 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
+from sparsenmf.solvers.kernels import graphs
+
+_ROWS_AT_ONCE = 256
+_LEAST_GAIN = 1e-3  # in modularity
 _FINE_RESOLUTION = 3
 FEWEST_OF_A_RARE_TYPE = 10
 LARGEST_RARE_SHARE = 0.03
@@ -23,37 +27,61 @@ def membership(groups: ndarray) -> ndarray:
     return np.eye(groups.max() + 1)[groups]
 
 
+def neighbourhoods(points: ndarray, count: int) -> ndarray:
+    """Return the places of each point's nearest, in order. It is quicker than `nearest`."""
+    points = points - points.mean(axis=0)  # or distances would be lost in rounding
+    halves = np.einsum("ij,ij->i", points, points) / 2
+    count = min(count, len(points))
+    found = []
+    for first in range(0, len(points), _ROWS_AT_ONCE):
+        farness = halves - points[first : first + _ROWS_AT_ONCE] @ points.T
+        places = farness.argpartition(count - 1)[:, :count]
+        order = np.take_along_axis(farness, places, 1).argsort(kind="stable")
+        found.append(np.take_along_axis(places, order, 1))
+    return np.vstack(found)
+
+
 def neighbour_graph(places: ndarray) -> sparse.csr_matrix:
     """Join each sample to its nearest at `places`, by the Jaccard overlap of the neighbourhoods."""
     samples, count = places.shape
+    shared = graphs.shared_neighbours(np.ascontiguousarray(places))
+    overlaps = shared / (2 * count - shared) * (places != np.arange(samples)[:, None])
     starts = np.arange(samples + 1) * count
-    near = sparse.csr_matrix((np.ones(places.size), places.ravel(), starts), (samples, samples))
-    is_joined = sparse.triu(near + near.T, 1) > 0
-    shared = (near @ near.T).multiply(is_joined).tocsr()
-    shared.data /= 2 * count - shared.data
-    return shared + shared.T
+    near = sparse.csr_matrix((overlaps.ravel(), places.ravel(), starts), (samples, samples))
+    near.sort_indices()
+    return near.maximum(near.T)
+
+
+def _between(graph: sparse.csr_matrix, groups: ndarray) -> sparse.csr_matrix:
+    """Return the graph whose nodes are the groups."""
+    members = sparse.csr_matrix((np.ones(len(groups)), groups, np.arange(len(groups) + 1)))
+    return members.T.tocsr() @ (graph @ members)
 
 
 def communities(graph: sparse.csr_matrix, resolution: float = _FINE_RESOLUTION) -> ndarray:
-    """Return each sample's community, by Louvain's method."""
-    # The library's Leiden draws from a generator that cannot be seeded.
-    from sknetwork.clustering import Louvain
-
+    """Return each sample's community by Louvain's method, the largest first."""
     if not graph.nnz:
         return np.zeros(graph.shape[0], int)
-    louvain = Louvain(resolution, "newman", return_probs=False, return_aggregate=False)
-    return louvain.fit_predict(graph)
-
-
-def _weights_between(graph: sparse.csr_matrix, groups: ndarray) -> ndarray:
-    members = sparse.csr_matrix(membership(groups))
-    return (members.T @ graph @ members).toarray()
+    found = np.arange(graph.shape[0])
+    total = graph.data.sum()
+    while True:
+        rows = graph.indptr, graph.indices, graph.data / total
+        degrees = graph @ np.full(graph.shape[0], 1 / total)
+        groups = np.arange(graph.shape[0])
+        sweeps = 1
+        while graphs.move_nodes(rows, degrees, float(resolution), groups) > _LEAST_GAIN:
+            sweeps += 1
+        groups = np.unique(groups, return_inverse=True)[1]
+        found = groups[found]
+        if sweeps == 1:
+            return np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
+        graph = _between(graph, groups)
 
 
 def merged(graph: sparse.csr_matrix) -> dict[int, ndarray]:
     """Return the fine communities merged to every smaller count, the most tightly joined first."""
     groups = communities(graph)
-    weights = _weights_between(graph, groups)
+    weights = _between(graph, groups).toarray()
     by_count = {len(weights): groups}
     while len(weights) > 1:
         volumes = weights.sum(axis=1) + 1e-9
@@ -78,7 +106,7 @@ def rare_types(places: ndarray) -> list[ndarray]:
     """
     graph = neighbour_graph(places[:, :FEWEST_OF_A_RARE_TYPE])
     fine = communities(graph)
-    weights = _weights_between(graph, fine)
+    weights = _between(graph, fine).toarray()
     sizes = np.bincount(fine)
     is_isolated = weights.diagonal() >= _ISOLATED_FROM * weights.sum(axis=1)
     is_rare = (sizes >= FEWEST_OF_A_RARE_TYPE) & (sizes <= LARGEST_RARE_SHARE * len(fine))

@@ -174,15 +174,15 @@ def find_groups(
         neighbours = Neighbours(**shards.end_to_end(atlas))
     else:
         neighbours = atlas.neighbours(store.data.values)
-    partitions = Partitions(atlas.surveyed, seed)
+    partitions = Partitions(atlas.surveyed, seed, store.threads)
     resamples = in_order(partial(Resample, seed=seed), runs[1:], store.threads)
     source = Levels(values, partitions, neighbours, resamples, store.threads)
     rare = partitions.rare_types() if store.data.rare_kinds else []
     best = source.best(rare)
     recommended = best if has_structure or best.evidence.replicates else source.at(1)
     counts = {*range(1, min(_LEVELS, partitions.most) + 1), *partitions.resolutions}
-    levels = {
-        count: recommended if count == recommended.count else source.at(count)
-        for count in sorted(counts | {recommended.count})
-    }
+    others = sorted(counts - {recommended.count}, reverse=True)  # the slowest first
+    found = in_order(replace(source, threads=1).at, others, store.threads)
+    by_count = dict(zip(others, found, strict=True)) | {recommended.count: recommended}
+    levels = dict(sorted(by_count.items()))
     return Grouping(levels, recommended, recommended, rare, atlas, source)

@@ -9,12 +9,13 @@ from numpy import ndarray
 
 from sparsenmf.groups import graph
 from sparsenmf.groups.graph import FEWEST_OF_A_RARE_TYPE, membership
+from sparsenmf.groups.k_means import KMeans
+from sparsenmf.solvers.parallel import in_order
 
 # The communities at a resolution, k-means from the merged fine communities, or k-means afresh.
 Way = float | Literal["merged", "k-means"]
 
 RESOLUTIONS = [0.05, 0.1, 0.15, 0.2, 0.3, 0.45, 0.7, 1.0]
-_K_MEANS_STARTS = 3
 
 
 def silhouette(positions: ndarray, groups: ndarray) -> float:
@@ -45,12 +46,14 @@ def with_own_groups(groups: ndarray, types: list[ndarray]) -> ndarray:
 class Partitions:
     """The ways to part some samples, at any number of groups."""
 
-    def __init__(self, positions: ndarray, seed: int) -> None:
+    def __init__(self, positions: ndarray, seed: int, threads: int = 1) -> None:
         self.positions = positions
         self._seed = seed
+        self._threads = threads
+        self._k_means = KMeans(positions)
         self._made: dict[tuple[Way, int], ndarray] = {}
         count = ceil(sqrt(len(positions)))
-        _, self._nearest = graph.nearest(positions, positions, max(count, FEWEST_OF_A_RARE_TYPE))
+        self._nearest = graph.neighbourhoods(positions, max(count, FEWEST_OF_A_RARE_TYPE))
         self._graph = graph.neighbour_graph(self._nearest[:, :count])
         self._communities = cache(partial(graph.communities, self._graph))
         self._merged = cache(partial(graph.merged, self._graph))
@@ -60,7 +63,10 @@ class Partitions:
     @cached_property
     def resolutions(self) -> dict[int, float]:
         """The best resolution for each count of communities, if that is 2 or more."""
-        ranked = sorted(RESOLUTIONS, key=lambda each: self._silhouette(self._communities(each)))
+        widths = in_order(
+            lambda each: self._silhouette(self._communities(each)), RESOLUTIONS, self._threads
+        )
+        ranked = [resolution for _, resolution in sorted(zip(widths, RESOLUTIONS, strict=True))]
         found = {int(self._communities(each).max()) + 1: each for each in ranked}
         return {count: resolution for count, resolution in found.items() if count > 1}
 
@@ -71,15 +77,6 @@ class Partitions:
     def _silhouette(self, groups: ndarray) -> float:
         return silhouette(self.positions, groups)
 
-    def _k_means(self, count: int, start: ndarray | None = None) -> ndarray:
-        from sklearn.cluster import KMeans
-
-        k_means = KMeans(count, n_init=_K_MEANS_STARTS, random_state=self._seed % 2**32)
-        if start is not None:
-            members = membership(start)
-            k_means.set_params(init=(members / members.sum(axis=0)).T @ self.positions, n_init=1)
-        return np.unique(k_means.fit_predict(self.positions), return_inverse=True)[1]
-
     def by(self, way: Way, count: int) -> ndarray:
         """Return so many groups, made in this way, or by k-means if it gives another number."""
         count = min(count, self.most)
@@ -89,7 +86,10 @@ class Partitions:
             return self._communities(way)
         if (way, count) not in self._made:
             start = None if way == "k-means" else self._merged().get(count)
-            self._made[way, count] = self._k_means(count, start)
+            if start is None:
+                self._made[way, count] = self._k_means.afresh(count, self._seed)
+            else:
+                self._made[way, count] = self._k_means.improved(start)
         return self._made[way, count]
 
     def best_of(self, ways: list[Way], count: int) -> Way:

@@ -13,6 +13,8 @@ from sparsenmf.solvers.seeds import sample_of
 EMBEDDED_FROM = 300  # samples
 _LANDMARKS = 500
 _LANDMARKS_A_GROUP = 15
+# Few points from a good start need only the first phase, in which groups are gently exaggerated.
+_QUICKLY = {"early_exaggeration": 2, "max_iter": 250, "angle": 0.8}
 
 
 def _principal(points: ndarray) -> ndarray:
@@ -41,7 +43,7 @@ def _embedded(points: ndarray, groups: ndarray, seed: int) -> ndarray:
     landmarks = np.unique(np.concatenate(chosen))
     start = _principal(points[landmarks])
     start *= 1e-4 / max(start.std(), 1e-12)
-    tsne = TSNE(init=start, early_exaggeration=2, max_iter=250, angle=0.8, random_state=seed % 2**32)
+    tsne = TSNE(init=start, random_state=seed % 2**32, **_QUICKLY)
     placed = tsne.fit_transform(points[landmarks]).astype(float)
     return _among(Neighbours.of(points, points[landmarks]), groups[landmarks], placed)
 

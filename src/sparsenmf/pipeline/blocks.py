@@ -35,7 +35,8 @@ def for_given_k(settings: Settings) -> list[str]:
     """Name the block that fits the user's `k`, unless the survey is sure to make all its runs."""
     k = settings.answering.k
     survey = settings.survey
-    has_all = survey.first_restarts >= survey.restarts and survey.first_resamples >= survey.resamples
+    has_all_restarts = survey.first_restarts >= survey.restarts
+    has_all = has_all_restarts and survey.first_resamples >= survey.resamples
     is_surveyed = survey.ranks is not None and k in design.first_ranks(survey)
     return [f"given{k}"] if k and not (is_surveyed and has_all) else []
 

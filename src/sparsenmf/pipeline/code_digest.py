@@ -9,7 +9,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parents[1]
 # No fit runs these: the layers in pyproject.toml put them above all that does.
 _PRESENTING = ("api", "cli", "papers", "report")
-_LIBRARIES = ("numpy", "scipy", "numba", "pandas", "scikit-learn", "scikit-network")
+_LIBRARIES = ("numpy", "scipy", "numba", "pandas", "scikit-learn")
 # Parsing the package would add half a second to every start of Snakemake.
 _DOCSTRING = re.compile(rb'(\A|:\n *)r?""".*?"""', re.DOTALL)
 _COMMENT = re.compile(rb"^ *#.*|  # .*", re.MULTILINE)

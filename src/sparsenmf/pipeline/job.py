@@ -81,7 +81,7 @@ def run_all(tasks: list[Callable[[], None]], cores: int) -> None:
 
 def _tell_the_command(stage: str) -> None:
     if path := os.environ.get(STAGES_VARIABLE):
-        with suppress(OSError), open(path, "a", encoding="utf-8") as file:
+        with suppress(OSError), Path(path).open("a", encoding="utf-8") as file:
             file.write(f"{stage}\n")
 
 

@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 from sparsenmf.data import margins
 from sparsenmf.data.categories import categories_of
 from sparsenmf.report.names import titles
-from sparsenmf.report.palette import colours_in_order, colours_of
-from sparsenmf.report.signature_figures import channel_layout
+from sparsenmf.report.palette import channel_layout, colours_in_order, colours_of
 from sparsenmf.report.signature_tables import exposures_in
 from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import EXCERPT

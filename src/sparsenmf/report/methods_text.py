@@ -1,11 +1,11 @@
 """A methods paragraph from the settings that were used, for a user to adapt."""
 
 from sparsenmf import __version__
+from sparsenmf.report.names import listed
 from sparsenmf.report.summary_format import Summary
-from sparsenmf.report.wording import listed
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.keys import Plain
-from sparsenmf.settings.stages import Answering, Steps
+from sparsenmf.settings.stages import Answering, Steps, Survey
 from sparsenmf.solvers.registry import METHODS, Options
 
 _WORKS = {
@@ -90,6 +90,15 @@ def _method(name: str, options: Options) -> str:
     return f"{METHODS[name].title} ({'; '.join(filter(None, facts))})"
 
 
+def _runs(survey: Survey) -> str:
+    restarts = min(survey.restarts, survey.first_restarts)
+    resamples = min(survey.resamples, survey.first_resamples)
+    each = f"{restarts} restarts and {resamples} held-out fits each"
+    if (restarts, resamples) == (survey.restarts, survey.resamples):
+        return each
+    return f"{each}, and {survey.restarts} and {survey.resamples} where the choice was open"
+
+
 def _tests(settings: Settings) -> list[str]:
     sheets = settings.sheets
     sentences = []
@@ -165,8 +174,7 @@ def methods_text(settings: Settings, summary: Summary, ranks: list[int]) -> tupl
     used = "" if summary["k"] == summary["recommended_k"] else f"; we used k = {summary['k']}"
     sentences += [
         f"We fitted {_method(fitting.method, fitting.options)} at k = "
-        f"{listed(list(map(str, ranks)))}, with {survey.restarts} restarts and "
-        f"{survey.resamples} held-out fits each (seed {fitting.seed}){on_part}.",
+        f"{listed(list(map(str, ranks)))}{on_part}, with {_runs(survey)} (seed {fitting.seed}).",
         "Bi-cross-validation (Owen and Perry 2009) and stability suggested "
         f"k = {summary['recommended_k']}{used}.",
         "The components started from the matched restarts' medians (after Kotliar et al. 2019).",

@@ -68,3 +68,8 @@ def without_hidden_levels(
             rows = (table.column == column) & table[heading].isin(levels)
             table.loc[rows, heading] = table[heading][rows].map(numbered)
     return {"donor_tests": tests, "donor_shares": points}
+
+
+def listed(parts: list[str]) -> str:
+    """Join words as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -3,6 +3,10 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
+from sparsenmf.data import channels
+
 OTHERS = "#bbbbbb"
 # Seven that colour-blind readers tell apart, and then always the one furthest from all before it.
 COLOURS = [
@@ -12,6 +16,14 @@ COLOURS = [
     "#ffc378", "#a55a69", "#a5965a", "#e178ff", "#784ba5", "#f03ca5", "#00a52d", "#008796",
     "#006900", "#b42db4", "#69f0b4", "#96a5ff", "#96d23c", "#8787a5", "#0f694b", "#e15a4b",
 ]  # fmt: skip
+CHANGES = {
+    "C>A": "#03bcee",
+    "C>G": "#010101",
+    "C>T": "#e32926",
+    "T>A": "#cac9c9",
+    "T>C": "#a1ce63",
+    "T>G": "#ebc6c4",
+}
 
 
 def palette(count: int) -> list[str]:
@@ -35,3 +47,13 @@ def colours_of(names: Sequence[str]) -> dict[str, str]:
         set(names) - {""}, key=lambda name: (len(name), name) if name[1:].isdecimal() else (0, name)
     )
     return dict(zip(distinct, palette(len(distinct)), strict=True)) | {"": "#ffffff"}
+
+
+def channel_layout(features: list[str]) -> tuple[np.ndarray, list[str], list[str]]:
+    """Return the customary order of the channels, and their names and colours in that order."""
+    names = channels.standard(features)
+    if channels.mutation_class(names) != channels.SUBSTITUTIONS:
+        return np.arange(len(names)), names, [COLOURS[0]] * len(names)
+    order = np.lexsort((names, [name[2:5] for name in names]))
+    names = [names[place] for place in order]
+    return order, names, [CHANGES[name[2:5]] for name in names]

@@ -8,30 +8,12 @@ from matplotlib.figure import Figure
 from sparsenmf.data import channels, margins
 from sparsenmf.report import drawing
 from sparsenmf.report.names import cut_to
-from sparsenmf.report.palette import OTHERS, palette
+from sparsenmf.report.palette import CHANGES, OTHERS, channel_layout, palette
 from sparsenmf.solvers.seeds import sample_of
 
-_CHANGES = {
-    "C>A": "#03bcee",
-    "C>G": "#010101",
-    "C>T": "#e32926",
-    "T>A": "#cac9c9",
-    "T>C": "#a1ce63",
-    "T>G": "#ebc6c4",
-}
 MOST_TUMOURS = 300
 _MOST_STACKED = 18
 _MOST_NAMED = 100
-
-
-def channel_layout(features: list[str]) -> tuple[np.ndarray, list[str], list[str]]:
-    """Return the customary order of the channels, and their names and colours in that order."""
-    names = channels.standard(features)
-    if channels.mutation_class(names) != channels.SUBSTITUTIONS:
-        return np.arange(len(names)), names, [drawing.BLUE] * len(names)
-    order = np.lexsort((names, [name[2:5] for name in names]))
-    names = [names[place] for place in order]
-    return order, names, [_CHANGES[name[2:5]] for name in names]
 
 
 def _draw_matches(
@@ -77,7 +59,7 @@ def profiles_figure(tables: dict[str, pd.DataFrame], titles: list[str]) -> Figur
         labels = [name[0] + name[2] + name[6] for name in names] if is_customary else names
         axes.set_xticks(range(len(names)), labels, rotation=90, fontsize=6, family="monospace")
     figure.supylabel("Share of the signature's mutations", size=9)
-    drawing.legend(figure, _CHANGES if is_customary else {})
+    drawing.legend(figure, CHANGES if is_customary else {})
     return figure
 
 

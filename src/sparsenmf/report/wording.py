@@ -8,6 +8,7 @@ from numpy import ndarray
 from sparsenmf.groups.evidence import CLEAR_FROM, Evidence
 from sparsenmf.groups.grouping import Grouping
 from sparsenmf.rank.choice import PLENTY_OF_SAMPLES, Recommendation
+from sparsenmf.report.names import listed
 
 
 def rank_reason(advice: Recommendation) -> str:
@@ -32,11 +33,6 @@ def rank_reason(advice: Recommendation) -> str:
         "tried: widen `ranks`.",
         "best": f"No larger rank predicts held-out data clearly better than k = {k}, and {stable}.",
     }[advice.grounds] + doubt
-
-
-def listed(parts: list[str]) -> str:
-    """Join words as "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def _group_list(groups: ndarray) -> str:

@@ -104,6 +104,8 @@ class Keys(AssignKeys, total=False):
     ranks: Sequence[int] | str | None
     restarts: int
     resamples: int
+    first_restarts: int
+    first_resamples: int
     survey_tol: float | None
     min_gain: float
     k: int | None

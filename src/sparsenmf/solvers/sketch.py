@@ -49,7 +49,8 @@ class Sketch:
         """Go on from `start`, and return the fit with its squared error as a share of ‖A‖²."""
         used = len(start.H) + FURTHER_VECTORS
         sketch = self.left[:used], self.right[:used], 1.0
-        factors = tuple(np.array(X, np.float32, order="C") for X in (start.W.T, start.H / self.norm))
+        scaled = start.W.T, start.H / self.norm
+        factors = tuple(np.array(X, np.float32, order="C") for X in scaled)
         tol = max(tol, FINEST_TOLERANCE)
         Wt, H, error, steps = sketch_fit.fit(sketch, factors, tol, max_iter, lanes(self.left, 8))
         Wt, H = Wt.astype(float), H.astype(float)
