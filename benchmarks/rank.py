@@ -24,7 +24,10 @@ def cophenetic_rule(survey: pd.DataFrame) -> int:
 def _verdicts(values: Any, **entry: Any) -> dict[str, Any]:
     found = analyze(values, threads=1, progress=False, **entry)
     ours = {key: found.summary[key] for key in ("recommended_k", "evidence")}
-    return ours | {"cophenetic_k": cophenetic_rule(found.tables["rank_survey"])}
+    # That rule needs many restarts at every rank, which only a user's own number gives.
+    ranks = found.tables["rank_survey"].k[lambda k: k > 1].tolist()
+    whole = analyze(values, threads=1, progress=False, **entry | {"ranks": ranks, "restarts": 20})
+    return ours | {"cophenetic_k": cophenetic_rule(whole.tables["rank_survey"])}
 
 
 def _planted(make: Callable[[], cases.Case]) -> dict[str, Any]:

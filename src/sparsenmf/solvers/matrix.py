@@ -41,8 +41,9 @@ class Matrix:
     @classmethod
     def quickest(cls, values: Values) -> "Matrix":
         """Wrap a surveyed part of the data, as a dense copy where that multiplies faster."""
-        is_full = is_sparse(values) and values.nnz > _DENSE_FROM * np.prod(values.shape)
-        return cls.of(values.toarray() if is_full else values)
+        if is_sparse(values) and values.nnz > _DENSE_FROM * np.prod(values.shape):
+            values = values.toarray()
+        return cls.of(values)
 
     def at_unit_norm(self) -> "Matrix":
         """Return a copy in single precision for rough work, scaled so that nothing overflows."""

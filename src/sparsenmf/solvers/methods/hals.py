@@ -35,14 +35,18 @@ class Hals(Solver):
         self.ceiling = 1.0
         self.error = self.last_error = np.inf
 
-    def _improve(self, A: Matrix, fixed: ndarray, X: ndarray) -> tuple[ndarray, ndarray]:
-        """Sweep X for about a quarter of the time that the product takes."""
+    def _improve(self, A: Matrix, fixed: ndarray, X: ndarray) -> tuple[ndarray, ndarray, ndarray]:
+        """Sweep X for about a quarter of the time that the product takes.
+
+        Return the new X, and the products of `fixed` with A and with itself.
+        """
         entries_a_column = A.storage.entries.size // X.shape[1]
         sweeps = min(max(entries_a_column // (4 * len(X)), 2), _MAX_SWEEPS)
         projected = A.project(fixed)
+        squared = gram(fixed)
         X = X.copy()
-        descend(gram(fixed), projected, X, sweeps, A.threads)
-        return X, projected
+        descend(squared, projected, X, sweeps, A.threads)
+        return X, projected, squared
 
     def _extrapolated(self, new: ndarray, old: ndarray) -> ndarray:
         out = np.empty_like(new)
@@ -51,10 +55,10 @@ class Hals(Solver):
 
     def step(self) -> None:
         """Sweep both factors from a point ahead, and slow down if the error rose."""
-        Wt, _ = self._improve(self.A.T, self.ahead[1], self.ahead[0])
+        Wt, *_ = self._improve(self.A.T, self.ahead[1], self.ahead[0])
         Wt_ahead = self._extrapolated(Wt, self.behind[0])
-        H, projected = self._improve(self.A, Wt_ahead, self.ahead[1])
-        error = self.A.squared_norm - 2 * inner(projected, H) + inner(gram(Wt_ahead), gram(H))
+        H, projected, squared = self._improve(self.A, Wt_ahead, self.ahead[1])
+        error = self.A.squared_norm - 2 * inner(projected, H) + inner(squared, gram(H))
         if error <= self.last_error:
             self.ahead = (Wt_ahead, self._extrapolated(H, self.behind[1]))
             self.momentum = min(self.ceiling, self.momentum * 1.05)
