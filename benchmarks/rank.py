@@ -26,7 +26,8 @@ def _verdicts(values: Any, **entry: Any) -> dict[str, Any]:
     ours = {key: found.summary[key] for key in ("recommended_k", "evidence")}
     # That rule needs many restarts at every rank, which only a user's own number gives.
     ranks = found.tables["rank_survey"].k[lambda k: k > 1].tolist()
-    whole = analyze(values, threads=1, progress=False, **entry | {"ranks": ranks, "restarts": 20})
+    entry |= {"ranks": ranks, "restarts": 20}
+    whole = analyze(values, threads=1, progress=False, **entry)
     return ours | {"cophenetic_k": cophenetic_rule(whole.tables["rank_survey"])}
 
 

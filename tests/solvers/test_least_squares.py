@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import optimize
+from scipy import optimize, sparse
 
 from sparsenmf.solvers.least_squares import descend, nnls, nnls_within
+from sparsenmf.solvers.losses import DIVERGENCE
+from sparsenmf.solvers.matrix import Matrix
 
 
 def problem(seed, k, kind):
@@ -67,3 +69,12 @@ def test_coordinate_descent_reaches_the_same_point():
     X = np.ones((5, 41))
     descend(C.T @ C, C.T @ targets, X, sweeps=500)
     np.testing.assert_allclose(X, nnls(C.T @ C, C.T @ targets), atol=1e-9)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array, sparse.csc_array])
+def test_scores_by_the_kl_loss_are_optimal(rng, form):
+    W = rng.random((60, 4)) ** 4
+    A = rng.poisson(20 * W @ rng.random((4, 9)) ** 4).astype(float)
+    H = DIVERGENCE.refit(Matrix.of(form(A)), W.T.copy())
+    gradient = 1 - W.T @ (A / (W @ H)) / W.sum(axis=0)[:, None]
+    assert gradient.min() > -1e-3 and np.abs(gradient * H).max() < 1e-3
