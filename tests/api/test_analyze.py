@@ -94,7 +94,7 @@ def test_annotate_matches_by_name(adata):
 def test_it_shows_itself_and_leaves_matplotlib_alone(frame, tmp_path, capsys):
     before = copy.deepcopy(dict.copy(mpl.rcParams))
     answer = analyze(frame, **QUICK | {"progress": True})
-    assert "fit" in capsys.readouterr().err
+    assert "Surveying rank 3" in capsys.readouterr().err
     assert "k = 3" in repr(answer) and answer.tables["markers"].name[0] in repr(answer)
     assert answer.plot()._repr_png_().startswith(b"\x89PNG")
     answer.save(tmp_path / "a")
@@ -128,7 +128,7 @@ def test_a_mistake_is_an_input_error(frame, keys, message):
 
 
 def test_a_fault_of_ours_is_not_called_a_failed_run(frame, monkeypatch):
-    monkeypatch.setattr(runner, "held_out_fit", lambda *_: np.ones(2) + np.ones(3))
+    monkeypatch.setattr(runner.Fold, "fit", lambda *_: np.ones(2) + np.ones(3))
     with pytest.raises(ValueError, match="broadcast") as caught:
         analysed(frame)
     assert not isinstance(caught.value, InputError)

@@ -153,11 +153,11 @@ def test_more_ranks_keep_the_files_of_a_large_survey(fresh):
 
 def test_small_data_has_one_survey_job_and_large_data_many(fresh, monkeypatch):
     monkeypatch.chdir(fresh)
-    assert len(plan_of(fresh).survey_fits("datasets/tiny")) == 1
+    assert not plan_of(fresh).first_fits("datasets/tiny")
     with (fresh / "tiny.csv").open("ab") as file:
         file.truncate(500_000_000)
     configure(fresh, ranks="2:12", restarts=20, resamples=20)
-    assert len(plan_of(fresh).survey_fits("datasets/tiny")) > 20
+    assert len(plan_of(fresh).first_fits("datasets/tiny")) > 20
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

@@ -79,3 +79,9 @@ def test_a_sparse_method_keeps_its_penalty_after_the_sketch():
         for fitting in (ROUGH, Fitting("snmf_r", {"beta": 1.0}, tol=1e-5))
     )
     assert (sparser.H == 0).mean() > (plain.H == 0).mean() + 0.1
+
+
+@pytest.mark.parametrize(("k", "seed"), [(7, 2), (10, 1), (10, 4), (10, 6), (10, 7)])
+def test_a_planted_rank_between_the_coarse_ones_is_found(k, seed):
+    case = cases.groups(k, counts=True, noise=0.5, seed=seed)
+    assert analyze(case.values, method="hals", progress=False).k == k

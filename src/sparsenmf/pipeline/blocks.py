@@ -45,9 +45,9 @@ def _first_runs(settings: Settings, k: int) -> Recipe:
     """Return the recipe for a rank's first runs. A search skips a rank that is too high."""
     fitting = settings.fitting
     survey = settings.survey
+    if k == 1:  # the baseline has all its resamples, and needs no restarts
+        return listed([design.resamples_at(1, fitting, survey)])
     experiments = design.experiments_at(k, fitting, survey, is_whole=False)
-    if k == 1:  # the baseline has all its resamples
-        return listed([*experiments, design.resamples_at(1, fitting, survey)])
     return listed(experiments) | {"is_searched": survey.ranks is None}
 
 

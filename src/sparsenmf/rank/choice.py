@@ -10,6 +10,7 @@ from sparsenmf.rank.summary import RankSummary
 # Shares of a rank's weight, in components that survive resampling.
 STABLE_SHARE = 0.95
 _NEARLY_STABLE_SHARE = 0.8
+_SLIGHT_GAIN = 0.01  # of the earlier components' mean: less is no reason to accept an unstable one
 PLENTY_OF_SAMPLES = 200  # for each component or group
 _NEARLY_ALL = 0.8
 _STANDARD_ERRORS = 2.0
@@ -89,12 +90,15 @@ def _stability(summary: RankSummary) -> float:
     return summary.measures["stable_share"]
 
 
-def _largest_stable(supported: list[RankSummary], is_hopeful: bool) -> RankSummary | None:
+def _largest_stable(
+    supported: list[RankSummary], baseline: RankSummary, is_hopeful: bool
+) -> RankSummary | None:
     """Return the largest stable rank, or the last of the nearly stable ones right after it."""
     chosen = None
     previous = None
     for summary in supported:
-        least = _NEARLY_STABLE_SHARE if chosen and previous is chosen else STABLE_SHARE
+        goes_on = chosen and previous is chosen and _adds(_SLIGHT_GAIN, summary, chosen, baseline)
+        least = _NEARLY_STABLE_SHARE if goes_on else STABLE_SHARE
         share = summary.hoped_share if is_hopeful else _stability(summary)
         if share >= least and not summary.has_stray:
             chosen = summary
@@ -122,7 +126,7 @@ def recommend(
         return Recommendation(1, "none", "no structure")
 
     best = supported[-1]
-    chosen = _largest_stable(supported, is_hopeful)
+    chosen = _largest_stable(supported, baseline, is_hopeful)
     well_fed = [each for each in supported if samples >= PLENTY_OF_SAMPLES * each.k]
     if well_fed and (chosen is None or well_fed[-1].k > chosen.k):
         return Recommendation(well_fed[-1].k, "weak", "plenty", _stability(well_fed[-1]), best.k)

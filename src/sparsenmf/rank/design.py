@@ -21,7 +21,10 @@ def second_ranks(recommended: int, best: int, shape: tuple[int, int]) -> list[in
     """Return the fine round's ranks, from the coarse round's choice and its best rank."""
     below = max((k for k in COARSE_RANKS if k < recommended), default=recommended)
     above = min((k for k in COARSE_RANKS if k > recommended), default=recommended)
-    ranks = [k for k in range(below + 1, above) if k not in COARSE_RANKS]
+    wanted = set(range(below + 1, above))
+    if best < COARSE_RANKS[-1]:  # the error stopped falling somewhere on the way to the best
+        wanted |= set(range(max((k for k in COARSE_RANKS if k < best), default=best) + 1, best))
+    ranks = sorted(wanted - set(COARSE_RANKS))
     if best == COARSE_RANKS[-1] and recommended >= COARSE_RANKS[-2]:  # there may be more
         ranks = HIGH_RANKS if recommended == best else [*ranks[-3:], *HIGH_RANKS[:2]]
     return [k for k in ranks if k <= largest_rank(shape)]

@@ -76,12 +76,21 @@ class Search:
         wanted = [hoped, max(proved, min(self._ranks)), before if hoped != proved else hoped]
         return next((k for k in wanted if k in self._ranks and not self._ranks[k].is_whole), None)
 
-    def finish(self, second_ranks: list[int]) -> Surveyed:
-        """Survey the second round's ranks, complete those that may be chosen, and recommend one."""
-        self._ranks |= {k: self._summary_at(k, is_whole=False) for k in second_ranks}
+    def _settled_with(self, ranks: list[int]) -> Recommendation:
+        """Survey these ranks too, and complete those that may be chosen."""
+        new = [k for k in ranks if k not in self._ranks]
+        self._ranks |= {k: self._summary_at(k, is_whole=False) for k in new}
         while k := self._open_rank():
             self._ranks[k] = self._summary_at(k)
-        found = self._recommend(is_hopeful=False)
+        return self._recommend(is_hopeful=False)
+
+    def finish(self, second_ranks: list[int]) -> Surveyed:
+        """Survey the second round's ranks, and recommend a rank."""
+        hoped = self._recommend(is_hopeful=True)
+        found = self._settled_with(second_ranks)
+        if self._survey.ranks is None and found.k != hoped.k and found.k in design.COARSE_RANKS:
+            # The second round looked around another rank.
+            found = self._settled_with(design.second_ranks(found.k, found.best_k, self._shape))
         if self._survey.restarts == 1 and found.evidence == "clear":  # nothing checks that one fit
             found = replace(found, evidence="weak")
         return Surveyed(self._baseline, self._ranks, found)
