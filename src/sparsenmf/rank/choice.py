@@ -94,11 +94,12 @@ def _largest_stable(
     supported: list[RankSummary], baseline: RankSummary, is_hopeful: bool
 ) -> RankSummary | None:
     """Return the largest stable rank, or the last of the nearly stable ones right after it."""
-    chosen = None
+    chosen: RankSummary | None = None
     previous = None
     for summary in supported:
-        goes_on = chosen and previous is chosen and _adds(_SLIGHT_GAIN, summary, chosen, baseline)
-        least = _NEARLY_STABLE_SHARE if goes_on else STABLE_SHARE
+        least = STABLE_SHARE
+        if chosen and previous is chosen and _adds(_SLIGHT_GAIN, summary, chosen, baseline):
+            least = _NEARLY_STABLE_SHARE
         share = summary.hoped_share if is_hopeful else _stability(summary)
         if share >= least and not summary.has_stray:
             chosen = summary
