@@ -13,8 +13,8 @@ from sparsenmf.solvers.seeds import sample_of
 EMBEDDED_FROM = 300  # samples
 _LANDMARKS = 500
 _LANDMARKS_A_GROUP = 15
-# Few points from a good start need only the first phase, in which groups are gently exaggerated.
-_QUICKLY = {"early_exaggeration": 2, "max_iter": 250, "angle": 0.8}
+# Few points from a good start settle in the first phase, and need no exaggeration there.
+_QUICKLY = {"early_exaggeration": 1, "max_iter": 250, "angle": 0.8}
 
 
 def _principal(points: ndarray) -> ndarray:
