@@ -90,7 +90,7 @@ class Ladder(Stored):
             fitter = None
             # A sketch can blur faint groups in a small matrix, so there it only tests them.
             if number or A.storage.entries.size > _SKETCHED_FROM:
-                A = Matrix.quickest(values).at_unit_norm()
+                A = Matrix.quickest(A.at_unit_norm().values)
                 fitter = RoughFitter(lambda: A, number)
             bases = np.vstack([_basis(A, fitter, fitting, k, number) for k in ranks])
         return cls(bases.astype(np.float32), fitting.method, features, statistics)

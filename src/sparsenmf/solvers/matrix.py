@@ -42,7 +42,7 @@ class Matrix:
     def quickest(cls, values: Values) -> "Matrix":
         """Wrap a surveyed part of the data, as a dense copy where that multiplies faster."""
         if is_sparse(values) and values.nnz > _DENSE_FROM * np.prod(values.shape):
-            values = values.toarray()
+            values = values.toarray(order="C")
         return cls.of(values)
 
     def at_unit_norm(self) -> "Matrix":
