@@ -34,6 +34,12 @@ rule example:
         plan.dataset_targets("example"),
 
 
+rule tutorial:
+    """The real data that docs/tutorial.md works on."""
+    input:
+        expand("results/tutorial/{name}.csv", name=["allaml", "bbcsport"]),
+
+
 onstart:
     events.forget_last_run()
     logger.addHandler(recorder)
@@ -42,6 +48,7 @@ onstart:
 
 onsuccess:
     results.release(has_succeeded=True)
+    findings.at_exit()
 
 
 onerror:

@@ -14,7 +14,7 @@ from benchmarks import cases
 from benchmarks.contenders import Contender, lay_out
 from sparsenmf import factorize
 from sparsenmf.report import drawing
-from sparsenmf.report.palette import colours_of
+from sparsenmf.report.palette import palette
 from sparsenmf.report.tsv import write_tsv
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.seeds import generator
@@ -109,7 +109,9 @@ def plot(table: pd.DataFrame, path: str) -> None:
         {race: row for row, race in enumerate(dict.fromkeys(races))},
         drawing.new_figure(8, 4.2),
     )
-    axes, colours = figure.subplots(), colours_of(list(peers.contender))
+    axes = figure.subplots()
+    names = sorted(set(peers.contender))
+    colours = dict(zip(names, palette(len(names)), strict=True))
     for race, result in zip(races, peers.itertuples(), strict=True):
         marker = "o" if result.outcome == "done" else ">"
         axes.plot(
@@ -123,7 +125,7 @@ def plot(table: pd.DataFrame, path: str) -> None:
     axes.xaxis.set_major_formatter("{x:g}×")
     axes.grid(color="#eeeeee")
     axes.invert_yaxis()
-    drawing.legend(figure, colours)
+    drawing.legend(figure, colours, "Peer")
     drawing.save(figure, path)
 
 

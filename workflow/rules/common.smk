@@ -10,7 +10,7 @@ if (ROOT / "src").is_dir():
     sys.path.insert(0, str(ROOT / "src"))
 
 from sparsenmf.errors import InputError
-from sparsenmf.pipeline import blocks, events, hosting, resources
+from sparsenmf.pipeline import blocks, closing, events, hosting, resources
 from sparsenmf.pipeline.code_digest import PACKAGE, code_digest
 from sparsenmf.pipeline.job import ERROR_MARK
 from sparsenmf.pipeline.output_folder import Results
@@ -52,8 +52,13 @@ plan = Plan(settings, is_made)
 user_files = UserFiles(plan, hosting.storage_prefix(workflow.storage_settings), ancient, local)
 results = Results(Path(PREFIXER.replace_prefix("results/", "output")))
 recorder = events.Recorder(results)
+findings = closing.Closing(
+    lambda: (path for job in workflow.dag.jobs for path in job.output), lambda: workflow.dryrun
+)
 if IS_HOSTED:
     logger.addHandler(hosting.Keeper(results, lambda: workflow.dryrun))
+else:
+    logger.addHandler(findings)
 
 
 wildcard_constraints:

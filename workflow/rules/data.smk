@@ -15,6 +15,22 @@ rule download:
         "../../scripts/download.py"
 
 
+rule tutorial_file:
+    """A paper's data set as the plain files that a user would bring."""
+    input:
+        "results/work/downloads/{name}.npz",
+    output:
+        matrix="results/tutorial/{name,allaml|bbcsport}.csv",
+        labels="results/tutorial/{name,allaml|bbcsport}_labels.csv",
+    log:
+        "logs/download/{name}_tutorial.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    script:
+        "../../scripts/tutorial_file.py"
+
+
 rule generate_example:
     output:
         "results/work/downloads/example.npz",

@@ -22,7 +22,9 @@ from sparsenmf.report.answer_folder import AnswerFolder
 from sparsenmf.report.cohort_files import write_cohort
 from sparsenmf.report.dataset_files import write_result
 from sparsenmf.report.files import further_files
-from sparsenmf.report.names import leading_markers
+from sparsenmf.report.headline import headline_lines
+from sparsenmf.report.names import percentages, titles
+from sparsenmf.report.nouns import NOUNS
 from sparsenmf.report.summary import summary_of
 from sparsenmf.report.summary_format import Summary
 from sparsenmf.report.tables import tabulated
@@ -34,7 +36,7 @@ from sparsenmf.solvers.parallel import same_bits_as_a_job
 if TYPE_CHECKING:
     from anndata import AnnData
 
-_MARKERS_IN_A_REPR = 5
+_FEATURES_IN_A_REPR = 5
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -111,7 +113,7 @@ class Answer:
             )
 
     def plot(self, figure: str = "groups") -> drawing.Figure:
-        """Draw a figure of the report by its file's name, such as "heatmap", "components" or "map".
+        """Draw a figure of the report by its file's name, such as "dot_plot" or "map".
 
         It is a matplotlib Figure, which shows itself as the last line of a notebook's cell.
         """
@@ -149,27 +151,28 @@ class Answer:
 
     def __repr__(self) -> str:
         summary = self.summary
-        markers = leading_markers(
-            self._result.tables["markers"], summary["kind"], _MARKERS_IN_A_REPR
+        tables = self._result.tables
+        nouns = NOUNS[summary["nouns"]]
+        size = (
+            f"{nouns.counted(summary['samples'], 'sample')} and "
+            f"{nouns.counted(summary['features'], 'feature')}"
         )
-        lines = [
-            f"Answer for {summary['features']:,} features × {summary['samples']:,} samples: "
-            f"k = {self.k}, {summary['groups']} groups",
-            *(f"{finding['claim']} {finding['reason']}" for finding in summary["headline"]),
-        ]
-        sizes = self._result.tables["group_profiles"]
-        lines.append("  " + ", ".join(sizes.group + ": " + sizes.samples.astype(str)))
-        for row in self._result.tables["components"].itertuples():
-            names = ", ".join(markers.name[markers.component == row.component])
-            flags = f" (it {row.flags})" if row.flags else ""
-            named = (
-                f" ({summary['names'][row.component]})" if row.component in summary["names"] else ""
-            )
-            lines.append(
-                f"  {row.component}{named}: {row.share:.0%} of H, stability {row.stability:.2f}; "
-                f"{names}{flags}"
-            )
+        lines = [f"Answer for {size}", *headline_lines(summary)]
+        markers = tables["group_markers"].query("is_marker")
+        for row in tables["group_profiles"].itertuples():
+            names = markers.name[markers.group == row.group]
+            lines.append(_line(row.group, summary, nouns.counted(row.samples, "sample"), names))
+        leading = tables["leading_features"]
+        components = tables["components"]
+        for name, share in zip(components.component, percentages(components.share), strict=True):
+            names = leading.name[leading.component == name]
+            lines.append(_line(name, summary, f"{share}% of the scores", names))
         return "\n".join(lines)
+
+
+def _line(owner: str, summary: Summary, size: str, features: pd.Series) -> str:
+    [title] = titles([owner], summary["names"])
+    return f"  {title} ({size}) {', '.join(features[:_FEATURES_IN_A_REPR])}".rstrip()
 
 
 def answer_from(

@@ -20,6 +20,8 @@ from sparsenmf.model.new_features import in_the_models_names
 from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.preparation import Preparation, fitted_part
 from sparsenmf.prepare.suitability import Scale, check_orientation, other_scale
+from sparsenmf.report.nouns import NOUNS, Nouns
+from sparsenmf.report.signature_tables import typical_count
 from sparsenmf.settings.cohorts import CLEANING_KEYS
 from sparsenmf.settings.config import checked_settings
 from sparsenmf.settings.keys import Plain
@@ -63,6 +65,7 @@ class Assignment(Exposures):
     notes: list[str]
     warnings: list[str]
     _profiles: Profiles | None
+    _nouns: Nouns
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the tables, the exposures' figure and report.html into a folder."""
@@ -70,13 +73,10 @@ class Assignment(Exposures):
 
         check_folder(Path(folder))
         record = {"reference": self.reference, "notes": self.notes, "warnings": self.warnings}
-        write_assignment(Path(folder), self, record, self._profiles)
+        write_assignment(Path(folder), self, record, self._profiles, self._nouns)
 
     def __repr__(self) -> str:
-        samples, components = self.H.shape
-        median = self.fit.components.median()
-        who = f"A typical one of the {samples:,} samples" if samples > 1 else "The sample"
-        found = f"{who} has {median:g} of the reference's {components} components."
+        found = typical_count(self.fit, self.H.shape[1], self.reference["file"], self._nouns)
         return "\n".join([found, *self.warnings])
 
 
@@ -209,8 +209,12 @@ def assign(
         )
     features, components = known.profiles.shape
     how = "as overdispersed counts" if are_counts else "by least squares"
-    fitted = f"Fitted {components} components on {features:,} features, {how}."
-    problems = cautions(found.H, found.fit)
+    fitted = f"We fitted the reference's {components} components to {features:,} features, {how}."
+    are_mutations = settings.reading.kind == "signatures" or channels.mutation_class(
+        matrix.features
+    )
+    nouns = NOUNS["signatures" if are_mutations else "plain"]
+    problems = list(map(nouns.said, cautions(found.H, found.fit)))
     for problem in problems:
         warnings.warn(problem, RuntimeWarning, stacklevel=2)
     is_drawn = are_counts and features * len(matrix.samples) <= _MOST_OBSERVED
@@ -223,7 +227,8 @@ def assign(
             "exclude_signatures": answering.excluded,
             "loss": "kl" if are_counts else "frobenius",
         },
-        notes=[*matrix.notes, *known.notes, fitted],
+        notes=[nouns.said(note, matrix.source) for note in (*matrix.notes, *known.notes, fitted)],
         warnings=problems,
         _profiles=Profiles(known.profiles, margins.dense(values)) if is_drawn else None,
+        _nouns=nouns,
     )

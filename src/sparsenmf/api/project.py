@@ -24,6 +24,8 @@ from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.cleaning import unique_ids, without_gaps
 from sparsenmf.report.cohort_files import VERSION, CohortSummary, check_folder, write_cohort
 from sparsenmf.report.cohort_tables import cohort_tables
+from sparsenmf.report.cohort_wording import cohort_findings
+from sparsenmf.report.nouns import NOUNS, nouns_for
 from sparsenmf.settings.cohorts import CLEANING_KEYS, COHORT_FILE_KEYS, PROJECT_KEYS
 from sparsenmf.settings.config import checked_project_keys
 from sparsenmf.settings.dataset import Settings, sheets_of
@@ -38,8 +40,9 @@ if TYPE_CHECKING:
 
 _LASTING_KEYS = ("expect", "kind", "text_column", "ngrams", "stop_words")  # for any format
 _UNCHECKED = (
-    "This model is from version 0.2 or earlier, so it cannot show a shift of the features, give a "
-    "confidence or tell which samples are unexplained. Fit it again for those."
+    "This model was saved by version 0.2 or earlier. It cannot check whether the features are "
+    "shifted, give a confidence, or tell which samples are unexplained. To get those, fit it "
+    "again."
 )
 
 
@@ -80,10 +83,7 @@ class Scored:
         write_cohort(Path(folder), self.title, self.tables, self.summary)
 
     def __repr__(self) -> str:
-        sizes = self.groups.replace("", "no group").value_counts()
-        counts = ", ".join(f"{group}: {size:,}" for group, size in sizes.items())
-        cosine = self.fit.cosine.median()
-        return f"{len(self.H):,} samples, at a median cosine of {cosine:.2f}. {counts}."
+        return "\n".join(cohort_findings(self.tables, self.summary))
 
 
 def _model_of(given: str | os.PathLike[str] | Answer) -> Model:
@@ -116,7 +116,9 @@ def _read(model: Model, data: Data, keys: Plain) -> LabelledMatrix:
     matrix = whole_matrix(data, Reading(**kept | given), steps, keys.get("expect", "") is not None)
     if inherited := sorted(kept.keys() - {*given, *_LASTING_KEYS}):
         shown = ", ".join(f"`{key}: {kept[key]}`" for key in inherited)
-        matrix.notes.insert(0, f"Read as the model's data was: {shown}.")
+        matrix.notes.insert(
+            0, f"The file was read with the same keys as the model's data: {shown}."
+        )
     return matrix
 
 
@@ -148,6 +150,9 @@ def _summary(
         "names": first.names if first else {},
         "time": time_title(sheets.survival) if sheets.survival else None,
         "unit": sheets.unit,
+        "nouns": nouns_for(
+            first.kind if first else "genes", "kind" in model.reading, sheets.single_cells
+        ).name,
         "notes": [*scored.notes, *known["notes"], *[_UNCHECKED] * (first is None)],
     }
 
@@ -178,7 +183,8 @@ def score_cohort(model: Model, data: Data, keys: Plain) -> Scored:
         recentring.require_mostly_explained(model, matrix, scored.excess)
     summary = _summary(model, scored, known, sheets)
     summary["recentred"] = bool(recentre)
-    summary["notes"] += absent
+    nouns = NOUNS[summary["nouns"]]
+    summary["notes"] = [nouns.said(note, matrix.source) for note in summary["notes"] + absent]
     return Scored(cohort_tables(model, scored, levels, known, sheets), summary)
 
 

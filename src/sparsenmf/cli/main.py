@@ -1,6 +1,5 @@
 """The commands `run`, `project`, `assign` and `reproduce`."""
 
-import csv
 import io
 import json
 import sys
@@ -16,11 +15,12 @@ from sparsenmf.cli.launch import launch
 from sparsenmf.data import sources
 from sparsenmf.data.atomic_files import require_present
 from sparsenmf.errors import InputError
-from sparsenmf.papers.headline import headline
+from sparsenmf.pipeline.closing import print_findings
 from sparsenmf.pipeline.job import USERS_TO_MEND, plain_words
 from sparsenmf.pipeline.output_folder import digests_in, make_room
 from sparsenmf.pipeline.plan import Plan, data_path
 from sparsenmf.report.files import compared_parts, name_for
+from sparsenmf.report.headline import headline_lines
 from sparsenmf.settings.config import checked_settings, holds_names, load, merged
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.keys import Plain
@@ -111,22 +111,11 @@ def _run(arguments: Namespace) -> None:
         )
     summary = json.loads(report.with_name("summary.json").read_bytes())
     lesser = [each for each in summary["problems"] if each not in summary["warnings"]]
-    print(*summary["notes"], *lesser, sep="\n")
-    print()
-    for warning in summary["warnings"]:
-        print("Warning:", warning)
-    for finding in summary["headline"]:
-        print(finding["claim"], finding["reason"])
+    print(*summary["notes"], *lesser, "", *headline_lines(summary), sep="\n")
     if "measures" in compared_parts(plan.datasets[name]):  # the table starts with its conclusion
         table = report.with_name("compare") / "table.md"
         print(table.read_text("utf-8").partition("\n")[0].replace("\\", ""))
-    print(*summary["cautions"], f"Report for k = {summary['k']}: {report}", sep="\n")
-
-
-def print_verdicts(scorecard: Path) -> None:
-    """Print the counts of a scorecard's verdicts."""
-    with scorecard.open(encoding="utf-8", newline="") as file:
-        print(*headline(list(csv.DictReader(file, delimiter="\t"))), sep="\n")
+    print(f"Report: {report}")
 
 
 def _reproduce(arguments: Namespace) -> None:
@@ -139,8 +128,7 @@ def _reproduce(arguments: Namespace) -> None:
         folders = [arguments.data, *folders]
     config = merged(config, {"sources": {"folders": [str(Path(f).resolve()) for f in folders]}})
     launch(config, ["papers"], arguments.out, arguments.cores, arguments.profile, keep_going=True)
-    print_verdicts(arguments.out / "results/scorecard.tsv")
-    print(f"Report: {arguments.out / 'results/report.html'}")
+    print_findings([arguments.out / "results/report.html"])
 
 
 def _project(arguments: Namespace) -> None:
@@ -153,7 +141,7 @@ def _project(arguments: Namespace) -> None:
     if arguments.report:
         check_folder(arguments.report)
     scored = project(arguments.model, arguments.matrix, **_settings(arguments.set))
-    print(*scored.notes, scored, sep="\n", file=sys.stderr)
+    print(*scored.notes, "", scored, sep="\n", file=sys.stderr)
     if arguments.report:
         scored.save(arguments.report)
         print(f"Report: {arguments.report / 'report.html'}", file=sys.stderr)

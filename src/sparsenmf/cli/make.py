@@ -3,16 +3,16 @@
 import sys
 from pathlib import Path
 
-from sparsenmf.cli.main import print_verdicts
 from sparsenmf.errors import InputError
+from sparsenmf.pipeline.closing import print_findings
 from sparsenmf.pipeline.events import ONLY_DATA_MISSING
 from sparsenmf.pipeline.launch import run_snakemake
 
 _LOG = Path("logs/snakemake.log")
 _INCOMPLETE = """
 **********************************************************************
-NOT EVERYTHING WAS MADE. The data sets named above could not be had.
-Left out: their tables and figures, the scorecard and the report.
+NOT EVERYTHING WAS MADE. The data sets above could not be downloaded.
+Their tables and figures, the scorecard and the report are missing.
 **********************************************************************"""
 
 
@@ -27,14 +27,9 @@ def main(arguments: list[str]) -> int:
         print(_INCOMPLETE, file=sys.stderr)
     except KeyboardInterrupt:
         return 130
-    else:
-        if Path("results/scorecard.tsv").exists():
-            print_verdicts(Path("results/scorecard.tsv"))
     results = Path("results")
-    print(
-        "Open:", *results.glob("report.html"), *results.glob("datasets/*/report.html"), sep="\n  "
-    )
-    print(f"Each job's details are in {_LOG}.")
+    print_findings([results / "report.html", *sorted(results.glob("datasets/*/report.html"))])
+    print(f"\nEach job's details are in {_LOG}.")
     return 0
 
 

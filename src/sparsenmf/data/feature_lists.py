@@ -78,5 +78,5 @@ def matching(matrix: LabelledMatrix, key: str, entries: list[str]) -> tuple[np.n
         is_new = np.any([[name in wanted for name in names] for names in lists], axis=0) & ~found
         counts += [f"{is_new.sum():,} features by {way}"] * bool(is_new.any())
         found |= is_new
-    lacking = f" No feature fits {some_of(unused)}." if unused else ""
-    return found, f"`{key}` matched {' and '.join(counts) or 'no feature'}.{lacking}"
+    lacking = f" Nothing matches {some_of(unused)}." if unused else ""
+    return found, f"The list `{key}` matched {' and '.join(counts) or 'no feature'}.{lacking}"

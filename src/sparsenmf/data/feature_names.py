@@ -176,7 +176,7 @@ class Match:
     def note(self, whose: str) -> str:
         """Say how many of the first side's features were matched, and by what."""
         total = len(set(self.keys[0]))
-        return f"Matched {self.count:,} of {whose} {total:,} features by {self.by}."
+        return f"We matched {self.count:,} of {whose} {total:,} features by {self.by}."
 
 
 def _candidates(sides: tuple[Named, ...]) -> Iterator[Match]:

@@ -160,7 +160,9 @@ class FollowUp:
         has_status, events = _statuses(statuses, keys)
         _refuse_one_sided_gaps(keys, ~np.isnan(times), has_status, events)
         censored = np.array(statuses)[has_status & ~events].tolist()
-        note = f"`survival` found {events.sum():,} events, and {len(censored):,} censored statuses."
+        note = (
+            f"The survival data has {events.sum():,} events and {len(censored):,} censored times."
+        )
         return cls(
             patients=patients,
             times=np.where(has_status, times, np.nan),

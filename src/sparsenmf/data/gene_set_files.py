@@ -62,7 +62,7 @@ def read_gene_sets(paths: list[str] | str | None, named: feature_names.Named) ->
             if own & measured and members.setdefault(name, own & measured) != own & measured:
                 members[f"{name} ({path.name})"] = own & measured
     note = (
-        f"`gene_sets` matched {len(known & measured):,} of the sets' {len(known):,} genes by "
-        f"{way}, and tested {len(members):,} sets."
+        f"We tested {len(members):,} gene sets. Of their {len(known):,} genes, "
+        f"{len(known & measured):,} were found in the data, by {way}."
     )
     return GeneSets(members, genes, note)

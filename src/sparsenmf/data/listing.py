@@ -84,7 +84,7 @@ def _in_sheet(path: Path) -> Listing:
         if NAMES_THE_SAMPLE.fullmatch(heading) and len(set(cells) - {""}) == len(cells):
             names = columns.pop(heading)
             break
-    notes.append(f'The files are those of the column "{chosen}" of {path.name}.')
+    notes.append(f'The files to read were taken from the column "{chosen}" of "{path.name}".')
     return Listing(paths, names, columns, notes)
 
 

@@ -106,13 +106,16 @@ def _matched(
         if by_name.setdefault(name, cells) != cells and name in known:
             raise InputError(f'line {row.line}: "{name}" has two rows that disagree. Keep one.')
     if lacking := [name for name in samples if name not in by_name]:
-        notes.append(f"{len(lacking):,} samples are not listed: {some_of(lacking, 20)}.")
+        notes.append(f"{len(lacking):,} samples have no row in it: {some_of(lacking, 20)}.")
     if extra := [name for name in by_name if name not in known]:
         # They may be other people's, so a page lists them only where they may be misspelt.
         listed = f": {some_of(extra, 20)}." if lacking else f".{examples(extra, 20)}"
-        notes.append(f"{len(extra):,} names are not in the matrix{listed}")
+        notes.append(f"{len(extra):,} of its names are not in the matrix{listed}")
     if keys != [0]:
-        notes.append(f"Matched by {some_of([grid.headings[p] for p in keys])} (see `id_column`).")
+        notes.append(
+            f"Its rows were matched by {some_of([grid.headings[p] for p in keys])} (see "
+            "`id_column`)."
+        )
     blank = ("",) * len(others)
     ordered = zip(*(by_name.get(name, blank) for name in samples), strict=True)
     return dict(zip(headings, map(list, ordered), strict=True))
@@ -138,7 +141,7 @@ def _read_table(path: Path, samples: list[str], options: Reading, notes: list[st
             rows.insert(0, commented[0])
             has_header = True
         elif has_header and _is_above_the_header(rows, set(samples)):
-            notes.append(f"Skipped line {rows.pop(0).line}, which groups the headings under it.")
+            notes.append(f"We skipped line {rows.pop(0).line}, which groups the headings under it.")
     notes += sheet.notes
     grid = grid_of(rows, has_header, options, notes)
     columns = _matched(grid, samples, options.id_column, notes)
@@ -160,7 +163,7 @@ def read_sample_sheet(
             notes.append("CLS files have no sample names, so the labels were matched by position.")
         else:
             columns = _read_table(path, samples, options, notes)
-    all_notes += [f"{path.name}: {note}" for note in notes]
+    all_notes += [f'"{path.name}": {note}' for note in notes]
     return columns
 
 
@@ -247,7 +250,7 @@ def with_kept_samples(
         kept &= is_among(columns[name], wanted)
     if not kept.any():
         raise InputError(f"{data.source}: no sample meets all of `keep_samples`. Loosen it.")
-    note = f"`keep_samples` kept {kept.sum():,} of {len(kept):,} samples."
+    note = f"We kept {kept.sum():,} of the {len(kept):,} samples (`keep_samples`)."
     return replace(data.with_samples(kept), notes=[*data.notes, note])
 
 

@@ -74,7 +74,7 @@ def tidied(columns: Columns, decimal: str | None, separator: str, notes: list[st
     if with_na := [name for name in twins if "NA" in columns[name]]:
         notes.append(f"In {some_of(with_na)}, NA counts as missing. If it is a class, rename it.")
     notes += _note(words, "the words among the numbers count as missing.")
-    notes += _note(twins, "some values differ only in case, and count apart.")
+    notes += _note(twins, "some values differ only in case, and count as different values.")
     return result
 
 

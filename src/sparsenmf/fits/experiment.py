@@ -45,9 +45,9 @@ class Experiment:
     def stage(self) -> str:
         """What a user is told while these runs are made."""
         if self.run_type == "ladders":
-            return "Fitting the positions of the samples"
+            return "Making the fits that the groups are based on"
         is_surveyed = self.run_type in ("rough_restarts", "resamples")
-        return f"{'Surveying' if is_surveyed else 'Running the experiments at'} rank {self.k}"
+        return f"{'Trying' if is_surveyed else 'Running the experiments at'} k = {self.k}"
 
     @cached_property
     def identity(self) -> str:

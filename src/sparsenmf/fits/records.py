@@ -75,5 +75,5 @@ class Runs:
         found = [self.failure] if self.failed else []
         if late := sum(not run.converged for run in self.done):
             total = len(self.done) + len(self.failed)
-            found.append(f"{late} of {total} runs reached `max_iter` before they converged.")
+            found.append(f"{late} of {total} runs stopped at `max_iter` before they converged.")
         return found + [note for run in self.done for note in run.notes][:1]

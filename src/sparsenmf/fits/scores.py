@@ -44,11 +44,11 @@ def empty_cluster_notes(H: ndarray, clusters: ndarray) -> list[str]:
     empty = (cluster_sizes(clusters, len(H)) == 0) & ~dead
     notes = []
     if dead.any():
-        notes.append(f"{dead.sum()} of {len(H)} components are all zero. Lower k or the penalty.")
+        notes.append(f"{dead.sum()} of {len(H)} components are all zero. Lower `k` or the penalty.")
     if empty.any():
         notes.append(
-            f"{empty.sum()} of {len(H)} clusters are empty: their components are no sample's "
-            "largest."
+            f"No sample falls into {empty.sum()} of the {len(H)} clusters. If you want a cluster "
+            "for each component, lower `k`."
         )
     return notes
 

@@ -9,10 +9,9 @@ from scipy.optimize import linear_sum_assignment
 
 from sparsenmf.data import margins
 from sparsenmf.groups.graph import membership
+from sparsenmf.settings.thresholds import CLEAR_FROM, SUPPORTED_FROM
 from sparsenmf.solvers.arrays import Values
 
-SUPPORTED_FROM = 0.75  # an adjusted Rand index, or for one group a Jaccard index
-CLEAR_FROM = 0.9  # an adjusted Rand index, or for one group a share of the resamples
 _GAP = 4  # standard deviations; the two halves of an even spread are √12 apart
 _LUCK = 2  # widens that for few samples
 
@@ -120,7 +119,8 @@ class Evidence:
         separation = separations(values, groups)
         gaps = np.where(others, separation / gap_from(sizes[:, None] + sizes), np.inf)
         is_solid = (recovery >= CLEAR_FROM) & (gaps.min(axis=1) >= 1) & others.any()
-        partner = np.lexsort((gaps, -together * others))[:, 0]
+        most_joined = np.lexsort((gaps, -together * others))[:, 0]
+        partner = np.where(recovery >= CLEAR_FROM, gaps.argmin(axis=1), most_joined)
         nearest = np.where(others, separation, np.inf).min(axis=1)
         return cls(
             replication=float(np.mean(list(map(adjusted_rand_index, tables)))),

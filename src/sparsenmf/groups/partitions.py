@@ -70,6 +70,14 @@ class Partitions:
         found = {int(self._communities(each).max()) + 1: each for each in ranked}
         return {count: resolution for count, resolution in found.items() if count > 1}
 
+    @cached_property
+    def candidates(self) -> dict[int, float]:
+        """The silhouette of the best communities at each count that some resolution gives."""
+        return {
+            count: self._silhouette(self._communities(resolution))
+            for count, resolution in self.resolutions.items()
+        }
+
     def rare_types(self) -> list[ndarray]:
         """Return the members of each small, isolated community."""
         return graph.rare_types(self._nearest)
@@ -111,10 +119,10 @@ class Partitions:
 
     def best_way(self) -> tuple[Way, int]:
         """Return the way to the best communities and their count, or else to two groups."""
-        found = [(resolution, count) for count, resolution in self.resolutions.items()]
-        if not found:
+        if not self.candidates:
             return self.way_to(2), 2
-        return max(found, key=lambda each: self._silhouette(self.by(*each)))
+        count = max(self.candidates, key=self.candidates.__getitem__)
+        return self.resolutions[count], count
 
     def best(self) -> ndarray:
         """Return the communities with the best silhouette, or two groups if there are none."""

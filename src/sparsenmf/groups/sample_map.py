@@ -48,14 +48,21 @@ def _embedded(points: ndarray, groups: ndarray, seed: int) -> ndarray:
     return _among(Neighbours.of(points, points[landmarks]), groups[landmarks], placed)
 
 
+def map_method(grouping: Grouping) -> str:
+    """Return how the map is made: "t-SNE" for many samples, and otherwise "PCA"."""
+    samples, dimensions = grouping.atlas.surveyed.shape
+    return "t-SNE" if samples >= EMBEDDED_FROM and dimensions > 3 else "PCA"
+
+
 def map_table(data: Prepared, grouping: Grouping, seed: int) -> pd.DataFrame:
-    """Tabulate each sample's place on the map. One with no make-up is left out."""
+    """Tabulate each sample's place on the map, and its total. One with no group is left out."""
     points = grouping.atlas.surveyed.astype(float)
     groups = grouping.shown.surveyed
-    is_crowded = len(points) >= EMBEDDED_FROM and points.shape[1] > 3
+    is_crowded = map_method(grouping) == "t-SNE"
     surveyed = _embedded(points, groups, seed) if is_crowded else _principal(points)
     placed = np.flatnonzero(grouping.shown.groups >= 0)
     x, y = _among(grouping.source.neighbours, groups, surveyed)[placed].T
+    names = [data.samples[place] for place in placed]
     return pd.DataFrame(
-        {"sample": [data.samples[place] for place in placed], "x": x.round(4), "y": y.round(4)}
+        {"sample": names, "x": x.round(4), "y": y.round(4), "total": data.totals[placed]}
     )

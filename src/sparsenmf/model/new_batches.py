@@ -84,7 +84,9 @@ def _batches(model: Model, matrix: LabelledMatrix, done: Transformed) -> tuple[B
         if name in model.batch_names:
             factors[:, code] = model.batch_factors[:, model.batch_names.index(name)]
         elif len(members) < _SMALLEST_NEW_BATCH:
-            notes.append(f'The batch "{name}" is new, and too small to be adjusted. It was not.')
+            notes.append(
+                f'The batch "{name}" is new and too small to be adjusted, so it was left as it is.'
+            )
         else:
             if model.anchors is None:
                 factors[:, code] = _new_factors(model, done, members)

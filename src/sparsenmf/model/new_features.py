@@ -39,7 +39,7 @@ def _by_symbols(model: Model, matrix: LabelledMatrix, will_be_recentred: bool) -
     shape = len(features), len(theirs)
     adder = sparse.csr_array((np.ones(len(pairs)), (codes, pairs.row.to_numpy())), shape)
     note = (
-        f"Matched {len(features):,} of the model's {len(set(known.features)):,} features by "
+        f"We matched {len(features):,} of the model's {len(set(known.features)):,} features by "
         "symbols. Several probes of one symbol were averaged."
     )
     matrix = matrix.with_values(_averaged(matrix.values, adder), note)
@@ -101,12 +101,12 @@ def absence(model: Model, features: list[str]) -> list[str]:
     lacking = (model.W.sum(axis=0) - model.W[present].sum(axis=0)).clip(0)
     shares = ", ".join(f"{n} {share:.1%}" for n, share in zip(model.names, lacking, strict=True))
     notes = [
-        f"{count - len(present):,} of the model's {count:,} features are absent. Each component's "
-        f"weight on them: {shares}."
+        f"{count - len(present):,} of the model's {count:,} features are absent. They held this "
+        f"much of each component's weight: {shares}."
     ]
     if model.steps["library_size"] is True and "library_shares" not in model.statistics:
         notes.append(
-            "This model was saved without its features' shares of the library, so those that are "
-            "present were scaled to the whole of it. Fit it again to score a panel."
+            "This model does not know how much of a sample's total the absent features had, so the "
+            "others were scaled to the whole total. To score a panel, fit the model again."
         )
     return notes

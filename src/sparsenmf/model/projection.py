@@ -101,7 +101,7 @@ def _each_without_its_gaps(model: Model, matrix: LabelledMatrix) -> Projection:
         name: np.concatenate([getattr(part, name) for part in parts], axis=-1)[..., order]
         for name in _BY_SAMPLE
     }
-    note = "`missing: drop` scored each sample without the features that it lacks."
+    note = "Each sample was scored without the features that it lacks (`missing: drop`)."
     return replace(parts[0], **joined, samples=matrix.samples, notes=[*matrix.notes, note])
 
 

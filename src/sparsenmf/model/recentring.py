@@ -23,7 +23,7 @@ FEWEST_TO_RECENTRE = 20
 SHIFTED_FROM = 0.25  # standard deviations, beyond what the numbers of samples explain
 _WIDEST_LOGARITHMS = 1000  # whatever their base
 _LAST_STEPS = ("`baseline`", "`max_deviations`")  # their notes follow that of recentring
-_ASSUMPTION = "assumes that both cohorts have a like mix of samples"
+_ASSUMPTION = "assumes that both cohorts have a similar mix of samples"
 
 
 @dataclass(frozen=True)
@@ -157,8 +157,8 @@ def recentred(model: Model, matrix: LabelledMatrix) -> tuple[Model, LabelledMatr
     if steps.missing == "drop":
         values = _with_gaps_again(values, levels.matrix.features, matrix)
     note = (
-        f"`recentre` brought each of {len(values):,} fitted features to the model's centre and "
-        f"spread. That {_ASSUMPTION}, so it hides any difference in that mix."
+        f"Each of {len(values):,} fitted features was given the mean and spread that it had in the "
+        f"model's data (`recentre`). That {_ASSUMPTION}, so it hides any difference in that mix."
     )
     last = Steps(
         missing=steps.missing,

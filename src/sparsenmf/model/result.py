@@ -21,6 +21,7 @@ from sparsenmf.rank.survey import Surveyed, summary_at
 from sparsenmf.settings.stages import Answering, Fitting, Sheets, Survey
 from sparsenmf.shards.scoring import scored_study
 from sparsenmf.shards.tasks import Shards
+from sparsenmf.statistics.flags import Flag
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,8 @@ class Result:
 
     `ranks` has the surveyed ranks, and the shown one if that is another.
     `found_groups` shows the recommended level, and `grouping` the one that `groups` asks for.
-    `report.tables.tabulated` fills in the last five fields. `names` has those that a reference or
-    a gene set gave to components and groups.
+    `report.tables.tabulated` fills in the fields from `tables` on. `names` has those that a
+    reference or a gene set gave to components and groups.
     `warnings` are about what is shown, and `problems` has those of the survey's runs as well.
     """
 
@@ -47,6 +48,7 @@ class Result:
     found_groups: Grouping
     grouping: Grouping
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    flags: list[Flag] = field(default_factory=list)
     names: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -79,6 +81,11 @@ class Result:
             surveyed_groups=groups,
             first_cohort=replace(first_cohort, names=self.names),
         )
+
+    @property
+    def depth_is_technical(self) -> bool:
+        """Whether a sample's total is incidental. A tumour's, a spectrum's or an image's is not."""
+        return self.kind in ("genes", "topics")
 
     @property
     def lead(self) -> str:
@@ -131,7 +138,7 @@ def conclude(
         data = earlier.data
         solution = earlier.solution
     else:
-        announce(f"Fitting the answer at rank {k}")
+        announce(f"Making the final fit, at k = {k}")
         start = Start.of(store, ranks[k], fitting, survey, answering)
         solution = solve(start, shards, fitting, answering)
         if shards:

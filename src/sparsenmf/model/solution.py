@@ -85,8 +85,12 @@ class _Basis:
         H = np.array(self.scorer(A).scores(A, self.Wt, rough=True), float)
         W = self.Wt.T * scale_to_unit_length(H)  # SNMF/PGD takes H's rows to have unit length
         fit, run = fit_once(A, fitting, len(H), init=(W, H))
-        problems = [] if run.converged else ["The last fit reached `max_iter`."]
-        origin = f"{what}, started from {self.origin}"
+        problems = (
+            []
+            if run.converged
+            else ["The final fit stopped at `max_iter` before it converged. Raise `max_iter`."]
+        )
+        origin = f"{what}, which started from {self.origin}"
         return _Basis(fit.W.T, fitting, origin, self.problems + problems)
 
 
@@ -103,7 +107,7 @@ def _final_basis(
             f"{data.source}: no fit ended well. {summary.problems[-1]} Change `ranks` or `k`."
         )
     Wt = solver_class(fitting.method).constrain(summary.pooled.Wt, fitting.options)
-    basis = _Basis(Wt, fitting, "the median of the restarts' matched components", [])
+    basis = _Basis(Wt, fitting, "the consensus of the restarts", [])
     tolerance = survey_tolerance(fitting, survey)
     is_rough = tolerance > fitting.tol or ends_at_the_sketch(replace(fitting, tol=tolerance))
     if (is_rough and fitting.stop == "tolerance") or A.shape[1] > fitting.survey_samples:
@@ -111,7 +115,7 @@ def _final_basis(
         basis = basis.continued(A, fitting, f"a fit to {samples}")
     if method := answering.final_method:
         basis = basis.continued(
-            A, replace(fitting, method=method, options={}), f"a fit by {method}"
+            A, replace(fitting, method=method, options={}), f"a fit by `{method}`"
         )
     if nonzero := answering.nonzero:
         method = "budget_kl" if method_named(basis.fitting.method).loss == "kl" else "budget"
@@ -190,7 +194,7 @@ def solve(start: Start, shards: Shards | None, fitting: Fitting, answering: Answ
         found = found.after(REFINEMENTS, shards)
         Wt = np.ascontiguousarray(fitted_part(found.Wt.T, data.feature_scale).T)
         passes = f"{REFINEMENTS} passes over all the samples"
-        basis = replace(basis, Wt=Wt, origin=f"the result of {passes}, started from {basis.origin}")
+        basis = replace(basis, Wt=Wt, origin=f"{passes}, which started from {basis.origin}")
         scorer = basis.scorer(A)
         H = scorer.scores(A, Wt)
     explained = 1 - A.squared_error(np.ascontiguousarray(basis.Wt, A.dtype), H) / A.squared_norm

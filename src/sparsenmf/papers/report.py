@@ -17,6 +17,7 @@ from sparsenmf.papers.headline import headline
 from sparsenmf.papers.verdicts import VERDICTS
 from sparsenmf.report.explorer import explorer_front
 from sparsenmf.report.names import front_title
+from sparsenmf.report.nouns import NOUNS
 from sparsenmf.report.pages import write_page
 from sparsenmf.report.tsv import read_tsv
 from sparsenmf.settings.keys import Plain
@@ -77,6 +78,7 @@ def write_papers_report(path: PathLike, files: Plain, config: Plain) -> None:
     write_page(
         path,
         "papers.html",
+        n=NOUNS["topics"],
         title="Sparse NMF: which published results hold",
         scorecard=card,
         headline=headline(card.to_dict("records")),

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.data.labelled import LabelledMatrix
+from sparsenmf.data.labelled import LabelledMatrix, some_of
 from sparsenmf.errors import InputError
-from sparsenmf.groups.evidence import CLEAR_FROM, crossed
+from sparsenmf.groups.evidence import crossed
 from sparsenmf.groups.partitions import Partitions
 from sparsenmf.groups.positions import Ladder
 from sparsenmf.prepare.batch_correction import LogScale, batch_factors
@@ -15,6 +15,7 @@ from sparsenmf.prepare.batches import Batches
 from sparsenmf.prepare.preparation import Preparation, Statistics
 from sparsenmf.prepare.prepared import Prepared, prepared_from
 from sparsenmf.settings.stages import Fitting
+from sparsenmf.settings.thresholds import CLEAR_FROM
 from sparsenmf.solvers.seeds import sample_of
 
 _SMALLEST_BATCH = 3
@@ -62,9 +63,9 @@ def adjusted(
     preparation, done = Preparation.learn(
         steps, matrix, replace(unit_factors, factors=factors), known
     )
-    done.matrix.notes.append(
-        f"`adjust` divided each feature by a factor for each of {len(names)} batches of "
-        f"{' and '.join(adjust)}."
+    done.matrix.notes.insert(
+        len(done.cleaned.notes),
+        f"Each feature was adjusted for the {len(names)} batches of {some_of(adjust)} (`adjust`).",
     )
     return replace(
         prepared_from(preparation, done, plain.digest),

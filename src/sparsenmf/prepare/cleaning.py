@@ -42,7 +42,8 @@ def _unique_features(matrix: LabelledMatrix, policy: str | None, what: str) -> L
             f"{what}s {firsts[repeats[0]] + 1} and {repeats[0] + 1}).\n"
             "Set `duplicates: sum` to add them up, or `duplicates: rename` to keep each."
         )
-    matrix.notes.append(f"`duplicates: {policy}` handled {len(repeats):,} repeated {what} ids.")
+    done = "added up" if policy == "sum" else "renamed"
+    matrix.notes.append(f"We {done} {len(repeats):,} repeated {what} ids (`duplicates: {policy}`).")
     if policy == "sum":
         kept, group = np.unique(firsts, return_inverse=True)
         adder = sparse.csc_array((np.ones(len(names)), (group, np.arange(len(names)))))
@@ -97,6 +98,11 @@ def feature_means(values: Values) -> np.ndarray:
     return sums / np.maximum(values.shape[1] - gaps_by_feature(values), 1)
 
 
+def dropped_note(whole: np.ndarray) -> str:
+    """Say how many features were left out for their gaps, from a mask of those that have none."""
+    return f"We left out {(~whole).sum():,} features with missing values (`missing: drop`)."
+
+
 def without_gaps(
     matrix: LabelledMatrix, policy: str | None, means: np.ndarray | None
 ) -> LabelledMatrix:
@@ -117,12 +123,12 @@ def without_gaps(
         )
     if policy == "drop":
         whole = gaps_by_feature(matrix.values) == 0
-        matrix.notes.append(f"`missing: drop` left out {(~whole).sum():,} features with gaps.")
+        matrix.notes.append(dropped_note(whole))
         return matrix.with_features(whole)
     rows = matrix.values.indices[gaps] if is_sparse(matrix.values) else gaps.nonzero()[0]
     numbers = numbers.copy()
     numbers[gaps] = 0 if means is None else means[rows]
-    note = f"`missing: {policy}` filled in {gaps.sum():,} values."
+    note = f"We filled in {gaps.sum():,} missing values (`missing: {policy}`)."
     return matrix.with_values(margins.with_entries(matrix.values, numbers), note)
 
 
@@ -132,7 +138,7 @@ def unlogged(matrix: LabelledMatrix, base: float | str) -> LabelledMatrix:
     if (too_large := exponents > _LARGEST_EXPONENT).any():
         raise refusal(matrix, too_large, "too large for a logarithm", "Leave out `log_base`.")
     values = margins.with_entries(matrix.values, np.expm1(exponents))
-    return matrix.with_values(values, f"`log_base` undid the logarithms: {base}^value − 1.")
+    return matrix.with_values(values, f"We undid the logarithms, as {base}^value − 1 (`log_base`).")
 
 
 def clipped(matrix: LabelledMatrix, low: float, high: float) -> LabelledMatrix:
@@ -150,7 +156,7 @@ def clipped(matrix: LabelledMatrix, low: float, high: float) -> LabelledMatrix:
     values = margins.with_entries(values, np.clip(numbers, low, high))
     return matrix.with_values(
         margins.scaled(values, columns=present),  # an empty sample stays empty
-        f"`clip` moved {moved:,} values into {low:g} to {high:g}.",
+        f"We moved {moved:,} values into the range from {low:g} to {high:g} (`clip`).",
     )
 
 
@@ -164,7 +170,9 @@ def without_negatives(matrix: LabelledMatrix, policy: str | None) -> LabelledMat
     negative = entries(matrix.values) < 0
     if policy == "split":
         halves = [positive_part(matrix.values), positive_part(-matrix.values)]
-        matrix.notes.append("`negatives: split` made an up and a down feature of each.")
+        matrix.notes.append(
+            "Each feature was split into an up and a down part (`negatives: split`)."
+        )
         return replace(
             matrix,
             values=sparse.vstack(halves, "csc") if is_sparse(halves[0]) else np.vstack(halves),
@@ -181,6 +189,6 @@ def without_negatives(matrix: LabelledMatrix, policy: str | None) -> LabelledMat
             "To fit both signs, set `negatives: split`.",
         )
     if negative.any():
-        note = f"`negatives: clip` set {negative.sum():,} values to zero."
+        note = f"We set {negative.sum():,} negative values to zero (`negatives: clip`)."
         return matrix.with_values(positive_part(matrix.values), note)
     return matrix

@@ -99,7 +99,7 @@ class Preparation:
     def units(self) -> str:
         """The units of H, once the scalings are undone."""
         if self.steps.tfidf:
-            return "tf-idf weight"
+            return "tf-idf units"
         units = "the data's own units" if self.steps.log in (False, "given") else "log2 units"
         return f"{units} above each feature's baseline" if self.steps.baseline else units
 
@@ -140,7 +140,8 @@ class _StepRunner:
             sample_scale = cap / np.maximum(totals, cap)
             matrix = matrix.with_values(
                 margins.scaled(matrix.values, columns=sample_scale),
-                f"`library_size: cap` scaled {(totals > cap).sum():,} samples down to {cap:,.0f}.",
+                f"We scaled {(totals > cap).sum():,} samples down to a total of {cap:,.0f}, so "
+                "that they do not dominate the fit (`library_size: cap`).",
             )
         elif self.steps.library_size:
             target = self._statistic("library_size", lambda: float(np.median(totals[totals > 0])))
@@ -148,7 +149,7 @@ class _StepRunner:
             sample_scale = target * margins.reciprocal(totals)
             matrix = matrix.with_values(
                 margins.scaled(matrix.values, columns=sample_scale),
-                f"`library_size` scaled each sample to a total of {target:,.6g}.",
+                f"Each sample was scaled to a total of {target:,.6g} (`library_size`).",
             )
         linear = matrix
         if self.steps.log and not are_logarithms:
@@ -168,7 +169,10 @@ class _StepRunner:
         if most := self.steps.max_deviations:
             limits = self._by_feature("limits", matrix, lambda: _limits(matrix, most))
             limits = np.where(scale > 0, limits, np.inf)
-            note = f"`max_deviations` cut fitted features off within {most:g} standard deviations."
+            note = (
+                f"Values were capped at no more than {most:g} standard deviations "
+                "(`max_deviations`)."
+            )
             matrix = matrix.with_values(margins.at_most(matrix.values, limits), note)
         totals = margins.sums(cleaned.values, 0)
         before_baseline = before_baseline if self.steps.baseline else matrix.values
@@ -176,10 +180,13 @@ class _StepRunner:
 
     def _logarithms(self, matrix: LabelledMatrix) -> LabelledMatrix:
         unit = 1.0
-        note = "`log` took log2(1 + value)."
+        note = "Each value was replaced by log2(1 + value) (`log`)."
         if self.steps.log == "relative":
             unit = self._statistic("log_unit", lambda: small_value(matrix.values))
-            note = f"`log` took log2(1 + value / {unit:.3g}), where {unit:.3g} is a small value."
+            note = (
+                f"Each value was replaced by log2(1 + value / {unit:.3g}), where {unit:.3g} is a "
+                "typical small value of this data (`log`)."
+            )
         logarithms = np.log2(1 + entries(matrix.values) / unit)
         return matrix.with_values(margins.with_entries(matrix.values, logarithms), note)
 
@@ -214,7 +221,7 @@ class _StepRunner:
         if steps.log_base:
             matrix = cleaning.unlogged(matrix, steps.log_base)
         if steps.multiply is not None:
-            note = f"`multiply` scaled every value by {steps.multiply:g}."
+            note = f"Every value was multiplied by {steps.multiply:g} (`multiply`)."
             matrix = matrix.with_values(matrix.values * steps.multiply, note)
         if steps.clip:
             matrix = cleaning.clipped(matrix, *steps.clip)
@@ -236,7 +243,7 @@ class _StepRunner:
             words = set(feature_lists.stop_words(self.steps.stop_words))
             found = np.array([normalised(name) in words for name in matrix.features])
             kept &= ~found
-            matrix.notes.append(f"`stop_words` left out {found.sum():,} terms.")
+            matrix.notes.append(f"We left out {found.sum():,} stop words (`stop_words`).")
         return kept
 
     def passing(self, matrix: LabelledMatrix, found: selection.Occurrence) -> ndarray:
@@ -245,19 +252,23 @@ class _StepRunner:
         kept = self._named(matrix)
         if steps.variation:
             kept &= found.varying(**steps.variation)
-            limits = ", ".join(f"{key} ≥ {value:g}" for key, value in steps.variation.items())
-            matrix.notes.append(f"`variation` ({limits}) kept {kept.sum():,} features.")
+            limits = ", ".join(f"{key}: {value:g}" for key, value in steps.variation.items())
+            matrix.notes.append(
+                f"We kept the {kept.sum():,} features that vary enough (`variation: {{{limits}}}`)."
+            )
         if steps.min_df:
             kept &= found.counts >= steps.min_df
             matrix.notes.append(
-                f"`min_df` kept the {kept.sum():,} features found in {steps.min_df} or more "
-                "samples."
+                f"We kept the {kept.sum():,} features that occur in {steps.min_df} or more "
+                "samples (`min_df`)."
             )
         if steps.max_df:
             most = steps.max_df * found.samples if steps.max_df <= 1 else steps.max_df
             common = found.counts > most
             kept &= ~common
-            matrix.notes.append(f"`max_df` left out {common.sum():,} features as too common.")
+            matrix.notes.append(
+                f"We left out {common.sum():,} features that occur in too many samples (`max_df`)."
+            )
         return kept
 
     def _filter(self, matrix: LabelledMatrix) -> LabelledMatrix:
@@ -292,7 +303,8 @@ class _StepRunner:
         tf = "(1 + ln tf)" if self.steps.tfidf == "log" else "tf"
         return matrix.with_values(
             margins.scaled(values, columns=margins.reciprocal(lengths)),
-            f"`tfidf` weighed terms by {tf} · ln(n / df), in unit-length documents.",
+            f"Words were weighted by {tf} · ln(n / df), and each document was scaled to unit "
+            "length (`tfidf`).",
         )
 
     def _choose(self, matrix: LabelledMatrix, linear: LabelledMatrix) -> ndarray:
@@ -308,8 +320,9 @@ class _StepRunner:
         chosen = self._by_feature("chosen", matrix, measure)
         within = " within the batches" if self.batches else ""
         matrix.notes.append(
-            f"`top_features` chose {int(chosen.sum()):,} features to fit, by {self.steps.top_by}"
-            f"{within}. The others are scored afterwards."
+            f"We fitted the {int(chosen.sum()):,} features with the highest "
+            f"{self.steps.top_by}{within} (`top_features`). The others got their weights "
+            "afterwards."
         )
         return chosen
 
@@ -318,16 +331,20 @@ class _StepRunner:
         levels = self._by_feature(
             "baseline", matrix, lambda: margins.quantiles(matrix.values[:, present], share)
         )
+        level = "median" if share == 0.5 else f"{share:g} quantile"
         return matrix.with_values(
             margins.above(matrix.values, levels),
-            f"`baseline` kept what each feature has above its {share:g} quantile.",
+            f"Each feature's {level} was subtracted from it, and negative values "
+            "became zero (`baseline`).",
         )
 
     def _scaled(self, matrix: LabelledMatrix, scale: ndarray) -> ndarray:
         if self.steps.unit_variance:
             variances = margins.means_and_variances(matrix.values)[1]
             scale = scale * (variances > 0) * margins.reciprocal(np.sqrt(variances))
-            matrix.notes.append("`unit_variance` divided each feature by its standard deviation.")
+            matrix.notes.append(
+                "Each feature was divided by its standard deviation (`unit_variance`)."
+            )
         return scale
 
 

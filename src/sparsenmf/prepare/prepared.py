@@ -33,10 +33,11 @@ class Prepared(storage.Stored):
     always the whole study's. Identical samples share their number in `copy_codes`.
     `surveyed_places` are set where the samples to survey are not a random choice.
     No page or figure may hold the values of the `hidden_columns`, which no key names.
+    `filtered_out` maps the id of each feature that was read but not kept to its symbol.
     """
 
     FORMAT = "prepared"
-    VERSION = 9
+    VERSION = 10
     PARTS = MappingProxyType({"batch_reference": Profiles})
 
     values: Values
@@ -72,6 +73,7 @@ class Prepared(storage.Stored):
     rare_kinds: bool = False
     categorical: list[str] = field(default_factory=list)
     hidden_columns: list[str] = field(default_factory=list)
+    filtered_out: dict[str, str] = field(default_factory=dict)
 
     @property
     def labels(self) -> list[str] | None:
@@ -189,7 +191,9 @@ def prepared_from(preparation: Preparation, done: Transformed, digest: str | Non
     if not entries(values).any():
         raise InputError(f"{matrix.source}: after preparing, every value is zero. Check the steps.")
     if empty := int((margins.sums(values, 0) == 0).sum()):
-        matrix.notes.append(f"{empty:,} samples are all zero in the fitted features: no cluster.")
+        matrix.notes.append(
+            f"{empty:,} samples are zero in every fitted feature, so they get no group."
+        )
     if isinstance(values, ndarray):
         values = np.asarray(values, steps.dtype, "C")
     else:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.data.feature_lists import stop_words
+from sparsenmf.data.feature_names import display_names, unsplit
 from sparsenmf.data.inputs import Data
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.data.sample_sheet import all_columns
@@ -38,6 +39,12 @@ _OF_THE_SAMPLES = (
     *("values", "all_values", "samples", "sample_columns", "totals", "sample_scale"),
     *("feature_scale", "statistics", "copy_codes", "before_baseline"),
 )
+
+
+def _with_filtered_out(data: Prepared, as_read: LabelledMatrix) -> Prepared:
+    kept = {*data.features, *unsplit(data).features}
+    named = zip(as_read.features, display_names(as_read), strict=True)
+    return replace(data, filtered_out={id_: name for id_, name in named if id_ not in kept})
 
 
 @dataclass(frozen=True)
@@ -119,10 +126,10 @@ class Preparing:
             found = kept_part(found, self.sheets, self.steps.duplicates, shelf)
             found = found.or_matrix(self.shards_from) if isinstance(found, Study) else found
         if isinstance(found, LabelledMatrix):
-            return self._in_memory(found, digest)
+            return _with_filtered_out(self._in_memory(found, digest), found)
         shards = Shards(*self._first_sample(found, digest), threads)
         shards.study.save()
-        return self._surveyed_part(shards)
+        return _with_filtered_out(self._surveyed_part(shards), found.names)
 
     def _rough_fit(self, data: Prepared) -> RoughFit | None:
         """Return the fit against which rare types are looked for, if they are."""
@@ -152,7 +159,10 @@ class Preparing:
                 lambda some: shards.transformed(study.matrix(some), some).matrix.values,
             )
         sample = self._again(shards.sample, study.matrix(places), places, markers)
-        note = f"Ranks and groups were learnt on {len(places):,} samples (see `shards_from`)."
+        note = (
+            f"The groups and the number of components were found on {len(places):,} samples, and "
+            "then applied to all (see `shards_from`)."
+        )
         return replace(sample, notes=[*sample.notes, note], places=places)
 
     def _enriched(

@@ -138,7 +138,10 @@ def check_values(matrix: LabelledMatrix, reading: Reading, steps: Steps) -> list
             f"{matrix.source}: its values are not whole numbers, so they have been weighted or "
             f"normalised already. {wanted}.\nGive the counts, or set `expect: null` to fit these."
         )
-    return [f"The values are not whole numbers, so H is in their units, and no count. {wanted}."]
+    return [
+        "The values are not whole numbers, so the scores in H.tsv are in the same units as your "
+        f"values, and are not counts. {wanted}."
+    ]
 
 
 def check_words(matrix: LabelledMatrix) -> None:

@@ -6,10 +6,8 @@ from typing import Literal
 import numpy as np
 
 from sparsenmf.rank.summary import RankSummary
+from sparsenmf.settings.thresholds import NEARLY_STABLE_SHARE, STABLE_SHARE
 
-# Shares of a rank's weight, in components that survive resampling.
-STABLE_SHARE = 0.95
-_NEARLY_STABLE_SHARE = 0.8
 _SLIGHT_GAIN = 0.01  # of the earlier components' mean: less is no reason to accept an unstable one
 PLENTY_OF_SAMPLES = 200  # for each component or group
 _NEARLY_ALL = 0.8
@@ -99,7 +97,7 @@ def _largest_stable(
     for summary in supported:
         least = STABLE_SHARE
         if chosen and previous is chosen and _adds(_SLIGHT_GAIN, summary, chosen, baseline):
-            least = _NEARLY_STABLE_SHARE
+            least = NEARLY_STABLE_SHARE
         share = summary.hoped_share if is_hopeful else _stability(summary)
         if share >= least and not summary.has_stray:
             chosen = summary

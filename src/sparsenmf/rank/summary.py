@@ -11,10 +11,10 @@ from sparsenmf.fits.records import Runs
 from sparsenmf.fits.scores import is_one_sample
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.settings.stages import Fitting
+from sparsenmf.settings.thresholds import STABLE_FROM
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.registry import solver_class
 
-STABLE_FROM = 0.7  # a component's silhouette under resampling
 _DOUBT = 0.1  # how far further resamples may raise a silhouette
 _STRAY_BELOW = 0.2
 _CONSENSUS_SAMPLES = 500

@@ -7,9 +7,10 @@ from sparsenmf.data.atomic_files import require_free, write_text
 from sparsenmf.data.labelled import without_examples
 from sparsenmf.report import drawing, lookup
 from sparsenmf.report.methods_text import assignment_method
+from sparsenmf.report.nouns import Nouns
 from sparsenmf.report.pages import write_page
 from sparsenmf.report.signature_figures import exposures_figure
-from sparsenmf.report.signature_tables import carriers, prevalence
+from sparsenmf.report.signature_tables import carriers, prevalence, typical_count
 from sparsenmf.report.tsv import write_tables
 from sparsenmf.settings.keys import Plain
 from sparsenmf.signatures.exposures import Exposures, Profiles
@@ -23,7 +24,7 @@ def check_folder(folder: Path) -> None:
 
 
 def write_assignment(
-    folder: Path, found: Exposures, record: Plain, profiles: Profiles | None
+    folder: Path, found: Exposures, record: Plain, profiles: Profiles | None, nouns: Nouns
 ) -> None:
     """Write an assignment's tables, figure and page. `record` is what assignment.json holds."""
     write_text(folder / _MARKER, json.dumps({"version": 1} | record))
@@ -34,11 +35,13 @@ def write_assignment(
     for name in (name for name, table in tables.items() if table is None):
         (folder / f"{name}.tsv").unlink(missing_ok=True)
     write_tables(folder, {name: table for name, table in tables.items() if table is not None})
-    drawing.save_as(exposures_figure(found.H), folder / "exposures")
+    drawing.save_as(exposures_figure(found.H, nouns), folder / "exposures")
     write_page(
         folder / "report.html",
         "assignment.html",
-        title="Known signatures in each sample",
+        title=f"Known {nouns.components} in each {nouns.sample}",
+        n=nouns,
+        claim=typical_count(found.fit, found.H.shape[1], reference["file"], nouns),
         folder=folder,
         found=found,
         common=tables["signatures"],
@@ -46,5 +49,9 @@ def write_assignment(
         notes=list(map(without_examples, record["notes"])),
         warnings=record["warnings"],
         method=assignment_method(reference, reference["loss"] == "kl", found.low is not None),
-        lookup={"samples": list(found.H.index), "exposures": lookup.of_exposures(found, profiles)},
+        lookup={
+            "nouns": vars(nouns),
+            "samples": list(found.H.index),
+            "exposures": lookup.of_exposures(found, profiles),
+        },
     )

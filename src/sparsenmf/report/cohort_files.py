@@ -10,6 +10,8 @@ from sparsenmf.data.atomic_files import require_free, write_text
 from sparsenmf.data.labelled import without_examples
 from sparsenmf.report import drawing, files
 from sparsenmf.report.cohort_figure import presence_figure
+from sparsenmf.report.cohort_wording import cohort_findings
+from sparsenmf.report.nouns import NOUNS
 from sparsenmf.report.pages import write_page
 from sparsenmf.report.survival_figure import forest_figure, survival_figure
 from sparsenmf.report.tsv import write_tables
@@ -30,6 +32,7 @@ class CohortSummary(TypedDict):
     names: dict[str, str]
     time: str | None
     unit: str
+    nouns: str
     notes: list[str]
 
 
@@ -47,8 +50,9 @@ def write_cohort(
     write_text(folder / files.COHORT_SUMMARY, json.dumps(summary, indent=2, ensure_ascii=False))
     write_tables(folder, tables)
     names = summary["names"]
+    nouns = NOUNS[summary["nouns"]]
     if "components" in tables:
-        drawing.save_as(presence_figure(tables, names), folder / "presence")
+        drawing.save_as(presence_figure(tables, names, nouns), folder / "presence")
     if summary["time"]:
         drawing.save_as(survival_figure(tables, names, summary["time"]), folder / "survival")
         drawing.save_as(forest_figure(tables, names), folder / "cox")
@@ -60,6 +64,8 @@ def write_cohort(
         tables=tables,
         summary=summary,
         names=names,
+        n=nouns,
+        findings=cohort_findings(tables, summary),
         notes=list(map(without_examples, summary["notes"])),
-        files={f"{name}.tsv": files.COHORT_TABLES[name] for name in tables},
+        files={f"{name}.tsv": nouns.said(files.COHORT_TABLES[name]) for name in tables},
     )

@@ -10,7 +10,7 @@ from sparsenmf.compare.tally import OUTCOMES
 from sparsenmf.report import drawing
 from sparsenmf.report.drawing import BLUE, ORANGE
 from sparsenmf.report.names import MEASURES, setting_title
-from sparsenmf.report.palette import colours_of, palette
+from sparsenmf.report.palette import label_colours, palette
 from sparsenmf.solvers.registry import METHODS
 
 _OUTCOME_COLOURS = dict(zip(OUTCOMES, (BLUE, "#d0d4d9", ORANGE), strict=True))
@@ -28,7 +28,7 @@ def consensus_figure(consensus: ConsensusByRank, dataset: str) -> Figure:
     rows = -(-len(maps) // 2)
     figure = drawing.new_figure(9.5, 2.6 * rows + 0.8)
     grid = figure.add_gridspec(rows, 3, width_ratios=(1, 1, 1.4))
-    colours = colours_of(consensus.labels or [])
+    colours = label_colours(consensus.labels or [])
     panels = [figure.add_subplot(grid[divmod(place, 2)]) for place in range(len(maps))]
     for axes, (k, each) in zip(panels, maps.items(), strict=True):
         names = [consensus.labels[place] if consensus.labels else "" for place in each.places]
@@ -47,7 +47,7 @@ def consensus_figure(consensus: ConsensusByRank, dataset: str) -> Figure:
     axes.set_ylim(min(0.93, min(correlations) - 0.01), 1.005)
     if failed := [str(k) for k in consensus.table.k if k not in maps]:
         axes.set_title(f"Every run failed at k = {', '.join(failed)}")
-    drawing.legend(figure, colours)
+    drawing.legend(figure, colours, "Label")
     figure.suptitle(title)
     return figure
 
@@ -121,6 +121,6 @@ def tally_figure(tally: pd.DataFrame) -> Figure:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     panels[0].set_yticks(range(len(rows)), list(rows))
     panels[0].invert_yaxis()
-    drawing.legend(figure, _OUTCOME_COLOURS)
+    drawing.legend(figure, _OUTCOME_COLOURS, "Outcome")
     figure.suptitle(f"Against {' or '.join(firsts.values())}; a tie is within the restarts' spread")
     return figure

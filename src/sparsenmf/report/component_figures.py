@@ -6,11 +6,12 @@ from matplotlib.figure import Figure
 from sparsenmf.model.result import Result
 from sparsenmf.prepare import kinds
 from sparsenmf.report import drawing
-from sparsenmf.report.names import leading_markers, titles
-from sparsenmf.report.palette import palette
+from sparsenmf.report.marker_tables import DRAWN_FOR_A_COMPONENT
+from sparsenmf.report.names import cut_to, titles
+from sparsenmf.report.palette import component_colours
 from sparsenmf.report.signature_figures import profiles_figure
 
-_BARS = 10
+_LONGEST_TITLE = 20
 
 
 def component_titles(result: Result) -> list[str]:
@@ -18,21 +19,20 @@ def component_titles(result: Result) -> list[str]:
     return titles(result.solution.model.names, result.names)
 
 
-def _markers_figure(result: Result) -> Figure:
-    leading = leading_markers(result.tables["markers"], result.kind, _BARS)
-    label = "Effect (standard deviations)" if result.kind == "genes" else "Score"
+def _leading_figure(result: Result) -> Figure:
+    leading = result.tables["leading_features"]
+    measure = leading.columns[-1]
     columns = 3 if result.k in (5, 6) else min(result.k, 4)
     figure, panels = drawing.new_panels(result.k, columns, (max(2.5, 7 / columns), 2.1), (0, 0.3))
-    named = zip(
-        result.solution.model.names, component_titles(result), palette(result.k), strict=True
-    )
-    for axes, (name, title, colour) in zip(panels, named, strict=True):
+    names = result.solution.model.names
+    colours = component_colours(names)
+    for axes, name, title in zip(panels, names, component_titles(result), strict=True):
         rows = leading[leading.component == name]
-        axes.barh(range(len(rows)), rows.measure, color=colour)
+        axes.barh(range(len(rows)), rows[measure], color=colours[name])
         axes.set_yticks(range(len(rows)), list(map(drawing.short, rows["name"])), fontsize=8)
-        axes.set(title=drawing.short(title), ylim=(_BARS - 0.4, -0.6))
+        axes.set(title=cut_to(title, _LONGEST_TITLE), ylim=(DRAWN_FOR_A_COMPONENT - 0.4, -0.6))
         axes.locator_params(axis="x", nbins=3)
-    figure.supxlabel(label, size=9)
+    figure.supxlabel("Effect (standard deviations)" if measure == "effect" else "Score", size=9)
     return figure
 
 
@@ -41,15 +41,14 @@ def _curves_figure(result: Result) -> Figure:
     if axis is None:
         axis = 1 + np.arange(len(result.data.features))
     figure, panels = drawing.new_panels(result.k, 1, (10, 1.3), (0, 0.4))
-    named = zip(component_titles(result), palette(result.k), strict=True)
-    for axes, weights, (title, colour) in zip(
-        panels, result.solution.model.W.T, named, strict=True
-    ):
-        axes.plot(axis, weights, color=colour, lw=1.2)
+    named = component_titles(result)
+    colours = component_colours(named)
+    for axes, weights, title in zip(panels, result.solution.model.W.T, named, strict=True):
+        axes.plot(axis, weights, color=colours[title], lw=1.2)
         axes.set_title(title, loc="left", pad=2)
         axes.set(xmargin=0, ylim=(0, None))
     axes.set_xlabel(result.data.corner or "Feature")
-    figure.supylabel("Weight in W", size=9)
+    figure.supylabel("Weight", size=9)
     return figure
 
 
@@ -75,6 +74,6 @@ def components_figure(result: Result) -> Figure:
         has_matches = "reference_nearest" in result.tables  # whose legends give the names
         named = result.solution.model.names if has_matches else component_titles(result)
         return profiles_figure(result.tables, named)
-    return {"spectra": _curves_figure, "images": _images_figure}.get(result.kind, _markers_figure)(
+    return {"spectra": _curves_figure, "images": _images_figure}.get(result.kind, _leading_figure)(
         result
     )

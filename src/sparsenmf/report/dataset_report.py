@@ -10,23 +10,29 @@ from sparsenmf.data import sources
 from sparsenmf.data.atomic_files import read_json
 from sparsenmf.data.labelled import without_examples
 from sparsenmf.progress import announce
-from sparsenmf.report import files, lookup
+from sparsenmf.report import files, lookup, page_rows
+from sparsenmf.report.citations import cited_in
 from sparsenmf.report.comparison_text import experiments_named, rank_explained
 from sparsenmf.report.grid_tables import compared_layout
+from sparsenmf.report.headline import further_warnings
 from sparsenmf.report.methods_text import methods_text
-from sparsenmf.report.names import front_title, leading_markers, titles, without_hidden_levels
+from sparsenmf.report.names import front_title, titles, without_hidden_levels
+from sparsenmf.report.nouns import NOUNS
 from sparsenmf.report.pages import write_page
 from sparsenmf.report.signature_tables import carriers, exposures_in, prevalence
 from sparsenmf.report.tsv import read_tsv
+from sparsenmf.report.wording import number_of_groups
+from sparsenmf.settings import thresholds
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.keys import Plain
-from sparsenmf.settings.stages import NAMED_BELOW
+from sparsenmf.settings.stages import DEPTH
 from sparsenmf.solvers.registry import METHODS
 
 _MOST_COLUMNS = 15
 _LONGEST_HEADING = 16
 _ONLY_LINKED = (
     "W",
+    "heatmap",
     "consensus",
     "clusters_by_rank",
     "reference_W",
@@ -35,9 +41,17 @@ _ONLY_LINKED = (
 )
 
 
-def _strongest(associations: pd.DataFrame) -> pd.DataFrame:
-    columns = associations.groupby("column").r2.max().nlargest(_MOST_COLUMNS).index
-    return associations[associations.column.isin(columns)]
+def _explained(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """Return the R² of each column for each `owner`: the groups, and then the components."""
+    of_groups = tables["group_associations"].rename(columns={"group": "owner"})
+    tests = tables["associations"].rename(columns={"component": "owner"})
+    parts = of_groups, tests[tests["of"] == "component"]
+    return pd.concat([part[["column", "owner", "r2"]] for part in parts]).astype({"r2": float})
+
+
+def _strongest(tests: pd.DataFrame) -> pd.DataFrame:
+    columns = tests.groupby("column").r2.max().nlargest(_MOST_COLUMNS).index
+    return tests[tests.column.isin(columns)]
 
 
 def _wide(
@@ -86,10 +100,13 @@ def _without_hidden(
 
 
 def _title(name: str, settings: Settings) -> str:
-    """Return the data set's name, unless that is only the name of its files' folder."""
+    """Return the data set's name, or a better one where its files' names gave it."""
     paths = sources.expanded(settings.entry.get("matrix", []))
-    is_the_folders = len(paths) > 1 and name == files.name_for(paths)
-    return f"{paths[0].name} and {len(paths) - 1:,} more" if is_the_folders else name
+    if not paths or name != files.name_for(paths):
+        return name
+    if len(paths) > 1:  # the name is then a folder's, which may be private
+        return f"{paths[0].name} and {len(paths) - 1:,} more"
+    return paths[0].absolute().parent.name if name.lower() == "matrix" else name
 
 
 def write_report(folder: Path, name: str, settings: Settings, explored: list[Plain]) -> None:
@@ -109,24 +126,37 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
     described = {f"{table}.tsv": files.TABLES[table] for table in present} | files.OTHERS
     if summary["kind"] != "genes":
         del described["enrichment/"]
+    nouns = NOUNS[summary["nouns"]]
+    methods = methods_text(settings, summary, list(tables["rank_survey"].k), design)
+    rows = page_rows.group_rows(tables, summary["names"]), page_rows.component_rows(tables)
+    explained = _explained(tables)
+    is_technical = explained.column.isin([DEPTH, *settings.sheets.watched])
     write_page(
         folder / "report.html",
         "dataset.html",
         title=_title(name, settings),
         folder=folder,
+        settings=settings,
+        thresholds=thresholds,
         summary=summary,
         tables=tables,
+        n=nouns,
         names=summary["names"],
-        named_below=NAMED_BELOW,
-        cohorts={name: _cohort(folder / "cohorts" / name) for name in settings.validating.cohorts},
-        leading=leading_markers(tables["markers"], summary["kind"], 8),
-        lookup=lookup.of_dataset(tables, summary["names"], summary["survival_times"]),
+        warnings=further_warnings(summary),
+        group_rows=rows[0],
+        component_rows=rows[1],
+        why_these_groups=number_of_groups(tables["levels"], summary["recommended_groups"], nouns),
+        unlike_their_share=page_rows.unlike_their_largest_share(tables),
+        by_technique=explained[is_technical].replace({"column": {DEPTH: nouns.total}}),
+        by_sheet=explained[~is_technical],
+        lookup=lookup.of_dataset(tables, summary, rows, settings.answering.markers),
         common=known and prevalence(carriers(known)),
-        methods=methods_text(settings, summary, list(tables["rank_survey"].k)),
-        files=described,
+        cohorts={name: _cohort(folder / "cohorts" / name) for name in settings.validating.cohorts},
         fronts=explored,
         comparison=design and _comparison(folder / "compare", name, design, summary),
-        settings=settings,
+        methods=methods,
+        works=cited_in(" ".join(methods)),
+        files={file: nouns.said(words) for file, words in described.items()},
         strongest=_strongest,
         wide=partial(_wide, summary["names"]),
     )

@@ -107,6 +107,11 @@ def short(name: str) -> str:
     return cut_to(name, _LONGEST_NAME)
 
 
+def highlight(axes: Axes, x: float) -> None:
+    """Mark the number that was chosen with a yellow band."""
+    axes.axvline(x, color="#f0e442", alpha=0.5, lw=10, zorder=0)
+
+
 def bars(
     axes: Axes, low: np.ndarray, high: np.ndarray, colours: str | list[str], width: float = 0.8
 ) -> None:
@@ -175,17 +180,19 @@ def legend_rows(colours: dict[str, str], inches: float) -> int:
     return max(1, -(-len(labels) // columns))
 
 
-def legend(figure: Figure, colours: dict[str, str]) -> None:
-    """Add a legend under the figure, which grows to hold it."""
+def legend(figure: Figure, colours: dict[str, str], title: str) -> None:
+    """Add a titled legend under the figure, which grows to hold it."""
     handles, labels, columns = _entries(colours, figure.get_figwidth() - 0.3)
     if labels:
-        figure.legend(handles, labels, loc="outside lower center", ncols=columns, **_TIGHT)
-        further = legend_rows(colours, figure.get_figwidth() - 0.3) - 1
-        figure.set_figheight(figure.get_figheight() + 0.18 * further)
+        placing: Style = {"loc": "outside lower center", "ncols": columns}
+        figure.legend(handles, labels, title=short(title), **placing, **_TIGHT)
+        rows = legend_rows(colours, figure.get_figwidth() - 0.3)
+        figure.set_figheight(figure.get_figheight() + 0.18 * rows)
 
 
-def legend_line(axes: Axes, top: float, title: str, colours: dict[str, str], inches: float) -> None:
-    """Draw one of several legends in empty axes, with its title on the left."""
+def _legend_line(
+    axes: Axes, top: float, title: str, colours: dict[str, str], inches: float
+) -> None:
     handles, labels, columns = _entries(colours, inches)
     placing: Style = {
         "loc": "upper left",
@@ -197,6 +204,14 @@ def legend_line(axes: Axes, top: float, title: str, colours: dict[str, str], inc
         False
     )
     axes.text(-0.01, top, short(title), ha="right", va="top", size=8, transform=axes.transAxes)
+
+
+def legend_lines(axes: Axes, legends: list[tuple[str, dict[str, str]]], inches: float) -> None:
+    """Draw several titled legends in empty axes, one under another."""
+    axes.set_axis_off()
+    rows = [legend_rows(colours, inches) for _, colours in legends]
+    for place, (title, colours) in enumerate(legends):
+        _legend_line(axes, 1 - sum(rows[:place]) / sum(rows), title, colours, inches)
 
 
 def consensus_map(

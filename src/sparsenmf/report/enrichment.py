@@ -8,7 +8,7 @@ import pandas as pd
 from sparsenmf.data import feature_names
 from sparsenmf.data.atomic_files import write_text
 from sparsenmf.model.result import Result
-from sparsenmf.report.names import leading_markers
+from sparsenmf.report.names import leading_features
 
 _PLAIN = re.compile(r'(?!#)[^\t\r\n"]+')  # neither format has quotes
 
@@ -54,6 +54,6 @@ def write_enrichment(folder: Path, result: Result) -> None:
         return
     genes = _genes(result)
     _write_ranked_lists(folder, result.tables["effects"], genes)
-    of_components = leading_markers(result.tables["markers"], "genes", result.answering.markers)
+    of_components = leading_features(result.tables["markers"], "genes", result.answering.markers)
     _write_sets(folder, "component", of_components, genes)
     _write_sets(folder, "group", result.tables["group_markers"], genes)

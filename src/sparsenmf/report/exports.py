@@ -13,6 +13,7 @@ import pandas as pd
 
 from sparsenmf.data import feature_names
 from sparsenmf.data.atomic_files import PathLike, atomic
+from sparsenmf.data.categories import natural_order
 from sparsenmf.data.labelled import Columns, as_text
 from sparsenmf.errors import InputError
 from sparsenmf.model.result import Result
@@ -28,10 +29,6 @@ _NUMBER = re.compile(r"-?((0|[1-9]\d{0,14})(\.\d*)?([eE][-+]?\d+)?|inf)")  # 007
 _NO_DATE = datetime(2000, 1, 1)  # so that the same tables make the same file
 
 
-def _digits_by_value(name: str) -> tuple[int, str]:
-    return len(name) if name.isdecimal() else 0, name
-
-
 def _typed(cells: list[str], is_categorical: bool) -> pd.api.extensions.ExtensionArray:
     """Return a column as truth values, numbers or categories, with its blanks missing."""
     column = pd.Series([cell or None for cell in cells], dtype=object)
@@ -40,7 +37,7 @@ def _typed(cells: list[str], is_categorical: bool) -> pd.api.extensions.Extensio
         truths = column.map({"True": True, "False": False})
         return truths.astype(bool if all(cells) else "boolean").array
     if is_categorical or not distinct or not all(map(_NUMBER.fullmatch, distinct)):
-        return pd.Categorical(column, sorted(distinct, key=_digits_by_value))
+        return pd.Categorical(column, sorted(distinct, key=natural_order))
     return pd.to_numeric(column).array
 
 

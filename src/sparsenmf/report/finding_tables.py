@@ -17,11 +17,10 @@ def _shares(result: Result) -> pd.DataFrame:
     return pd.DataFrame(result.solution.shares.T, columns=result.solution.model.names)
 
 
-def add_gene_sets(tables: Tables, result: Result, notes: list[str]) -> None:
-    """Add the tests of `gene_sets`, and each component's and group's best set."""
+def add_gene_sets(tables: Tables, result: Result, scores: pd.DataFrame, notes: list[str]) -> None:
+    """Add the tests of `gene_sets` on the genes with the highest `scores`, and the best sets."""
     if sets := read_gene_sets(result.answering.gene_sets, result.data):
-        effects = tables["effects"].drop(columns="name")
-        tables["gene_sets"] = gene_sets.gene_set_table(effects, sets, result.answering.markers)
+        tables["gene_sets"] = gene_sets.gene_set_table(scores, sets, result.answering.markers)
         for name, owner in _OWNERS.items():
             tables[name]["gene_set"] = gene_sets.best_sets(tables["gene_sets"], tables[name][owner])
         notes.append(sets.note)
@@ -53,8 +52,8 @@ def add_donors(tables: Tables, result: Result, notes: list[str]) -> None:
     tables["components"]["found_in_donors"] = counts if fitted else np.nan
     tables["components"]["fitted_donors"] = fitted
     notes.append(
-        f"`donor` made the {donors[donors != ''].nunique():,} donors the units of every test, and "
-        f"{fitted:,} of them were also fitted alone."
+        f"Every test counts the {donors[donors != ''].nunique():,} donors, and not their samples "
+        f"(`donor`). We also fitted {fitted:,} of the donors alone."
     )
     if lacking := (donors == "").sum():
         notes.append(f"{lacking:,} samples have no donor, and are in no test.")

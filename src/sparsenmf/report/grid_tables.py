@@ -98,9 +98,10 @@ def _blocks(cells: pd.DataFrame, width: int) -> list[list[pd.DataFrame]]:
 def _caption(cells: pd.DataFrame, title: str, runs: int, reading: str) -> str:
     sentences = [
         f"{title}, k = {cells.k.iloc[0]}. {reading}",
-        f"The spread holds 95% of the means of {runs} runs drawn from {cells.restarts.max()} "
-        "restarts, whose median is given where it is another number.",
-        f"Time is for {runs} runs.",
+        f"To show how much such a mean varies, we drew {runs} runs at a time from "
+        f"{cells.restarts.max()} restarts. The spread is the range that holds 95% of those means. "
+        "The restarts' median is given too, where it differs from the mean.",
+        f"The time is the total for {runs} runs.",
         zeros_rule(cells),
     ]
     for cell in cells[cells.note != ""].drop_duplicates(_SETTING).itertuples():
@@ -118,7 +119,7 @@ def zeros_rule(cells: pd.DataFrame) -> str:
 
 def papers_layout(cells: pd.DataFrame, title: str, runs: int, number: str) -> Layout:
     """Lay out one of the paper's tables, whose cells have `published` and `verdict`."""
-    reading = f"A cell reads: ours (published). Ours is the mean of {runs} runs."
+    reading = f"Each entry is the mean of our {runs} runs, with the published value in brackets."
     blocks = _blocks(cells, _COLUMNS_A_BLOCK)
     return Layout(number, _caption(cells, title, runs, reading), list(map(_block, blocks)))
 
@@ -128,11 +129,11 @@ def compared_layout(cells: pd.DataFrame, title: str, runs: int) -> Layout:
     cells = cells.assign(verdict=outcomes(cells))
     is_baseline = cells.groupby(_SETTING, sort=False, dropna=False).ngroup() == 0
     baseline = cells[is_baseline]
-    reading = f"A cell has the mean of {runs} runs."
+    reading = f"Each entry is the mean of {runs} runs."
     if not is_baseline.all():
         reading += (
-            " Against the first column, which is the baseline, a setting wins or loses where their "
-            "spreads do not overlap, and ties where they do."
+            " Each setting is compared with the first column. It wins or loses if their spreads "
+            "do not overlap, and ties if they do."
         )
     blocks = [[baseline, *each] for each in _blocks(cells[~is_baseline], _COLUMNS_A_BLOCK - 1)]
     caption = _caption(cells, title, runs, reading)

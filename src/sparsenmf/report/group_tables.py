@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from sparsenmf.data.categories import natural_order
 from sparsenmf.fits.scores import cluster_sizes
 from sparsenmf.groups.evidence import crossed
 from sparsenmf.groups.grouping import Grouping, Level
@@ -12,8 +13,6 @@ from sparsenmf.groups.names import group_columns, group_names
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.prepared import Prepared
 
-_NEARLY_ALL = 0.95
-_BY_CHANCE = 0.01
 _PRESENT_FROM = 0.2  # of a component's mean share in the batch that has most of it
 
 
@@ -25,10 +24,15 @@ def sample_table(data: Prepared, grouping: Grouping) -> pd.DataFrame:
     return table
 
 
+def _counts(rows: pd.Series, columns: pd.Series) -> pd.DataFrame:
+    counts = pd.crosstab(rows, columns)
+    return counts.loc[sorted(counts.index, key=natural_order), sorted(counts, key=natural_order)]
+
+
 def confusion(labels: list[str], names: pd.Series) -> pd.DataFrame:
     """Count the labelled samples by their label, and by their group's or cluster's name."""
     known = pd.Series(labels, name="label")
-    return pd.crosstab(known[known != ""], names[known != ""].replace("", "none"))
+    return _counts(known[known != ""], names[known != ""].replace("", "none"))
 
 
 def partitions(tables: dict[str, pd.DataFrame], labels: list[str] | None) -> pd.DataFrame:
@@ -44,7 +48,10 @@ def level_table(grouping: Grouping) -> pd.DataFrame:
         measures = level.silhouette, level.evidence.replication
         rows.append((count, *measures, level.is_supported, level is grouping.recommended))
     headings = ["groups", "silhouette", "replication", "supported", "recommended"]
-    return pd.DataFrame(rows, columns=headings)
+    table = pd.DataFrame(rows, columns=headings)
+    return table.assign(
+        candidate_silhouette=table.groups.map(grouping.source.partitions.candidates)
+    )
 
 
 def nesting_table(grouping: Grouping) -> pd.DataFrame:
@@ -73,7 +80,7 @@ def groups_by_batch(data: Prepared, level: Level, watched: list[str]) -> pd.Data
     rows = []
     for column in watched:
         batches = _batches(data, column)
-        counts = pd.crosstab(names[batches.index], batches).drop(index="", errors="ignore")
+        counts = _counts(names[batches.index], batches).drop(index="", errors="ignore")
         rows += [(column, *key, count) for key, count in counts.stack().items()]
     return pd.DataFrame(rows, columns=["column", "group", "batch", "samples"])
 
@@ -90,50 +97,8 @@ def components_by_batch(data: Prepared, solution: Solution, watched: list[str]) 
     return pd.DataFrame(rows, columns=["column", "component", "batch", "share", "recurs"])
 
 
-def _confined(counts: pd.DataFrame) -> dict[str, str]:
-    """Map each row that lies nearly all in one column, and not by chance, to that column."""
-    overall = counts.sum() / counts.to_numpy().sum()
-    return {
-        name: row.idxmax()
-        for name, row in counts.iterrows()
-        if row.max() >= _NEARLY_ALL * row.sum()
-        and overall[row.idxmax()] < _NEARLY_ALL
-        and overall[row.idxmax()] ** row.max() < _BY_CHANCE
-    }
-
-
-def batch_findings(
-    by_batch: pd.DataFrame, adjust: list[str]
-) -> tuple[dict[str, list[str]], list[str]]:
-    """Return the flags of the groups that come from one batch, and the warnings that follow."""
-    flags: dict[str, list[str]] = {}
-    warnings = []
-    for column, rows in by_batch.groupby("column", sort=False):
-        counts = rows.pivot(index="group", columns="batch", values="samples")
-        batch_of = _confined(counts)
-        for group, batch in batch_of.items():
-            flags.setdefault(group, []).append(f"comes from one batch ({column}: {batch})")
-        if batch_of:
-            remedy = "" if column in adjust else f" If it is the batch, set `adjust: [{column}]`."
-            warnings.append(
-                f"{', '.join(batch_of)}: nearly all from one batch of {column}.{remedy}"
-            )
-        for batch, group in _confined(counts.T).items():
-            if column in adjust or batch_of.get(group) == batch:
-                erased = (
-                    ", so `adjust` may have erased a real difference" if column in adjust else ""
-                )
-                warnings.append(
-                    f"The batch {batch} of {column} holds one group, {group}. What is the batch's "
-                    f"cannot be told from what is the group's{erased}."
-                )
-    return flags, warnings
-
-
-def profile_table(
-    solution: Solution, grouping: Grouping, flags: dict[str, list[str]]
-) -> pd.DataFrame:
-    """Return each group's size, mean confidence, mean share of each component, and evidence."""
+def profile_table(solution: Solution, grouping: Grouping) -> pd.DataFrame:
+    """Return each group's size, mean confidence, make-up and evidence, with room for flags."""
     level = grouping.shown
     names = group_names(np.arange(level.count))
     members = pd.DataFrame(solution.shares.T, columns=solution.model.names)
@@ -141,7 +106,7 @@ def profile_table(
     table = members.groupby(level.groups).mean().reindex(range(level.count))
     table.insert(0, "group", names)
     table.insert(1, "samples", cluster_sizes(level.groups, level.count))
-    table.insert(3, "flags", ["; ".join(flags.get(name, [])) for name in names])
+    table.insert(3, "flags", "")
     table["recovery"] = level.evidence.recovery
     table["separation"] = level.evidence.separation
     table["solid"] = level.evidence.is_solid

@@ -7,20 +7,23 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from sparsenmf.data import margins
-from sparsenmf.data.categories import categories_of
-from sparsenmf.report.names import titles
-from sparsenmf.report.palette import channel_layout, colours_in_order, colours_of
+from sparsenmf.data.categories import categories_of, natural_order
+from sparsenmf.report.map_labels import label_places, unit_square
+from sparsenmf.report.names import leading_features, percentages, titles
+from sparsenmf.report.nouns import NOUNS
+from sparsenmf.report.palette import channel_layout, group_colours, level_colours
 from sparsenmf.report.signature_tables import exposures_in
+from sparsenmf.report.summary_format import Summary
 from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import EXCERPT
 from sparsenmf.signatures.artefacts import ARTEFACTS
 from sparsenmf.signatures.exposures import Exposures, Profiles
 from sparsenmf.solvers.seeds import sample_of
 
+Tables = dict[str, pd.DataFrame]
 MOST_SAMPLES = 200_000
 _MOST_WITH_TEXT = 20_000  # samples whose excerpts and exposures are held
-_MOST_MARKED = 4
+_DEPTH_BINS = 8
 
 
 def _packed(values: ArrayLike, dtype: str) -> str:
@@ -29,28 +32,75 @@ def _packed(values: ArrayLike, dtype: str) -> str:
     ).decode()
 
 
-def _colouring(name: str, levels: pd.Categorical, colours: dict[str, str]) -> Plain:
-    names = list(levels.categories)
-    codes = _packed(levels.codes.astype(int) + 1, "u1")
+def _colouring(name: str, role: str, levels: pd.Categorical, colours: dict[str, str]) -> Plain:
+    """Pack a way to colour the map. Without `colours`, the page gives it ordered shades."""
     return {
         "name": name,
-        "levels": names,
-        "colours": [colours[each] for each in names],
-        "codes": codes,
+        "role": role,
+        "levels": list(levels.categories),
+        "colours": [colours[each] for each in levels.categories] if colours else None,
+        "codes": _packed(levels.codes.astype(int) + 1, "u1"),
     }
 
 
-def _marks(effects: pd.DataFrame) -> Plain:
-    """Pack each feature's highest effects, with their columns and its rank in each."""
-    values = effects.to_numpy()
-    best = np.argsort(-values, axis=1, kind="stable")[:, :_MOST_MARKED]
-    ranks = effects.rank(ascending=False, method="first").to_numpy()
+def _in_order(names: pd.Series) -> pd.Categorical:
+    return pd.Categorical(names.where(names != ""), sorted(set(names) - {""}, key=natural_order))
+
+
+def _binned(totals: pd.Series) -> pd.Categorical:
+    """Cut the totals into bins of equal size, named by their ranges."""
+    bins = np.ceil(_DEPTH_BINS * totals.rank(method="max", pct=True))
+    limits = totals.groupby(bins).agg(["min", "max"])
+    digits = ",.0f" if totals.max() >= 100 else ".3g"
+    names = limits["min"].map(f"{{:{digits}}} to ".format) + limits["max"].map(
+        f"{{:{digits}}}".format
+    )
+    return pd.Categorical(bins.map(names), names.unique())
+
+
+def _colourings(tables: Tables, summary: Summary, kept: np.ndarray) -> list[Plain]:
+    """Pack the groups, the depth, the sheet's columns, and the groups at other numbers."""
+    groups = tables["groups"].iloc[kept]
+    own = _in_order(groups.group)
+    depth = _binned(tables["map"].set_index("sample").total.reindex(groups["sample"]))
+    found = [
+        _colouring("group", "groups", own, group_colours(own.categories)),
+        _colouring(NOUNS[summary["nouns"]].total, "depth", depth, {}),
+    ]
+    tested = tables["associations"]
+    categorical = set(tested.column[tested.kind == "groups"])
+    uncoloured = [EXCERPT, *summary["survival_times"]]
+    for name, cells in tables["samples"].iloc[kept, 1:].items():
+        levels = None if name in uncoloured else categories_of(list(cells), name in categorical)
+        if levels is not None:
+            found.append(_colouring(name, "column", levels, level_colours(list(levels.categories))))
+    for column in groups.filter(regex="^level_"):
+        levels = _in_order(groups[column])
+        name = f"group, if there are {column.removeprefix('level_')}"
+        found.append(_colouring(name, "level", levels, level_colours(list(levels.categories))))
+    return found
+
+
+def _of_features(tables: Tables, summary: Summary, count: int) -> Plain:
+    """Pack what each feature marks, and where it is highest. Those that were kept come first."""
+    features = tables["features"]
+    kept = features[features.kept]
+    if summary["kind"] == "topics":  # a rare word could give away a name or a document
+        features = kept
+    effects = tables["effects"]
+    highest = pd.Index(tables["group_profiles"].group).get_indexer(kept.highest)
+    of_components = effects[tables["components"].component].to_numpy()
+    leading = leading_features(tables["markers"], summary["kind"], count)
+    places = pd.Index(kept.feature).get_indexer(leading.feature).tolist()
     return {
-        "names": list(effects),
-        "width": best.shape[1],
-        "places": _packed(best, "<u2"),
-        "effects": _packed((100 * np.take_along_axis(values, best, 1)).clip(0, 65535), "<u2"),
-        "ranks": _packed(np.take_along_axis(ranks, best, 1), "<u4"),
+        "ids": list(features.feature),
+        "symbols": list(features["name"].where(features["name"] != features.feature, "")),
+        "markerOf": list(kept.marker_of),
+        "highest": _packed(highest + 1, "u1"),
+        "component": _packed(
+            (of_components.argmax(axis=1) + 1) * (of_components.max(axis=1) > 0), "<u2"
+        ),
+        "leading": list(zip(places, leading.component, leading["rank"].tolist(), strict=True)),
     }
 
 
@@ -67,8 +117,17 @@ def _of_profiles(profiles: Profiles) -> Plain:
     }
 
 
+def _exposure_rows(numbers: np.ndarray) -> list[list[float]]:
+    shares = percentages(numbers[:, 0]).tolist()
+    return [
+        [place, shares[place], *(float(f"{number:.6g}") for number in row)]
+        for place, row in enumerate(numbers)
+        if row[0]
+    ]
+
+
 def of_exposures(found: Exposures, profiles: Profiles | None = None) -> Plain:
-    """Pack each sample's exposures, as rows of a signature's place, an amount and any interval."""
+    """Pack each sample's exposures, as rows of a signature, its share, amount and interval."""
     signatures = found.H.columns
     given = (each for each in (found.H, found.low, found.high) if each is not None)
     numbers = np.stack([each.to_numpy()[:_MOST_WITH_TEXT] for each in given], axis=2)
@@ -76,10 +135,7 @@ def of_exposures(found: Exposures, profiles: Profiles | None = None) -> Plain:
     return {
         "signatures": list(signatures),
         "artefacts": [name in ARTEFACTS for name in signatures],
-        "rows": [
-            [[place, *(float(f"{x:.6g}") for x in row)] for place, row in enumerate(own) if row[0]]
-            for own in numbers
-        ],
+        "rows": list(map(_exposure_rows, numbers)),
         "cosines": fit.cosine.fillna(0).round(3).tolist(),
         "unexplained": fit.unexplained.tolist(),
         "too_few": fit.too_few.tolist(),
@@ -87,48 +143,43 @@ def of_exposures(found: Exposures, profiles: Profiles | None = None) -> Plain:
     }
 
 
-def of_dataset(tables: dict[str, pd.DataFrame], given: dict[str, str], times: list[str]) -> Plain:
-    """Pack what a page needs for its search and its map. Censored `times` colour nothing."""
+def _only(rows: list[Plain], *keys: str) -> list[Plain]:
+    return [{key: row[key] for key in keys} for row in rows]
+
+
+def of_dataset(
+    tables: Tables,
+    summary: Summary,
+    groups_and_components: tuple[list[Plain], list[Plain]],
+    leading_count: int,
+) -> Plain:
+    """Pack what a page needs for its search and its map, with the rows of its two main tables."""
+    group_rows, component_rows = groups_and_components
     kept = sample_of(len(tables["H"]), MOST_SAMPLES, 0)
     H = tables["H"].set_index("sample").iloc[kept]
     groups = tables["groups"].iloc[kept]
-    sheet = tables["samples"].iloc[kept, 1:]
-    points = tables["map"].set_index("sample").reindex(H.index)
-    points = 1 + 65534 * (points - points.min()) / (points.max() - points.min()).replace(0, 1)
-
-    colourings = []
-    for column in groups.columns.drop(["sample", "confidence"]):
-        names = sorted(set(groups[column]) - {""}, key=lambda name: int(name[1:]))
-        all_groups = [
-            f"G{number + 1}" for number in range(max((int(n[1:]) for n in names), default=0))
-        ]
-        title = "group" if column == "group" else f"level of {column[6:]} groups"
-        levels = pd.Categorical(groups[column].where(groups[column] != ""), names)
-        colourings.append(_colouring(title, levels, colours_of(all_groups)))
-    tested = tables["associations"]
-    categorical = set(tested.column[tested.kind == "groups"])
-    for name, cells in sheet.drop(columns=[EXCERPT, *times], errors="ignore").items():
-        levels = categories_of(list(cells), name in categorical)
-        if levels is not None:
-            colourings.append(_colouring(name, levels, colours_in_order(list(levels.categories))))
-
-    effects = tables["effects"]
-    effects = effects.set_axis(titles(effects, given), axis=1)
+    points = unit_square(tables["map"].set_index("sample")).reindex(H.index)
     found: Plain = {
+        "nouns": vars(NOUNS[summary["nouns"]]),
+        "names": summary["names"],
+        "groupRows": _only(group_rows, "group", "samples", "verdict", "label", "features"),
+        "componentRows": _only(component_rows, "component", "percent", "is_stable", "features"),
         "samples": list(H.index),
-        "components": titles(H, given),
-        "shares": _packed(
-            200 * H.to_numpy() * margins.reciprocal(H.sum(axis=1).to_numpy())[:, None], "u1"
-        ),
+        "components": titles(H, summary["names"]),
+        "shares": _packed(percentages(H), "u1"),
         "confidence": _packed(100 * groups.confidence, "u1"),
-        "points": _packed(points, "<u2"),
-        "colourings": colourings,
-        "features": list(effects.feature),
-        "symbols": list(effects["name"].where(effects["name"] != effects.feature, "")),
-        "marks": [_marks(effects.filter(regex=rf"^{start}\d")) for start in "CG"],
+        "points": _packed(1 + 65534 * points, "<u2"),
+        "labels": label_places(points.assign(group=groups.group.to_numpy()).dropna()),
+        "colourings": _colourings(tables, summary, kept),
+        "features": _of_features(tables, summary, leading_count),
     }
-    if EXCERPT in sheet:
-        found["excerpts"] = list(sheet[EXCERPT][:_MOST_WITH_TEXT])
+    if summary["kind"] == "topics":
+        found["unlisted"] = (
+            "If it is a word, it may have been filtered out as a stop word, or as too rare or too "
+            "common."
+        )
+    if EXCERPT in tables["samples"]:
+        found["excerpts"] = list(tables["samples"][EXCERPT].iloc[kept[:_MOST_WITH_TEXT]])
     if known := exposures_in(tables):
         shown = replace(known, H=known.H.iloc[kept], fit=known.fit.iloc[kept])
         found["exposures"] = of_exposures(shown)

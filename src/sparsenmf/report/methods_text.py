@@ -1,102 +1,110 @@
-"""A methods paragraph from the settings that were used, for a user to adapt."""
+"""The methods of an analysis, in the order in which they ran, for a user to adapt.
+
+The sentences speak of samples, features and components, and get the reader's nouns at the end.
+"""
 
 from sparsenmf import __version__
+from sparsenmf.compare.design import Design
+from sparsenmf.data.labelled import some_of
+from sparsenmf.fits.experiment import Experiment
+from sparsenmf.report.citations import OF_METHODS
 from sparsenmf.report.names import listed
+from sparsenmf.report.nouns import NOUNS
+from sparsenmf.report.preparation_text import preparation_text
 from sparsenmf.report.summary_format import Summary
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.keys import Plain
-from sparsenmf.settings.stages import Answering, Steps, Survey
+from sparsenmf.settings.stages import Answering, Survey
 from sparsenmf.solvers.registry import METHODS, Options
 
-_WORKS = {
-    "Lee and Seung 1999": (
-        "Learning the parts of objects by non-negative matrix factorization. Nature 401:788."
-    ),
-    "Lee and Seung 2001": "Algorithms for non-negative matrix factorization. NIPS 13:556.",
-    "Kim and Park 2007": (
-        "Sparse non-negative matrix factorizations via alternating non-negativity-constrained "
-        "least squares for microarray data analysis. Bioinformatics 23:1495."
-    ),
-    "Cichocki and Phan 2009": (
-        "Fast local algorithms for large scale nonnegative matrix and tensor factorizations. "
-        "IEICE Trans. Fundamentals E92-A:708."
-    ),
-    "Hoyer 2004": "Non-negative matrix factorization with sparseness constraints. JMLR 5:1457.",
-    "Owen and Perry 2009": (
-        "Bi-cross-validation of the SVD and the nonnegative matrix factorization. Ann. Appl. "
-        "Stat. 3:564."
-    ),
-    "Kotliar et al. 2019": (
-        "Identifying gene expression programs of cell-type identity and cellular activity with "
-        "single-cell RNA-Seq. eLife 8:e43803."
-    ),
-    "Blondel et al. 2008": (
-        "Fast unfolding of communities in large networks. J. Stat. Mech. P10008."
-    ),
-    "Bouma 2009": (
-        "Normalized (pointwise) mutual information in collocation extraction. Proc. GSCL, 31."
-    ),
-    "Cox 1972": "Regression models and life-tables. J. R. Stat. Soc. B 34:187.",
-    "Kaplan and Meier 1958": "Nonparametric estimation from incomplete observations. JASA 53:457.",
-    "Benjamini and Hochberg 1995": (
-        "Controlling the false discovery rate. J. R. Stat. Soc. B 57:289."
-    ),
+_SEARCHES = {
+    "budget": "by lowering a limit on the number of non-zero scores in steps",
+    "psa": "by Pareto simulated annealing (Foley et al. 2010)",
 }
-_SOURCES = {
-    **dict.fromkeys(("snmf_r", "snmf_l", "anls"), "Kim and Park 2007"),
-    **dict.fromkeys(("mu", "dur", "kl"), "Lee and Seung 2001"),
-    "hals": "Cichocki and Phan 2009",
-    "pgd": "Hoyer 2004",
-}
-
-
-def _preparation(steps: Steps, adjust: list[str]) -> list[str]:
-    said = {
-        "duplicates": f"handled repeated ids ({steps.duplicates})",
-        "missing": f"handled missing values ({steps.missing})",
-        "log_base": f"undid logarithms to the base {steps.log_base}",
-        "multiply": f"multiplied all values by {steps.multiply}",
-        "clip": f"clipped values to {steps.clip}",
-        "negatives": "split each feature into its positive and negative parts"
-        if steps.negatives == "split"
-        else "set negative values to zero",
-        "include_features": "kept a given list of features",
-        "exclude_features": "removed a given list of features",
-        "stop_words": "removed stop words",
-        "variation": "removed features that vary little",
-        "min_df": f"kept features found in at least {steps.min_df} samples",
-        "max_df": f"removed features with a frequency above {steps.max_df}",
-        "adjust": f"divided each feature by a factor for each batch of {' and '.join(adjust)}, "
-        "estimated from the samples that are alike across the batches",
-        "library_size": "scaled down the samples with outlying totals"
-        if steps.library_size == "cap"
-        else "scaled each sample to the median total",
-        "log": {
-            "relative": "took log2(1 + value / the first decile of the positive values)",
-            "given": "took the values as logarithms",
-        }.get(str(steps.log), "took log2(1 + value)"),
-        "tfidf": "weighted terms by tf-idf",
-        "top_features": f"fitted up to {steps.top_features} features of highest {steps.top_by}",
-        "baseline": f"kept what each feature has above its {steps.baseline} quantile",
-        "unit_variance": "scaled each feature to unit variance",
-        "max_deviations": f"cut values off at {steps.max_deviations} standard deviations",
-    }
-    return [words for key, words in said.items() if getattr(steps, key, adjust)]
 
 
 def _method(name: str, options: Options) -> str:
     loss = "the Kullback–Leibler loss" if METHODS[name].loss == "kl" else "least squares"
-    facts = [loss, *(f"{key} = {value}" for key, value in options.items()), _SOURCES.get(name)]
+    facts = [loss, *(f"{key} = {value}" for key, value in options.items()), OF_METHODS.get(name)]
     return f"{METHODS[name].title} ({'; '.join(filter(None, facts))})"
 
 
 def _runs(survey: Survey) -> str:
     restarts = min(survey.restarts, survey.first_restarts)
     resamples = min(survey.resamples, survey.first_resamples)
-    each = f"{restarts} restarts and {resamples} held-out fits each"
+    each = f"Each k had {restarts} restarts and {resamples} held-out fits"
     if (restarts, resamples) == (survey.restarts, survey.resamples):
-        return each
-    return f"{each}, and {survey.restarts} and {survey.resamples} where the choice was open"
+        return f"{each}."
+    return f"{each}, and the leading candidates had {survey.restarts} and {survey.resamples}."
+
+
+def _fitting(settings: Settings, summary: Summary, ranks: list[int]) -> list[str]:
+    fitting = settings.fitting
+    answering = settings.answering
+    surveyed = summary["surveyed_samples"]
+    on_part = f", on {surveyed:,} of the samples" if surveyed < summary["samples"] else ""
+    used = "" if summary["k"] == summary["recommended_k"] else f"; we used k = {summary['k']}"
+    sentences = [
+        "We found components by non-negative matrix factorization (Lee and Seung 1999), with "
+        f"sparsenmf {__version__} and the seed {fitting.seed}.",
+        f"We fitted {_method(fitting.method, fitting.options)} with k = "
+        f"{listed(list(map(str, ranks)))} components{on_part}.",
+        _runs(settings.survey),
+        "Bi-cross-validation (Owen and Perry 2009) and the components' stability suggested k = "
+        f"{summary['recommended_k']}{used}.",
+        "We matched the components between the restarts, and took their medians (after Kotliar et "
+        "al. 2019) as the basis of the final fit.",
+    ]
+    if answering.final_method:
+        sentences.append(f"That fit was continued with {_method(answering.final_method, {})}.")
+    if answering.nonzero:
+        sentences.append(
+            f"At most {answering.nonzero:.0%} of the scores were allowed to be non-zero."
+        )
+    by_kind = {
+        "genes": (
+            "Each component's features were ranked by regressing their standardised values on the "
+            "samples' shares of the components."
+        ),
+        "topics": (
+            "Each component's features were ranked by their weight and their specificity. Its "
+            "coherence is the mean NPMI (Bouma 2009) of its ten leading features."
+        ),
+    }
+    sentences.append(by_kind.get(summary["kind"], ""))
+    if answering.reference is not None:
+        sentences.append(
+            "The components were compared with those of a reference by their cosine similarity."
+        )
+        are_counts = summary["kind"] == "signatures"
+        sentences.append(assignment_method(vars(answering), are_counts, has_intervals=False))
+    return sentences
+
+
+def _grouping(settings: Settings, summary: Summary) -> list[str]:
+    sentences = [
+        "To find groups, we described each sample by the square roots of its shares in further "
+        "factorizations, with k from 2 up to at most 32.",
+        "We linked each sample to its nearest neighbours, found communities at several "
+        "resolutions (Blondel et al. 2008), and took those with the best silhouette.",
+    ]
+    if settings.sampling.rare_kinds:
+        sentences.append("Small, isolated communities were counted as groups of their own.")
+    if summary["groups"] != summary["recommended_groups"]:
+        sentences.append(
+            f"In their place we used {summary['groups']} groups, from those communities or from "
+            "k-means, whichever had the better silhouette."
+        )
+    method = {"t-SNE": "t-SNE (van der Maaten and Hinton 2008)", "PCA": "PCA"}[
+        summary["map_method"]
+    ]
+    return [
+        *sentences,
+        "The groups were tested by repeating the grouping on random four fifths of the samples.",
+        "A feature was called a marker of a group if its mean was at least twice that in the "
+        "other samples, and it correlated with membership at 0.2 or more, beyond chance.",
+        f"The map was made from the same description of the samples, by {method}.",
+    ]
 
 
 def _tests(settings: Settings) -> list[str]:
@@ -112,17 +120,64 @@ def _tests(settings: Settings) -> list[str]:
             "Shares were averaged in each donor and condition, and those means were compared by "
             "linear models, within donors where they had several conditions."
         )
+    elif sheets.lack_replicates:
+        sentences.append("Cells are not independent replicates, so we give no p-values for them.")
+    else:
+        sentences.append(
+            "The components and groups were tested against what is known of the samples by the "
+            "Kruskal–Wallis test or Spearman's correlation, and small groups by exact or "
+            "permutation tests."
+        )
     if sheets.survival:
         covariates = sheets.survival.get("covariates")
-        adjusted = f", adjusted for {listed(covariates)}" if covariates else ""
+        adjusted = f", adjusted for {some_of(covariates, len(covariates))}" if covariates else ""
         sentences.append(
             "Survival (Kaplan and Meier 1958) was compared between groups by the log-rank test, "
             f"and hazard ratios came from proportional hazards models (Cox 1972){adjusted}."
         )
-    if sheets.lack_replicates:
-        sentences.append("Cells are not independent replicates, so we give no p-values for them.")
     if settings.answering.gene_sets or not sheets.lack_replicates:
         sentences.append("Tests were corrected for their number (Benjamini and Hochberg 1995).")
+    if cohorts := list(settings.validating.cohorts):
+        sentences.append(
+            f"We scored the further samples of {some_of(cohorts, len(cohorts))} with the same "
+            "preparation and the fixed components, and gave each the group of its nearest fitted "
+            "samples."
+        )
+    return sentences
+
+
+def _methods_of(experiments: list[Experiment]) -> str:
+    names = dict.fromkeys(each.fitting.method for each in experiments)
+    return listed([_method(name, {}) for name in names])
+
+
+def _comparison(settings: Settings, design: Design | None) -> list[str]:
+    sentences = []
+    if settings.tracing.points:
+        sentences.append(
+            f"We traced the trade-off between the fit and its sparsity {_SEARCHES['budget']}."
+        )
+    if design and design.table:
+        sentences.append(
+            f"Following Kim and Park 2007, we compared {_methods_of(design.table)} at k = "
+            f"{design.table[0].k}, by the means of {design.runs} runs from random starts."
+        )
+    if design and design.consensus:
+        runs = [each for experiments in design.consensus.values() for each in experiments]
+        ranks = listed([str(k) for k in sorted({each.k for each in runs})])
+        sentences.append(
+            f"Consensus matrices (Brunet et al. 2004) were made from {runs[0].runs} runs of "
+            f"{_methods_of(runs)} at k = {ranks}."
+        )
+    if design and design.fronts:
+        ways = [
+            _SEARCHES.get(name) or f"by varying the options of {_method(name, {})}"
+            for name in design.fronts.searches
+        ]
+        sentences.append(
+            "Following Foley et al. 2010, we compared fronts of fit against sparsity, found "
+            f"{listed(ways)}."
+        )
     return sentences
 
 
@@ -135,7 +190,7 @@ def assignment_method(keys: Plain, are_counts: bool, has_intervals: bool) -> str
             "exome's."
         )
     if excluded := Answering(exclude_signatures=keys["exclude_signatures"]).excluded:
-        sentences.append(f"We left out {listed(excluded)}.")
+        sentences.append(f"We left out {some_of(excluded, len(excluded))}.")
     noise = "quasi-Poisson" if are_counts else "Gaussian"
     sentences.append(
         f"Each sample was given the set of the reference's components with the highest marginal "
@@ -156,49 +211,16 @@ def assignment_method(keys: Plain, are_counts: bool, has_intervals: bool) -> str
     return " ".join(sentences)
 
 
-def methods_text(settings: Settings, summary: Summary, ranks: list[int]) -> tuple[str, list[str]]:
-    """Return the paragraph, and the works that it cites."""
-    fitting = settings.fitting
-    answering = settings.answering
-    sentences = [
-        f"We analysed {summary['features']:,} features in {summary['samples']:,} samples by "
-        f"non-negative matrix factorization (Lee and Seung 1999), with sparsenmf {__version__}."
+def methods_text(
+    settings: Settings, summary: Summary, ranks: list[int], design: Design | None
+) -> list[str]:
+    """Return the paragraphs."""
+    paragraphs = [
+        preparation_text(settings, summary),
+        _fitting(settings, summary, ranks),
+        _grouping(settings, summary),
+        _tests(settings),
+        _comparison(settings, design),
     ]
-    if kept := settings.sheets.keep_samples:
-        sentences.append(f"The samples were chosen by their {listed(list(kept))}.")
-    if steps := _preparation(settings.steps, settings.sheets.adjust):
-        sentences.append(f"We {listed(steps)}.")
-    surveyed = summary["surveyed_samples"]
-    on_part = f", on {surveyed:,} of the samples" if surveyed < summary["samples"] else ""
-    survey = settings.survey
-    used = "" if summary["k"] == summary["recommended_k"] else f"; we used k = {summary['k']}"
-    sentences += [
-        f"We fitted {_method(fitting.method, fitting.options)} at k = "
-        f"{listed(list(map(str, ranks)))}{on_part}, with {_runs(survey)} (seed {fitting.seed}).",
-        "Bi-cross-validation (Owen and Perry 2009) and stability suggested "
-        f"k = {summary['recommended_k']}{used}.",
-        "The components started from the matched restarts' medians (after Kotliar et al. 2019).",
-    ]
-    if answering.final_method:
-        sentences.append(f"That fit was continued with {_method(answering.final_method, {})}.")
-    if answering.nonzero:
-        sentences.append(f"At most {answering.nonzero:.0%} of H was allowed to be non-zero.")
-    how = "as we asked" if answering.groups else "the number with the best silhouette"
-    sentences.append(
-        "Samples were placed by the square roots of their shares of the components at a series of "
-        "ranks from 2 up to 32. Louvain communities (Blondel et al. 2008) of their neighbour graph "
-        f"and k-means gave candidate groups, of which we took {summary['groups']}, {how}."
-    )
-    if settings.sampling.rare_kinds and not answering.groups:
-        sentences.append("Small, isolated communities were counted as groups of their own.")
-    by_kind = {
-        "genes": "Markers were ranked by the regression of standardised features on those shares.",
-        "topics": "Coherence is the mean NPMI (Bouma 2009) of each topic's ten leading terms.",
-    }
-    sentences.append(by_kind.get(summary["kind"], ""))
-    if answering.reference is not None:
-        are_counts = summary["kind"] == "signatures"
-        sentences.append(assignment_method(vars(answering), are_counts, has_intervals=False))
-    sentences += _tests(settings)
-    text = " ".join(filter(None, sentences))
-    return text, [f"{work}. {title}" for work, title in sorted(_WORKS.items()) if work in text]
+    nouns = NOUNS[summary["nouns"]]
+    return [nouns.said(" ".join(filter(None, each))) for each in paragraphs if each]

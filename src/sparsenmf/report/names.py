@@ -3,9 +3,13 @@
 import math
 import re
 from collections.abc import Iterable
+from itertools import groupby
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from sparsenmf.data.margins import reciprocal
 from sparsenmf.pareto import SEARCH_TITLES
 from sparsenmf.solvers.registry import METHODS
 
@@ -38,11 +42,14 @@ def setting_title(method: str, option: str, value: float = math.nan) -> str:
     return ", ".join(filter(None, [METHODS[method].title, option_title(option, value)]))
 
 
-def leading_markers(markers: pd.DataFrame, kind: str, count: int) -> pd.DataFrame:
-    """Return each component's best markers. Genes go by effect, as scores favour the abundant."""
+def leading_features(markers: pd.DataFrame, kind: str, count: int) -> pd.DataFrame:
+    """Return each component's first features. Genes go by effect, as scores favour the abundant."""
     measure = "effect" if kind == "genes" else "score"
-    ordered = markers[markers[measure] > 0].sort_values(measure, ascending=False, kind="stable")
-    return ordered.groupby("component").head(count).assign(measure=ordered[measure])
+    raised = markers[markers[measure] > 0]
+    order = np.lexsort((-raised[measure], pd.factorize(raised.component)[0]))
+    table = raised.iloc[order].groupby("component").head(count).reset_index(drop=True)
+    table["rank"] = table.groupby("component").cumcount() + 1
+    return table[["component", "rank", "feature", "name", measure]]
 
 
 def cut_to(name: str, most: int) -> str:
@@ -70,6 +77,31 @@ def without_hidden_levels(
     return {"donor_tests": tests, "donor_shares": points}
 
 
-def listed(parts: list[str]) -> str:
+def listed(parts: list[str], joint: str = "and") -> str:
     """Join words as "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    return f" {joint} ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def numbered_list(names: list[str]) -> str:
+    """Join the names of groups and components, as "G1 to G5, G8 and C2"."""
+    parts = []
+    for _, run in groupby(enumerate(names), lambda each: (each[1][0], int(each[1][1:]) - each[0])):
+        own = [name for _, name in run]
+        parts += [f"{own[0]} to {own[-1]}"] if len(own) > 2 else own
+    return listed(parts)
+
+
+def verb(names: list[str], of_one: str, of_several: str) -> str:
+    """Return the form of a verb that agrees with so many names."""
+    return of_one if len(names) == 1 else of_several
+
+
+def percentages(amounts: ArrayLike) -> np.ndarray:
+    """Round each row's shares to whole percentages that add up to 100, by largest remainders."""
+    amounts = np.asarray(amounts, float)
+    totals = amounts.sum(axis=-1, keepdims=True)
+    exact = 100 * amounts * reciprocal(totals)
+    whole = np.floor(exact)
+    lacking = np.where(totals > 0, 100 - whole.sum(axis=-1, keepdims=True), 0)
+    ranks = np.argsort(np.argsort(whole - exact, axis=-1, kind="stable"), axis=-1)
+    return (whole + (ranks < lacking)).astype(int)

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from sparsenmf import __version__
 from sparsenmf.data.atomic_files import PathLike, write_text
-from sparsenmf.report.names import titles
+from sparsenmf.report.names import numbered_list, titles
 
 _LIBRARIES = ("numpy", "scipy", "numba", "pandas", "matplotlib")
 
@@ -33,6 +33,12 @@ def _shown(value: object) -> str:
     return str(value)
 
 
+def _rounded(value: float, *thresholds: float) -> float:
+    """Round to two decimals, but never up to a threshold that the value does not reach."""
+    rounded = round(value, 2)
+    return rounded - 0.01 if any(value < each <= rounded for each in thresholds) else rounded
+
+
 def write_page(path: PathLike, template: str, **context: object) -> None:
     """Fill in a template, with all text escaped, and write the page."""
     environment = jinja2.Environment(
@@ -45,6 +51,10 @@ def write_page(path: PathLike, template: str, **context: object) -> None:
     environment.filters |= {
         "embedded": _embedded,
         "shown": _shown,
+        "thousands": "{:,}".format,
+        "percent": "{:.0%}".format,
+        "rounded": _rounded,
+        "numbered": numbered_list,
         "titled": lambda owner, *naming: titles([owner], *naming)[0],
         "setting": lambda value: json.dumps(value, ensure_ascii=False),
         "spaced": lambda table: table.rename(columns=lambda heading: heading.replace("_", " ")),

@@ -1,35 +1,26 @@
 """The samples: their heat map and their map."""
 
 import numpy as np
-import pandas as pd
 from matplotlib.figure import Figure
 
 from sparsenmf.data import margins
 from sparsenmf.data.categories import categories_of
 from sparsenmf.fits.factor_tables import cluster_names
+from sparsenmf.groups.sample_map import map_method
 from sparsenmf.model.result import Result
 from sparsenmf.report import drawing
 from sparsenmf.report.component_figures import component_titles
 from sparsenmf.report.drawing import GREY
-from sparsenmf.report.names import leading_markers, titles
-from sparsenmf.report.palette import colours_in_order, colours_of
+from sparsenmf.report.heat_table import drawn_samples, heat_features
+from sparsenmf.report.map_labels import label_places, unit_square
+from sparsenmf.report.names import titles
+from sparsenmf.report.palette import component_colours, group_colours, label_colours, level_colours
 from sparsenmf.solvers.seeds import sample_of
 
-MOST_SAMPLES = 600
 MOST_COLUMNS = 4
 MOST_POINTS = 20_000
-_MOST_MARKERS = 48
 _MOST_NAMED_SAMPLES = 70
 _INCHES_A_ROW = 0.15
-
-
-def _sorted_samples(result: Result) -> np.ndarray:
-    """Pick some of the assigned samples, and sort them by cluster with the purest first."""
-    solution = result.solution
-    assigned = np.flatnonzero(solution.clusters >= 0)
-    shown = assigned[sample_of(len(assigned), MOST_SAMPLES, 0)]
-    clusters = solution.clusters[shown]
-    return shown[np.lexsort((-solution.shares[clusters, shown], clusters))]
 
 
 def _from_lowest_to_high(values: np.ndarray) -> np.ndarray:
@@ -45,8 +36,8 @@ def _bands(result: Result) -> list[tuple[str, np.ndarray, dict[str, str]]]:
     clusters = cluster_names(result.solution.clusters, result.k)
     groups = result.tables["groups"].group.to_numpy()
     bands = [
-        ("cluster", clusters, colours_of(result.solution.model.names)),
-        ("group", groups, colours_of(list(result.tables["group_profiles"].group))),
+        ("Cluster", clusters, component_colours(result.solution.model.names)),
+        ("Group", groups, group_colours(result.tables["group_profiles"].group)),
     ]
     strongest = (
         result.tables["associations"].sort_values("r2", ascending=False, kind="stable").column
@@ -58,9 +49,10 @@ def _bands(result: Result) -> list[tuple[str, np.ndarray, dict[str, str]]]:
             levels = categories_of(cells, name in data.categorical)
         if levels is not None:
             names = np.array([*levels.categories, ""])[levels.codes]
-            bands.append((name, names, colours_in_order(list(levels.categories))))
+            used = sum(len(colours) - 1 for *_, colours in bands[2:])
+            bands.append((name, names, level_colours(list(levels.categories), used)))
         elif cells and name == data.label_column:
-            bands.append((name, np.array(cells), colours_of(cells)))
+            bands.append((name, np.array(cells), label_colours(cells)))
         if len(bands) == 2 + MOST_COLUMNS:
             break
     return bands
@@ -68,45 +60,38 @@ def _bands(result: Result) -> list[tuple[str, np.ndarray, dict[str, str]]]:
 
 @drawing.styled
 def heat_map(result: Result) -> Figure:
-    """Draw the samples' make-up, and under it the values of the top markers."""
-    data = result.data
-    solution = result.solution
-    shown = _sorted_samples(result)
-    each = max(1, min(10, _MOST_MARKERS // result.k))
-    markers = leading_markers(result.tables["markers"], result.kind, each)
-    markers = markers.sort_values(
-        "component", key=lambda names: names.str[1:].astype(int), kind="stable"
-    )
-    rows = pd.Index(data.features).get_indexer(markers.feature) if len(markers) else np.arange(1)
+    """Draw the samples' make-up, and under it the values of the leading features."""
+    table = result.tables["heatmap"]
+    shown = drawn_samples(result)
+    features = heat_features(result.tables["leading_features"], result.k)
     is_named = len(shown) <= _MOST_NAMED_SAMPLES
     bands = _bands(result)
-    legends = [1.3 * drawing.legend_rows(colours, 8) for _, _, colours in bands]
+    legends = 1.3 * sum(drawing.legend_rows(colours, 8) for _, _, colours in bands)
 
-    heights = [1.1] * len(bands) + [max(result.k, 3) * 1.2, len(rows), sum(legends)]
+    heights = [1.1] * len(bands) + [max(result.k, 3) * 1.2, len(table), legends]
     figure = drawing.new_figure(10, _INCHES_A_ROW * sum(heights) + (1.9 if is_named else 0.9))
     *strips, upper, lower, keys = figure.subplots(len(heights), height_ratios=heights)
-    keys.set_axis_off()
-    for place, (name, cells, colours) in enumerate(bands):
-        drawing.strip(strips[place], list(cells[shown]), colours, drawing.short(name))
-        drawing.legend_line(keys, 1 - sum(legends[:place]) / sum(legends), name, colours, 8)
-    drawing.heat_rows(upper, solution.shares[:, shown], component_titles(result), "Blues", "Share")
-    values = _from_lowest_to_high(data.part(rows, shown))
-    names = list(markers["name"]) or data.features[:1]
+    for axes, (name, cells, colours) in zip(strips, bands, strict=True):
+        drawing.strip(axes, list(cells[shown]), colours, drawing.short(name))
+    drawing.legend_lines(keys, [(name, colours) for name, _, colours in bands], 8)
+    shares = result.solution.shares[:, shown]
+    drawing.heat_rows(upper, shares, component_titles(result), "Blues", "Share")
+    values = _from_lowest_to_high(table.to_numpy())
+    names = list(features["name"]) or list(table.index)
     drawing.heat_rows(lower, values, names, "Oranges", "Lowest to 98th percentile")
-    for edge in np.cumsum(markers.groupby("component", sort=False).size().to_numpy())[:-1]:
+    for edge in np.cumsum(features.groupby("component", sort=False).size().to_numpy())[:-1]:
         lower.axhline(edge - 0.5, color=GREY, lw=0.6)
     if is_named:
-        samples = [drawing.short(data.samples[place]) for place in shown]
-        lower.set_xticks(range(len(shown)), samples, rotation=90, fontsize=7)
+        lower.set_xticks(range(len(shown)), map(drawing.short, table), rotation=90, fontsize=7)
     return figure
 
 
 @drawing.styled
 def map_figure(result: Result) -> Figure:
-    """Draw the map of the samples, coloured by group."""
+    """Draw the map of the samples, coloured and labelled by group."""
     groups = result.tables["groups"].group
-    points = result.tables["map"].assign(group=groups[groups != ""].to_numpy())
-    colours = colours_of(list(result.tables["group_profiles"].group))
+    points = unit_square(result.tables["map"]).assign(group=groups[groups != ""].to_numpy())
+    colours = group_colours(result.tables["group_profiles"].group)
     figure = drawing.new_figure(6.5, 5.5)
     axes = figure.subplots()
     size = float(np.clip(6000 / len(points), 2, 40))
@@ -116,9 +101,13 @@ def map_figure(result: Result) -> Figure:
         axes.scatter(
             members.x, members.y, size, color=colours[name], lw=0, rasterized=len(points) > 3000
         )
-        axes.text(
-            members.x.median(), members.y.median(), name, ha="center", va="bottom", weight="bold"
-        )
-    axes.set(xticks=[], yticks=[], xlabel="Map 1", ylabel="Map 2")
-    drawing.legend(figure, dict(zip(titles(colours, result.names), colours.values(), strict=True)))
+    backing = {"fc": "white", "ec": "none", "alpha": 0.8, "pad": 0.8}
+    for name, centre, place in label_places(points):
+        axes.plot(*zip(centre, place, strict=True), color=GREY, lw=0.6)
+        axes.text(*place, name, ha="center", va="center", weight="bold", bbox=backing)
+    method = map_method(result.grouping)
+    axes.set(xticks=[], yticks=[], xlabel=f"{method} 1", ylabel=f"{method} 2")
+    axes.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04))
+    named = dict(zip(titles(colours, result.names), colours.values(), strict=True))
+    drawing.legend(figure, named, "Group")
     return figure

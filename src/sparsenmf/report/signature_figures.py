@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from sparsenmf.data import channels, margins
 from sparsenmf.report import drawing
 from sparsenmf.report.names import cut_to
-from sparsenmf.report.palette import CHANGES, OTHERS, channel_layout, palette
+from sparsenmf.report.nouns import Nouns
+from sparsenmf.report.palette import CHANGES, OTHERS, channel_layout, component_colours
 from sparsenmf.solvers.seeds import sample_of
 
 MOST_TUMOURS = 300
@@ -59,18 +60,18 @@ def profiles_figure(tables: dict[str, pd.DataFrame], titles: list[str]) -> Figur
         labels = [name[0] + name[2] + name[6] for name in names] if is_customary else names
         axes.set_xticks(range(len(names)), labels, rotation=90, fontsize=6, family="monospace")
     figure.supylabel("Share of the signature's mutations", size=9)
-    drawing.legend(figure, CHANGES if is_customary else {})
+    drawing.legend(figure, CHANGES if is_customary else {}, "Substitution")
     return figure
 
 
 @drawing.styled
-def exposures_figure(H: pd.DataFrame) -> Figure:
+def exposures_figure(H: pd.DataFrame, nouns: Nouns) -> Figure:
     """Draw each sample's amounts and shares as stacks, from the largest total down."""
     totals = H.sum(axis=1).to_numpy()
     shares = H * margins.reciprocal(totals)[:, None]
     order = shares.sum().sort_values(ascending=False, kind="stable")[lambda sums: sums > 0].index
     stacked = shares[order[:_MOST_STACKED]]
-    colours = dict(zip(stacked, palette(stacked.shape[1]), strict=True))
+    colours = component_colours(list(stacked))
     if len(order) > _MOST_STACKED:
         rest = f"{len(order) - _MOST_STACKED} others"
         stacked = stacked.assign(**{rest: shares[order[_MOST_STACKED:]].sum(axis=1)})
@@ -87,10 +88,11 @@ def exposures_figure(H: pd.DataFrame) -> Figure:
         below = above
     highest = min(totals[shown].max(), 4 * np.quantile(totals[shown], 0.9)) or 1
     is_cut = highest < totals[shown].max()
-    amounts.set(ylabel="Exposure" + " (the tallest are cut)" * int(is_cut), ylim=(0, highest))
+    amounts.set(ylabel="Amount" + " (tallest cut off)" * int(is_cut), ylim=(0, highest))
     parts.set(ylabel="Share", ylim=(0, 1), xlim=(-0.5, len(shown) - 0.5), xticks=[])
-    parts.set_xlabel(f"{len(shown):,} of {len(H):,} samples, by their totals")
+    part = f"{len(shown):,} of " if len(shown) < len(H) else ""
+    parts.set_xlabel(f"{part}{nouns.counted(len(H), 'sample')}, sorted by their {nouns.total}")
     if len(shown) <= _MOST_NAMED / 2:
         parts.set_xticks(range(len(shown)), list(map(drawing.short, H.index[shown])), rotation=90)
-    drawing.legend(figure, colours)
+    drawing.legend(figure, colours, nouns.component.capitalize())
     return figure

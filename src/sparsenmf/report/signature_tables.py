@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from sparsenmf.data import margins
+from sparsenmf.report.nouns import Nouns
 from sparsenmf.signatures.artefacts import ARTEFACTS
 from sparsenmf.signatures.exposures import Exposures
 
@@ -39,3 +40,13 @@ def exposures_in(tables: dict[str, pd.DataFrame]) -> Exposures | None:
         return None
     H, fit = (tables[name].set_index("sample") for name in ("reference_H", "reference_fit"))
     return Exposures(H, None, None, fit)
+
+
+def typical_count(fit: pd.DataFrame, known: int, reference: str | None, nouns: Nouns) -> str:
+    """Say how many of the reference's signatures a typical sample has, from the table of fits."""
+    counts = fit.components[~fit.too_few]
+    if counts.empty:
+        return f"No {nouns.sample} has enough mutations to be assigned."
+    who = f"The {nouns.sample}" if len(counts) == 1 else f"A typical {nouns.sample}"
+    where = reference or "the reference"
+    return f"{who} has {counts.median():g} of the {nouns.counted(known, 'component')} in {where}."

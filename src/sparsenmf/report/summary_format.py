@@ -6,7 +6,7 @@ VERSION = 1
 
 
 class Finding(TypedDict):
-    """One statement of the headline, about the groups, the components or the batches."""
+    """One statement of the headline: about the groups, the components, artefacts or the like."""
 
     claim: str
     reason: str
@@ -30,10 +30,14 @@ class Summary(TypedDict):
     group_reason: str
     continuum: None
     kind: str
+    nouns: str
     lead: str
     cautions: list[str]
     headline: list[Finding]
     features: int
+    features_read: int
+    fitted_features: int
+    map_method: str
     samples: int
     surveyed_samples: int
     classes: int

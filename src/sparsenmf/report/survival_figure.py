@@ -9,13 +9,9 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from sparsenmf.report import drawing
 from sparsenmf.report.drawing import BLUE, GREY
 from sparsenmf.report.names import titles
-from sparsenmf.report.palette import COLOURS, OTHERS
+from sparsenmf.report.palette import group_colours
 
 _INCHES_A_ROW = 0.22
-
-
-def _colour(group: str) -> str:
-    return dict(enumerate(COLOURS, 1)).get(int(group[1:]), OTHERS)
 
 
 def _draw_curve(axes: Axes, curve: pd.DataFrame, colour: str, title: str) -> None:
@@ -28,10 +24,11 @@ def _draw_curve(axes: Axes, curve: pd.DataFrame, colour: str, title: str) -> Non
 
 
 def _write_at_risk(axes: Axes, curves: dict[str, pd.DataFrame], times: list[float]) -> None:
-    for row, (group, curve) in enumerate(curves.items()):
+    colours = group_colours(curves).values()
+    for row, (curve, colour) in enumerate(zip(curves.values(), colours, strict=False)):
         for time in times:
             count = next(iter(curve.at_risk[curve.time >= time]), 0)
-            axes.text(time, row, f"{count:,}", ha="center", va="center", color=_colour(group))
+            axes.text(time, row, f"{count:,}", ha="center", va="center", color=colour)
     axes.set_yticks(range(len(curves)), list(curves))
     axes.set(ylim=(max(len(curves), 1) - 0.5, -0.5), frame_on=False)
     axes.tick_params(length=0, labelbottom=False, pad=14)
@@ -46,14 +43,14 @@ def survival_figure(tables: dict[str, pd.DataFrame], names: dict[str, str], time
     figure = drawing.new_figure(8, sum(heights) + 1.3 + heights[1] / 2)
     axes, below = figure.subplots(2, height_ratios=heights, sharex=True)
     for (group, curve), title in zip(curves.items(), titles(curves, names), strict=True):
-        _draw_curve(axes, curve, _colour(group), drawing.short(title))
+        _draw_curve(axes, curve, group_colours(curves)[group], drawing.short(title))
     p_value = tables["log_rank"].p_value.iloc[0]
     axes.set_title("No test" if np.isnan(p_value) else f"Log-rank p = {p_value:.2g}")
     axes.set(xlabel=time, ylabel="Share without the event", xlim=(0, None), ylim=(0, 1.03))
     axes.tick_params(labelbottom=True)
     _write_at_risk(below, curves, [t for t in axes.get_xticks() if t <= axes.get_xlim()[1]])
     if curves:
-        figure.legend(loc="outside lower center", ncols=2)
+        figure.legend(loc="outside lower center", ncols=2, title="Group")
     return figure
 
 

@@ -9,18 +9,21 @@ from sparsenmf.data.follow_up import censored_times
 from sparsenmf.data.labelled import some_of
 from sparsenmf.fits import scores
 from sparsenmf.fits.factor_tables import cluster_names, factor_tables
-from sparsenmf.groups.grouping import Grouping, Level
-from sparsenmf.groups.names import group_names
+from sparsenmf.groups.grouping import Grouping
 from sparsenmf.groups.sample_map import map_table
 from sparsenmf.model.result import Result
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.progress import announce
 from sparsenmf.rank.summary import RankSummary
-from sparsenmf.report import finding_tables, group_tables, survey_tables
-from sparsenmf.settings.stages import Sheets
+from sparsenmf.report import artefacts, finding_tables, group_tables, survey_tables
+from sparsenmf.report.heat_table import heat_table
+from sparsenmf.report.marker_tables import marker_tables
+from sparsenmf.report.nouns import nouns_of
+from sparsenmf.settings.stages import DEPTH, Sheets
 from sparsenmf.signatures import naming
-from sparsenmf.statistics import associations, markers, topics
+from sparsenmf.statistics import associations, flags, topics
+from sparsenmf.statistics.flags import Flag
 
 Tables = dict[str, pd.DataFrame]
 
@@ -51,40 +54,23 @@ def _cluster_table(data: Prepared, solution: Solution) -> pd.DataFrame:
     return table
 
 
-def _component_table(solution: Solution, flags: list[str]) -> pd.DataFrame:
+def _component_table(solution: Solution) -> pd.DataFrame:
     table = pd.DataFrame({"component": solution.model.names})
     table["samples"] = solution.sizes
     table["share"] = np.sum(solution.H, axis=1) / solution.H.sum()
     table["stability"] = solution.stability
-    table["flags"] = flags
+    table["flags"] = ""
     return table
 
 
-def _component_tables(
-    data: Prepared, solution: Solution, sheets: Sheets, artefacts: list[str]
-) -> Tables:
-    """Tabulate the components, and flag any that follows one of the columns `artefacts`."""
-    links = associations.of_components(data, solution, sheets)
+def _component_tables(data: Prepared, solution: Solution, sheets: Sheets) -> Tables:
     tables = factor_tables(solution.model.W, solution.H, data.features, data.samples)
     tables["clusters"] = _cluster_table(data, solution)
-    tables["associations"] = links
-    flags = associations.flags(data, solution, links, artefacts, sheets)
-    tables["components"] = _component_table(solution, flags)
+    tables["associations"] = associations.of_components(data, solution, sheets)
+    tables["components"] = _component_table(solution)
     if data.labels:
         tables["confusion"] = group_tables.confusion(data.labels, tables["clusters"].cluster)
     return tables
-
-
-def _marker_tables(data: Prepared, solution: Solution, level: Level, count: int) -> Tables:
-    model = solution.model
-    of_components, of_groups = markers.effects(data, solution.shares, level.groups)
-    names = group_names(np.arange(of_groups.shape[1])).tolist()
-    both = np.hstack([of_components, of_groups])
-    return {
-        "markers": markers.marker_table(data, model, of_components, count),
-        "group_markers": markers.group_marker_table(data, names, of_groups, count),
-        "effects": markers.effect_table(data, model.names + names, both),
-    }
 
 
 def _add_topics(
@@ -99,32 +85,11 @@ def _add_topics(
     tables["typical"] = topics.typical_table(data, solution)
 
 
-def _about_groups(
-    data: Prepared,
-    solution: Solution,
-    grouping: Grouping,
-    sheets: Sheets,
-    components: pd.DataFrame,
-) -> tuple[Tables, list[str]]:
-    """Return the tables of the groups, and the warnings about batches."""
+def _group_tables(data: Prepared, solution: Solution, grouping: Grouping, sheets: Sheets) -> Tables:
     level = grouping.shown
-    by_batch = group_tables.groups_by_batch(data, level, sheets.watched)
-    flags, warnings = group_tables.batch_findings(by_batch, sheets.adjust)
-    if data.groups_were_batches and grouping.recommended.count == 1:
-        warnings.append(
-            f"`adjust` left no groups. If the batches of {' and '.join(data.adjust)} are your "
-            "classes, their real differences cannot be told from batch effects: leave `adjust` out."
-        )
-    for column in (name for name in sheets.batch if name not in sheets.adjust):
-        following = components["flags"].str.contains(f"batch column {column} (", regex=False)
-        if following.any():
-            warnings.append(
-                f"{', '.join(components.component[following])}: mostly explained by {column}. If "
-                f"that is no subject of yours, set `adjust: [{column}]`."
-            )
     tables = {
         "groups": group_tables.sample_table(data, grouping),
-        "group_profiles": group_tables.profile_table(solution, grouping, flags),
+        "group_profiles": group_tables.profile_table(solution, grouping),
         "levels": group_tables.level_table(grouping),
         "nesting": group_tables.nesting_table(grouping),
         "group_associations": associations.of_groups(data, level.groups, sheets),
@@ -132,37 +97,28 @@ def _about_groups(
     if data.labels:
         tables["group_confusion"] = group_tables.confusion(data.labels, tables["groups"].group)
     if sheets.watched:
-        tables["groups_by_batch"] = by_batch
+        tables["groups_by_batch"] = group_tables.groups_by_batch(data, level, sheets.watched)
         tables["components_by_batch"] = group_tables.components_by_batch(
             data, solution, sheets.watched
         )
-    return tables, warnings
+    return tables
 
 
-def _tables(result: Result, notes: list[str]) -> tuple[Tables, list[str]]:
-    """Return every table, and the warnings that follow from them. `notes` is added to."""
+def _tables(result: Result, notes: list[str]) -> Tables:
+    """Return every table, with its flags still blank. `notes` is added to."""
     data = result.data
     sheets = result.sheets
     solution = result.solution
     answering = result.answering
-    level = result.grouping.shown
     surveyed = data.surveyed(result.fitting)
     times = censored_times(data.sample_columns, sheets.survival)
-    # The total of a tumour, a spectrum or an image is its own, and not how deeply it was read.
-    artefacts = (
-        [associations.DEPTH, *sheets.watched]
-        if result.kind in ("genes", "topics")
-        else sheets.watched
-    )
 
-    tables = _component_tables(data, solution, sheets, artefacts)
-    tables |= _marker_tables(data, solution, level, answering.markers)
+    of_markers, priorities = marker_tables(result)
+    tables = _component_tables(data, solution, sheets) | of_markers
+    tables["heatmap"] = heat_table(result, tables["leading_features"])
     labels = data.surveyed_labels(result.fitting)
     tables["rank_survey"] = _survey_table(result.baseline, result.ranks, labels)
-    about_groups, warnings = _about_groups(
-        data, solution, result.grouping, sheets, tables["components"]
-    )
-    tables |= about_groups
+    tables |= _group_tables(data, solution, result.grouping, sheets)
     [shown] = (each for each in result.ranks if each.k == result.k)
     tables["consensus"] = survey_tables.consensus_table(data, shown, surveyed)
     tables["clusters_by_rank"] = survey_tables.clusters_by_rank(
@@ -173,11 +129,6 @@ def _tables(result: Result, notes: list[str]) -> tuple[Tables, list[str]]:
     tables["map"] = map_table(data, result.grouping, result.fitting.seed)
     if result.kind == "topics":
         _add_topics(tables, data, solution, result.ranks)
-    if times and not sheets.survival:
-        warnings.append(
-            f"{some_of(times)} looks like a survival time, and was not tested, since a plain test "
-            "ignores censoring. To test it, set `survival: {time: COLUMN, event: COLUMN}`."
-        )
     if answering.reference is not None:
         named, described, about_reference = naming.match(
             data, solution.model, answering, result.fitting.seed
@@ -185,28 +136,73 @@ def _tables(result: Result, notes: list[str]) -> tuple[Tables, list[str]]:
         tables |= named
         tables["components"] = tables["components"].join(described)
         notes += about_reference
-    finding_tables.add_gene_sets(tables, result, notes)
+    finding_tables.add_gene_sets(tables, result, priorities, notes)
     finding_tables.add_donors(tables, result, notes)
     finding_tables.add_survival(tables, result)
-    return tables, warnings
+    return tables
+
+
+def _flags(result: Result, tables: Tables) -> tuple[list[Flag], list[str]]:
+    """Return the flags of the groups and the components, and the warnings about batches."""
+    sheets = result.sheets
+    depth = [DEPTH] * result.depth_is_technical
+    of_groups: list[Flag] = []
+    of_batches: list[Flag] = []
+    if sheets.watched:
+        of_groups, of_batches = flags.by_batch(tables["groups_by_batch"], sheets.adjust)
+    of_components = tables["associations"].query("of == 'component'")
+    found = [
+        *of_groups,
+        *flags.following(tables["group_associations"], depth, sheets),
+        *flags.following(of_components, depth + sheets.watched, sheets),
+        *flags.lopsided(result.solution, result.data.samples),
+    ]
+    warnings = artefacts.batch_warnings(found, sheets)
+    return found, warnings + artefacts.confounding_warnings(of_batches, sheets.adjust)
+
+
+def _warnings(result: Result) -> list[str]:
+    data = result.data
+    warnings = data.warnings + result.solution.problems
+    if data.groups_were_batches and result.grouping.recommended.count == 1:
+        warnings.append(
+            f"No groups are left after `adjust`. If the batches of {some_of(data.adjust)} are your "
+            "classes, their real differences cannot be told from batch effects: leave `adjust` out."
+        )
+    times = censored_times(data.sample_columns, result.sheets.survival)
+    if times and not result.sheets.survival:
+        warnings.append(
+            f"{some_of(times)} looks like a survival time, and was not tested, since a plain test "
+            "ignores censoring. To test it, set `survival: {time: COLUMN, event: COLUMN}`."
+        )
+    return warnings
 
 
 def tabulated(result: Result) -> Result:
-    """Return the result with its tables, its notes, its warnings and its problems."""
+    """Return the result with its tables, flags, notes, warnings and problems."""
     announce("Making the tables")
     solution = result.solution
+    nouns = nouns_of(result)
     notes = list(result.data.notes)
-    tables, warnings = _tables(result, notes)
-    warnings = result.data.warnings + solution.problems + warnings
+    tables = _tables(result, notes)
+    found, about_batches = _flags(result, tables)
+    for table in (tables["components"], tables["group_profiles"]):
+        table["flags"] = artefacts.flag_column(table.iloc[:, 0], found, nouns)
+    warnings = _warnings(result)
     problems = [problem for each in (result.baseline, *result.ranks) for problem in each.problems]
     empty = scores.empty_cluster_notes(solution.H, solution.clusters)
-    # At a rank that the survey chose, a component that is no sample's largest is no fault.
+    # At a rank that the survey chose, an empty cluster is no fault.
     if result.answering.k or len(result.ranks) == 1 or not solution.H.any(axis=1).all():
         warnings += empty
     else:
         problems += empty
-    problems += warnings
-    names = finding_tables.names_in(tables)
+    warnings = [*map(nouns.said, warnings), *about_batches]
     return replace(
-        result, tables=tables, names=names, notes=notes, warnings=warnings, problems=problems
+        result,
+        tables=tables,
+        flags=found,
+        names=finding_tables.names_in(tables),
+        notes=[nouns.said(note, result.data.source) for note in notes],
+        warnings=warnings,
+        problems=[*map(nouns.said, problems), *warnings],
     )

@@ -24,6 +24,7 @@ _TEXT_COLUMNS = {
     "column",
     "highest",
     "mixes_with",
+    "marker_of",
     "reference",
     "best_match",
     "mix",

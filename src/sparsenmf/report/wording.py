@@ -1,75 +1,109 @@
-"""The words that explain a recommendation."""
+"""The sentences on how sure the groups and the components are, each made from its own table."""
 
-from itertools import groupby
+import pandas as pd
 
-import numpy as np
-from numpy import ndarray
-
-from sparsenmf.groups.evidence import CLEAR_FROM, Evidence
-from sparsenmf.groups.grouping import Grouping
-from sparsenmf.rank.choice import PLENTY_OF_SAMPLES, Recommendation
-from sparsenmf.report.names import listed
+from sparsenmf.report.names import numbered_list, verb
+from sparsenmf.report.nouns import Nouns
+from sparsenmf.settings.thresholds import CLEAR_FROM, STABLE_FROM
 
 
-def rank_reason(advice: Recommendation) -> str:
-    """Return the sentences that say why a rank is recommended."""
-    k = advice.k
-    stable = (
-        f"components that survive resampling hold {advice.stability:.0%} of its weight, "
-        "leaving aside any that is mostly one sample"
+def group_verdicts(profiles: pd.DataFrame) -> list[str]:
+    """Return a few words for each group's row in the page's table."""
+    verdicts = []
+    for row in profiles.itertuples():
+        if row.solid:
+            verdicts.append("Solid")
+        elif row.recovery >= CLEAR_FROM:
+            verdicts.append(f"Comes back, but shades into {row.mixes_with}")
+        else:
+            verdicts.append(f"Does not always come back; mixes with {row.mixes_with}")
+    return verdicts
+
+
+def _subject(names: list[str], count: int) -> tuple[str, bool]:
+    """Return some of `count` groups as the subject of a sentence, and whether that is singular."""
+    return ("Every group", True) if len(names) == count else (numbered_list(names), len(names) == 1)
+
+
+def _solid(names: list[str], count: int, nouns: Nouns) -> str:
+    who, is_one = _subject(names, count)
+    return (
+        f"{who} {'is solid: it comes' if is_one else 'are solid: they come'} back when the "
+        f"analysis is repeated on part of the {nouns.samples}, and a gap sets "
+        f"{'it' if is_one else 'them'} apart."
     )
-    doubt = " But a component is unstable, or is mostly one sample." * advice.is_doubtful
-    return {
-        "too small": "The matrix is too small to test any rank on held-out data.",
-        "no structure": "No rank predicts held-out data better than one component does.",
-        "unstable": f"Held-out error improves up to k = {advice.best_k}, but no rank is stable. "
-        f"k = {k} comes nearest: {stable}.",
-        "stable below best": f"k = {k} is the largest stable rank: {stable}. It gives "
-        f"{advice.reached:.0%} of the fall in held-out error that k = {advice.best_k} does; the "
-        "rest is finer structure that these samples do not pin down.",
-        "plenty": f"Held-out error improves up to k = {k}, which has {PLENTY_OF_SAMPLES} samples "
-        f"or more for each component. Its {stable}; the others could be cut another way.",
-        "edge": f"k = {k} predicts held-out data best, and {stable}. But it is the largest rank "
-        "tried: widen `ranks`.",
-        "best": f"No larger rank predicts held-out data clearly better than k = {k}, and {stable}.",
-    }[advice.grounds] + doubt
 
 
-def _group_list(groups: ndarray) -> str:
-    """Return such words as "G1 to G5, G8 and G9"."""
-    parts = []
-    for _, run in groupby(enumerate(groups), key=lambda each: each[1] - each[0]):
-        names = [f"G{group + 1}" for _, group in run]
-        parts += [f"{names[0]} to {names[-1]}"] if len(names) > 2 else names
-    return listed(parts)
+def _touching(names: list[str], count: int) -> str:
+    who, is_one = _subject(names, count)
+    if is_one:
+        return f"{who} comes back, but shades into another group without a clear gap."
+    return f"{who} come back, but shade into other groups without a clear gap."
 
 
-def solid_groups(evidence: Evidence) -> str:
-    """Return sentences that say which groups are solid, and what is amiss with the others."""
-    solid = np.flatnonzero(evidence.is_solid)
-    if len(solid) == len(evidence.is_solid):
-        return "Every group is solid: it comes back in resamples, and a gap parts it from the rest."
-    sentences = [f"Solid groups: {_group_list(solid)}." if len(solid) else "No group is solid."]
-    comes_back = evidence.recovery >= CLEAR_FROM
-    if len(touching := np.flatnonzero(comes_back & ~evidence.is_solid)):
-        sentences.append(
-            f"Resamples find {_group_list(touching)} again, but with no clear gap to another group."
-        )
-    if len(lost := np.flatnonzero(~comes_back)):
-        worst = lost[evidence.recovery[lost].argmin()]
-        sentences.append(
-            f"Resamples often lose {_group_list(lost)}; G{worst + 1} mixes most with "
-            f"G{evidence.mixes_with[worst] + 1}."
-        )
+def _lost(lost: pd.DataFrame, count: int) -> str:
+    names = list(lost.group)
+    worst = lost.loc[lost.recovery.idxmin()]
+    who = f"{numbered_list(names)} {verb(names, 'does', 'do')} not always come"
+    if len(names) == count:
+        who = "No group always comes"
+    return f"{who} back, and {verb(names, 'it', worst.group)} mixes most with {worst.mixes_with}."
+
+
+def group_support(profiles: pd.DataFrame, replication: float, nouns: Nouns) -> str:
+    """Say which groups are solid, what is amiss with the others, and what to do about it."""
+    count = len(profiles)
+    solid = list(profiles.group[profiles.solid])
+    touching = list(profiles.group[~profiles.solid & (profiles.recovery >= CLEAR_FROM)])
+    lost = profiles[profiles.recovery < CLEAR_FROM]
+    sentences = [f"To test them, we repeated the analysis on part of the {nouns.samples}."]
+    if solid:
+        sentences = [_solid(solid, count, nouns)]
+    if touching:
+        sentences.append(_touching(touching, count))
+    if len(lost):
+        sentences.append(_lost(lost, count))
+    if len(solid) < count:
+        sentences.append(f"Treat {'those' if solid else 'the'} borders as approximate.")
+    elif replication < CLEAR_FROM:
+        sentences.append(f"But some {nouns.samples} change their group between the repeats.")
+    if rare := list(profiles.group[profiles.rare]):
+        sentences.append(f"{numbered_list(rare)} {verb(rare, 'is a rare type', 'are rare types')}.")
     return " ".join(sentences)
 
 
-def group_reason(grouping: Grouping) -> str:
-    """Return the sentences that say how sure the recommended groups are."""
-    level = grouping.recommended
-    if level.count == 1:
-        return "The samples form no groups."
-    return (
-        f"{solid_groups(level.evidence)} Overall, resamples agree with these groups "
-        f"at an adjusted Rand index of {level.evidence.replication:.2f}."
+def number_of_groups(levels: pd.DataFrame, recommended: int, nouns: Nouns) -> str:
+    """Say how the recommended number of groups follows from the table of levels."""
+    candidates = levels.dropna(subset="candidate_silhouette")
+    if recommended == 1:
+        return f"No division of the {nouns.samples} came back when we repeated the analysis."
+    linked = (
+        f"We linked each {nouns.sample} to those most like it, and looked for densely linked sets."
     )
+    if candidates.empty:
+        return f"{linked} There were none, so we divided the {nouns.samples} in two."
+    best = int(candidates.groups[candidates.candidate_silhouette.idxmax()])
+    found = f"That gave {best} groups."
+    if len(candidates) > 1:
+        *others, last = map(str, candidates.groups)
+        found = (
+            f"Coarser and finer searches gave {', '.join(others)} or {last} groups. We took the "
+            f"{best} groups, because they lie furthest apart."
+        )
+    rare = f" Rare types then got groups of their own, which makes {recommended}."
+    return f"{linked} {found}{rare * (best != recommended)}"
+
+
+def unstable_components(components: pd.DataFrame) -> list[str]:
+    """Return the components that do not come back."""
+    return list(components.component[components.stability < STABLE_FROM])
+
+
+def component_support(components: pd.DataFrame, resampled: str, nouns: Nouns) -> str:
+    """Say how many of the components come back. `resampled` names what was drawn again."""
+    count = len(components)
+    stable = count - len(unstable_components(components))
+    who = f"{stable} of the {nouns.counted(count, 'component')} come{'s' * (stable == 1)}"
+    if stable in (0, count):
+        who = f"{'every' if stable else 'no'} {nouns.component} comes"
+    return f"When the {resampled} are resampled, {who} back."

@@ -35,8 +35,8 @@ _VALUES = {
 }
 
 EXCERPT = "(excerpt)"  # the samples' column that holds the start of each text
+DEPTH = "(library size)"  # what the tables of associations call the sum of a sample
 MOST_GROUPS = 100
-NAMED_BELOW = 0.01  # the false discovery rate under which a gene set names a component
 REFINEMENTS = 5  # each improves W by one pass over the shards
 
 Stop = Literal["tolerance", "bicluster", "connectivity"]

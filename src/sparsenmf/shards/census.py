@@ -22,7 +22,7 @@ def _with_gaps_known(study: Study, steps: Steps) -> tuple[Study, Statistics]:
     means = dict(zip(study.names.features, (sums / counts.clip(1)).tolist(), strict=True))
     whole = counts == len(study.names.samples)
     if steps.missing == "drop" and not whole.all():
-        study.names.notes.append(f"`missing: drop` left out {(~whole).sum():,} features with gaps.")
+        study.names.notes.append(cleaning.dropped_note(whole))
         study = study.with_features(whole)
     return study, {"means": means}
 

@@ -64,8 +64,10 @@ def _joined_features(
             "Set `absent: unmeasured` to leave them out. Set `absent: zero` only if each file "
             "lists just what it saw: otherwise the groups would be the files."
         )
-    fate = "count as zero where absent" if absent == "zero" else "were left out"
-    notes.append(f"{said}, and {fate}. {listing.names[odd]} shares fewest.{examples(lacking)}")
+    fate = "count as zero where they are absent" if absent == "zero" else "were left out"
+    notes.append(
+        f'{said}, and {fate}. The file "{listing.names[odd]}" shares the fewest.{examples(lacking)}'
+    )
     return list(counts) if absent == "zero" else shared
 
 
@@ -99,7 +101,9 @@ def _samples(files: list[LabelledMatrix], names: list[str], notes: list[str]) ->
     samples = list(chain(*(file.samples for file in files)))
     if len(set(samples)) == len(samples):
         return samples
-    notes.append("Some samples' names repeat between the files, so each starts with its file's.")
+    notes.append(
+        "Some samples' names repeat between the files, so each now starts with its file's name."
+    )
     return [
         f"{name}_{own}" for name, file in zip(names, files, strict=True) for own in file.samples
     ]
@@ -121,7 +125,8 @@ def _sample_columns(files: list[LabelledMatrix], listing: Listing) -> Columns:
 def _copies(files: list[StoredFile], names: list[str]) -> list[str]:
     digests = [file.digest for file in files]
     return [
-        f"{name} is a copy of {names[digests.index(digest)]}."
+        f'The file "{name}" is a copy of "{names[digests.index(digest)]}", so its samples count '
+        "twice."
         for place, (name, digest) in enumerate(zip(names, digests, strict=True))
         if digests.index(digest) < place
     ]
@@ -164,7 +169,8 @@ def joined(
     # A file's first note gives its size.
     for note, count in Counter(chain(*(file.notes[1:] for file in files))).most_common(20):
         first = next(n for n, file in zip(listing.names, files, strict=True) if note in file.notes)
-        names.notes.append(f"{first}{f' and {count - 1} more' if count > 1 else ''}: {note}")
+        others = f" and {count - 1} more" if count > 1 else ""
+        names.notes.append(f'"{first}"{others}: {note}')
     names.warnings += _copies(stored, listing.names)
     names.categorical = list(dict.fromkeys([FILE, *chain(*(file.categorical for file in files))]))
     return names, rows

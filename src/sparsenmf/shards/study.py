@@ -135,8 +135,8 @@ def _study(
         names, rows = joined(stored, listed, joining)
     else:
         del names.notes[:1]  # the size of its first chunk
-    size = f"{len(names.features):,} features × {len(names.samples):,} samples"
-    names.notes.insert(0, f"Read {size} from {names.source}.")
+    size = f"{len(names.features):,} features and {len(names.samples):,} samples"
+    names.notes.insert(0, f"We read {size} from {names.source}.")
     if len(set(names.samples)) < len(names.samples):
         if files.duplicates == "sum":
             raise InputError(

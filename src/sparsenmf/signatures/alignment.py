@@ -99,15 +99,17 @@ def aligned(
             f"({some_of(data.features, 3)}). That is too few to fit it. It needs features in "
             "rows, under ids or symbols that the data has."
         )
-    notes = [f"The reference has {match.count:,} of the {sizes[0]:,} features, by {match.by}."]
+    notes = [
+        f"The reference has {match.count:,} of the {sizes[0]:,} features, matched by {match.by}."
+    ]
     profiles = pd.DataFrame(reference.values, reference.features, reference.samples)
     if keys.exclude_signatures:
         profiles = _without(profiles, keys.excluded, name)
-        notes.append(f"`exclude_signatures` left out {some_of(keys.excluded, 30)}.")
+        notes.append(f"We left out {some_of(keys.excluded, 30)} (`exclude_signatures`).")
     if keys.regions == "exome":
         _check_conversion(mutation_class, source, name)
         profiles = regions.for_exomes(profiles)
-        notes.append("`regions: exome` converted the reference by the exome's trinucleotides.")
+        notes.append("The reference was converted for exomes (`regions: exome`).")
     places = np.flatnonzero(match.places >= 0)
     rows = match.places[places]
     names = [data.features[place] for place in places]

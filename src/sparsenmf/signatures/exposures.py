@@ -47,8 +47,8 @@ def cautions(H: pd.DataFrame, fit: pd.DataFrame) -> list[str]:
         )
     if unexplained := list(fit.index[fit.unexplained]):
         found.append(
-            f"The reference does not explain {len(unexplained):,} of the samples: "
-            f"{some_of(unexplained)}."
+            f"The reference does not explain {len(unexplained):,} of the samples, so it may lack "
+            f"a component: {some_of(unexplained)}."
         )
     counts = (H[~fit.too_few] > 0).sum().sort_values(ascending=False, kind="stable")
     if artefacts := [f"{name} in {n:,}" for name, n in counts.items() if n and name in ARTEFACTS]:

@@ -6,15 +6,12 @@ from numpy import ndarray
 from scipy import stats
 
 from sparsenmf.data.follow_up import censored_times
-from sparsenmf.fits.scores import is_one_sample
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.prepared import Prepared
-from sparsenmf.settings.stages import EXCERPT, Sheets
+from sparsenmf.settings.stages import DEPTH, EXCERPT, Sheets
 from sparsenmf.statistics import donors as by_donor
 from sparsenmf.statistics import independent_samples
 
-DEPTH = "(library size)"
-MOSTLY = 0.5
 _FEW_LEVELS = 6  # a column of numbers with no more levels than this holds codes
 _MEASURES = ["column", "kind", "r2", "p_value", "highest"]
 
@@ -108,34 +105,3 @@ def of_groups(data: Prepared, groups: ndarray, sheets: Sheets) -> pd.DataFrame:
     }
     rows = _tested(data, subjects, groups >= 0, sheets)
     return with_fdr(pd.DataFrame(rows, columns=["group", *_MEASURES]))
-
-
-def flags(
-    data: Prepared, solution: Solution, table: pd.DataFrame, artefacts: list[str], sheets: Sheets
-) -> list[str]:
-    """Say for each component why it may be an artefact, or nothing if there is no sign of that."""
-    # A flag is about these samples alone, so it needs no replication in other donors.
-    is_beyond_chance = (table.p_value < 0.05) | bool(sheets.donor or sheets.single_cells)
-    strong = table[(table.of == "component") & (table.r2 >= MOSTLY) & is_beyond_chance]
-    result = []
-    lopsided = is_one_sample(solution.H)
-    for q, name in enumerate(solution.model.names):
-        weights = solution.H[q]
-        reasons = [
-            f"follows {'the depth' if row.column == DEPTH else f'the batch column {row.column}'} "
-            f"(R² {row.r2:.2f})"
-            for row in strong[strong.component == name].itertuples()
-            if row.column in artefacts
-        ]
-        if not weights.any():
-            reasons.append("is empty")
-        elif not solution.sizes[q]:
-            reasons.append("is no sample's largest component, so its cluster is empty")
-        elif lopsided[q]:
-            top = weights.max() / weights.sum()
-            reasons.append(f"is {top:.0%} one sample, {data.samples[weights.argmax()]}")
-        elif solution.sizes[q] == 1 and len(weights) > 10 * len(solution.H):
-            only = data.samples[(solution.clusters == q).argmax()]
-            reasons.append(f"is the largest component of just one sample, {only}")
-        result.append("; ".join(reasons))
-    return result

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from sparsenmf.settings.stages import DEPTH
 from sparsenmf.statistics import donors as by_donor
-from sparsenmf.statistics.associations import DEPTH, with_fdr
+from sparsenmf.statistics.associations import with_fdr
 
 _MOST_LEVELS = 40
 _HEADINGS = ["column", "level", "against", "component", "effect", "low", "high", "p_value"]

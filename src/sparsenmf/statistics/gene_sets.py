@@ -5,21 +5,21 @@ from scipy import stats
 
 from sparsenmf.data import feature_names
 from sparsenmf.data.gene_set_files import GeneSets
-from sparsenmf.settings.stages import NAMED_BELOW
+from sparsenmf.settings.thresholds import NAMED_BELOW
 
 _MOST_LISTED = 50  # sets for each component or group
 
 
-def gene_set_table(effects: pd.DataFrame, sets: GeneSets, count: int) -> pd.DataFrame:
-    """Test the `count` leading genes of each column of `effects`, by the hypergeometric law.
+def gene_set_table(scores: pd.DataFrame, sets: GeneSets, count: int) -> pd.DataFrame:
+    """Test the `count` leading genes of each column of `scores`, by the hypergeometric law.
 
     The background is the genes that were measured, each counted once however many probes it has.
     """
-    genes = pd.Series(sets.genes, effects.index)
-    is_down = [feature_names.direction_of(name) == " (down)" for name in effects.index]
-    genes = genes[genes != ""].drop(effects.index[is_down], errors="ignore")
+    genes = pd.Series(sets.genes, scores.index)
+    is_down = [feature_names.direction_of(name) == " (down)" for name in scores.index]
+    genes = genes[genes != ""].drop(scores.index[is_down], errors="ignore")
     rows = []
-    for owner, column in effects.loc[genes.index].items():
+    for owner, column in scores.loc[genes.index].items():
         raised = column[column > 0].sort_values(ascending=False, kind="stable")
         markers = set(genes[raised.index].unique()[:count])
         for name, members in sets.members.items():

@@ -9,24 +9,22 @@ from sparsenmf.data.margins import reciprocal
 from sparsenmf.fits.leading_features import leaders, marker_scores
 from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.statistics.group_contrast import GroupContrast
 
 
-def effects(data: Prepared, shares: ndarray, groups: ndarray) -> tuple[ndarray, ndarray]:
-    """Return each feature's effect in each component and in each group, in standard deviations.
+def effects(data: Prepared, shares: ndarray, groups: ndarray) -> tuple[ndarray, GroupContrast]:
+    """Return each feature's effect in each component, and its contrast in each group.
 
-    A component's is the regression of the standardised feature on the samples' shares (Kotliar et
-    al. 2019). A group's is its mean less that of all other samples.
+    A component's effect is the regression of the standardised feature on the samples' shares
+    (Kotliar et al. 2019). One pass over the data serves both.
     """
     members = groups == np.arange(groups.max() + 1)[:, None]
-    weights = np.vstack([shares, members])
-    sums, means, deviations = data.moments(weights)
-    centred = (sums - np.outer(means, weights.sum(axis=1))) * reciprocal(deviations)[:, None]
-    centred[deviations == 0] = 0
+    sums, means, deviations = data.moments(np.vstack([shares, members]))
     k = len(shares)
-    sizes = members.sum(axis=1)
-    others = len(groups) - sizes
-    of_groups = centred[:, k:] * (reciprocal(sizes) + reciprocal(others))
-    return centred[:, :k] @ np.linalg.pinv(shares @ shares.T, hermitian=True), of_groups
+    centred = (sums[:, :k] - np.outer(means, shares.sum(axis=1))) * reciprocal(deviations)[:, None]
+    centred[deviations == 0] = 0
+    of_components = centred @ np.linalg.pinv(shares @ shares.T, hermitian=True)
+    return of_components, GroupContrast.of(sums[:, k:], members, means, deviations)
 
 
 def _ranks(scores: ndarray) -> ndarray:
@@ -68,11 +66,13 @@ def marker_table(data: Prepared, model: Model, effect: ndarray, count: int) -> p
 
 
 def group_marker_table(
-    data: Prepared, names: list[str], effect: ndarray, count: int
+    data: Prepared, names: list[str], contrast: GroupContrast, count: int
 ) -> pd.DataFrame:
-    """Tabulate the features that are highest in each group."""
-    lists = leaders(effect, count)
-    return _listing(data, "group", names, lists).assign(effect=effect[_cells(lists)])
+    """Tabulate each group's markers by their effect, and after them its other raised features."""
+    lists = leaders(contrast.priority, count)
+    cells = _cells(lists)
+    table = _listing(data, "group", names, lists)
+    return table.assign(effect=contrast.effect[cells], is_marker=contrast.is_marker[cells])
 
 
 def effect_table(data: Prepared, owners: list[str], effect: ndarray) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy import ndarray
 from scipy import stats
 
+from sparsenmf.data.categories import natural_order
 from sparsenmf.data.follow_up import FollowUp
 from sparsenmf.data.labelled import Columns
 from sparsenmf.settings.stages import Sheets
@@ -17,7 +18,7 @@ _NEED_REPLICATES = ["low", "high", "chi2", "p_value", "fdr"]
 
 def _members(times: ndarray, names: ndarray) -> dict[str, ndarray]:
     known = ~np.isnan(times) & (names != "")
-    ordered = sorted(set(names[known].tolist()), key=lambda name: (len(name), name))
+    ordered = sorted(set(names[known].tolist()), key=natural_order)
     return {name: known & (names == name) for name in ordered}
 
 

@@ -22,7 +22,7 @@ def from_images(images: np.ndarray) -> LabelledMatrix:
     matrix = LabelledMatrix(values, numbered("pixel", len(values)), numbered("image", count))
     matrix.image_shape = shape
     matrix.notes.append(
-        f"Took the first axis for the images: {count:,} of {shape[0]} × {shape[1]}."
+        f"The array was read as {count:,} images of {shape[0]} × {shape[1]} pixels."
     )
     return matrix
 

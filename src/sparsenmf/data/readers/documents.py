@@ -48,9 +48,10 @@ def count_terms(
     matrix = LabelledMatrix(
         counts.T, terms, names, {}, columns | {EXCERPT: excerpts}, are_words=True
     )
-    phrases = f", and runs of up to {options.ngrams} of them" if (options.ngrams or 1) > 1 else ""
+    phrases = f", and phrases of up to {options.ngrams} words" if (options.ngrams or 1) > 1 else ""
     matrix.notes.append(
-        f"Counted words of two or more characters, less {len(dropped):,} stop words{phrases}."
+        f"We counted words of two or more characters{phrases}. A list of {len(dropped):,} stop "
+        "words was left out."
     )
     return matrix
 
@@ -86,7 +87,9 @@ def read_documents(folder: Path, options: Reading) -> LabelledMatrix:
     matrix = count_terms(list(map(text_of, documents)), names, columns, options)
     if skipped:
         quoted = examples([path.name for path in skipped])
-        matrix.notes.append(f"Skipped {len(skipped):,} of the files, as not plain text.{quoted}")
+        matrix.notes.append(
+            f"We skipped {len(skipped):,} of the files, which are not plain text.{quoted}"
+        )
     return matrix
 
 
@@ -127,7 +130,7 @@ def read_table_of_texts(path: Path, options: Reading) -> LabelledMatrix:
         is_first = start is rows[0]
         rows = rows[rows.index(start) :]
         if not is_first:
-            sheet.notes.append(f"Skipped as titles: the lines above line {start.line}.")
+            sheet.notes.append(f"The lines above line {start.line} were skipped as titles.")
     else:
         _, rows = trimmed(sheet, options.header)
     for row in rows if options.short_header is None else []:

@@ -103,7 +103,7 @@ def trimmed(sheet: Sheet, header: bool | int | None) -> tuple[list[Row], list[Ro
     remarks = [row for row in rows[start:end] if _is_remark(row, width)] + rows[end:]
     table = [row for row in rows[start:end] if not _is_remark(row, width)]
     if skipped := rows[:start] + remarks:
-        sheet.notes.append(f"Skipped as titles or comments: {_lines(skipped)}.")
+        sheet.notes.append(f"We skipped the titles or comments on {_lines(skipped)}.")
     if not table:
         raise InputError("it holds no table.")
     # As when a table starts at B2.
@@ -195,7 +195,7 @@ def _note_the_sides(body: list[Row], width: int, are_notes: bool, notes: list[st
             )
     if beside:
         first = " ".join(beside[0].cells[width:]).strip()
-        notes.append(f"Left out as side notes: {_lines(beside)}.{examples([first])}")
+        notes.append(f"We left out the side notes on {_lines(beside)}.{examples([first])}")
 
 
 def grid_of(rows: list[Row], has_header: bool, options: Reading, notes: list[str]) -> Grid:
@@ -215,7 +215,7 @@ def grid_of(rows: list[Row], has_header: bool, options: Reading, notes: list[str
         raise InputError("it has a header, but no rows of values.")
     if len(body) < len(rows) - 1:
         repeats = [row for row in rows[1:] if row.joined == header.joined]
-        notes.append(f"Skipped as repeats of the header: {_lines(repeats)}.")
+        notes.append(f"We skipped the repeats of the header on {_lines(repeats)}.")
     lacks_corner = options.short_header
     if lacks_corner is None:
         lacks_corner = _lacks_corner(header, body)

@@ -88,8 +88,7 @@ def _chosen(layers: dict[str, LayerValues], options: Reading) -> tuple[str, list
             raise InputError(f"X holds no counts. Set `layer` to one of {some_of(whole)}.")
     if name not in layers:
         raise InputError(f"set `layer` to one of its layers: {some_of(list(layers), 20)}.")
-    note = f'Read the layer "{name}", of {some_of(list(layers))} (see `layer`).'
-    return name, [note] if len(layers) > 1 else []
+    return name, [f'The layer "{name}" was read, as `layer` asks.'] if name != "X" else []
 
 
 def layer_in_memory(adata: "AnnData", options: Reading) -> Layer:

@@ -75,7 +75,9 @@ def further_headers(rows: list[Row], is_named: bool, notes: list[str]) -> tuple[
     chosen = header if is_named else next(iter(candidates), header)
     others = [row for row in (header, *further) if row is not chosen]
     lines = ", ".join(str(row.line) for row in others)
-    notes.append(f"The names are on line {chosen.line}. Further header lines, not data: {lines}.")
+    notes.append(
+        f"The names were taken from line {chosen.line}. These lines are further headers: {lines}."
+    )
     described = {row.first or f"line {row.line}": row.cells for row in others}
     return [chosen, *rows[1 + len(further) :]], described
 

@@ -107,7 +107,8 @@ def counted(rows: list[Row], notes: list[str]) -> LabelledMatrix:
             f"substitutions have a context.\n{_MAKE_A_CATALOGUE}"
         )
     notes.append(
-        f"Counted the MAF's {len(seen):,} single-base substitutions. Left out {others:,} other "
+        f"We counted the MAF's {len(seen):,} single-base substitutions, and left out {others:,} "
+        "other "
         f"mutations, {repeats:,} repeated ones and {unplaced:,} without a context."
     )
     features = list(channels.ALL_SUBSTITUTIONS)

@@ -109,8 +109,9 @@ def oriented(matrix: LabelledMatrix, usual: str, options: Reading, source: str) 
     if not options.id_column and feature_names.blank_places(matrix.features):
         matrix = feature_names.keyed_by_ids(matrix)
     matrix.source = matrix.source or source
-    size = f"{len(matrix.features):,} features × {n:,} samples"
-    matrix.notes = [f"Read {size} from {source} (`orientation: {orientation}`).", *matrix.notes]
+    size = f"{len(matrix.features):,} features and {n:,} samples"
+    note = f"We read {size} from {source} (`orientation: {orientation}`)."
+    matrix.notes = [note, *matrix.notes]
     return matrix
 
 

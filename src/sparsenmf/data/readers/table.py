@@ -59,12 +59,17 @@ def _notes(grid: Grid, matrix: LabelledMatrix, ids: list[int], has_names: bool) 
     lacking = ["column names"] * (not grid.has_header) + ["row names"] * (not has_names)
     if lacking:
         absent = " or ".join(lacking)
-        notes.append(f"The file has no {absent}: they are numbered (see `header`, `row_names`).")
+        notes.append(
+            f"The file has no {absent}, so we numbered them (see `header` and `row_names`)."
+        )
     if ids not in ([], [0]):
         headings = some_of([grid.headings[place] for place in ids])
         notes.append(f"The rows are named by {headings} (see `id_column`).")
     if matrix.feature_columns:
-        notes.append(f"Kept apart as annotations: {some_of(list(matrix.feature_columns), 12)}.")
+        notes.append(
+            "These columns are annotations, and were not fitted: "
+            f"{some_of(list(matrix.feature_columns), 12)}."
+        )
     if dates := [name for name in matrix.features if _DATE.fullmatch(name)]:
         notes.append(f"A spreadsheet may have turned gene names into dates: {some_of(dates)}.")
     return notes
@@ -105,7 +110,10 @@ def matrix_of(
     if measure is not None:
         numeric = [measure]
         samples = [sample]
-        notes.append(f'It holds one sample: read "{grid.headings[measure]}" (see `layer`).')
+        notes.append(
+            f'The file holds one sample, whose column "{grid.headings[measure]}" was read (see '
+            "`layer`)."
+        )
 
     matrix = LabelledMatrix(
         values=values_of(numeric),

@@ -23,7 +23,7 @@ def only_genes(matrix: LabelledMatrix, feature_types: list[str]) -> LabelledMatr
     """Leave out the features that 10x does not mark as genes, such as antibodies."""
     genes = np.array([each == _GENES for each in feature_types], bool)
     if genes.any() and not genes.all():
-        matrix.notes.append(f"{(~genes).sum():,} features that are not genes were left out.")
+        matrix.notes.append(f"We left out {(~genes).sum():,} rows that are not gene expression.")
         return matrix.with_features(genes)
     return matrix
 

@@ -58,7 +58,9 @@ def without_summaries(matrix: LabelledMatrix) -> LabelledMatrix:
     found = _summaries(matrix.features)
     if found.any():
         names = some_of([matrix.features[place] for place in np.flatnonzero(found)])
-        matrix.notes.append(f"Set aside, since they count the reads of no gene: {names}.")
+        matrix.notes.append(
+            f"These rows count reads that belong to no gene, and were left out: {names}."
+        )
     return matrix.with_features(~found)
 
 

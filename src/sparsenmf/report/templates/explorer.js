@@ -1,6 +1,6 @@
 (() => {
   const part = (name) => document.getElementById(`explorer-${name}`);
-  const fronts = JSON.parse(part("data").textContent);
+  const { fronts, samples, component } = JSON.parse(part("data").textContent);
   const options = { displayModeBar: false, responsive: true };
   const font = { family: "system-ui, sans-serif" };
   const starSize = 14;
@@ -32,12 +32,12 @@
     }
     part("rank-one").textContent = front.rank_one?.toFixed(2);
     part("beyond").hidden = point.beyond === null;
-    return Plotly.react(part("front"), traces, {
+    Plotly.react(part("front"), traces, {
       font,
       showlegend: false,
       hovermode: "closest",
       margin: { t: 10, r: 10, b: 45, l: 50 },
-      xaxis: { title: { text: "Share of non-zeros in H" }, fixedrange: true },
+      xaxis: { title: { text: "Share of the scores that are not zero" }, fixedrange: true },
       yaxis: { title: { text: "Explained share" }, fixedrange: true },
     }, options);
   }
@@ -62,7 +62,7 @@
       height: 110 + 26 * point.terms.length,
       margin: { t: 10, r: 10, b: 50, l: 50 },
       xaxis: {
-        title: { text: "Memberships (H) of the samples" },
+        title: { text: `The ${samples}' scores` },
         tickvals: classes.map((name) => (front.labels.indexOf(name) + front.labels.lastIndexOf(name)) / 2),
         ticktext: classes.map(plain),
         automargin: true,
@@ -73,18 +73,25 @@
     }, options);
   }
 
+  const chosenFront = () => fronts.find((each) => each.title === address.get("front")) ?? fronts[0];
+  let drawn;
+
   function show() {
-    const front = fronts[part("choice").selectedIndex];
-    part("point").max = front.points.length;
-    const number = Number(part("point").value);
+    const front = chosenFront();
+    const asked = Number(address.get("point"));
+    const number = front.points[asked - 1] ? asked : 1 + front.points.findIndex((each) => each.knee);
     const point = front.points[number - 1];
-    part("facts").textContent =
-      `Point ${number}${point.knee ? " (the knee)" : ""}: ${percent(point.nonzero)} non-zero, ` +
-      `explained share ${point.explained.toFixed(3)}` +
-      (point.beyond === null ? "" : ` (${point.beyond.toFixed(3)} of what lies beyond rank 1)`) +
-      `, distance ${point.distance.toPrecision(5)}` +
-      (point.purity === null ? "" : `, purity ${point.purity.toFixed(3)}`) +
-      `; ${point.unassigned} samples unassigned.`;
+    part("choice").selectedIndex = fronts.indexOf(front);
+    Object.assign(part("point"), { max: front.points.length, value: number });
+    if (point === drawn) return;
+    drawn = point;
+    part("facts").textContent = [
+      `Point ${number}${point.knee ? " (the knee)" : ""} has ${percent(point.nonzero)} non-zero scores,`,
+      `and an explained share of ${point.explained.toFixed(3)}.`,
+      point.beyond !== null && `Of what a single ${component} leaves, it explains ${point.beyond.toFixed(3)}.`,
+      `Its distance from the data is ${point.distance.toPrecision(5)}${point.purity === null ? "" : `, and its purity is ${point.purity.toFixed(3)}`}.`,
+      point.unassigned && `It leaves ${point.unassigned} of the ${samples} with no ${component}.`,
+    ].filter(Boolean).join(" ");
     part("export").textContent = front.export.replace("{}", number);
     part("terms").replaceChildren();
     point.terms.forEach((terms, q) => {
@@ -93,37 +100,33 @@
       row.insertCell().textContent = terms.join(", ") || "(empty)";
     });
     drawMemberships(front, point);
-    return drawFront(front, point);
-  }
-
-  function showKnee() {
-    const { points } = fronts[part("choice").selectedIndex];
-    part("point").max = points.length;
-    part("point").value = 1 + points.findIndex((each) => each.knee);
-    return show();
+    drawFront(front, point);
   }
 
   // Plotly's own choice among points that overlap is not the nearest, and a finger is not exact.
   function pick(event) {
-    const { points } = fronts[part("choice").selectedIndex];
+    const { points } = chosenFront();
     const marks = part("front").querySelector(".trace").querySelectorAll(".point");
     const distances = Array.from(marks, (mark, place) => {
       const box = mark.getBoundingClientRect();
       const distance = Math.hypot(box.x + box.width / 2 - event.clientX, box.y + box.height / 2 - event.clientY);
       return points[place].knee && distance <= starSize / 2 ? -1 : distance;
     });
-    part("point").value = 1 + distances.indexOf(Math.min(...distances));
-    show();
+    address.set({ point: 1 + distances.indexOf(Math.min(...distances)), at: "cost" });
   }
 
   fronts.forEach((front) => part("choice").add(new Option(front.title)));
-  part("choice").addEventListener("change", showKnee);
-  part("point").addEventListener("input", show);
-  // After Back, a browser may set the controls again without an event.
-  window.addEventListener("pageshow", () => setTimeout(show));
+  part("choice").addEventListener("change", () => address.set({ front: part("choice").value, point: "", at: "cost" }));
+  // One drag of the slider is one step for Back.
+  let isDragged = false;
+  part("point").addEventListener("input", () => {
+    address.set({ point: part("point").value, at: "cost" }, isDragged);
+    isDragged = true;
+  });
+  part("point").addEventListener("change", () => (isDragged = false));
   // The click that Plotly makes of a tap has no position.
   let pressed;
   part("front").addEventListener("pointerdown", (event) => (pressed = event));
   part("front").addEventListener("click", () => pick(pressed));
-  showKnee();
+  address.follow(show);
 })();

@@ -1,23 +1,23 @@
 // What the search shows of a reference: one sample's signatures, or one signature's samples.
-function exposureViews({ samples, exposures }, element, unpacked) {
+function exposureEntries({ samples, exposures, nouns }, { element, unpacked, counted }) {
   const { signatures, artefacts, rows, profiles } = exposures;
   const MOST_LISTED = 1000;
   const observed = unpacked(profiles?.observed, Uint32Array);
-  const totalOf = (sample) => rows[sample].reduce((sum, [, amount]) => sum + amount, 0);
-  const counted = (count) => `${count.toLocaleString("en")} sample${count === 1 ? "" : "s"}`;
+  const totalOf = (sample) => rows[sample].reduce((sum, [, , amount]) => sum + amount, 0);
+  const capital = (noun) => noun[0].toUpperCase() + noun.slice(1);
   const titleOf = (place) => signatures[place] + (artefacts[place] ? " (possible artefact)" : "");
 
   // `entries` are a name, a sample, and one of that sample's rows.
   function table(heading, entries) {
     const box = Object.assign(document.createElement("div"), { className: "scroll tall" });
     const made = element("table", "", box);
-    const lines = [[heading, "Exposure", "Share", ...(entries[0][2].length > 2 ? ["95% interval"] : [])]];
-    for (const [name, sample, [, amount, ...ends]] of entries) {
+    const lines = [[heading, "Amount", "Share", ...(entries[0][2].length > 3 ? ["95% interval"] : [])]];
+    for (const [name, sample, [, share, amount, ...ends]] of entries) {
       const total = totalOf(sample);
       const digits = total >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 2 };
       const shown = (number) => number.toLocaleString("en", digits);
       const interval = ends.length ? [ends.map(shown).join(" to ")] : [];
-      lines.push([name, shown(amount), `${Math.round((100 * amount) / total)}%`, ...interval]);
+      lines.push([name, shown(amount), `${share}%`, ...interval]);
     }
     lines.forEach((cells, line) => {
       const row = element("tr", "", made);
@@ -36,7 +36,7 @@ function exposureViews({ samples, exposures }, element, unpacked) {
   function profile(sample) {
     const { channels, colours, reference } = profiles;
     const counts = observed.subarray(sample * channels.length, (sample + 1) * channels.length);
-    const fitted = channels.map((_, c) => rows[sample].reduce((sum, [q, amount]) => sum + amount * reference[q][c], 0));
+    const fitted = channels.map((_, c) => rows[sample].reduce((sum, [q, , amount]) => sum + amount * reference[q][c], 0));
     const highest = Math.ceil(Math.max(...counts, ...fitted));
     const step = 660 / channels.length;
     const svg = shape("svg", { viewBox: "0 0 720 260", class: "profile", role: "img", "aria-label": "The observed and the fitted profile." });
@@ -60,32 +60,33 @@ function exposureViews({ samples, exposures }, element, unpacked) {
   }
 
   function aboutSample(sample) {
-    if (!rows[sample]) return ["Its signatures are in the table of exposures."];
-    if (!rows[sample].length) return ["It has none of the signatures."];
-    const own = [...rows[sample]].sort((first, second) => second[1] - first[1]);
+    if (!rows[sample]) return [`Its ${nouns.components} are in the table of amounts beside this page.`];
+    if (!rows[sample].length) return [`It has none of the reference's ${nouns.components}.`];
+    const own = [...rows[sample]].sort((first, second) => second[2] - first[2]);
     return [
       exposures.too_few[sample] && "It has too few mutations to be assigned, so this is a guess.",
-      table("Signature", own.map((row) => [titleOf(row[0]), sample, row])),
-      `The fit has a cosine of ${exposures.cosines[sample].toFixed(3)}.${exposures.unexplained[sample] ? " The reference does not explain this sample." : ""}`,
+      table(capital(nouns.component), own.map((row) => [titleOf(row[0]), sample, row])),
+      `The fit has a cosine similarity of ${exposures.cosines[sample].toFixed(3)}.${exposures.unexplained[sample] ? ` The reference does not explain this ${nouns.sample}.` : ""}`,
       profiles && profile(sample),
     ];
   }
 
   function aboutSignature(place) {
-    const shareOf = ([, sample, row]) => row[1] / totalOf(sample);
+    const shareOf = ([, sample, row]) => row[2] / totalOf(sample);
     const found = rows
       .map((own, sample) => [samples[sample], sample, own.find(([q]) => q === place)])
       .filter(([, sample, row]) => row && !exposures.too_few[sample])
       .sort((first, second) => shareOf(second) - shareOf(first));
-    if (!found.length) return ["It is likely in no sample."];
-    const firm = found.filter(([, , row]) => row[2] > 0).length;
+    if (!found.length) return [`It is likely in no ${nouns.sample}.`];
+    const firm = found.filter(([, , row]) => row[3] > 0).length;
     const among = rows.length < samples.length ? ` of the first ${rows.length.toLocaleString("en")}` : "";
     return [
-      `It is likely in ${counted(found.length)}${among}.${found[0][2].length > 2 ? ` Its interval excludes zero in ${counted(firm)}.` : ""}`,
-      found.length > MOST_LISTED && `These are the ${counted(MOST_LISTED)} with the largest shares.`,
-      table("Sample", found.slice(0, MOST_LISTED)),
+      `It is likely in ${counted(found.length, "sample")}${among}.${found[0][2].length > 3 ? ` Its interval excludes zero in ${counted(firm, "sample")}.` : ""}`,
+      found.length > MOST_LISTED && `These are the ${counted(MOST_LISTED, "sample")} with the largest shares.`,
+      table(capital(nouns.sample), found.slice(0, MOST_LISTED)),
     ];
   }
 
-  return { signatures, titleOf, aboutSample, aboutSignature };
+  const known = { heading: `${nouns.components} of the reference`, names: [signatures], titleOf, about: aboutSignature };
+  return { aboutSample, kinds: [known] };
 }

@@ -8,9 +8,33 @@
     dialog.showModal();
   }
 
+  function reveal(id) {
+    const target = id && document.getElementById(id);
+    if (!target) return;
+    if (target.matches("details")) target.open = true;
+    target.scrollIntoView();
+  }
+
+  // A link within the page changes one part of the address, and keeps the rest.
+  function followLink(event) {
+    const link = event.target.closest("a[href^='#']");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    const hash = link.getAttribute("href").slice(1);
+    const asked = Object.fromEntries(new URLSearchParams(hash));
+    address.set(hash.includes("=") ? { q: "", sample: "", at: "lookup-results", ...asked } : { at: hash });
+    reveal(address.get("at"));
+  }
+
   document.addEventListener("click", enlarge);
+  document.addEventListener("click", followLink);
   document.addEventListener("keydown", enlarge);
   dialog.addEventListener("click", () => dialog.close());
+  window.addEventListener("load", () => {
+    const isNew = performance.getEntriesByType("navigation")[0]?.type === "navigate";
+    const asked = address.get("q") || address.get("sample") ? "lookup-results" : address.get("point") && "cost";
+    if (isNew) reveal(address.get("at") || asked);
+  });
   window.addEventListener("beforeprint", () => {
     for (const folded of document.querySelectorAll("details")) folded.open = true;
   });
