@@ -68,7 +68,7 @@ def browser():
         yield playwright.chromium.launch(executable_path=executable)
 
 
-@pytest.fixture(params=[1200, 390], ids=["desktop", "phone"])
+@pytest.fixture(params=[1280, 390], ids=["desktop", "phone"])
 def opened(request, browser):
     """Opens a page with no network, and afterwards checks its errors and its width."""
     problems = []

@@ -37,7 +37,7 @@ def test_the_docs_and_the_schema_know_every_key_and_method():
     lines = (ROOT / "docs/config.md").read_text().splitlines()
     first_cells = " ".join(line.split("|")[1] for line in lines if line.startswith("|"))
     assert not [key for key in [*keys, *PRESETS] if f"{key}`" not in first_cells]
-    methods = (ROOT / "docs/methods.md").read_text()
+    methods = (ROOT / "docs/solvers.md").read_text()
     assert not [name for name in METHODS if f"`{name}`" not in methods]
 
 
@@ -57,6 +57,18 @@ def test_the_reproductions_page_names_real_files_and_rules():
     rules = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
     named = set(re.findall(r"\| `(\w+)` \|$", page, re.M))
     assert named and named <= set(re.findall(r"(?:rule|as) (\w+)(?: with)?:", rules))
+
+
+def test_the_manuals_links_lead_to_real_pages_and_headings():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.+)", page.read_text(), re.M)
+        return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
+        for path, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            assert not anchor or anchor in anchors(target), (page.name, path, anchor)
 
 
 def test_the_ablation_patches_names_that_exist():

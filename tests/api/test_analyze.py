@@ -94,8 +94,9 @@ def test_annotate_matches_by_name(adata):
 def test_it_shows_itself_and_leaves_matplotlib_alone(frame, tmp_path, capsys):
     before = copy.deepcopy(dict.copy(mpl.rcParams))
     answer = analyze(frame, **QUICK | {"progress": True})
-    assert "Surveying rank 3" in capsys.readouterr().err
-    assert "k = 3" in repr(answer) and answer.tables["markers"].name[0] in repr(answer)
+    assert "Trying k = 3" in capsys.readouterr().err
+    assert "We found 3 " in repr(answer)
+    assert answer.tables["leading_features"].name[0] in repr(answer)
     assert answer.plot()._repr_png_().startswith(b"\x89PNG")
     answer.save(tmp_path / "a")
     assert dict.copy(mpl.rcParams) == before

@@ -32,7 +32,7 @@ def answer(tmp_path_factory):
         "--set=reference=tiny.csv",
         *TINY_FLAGS,
     ]
-    assert "Read 60 features × 24 samples" in command_line(
+    assert "We read 60 features and 24 samples" in command_line(
         folder, "run", "tiny.csv", *flags, "--out", "my out"
     )
     return folder / "my out" / ANSWER

@@ -53,7 +53,7 @@ def written(tmp_path, text, name="m.tsv"):
         ("corpus.mm", {}, (60, 240), "row1", "column1", ""),
         ("uint.mtx", {}, (2, 3), "row1", "column1", ""),
         ("semi_desc.csv", {}, (3, 2), "A", "s1", "desc"),
-        ("tcga2.tsv", {}, (3, 2), "?|100", "TCGA-1", "not data: 2"),
+        ("tcga2.tsv", {}, (3, 2), "?|100", "TCGA-1", "further headers: 2"),
     ],
 )
 def test_shapes_and_names(name, keys, shape, feature, sample, note):

@@ -50,7 +50,7 @@ def test_any_two_namings_are_matched_gene_for_gene(first, second, order):
 def test_symbols_match_where_ids_do_not(heading):
     found = match(Names(IDS, {heading: SYMBOLS}), Names(SYMBOLS[3:], {}))
     assert found.places.tolist() == [-1] * 4 + list(range(1, 57))  # two genes are Tbce
-    assert found.note("its") == "Matched 56 of its 60 features by symbols."
+    assert found.note("its") == "We matched 56 of its 60 features by symbols."
 
 
 def test_what_is_no_symbol_and_no_version():
@@ -112,7 +112,7 @@ def test_an_answer_annotates_and_scores_any_naming(fitted, tmp_path, naming):
     assert (adata.varm["W"] == answer.W.to_numpy()[::-1]).all()
     scored = project(model, tmp_path / "new.h5ad")
     np.testing.assert_allclose(scored.H, answer.H, rtol=1e-6, atol=1e-8)
-    assert any("Matched 60 of the model's 60 features" in note for note in scored.notes)
+    assert any("We matched 60 of the model's 60 features" in note for note in scored.notes)
 
 
 def test_assign_joins_files_and_matches_a_reference_by_symbols(tmp_path, rng):
@@ -122,7 +122,7 @@ def test_assign_joins_files_and_matches_a_reference_by_symbols(tmp_path, rng):
         table.to_csv(tmp_path / f"{name}.csv")
     found = assign(str(tmp_path / "*.csv"), reference, intervals=False)
     np.testing.assert_allclose(found.H.loc[["a", "b"]], [[700.5, 0], [200.5, 900.5]], atol=1e-3)
-    assert "The reference has 56 of the 56 features, by symbols." in found.notes
+    assert "The reference has 56 of the 56 features, matched by symbols." in found.notes
 
 
 def test_the_enrichment_files_hold_plain_symbols(tmp_path):

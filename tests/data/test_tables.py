@@ -72,7 +72,7 @@ def test_samples_in_rows(tmp_path):
     assert_clean(matrix)
     assert (
         matrix.sample_columns == {"class": ["x", "y", "x"]}
-        and "3 features × 3 samples" in matrix.notes[0]
+        and "3 features and 3 samples" in matrix.notes[0]
     )
 
 
@@ -141,7 +141,7 @@ def test_labels_are_matched_by_name(tmp_path, text):
     assert list(read_sample_sheet(tmp_path / "l.csv", ["007", "7", "c"], notes).values()) == [
         ["x", "", "y"]
     ]
-    assert 'not listed: "7"' in notes[0] and 'not in the matrix: "z"' in notes[1]
+    assert 'no row for 1 sample: "7"' in notes[0] and 'lacks 1 of its names: "z"' in notes[1]
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def test_the_headline_names_the_solid_groups(rng):
     profiles = answer.tables["group_profiles"]
     assert list(profiles.solid) == [False, False, True]
     assert list(profiles.mixes_with) == ["G2", "G1", ""]
-    assert "Solid groups: G3." in answer.summary["headline"][0]["reason"]
+    assert answer.summary["headline"][0]["reason"].startswith("G3 is solid")
 
 
 @pytest.mark.parametrize("family", FAMILIES)

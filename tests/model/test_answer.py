@@ -12,9 +12,9 @@ from sparsenmf.fits.scores import purity
 from sparsenmf.model.new_features import absence
 from sparsenmf.model.projection import project
 from sparsenmf.model.saved_model import Model
-from sparsenmf.settings.stages import Answering, Sheets
+from sparsenmf.settings.stages import DEPTH, Answering, Sheets
 from sparsenmf.signatures import naming
-from sparsenmf.statistics import associations
+from sparsenmf.statistics import associations, flags
 
 
 def result_of(data, **keys):
@@ -91,11 +91,12 @@ def test_batches_depth_and_single_samples_are_flagged(three_groups, rng):
     sheets = Sheets(batch=["plate"])
     table = associations.of_components(data, found, sheets)
     assert table.query("column == 'age'").r2.max() < 0.2
-    flags = associations.flags(data, found, table, ["plate", associations.DEPTH], sheets)
-    assert "batch column plate" in flags[0] and "the depth" in flags[1] and not flags[2]
-    assert not associations.flags(data, found, table, [], sheets)[0]
+    tests = table[table["of"] == "component"]
+    flagged = flags.following(tests, ["plate", DEPTH], sheets)
+    assert {(each.owner, each.cause) for each in flagged} == {("C1", "batch"), ("C2", "depth")}
+    assert not flags.following(tests, [], sheets) and not flags.lopsided(found, data.samples)
     lopsided = replace(found, H=found.H + 1e7 * (np.arange(40) == 4))
-    assert "one sample, column5" in associations.flags(data, lopsided, table, [], sheets)[2]
+    assert [each.name for each in flags.lopsided(lopsided, data.samples)] == ["column5"] * 3
 
 
 def test_a_reference_is_matched_by_name(three_groups, tmp_path):

@@ -46,7 +46,9 @@ def test_the_groups_agree_with_er_status_on_another_platform(vdx):
 
 
 def test_a_shifted_cohort_is_asked_about_and_then_keeps_its_proliferation(vdx):
-    with pytest.raises(InputError, match=r"(?s)shifted.*recentre: true.*like mix.*recentre: false"):
+    with pytest.raises(
+        InputError, match=r"(?s)shifted.*recentre: true.*mix.*recentre: false"
+    ):
         project(vdx, breast("expo.csv.gz"))
     effects = vdx.tables["effects"].set_index("name").filter(regex="^C")
     proliferation = effects.loc[["PTTG1"]].mean().idxmax()
@@ -132,9 +134,9 @@ def test_a_cohort_has_a_page_and_the_report_links_it(saved):
     assert 'href="cohorts/nki/report.html"' in (saved / "report.html").read_text()
     assert "breast_cohorts" not in (saved / "report.html").read_text()
     page = (saved / "cohorts/nki/report.html").read_text()
-    for part in ("2 of the model's 2 groups", "like mix", "Against the labels", "Hazard ratios"):
+    for part in ("2 of the model's 2 groups", "similar mix", "Your labels", "Hazard ratios"):
         assert part in page
-    assert "Left out for lack of a time or a status: 4." in page and "NKI_123" not in page
+    assert "We left out 4 more, which lack a time" in page and "NKI_123" not in page
     assert json.loads((saved / "cohorts/nki/projection.json").read_text())["version"] == 1
 
 

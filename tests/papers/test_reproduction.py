@@ -193,6 +193,7 @@ def verdict_on_pgds_error(folder):
     return cell_verdict(cells.query("method == 'pgd' and measure == 'error'").iloc[0])
 
 
+@pytest.mark.long
 def test_a_broken_solver_is_rerun_and_changes_the_verdicts(papers, copy, tmp_path):
     edited = edited_workflow(
         tmp_path, "src/sparsenmf/solvers/methods/pgd.py", "- sparseness *", "- sparseness / 4 *"
@@ -226,14 +227,14 @@ def test_the_explorer_follows_the_keyboard_and_the_mouse(papers, opened):
     facts, knee = page.locator("#explorer-facts"), int(page.input_value("#explorer-point"))
     assert "the knee" in facts.inner_text() and "cricket" in page.inner_text("#explorer-terms")
     page.press("#explorer-point", "ArrowRight")
-    assert facts.inner_text().startswith(f"Point {knee + 1}:")
+    assert facts.inner_text().startswith(f"Point {knee + 1} has")
     last = page.locator("#explorer-front .trace").first.locator(".point").last
     last.scroll_into_view_if_needed()
     box = last.bounding_box()
     page.mouse.move(box["x"] + 3, box["y"] + 3)
     page.wait_for_selector("#explorer-front .hovertext")
     page.mouse.click(box["x"] + 3, box["y"] + 3)
-    assert "explained share 1.000" in facts.inner_text() and "purity 0.9" in facts.inner_text()
+    assert all(part in facts.inner_text() for part in ("share of 1.000", "purity is 0.9"))
     page.select_option("#explorer-choice", index=3)
     assert page.locator("#explorer-terms tr").count() == 3
 
@@ -279,6 +280,20 @@ def test_the_page_in_the_repository_is_up_to_date(papers):
                     assert text == cell_text(cell)
                     stable += 1
     assert stable >= 48
+
+
+def test_the_address_keeps_the_front_and_the_point(papers, opened):
+    page = opened(papers / "results/report.html")
+    page.select_option("#explorer-choice", index=3)
+    at_the_knee = page.inner_text("#explorer-facts")
+    page.press("#explorer-point", "ArrowRight")
+    link, moved = page.url, page.inner_text("#explorer-facts")
+    page.go_back()
+    expect(page.locator("#explorer-facts")).to_have_text(at_the_knee)
+    page.goto("about:blank")
+    page.goto(link)
+    expect(page.locator("#explorer-facts")).to_have_text(moved)
+    assert moved != at_the_knee and page.locator("#explorer-terms tr").count() == 3
 
 
 def test_after_back_the_explorer_shows_the_front_that_it_names(papers, opened):

@@ -57,7 +57,7 @@ def stopped(job):
     return False
 
 
-@pytest.mark.parametrize("victim", ["job", "workflow"])
+@pytest.mark.parametrize("victim", [pytest.param("job", marks=pytest.mark.long), "workflow"])
 @pytest.mark.parametrize(
     "trial", [0, *(pytest.param(trial, marks=pytest.mark.long) for trial in range(1, 10))]
 )

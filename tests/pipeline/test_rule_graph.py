@@ -80,14 +80,14 @@ def assert_all_was_made(folder, part, monkeypatch):
         assert (folder / "results/report.html").stat().st_size > 1e6
         return
     page = (folder / ANSWER / "report.html").read_text()
-    assert all(part in page for part in ("Survival by group", "Tests by donor", "cohorts/again/"))
+    assert all(part in page for part in ("Kaplan–Meier curves", "Tests by donor", "cohorts/again/"))
     monkeypatch.chdir(folder)
     keys = STUDY | {"compare": False, "progress": False}
     assert_same_tables(folder, analyze(keys.pop("matrix"), **keys))
 
 
-# `make test` puts each rule through one of these two tests, and `make test-long` the other.
-@pytest.mark.parametrize("part", ["papers", pytest.param("study", marks=pytest.mark.long)])
+@pytest.mark.long
+@pytest.mark.parametrize("part", ["papers", "study"])
 def test_every_job_runs_in_a_minimal_shadow_folder(tmp_path, part, monkeypatch):
     write_study_files(tmp_path)
     write_config(tmp_path, part)
@@ -103,13 +103,9 @@ for each in workflow.rules:
     assert_all_was_made(tmp_path, part, monkeypatch)
 
 
-@pytest.mark.parametrize("part", ["study", pytest.param("papers", marks=pytest.mark.long)])
-def test_jobs_that_share_no_input_or_output_folder(tmp_path, part, monkeypatch):
+def run_without_a_shared_folder(tmp_path, storage):
     """The user's files and the results are only in the storage. Each job has its own copies."""
     program("rsync")
-    storage = tmp_path / "storage"
-    write_study_files(storage)
-    write_config(tmp_path, part, runs_per_job=100)  # so the search has a job for each rank
     snakemake(
         tmp_path,
         "--executor=cluster-generic",
@@ -123,6 +119,24 @@ def test_jobs_that_share_no_input_or_output_folder(tmp_path, part, monkeypatch):
         *("--shared-fs-usage", "persistence", "software-deployment", "sources", "source-cache"),
     )
     assert not (tmp_path / "results").exists()
+
+
+def test_a_small_matrix_needs_no_shared_folder(fresh, reference):
+    (storage := fresh.parent / "storage").mkdir()
+    for name in ("tiny.csv", "labels.csv"):
+        shutil.move(fresh / name, storage)
+    shutil.move(fresh / "mine.yaml", fresh.parent)
+    run_without_a_shared_folder(fresh.parent, storage)
+    assert tables(storage) == tables(reference)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("part", ["study", "papers"])
+def test_jobs_that_share_no_input_or_output_folder(tmp_path, part, monkeypatch):
+    storage = tmp_path / "storage"
+    write_study_files(storage)
+    write_config(tmp_path, part, runs_per_job=100)  # so the search has a job for each rank
+    run_without_a_shared_folder(tmp_path, storage)
     assert len(list(tmp_path.glob("nodes/*"))) > 10
     assert_all_was_made(storage, part, monkeypatch)
 

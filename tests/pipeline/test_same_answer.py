@@ -191,6 +191,7 @@ class Cut(Mu):
 """
 
 
+@pytest.mark.long
 def test_a_new_method_is_one_file_and_one_line(fresh, tmp_path):
     line = '    "cut": Method("cut", "Cut", "Cut", ("below",)),\n'
     edited = edited_workflow(

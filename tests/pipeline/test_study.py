@@ -23,7 +23,9 @@ def test_jobs_share_the_passes_and_give_what_one_process_does(fresh):
     configure(fresh, matrix="cells/donor*", labels="arms.csv", **keys)
     jobs = snakemake(fresh, "--cores=2")
     assert re.search(r"^read_files +2$", jobs, re.M) and re.search(r"^sweep +14$", jobs, re.M)
-    assert "donor01" not in (fresh / "logs/datasets/tiny/prepare.log").read_text().split("Read")[0]
+    assert (
+        "donor01" not in (fresh / "logs/datasets/tiny/prepare.log").read_text().split("We read")[0]
+    )
     assert " on shard " not in (fresh / "logs/datasets/tiny/answer.log").read_text()
     answer = analyze(f"{fresh}/cells/donor*", labels=fresh / "arms.csv", progress=False, **keys)
     assert_same_tables(fresh, answer)

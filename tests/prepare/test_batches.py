@@ -82,14 +82,15 @@ def test_classes_that_are_the_batches_are_not_erased_in_silence():
     classes = np.repeat(range(3), [10, 20, 30])
     answer = analysed(in_batches(classes, classes, 0, seed=0), preset="bulk", **ADJUSTED)
     [finding] = (each for each in answer.summary["headline"] if each["about"] == "batches")
-    assert "just the batches" in finding["claim"] and "cannot tell" in finding["reason"]
+    assert "just those batches" in finding["reason"] and finding["evidence"] == "weak"
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_noise_in_many_batches_gets_no_warning(seed):
     matrix = in_batches([0] * 100, np.repeat(range(10), 10), 0, seed)
     summary = analysed(matrix, preset="bulk", **ADJUSTED).summary
-    assert not summary["warnings"] and len(summary["headline"]) == 1
+    assert not summary["warnings"]
+    assert [each["evidence"] for each in summary["headline"]] == ["none", "clear", "clear"]
 
 
 def test_a_batch_is_compared_with_a_reference_of_bounded_size(rng, monkeypatch):

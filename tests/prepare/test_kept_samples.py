@@ -24,7 +24,7 @@ def test_the_answer_is_that_of_the_part_alone(sizes):
         matrix, labels=labels, keep_samples={"stage": [1, 2], "tumour": [True]}, **keys
     )
     alone = analysed(matrix.with_samples(kept), labels=list(np.array(labels)[kept]), **keys)
-    assert "`keep_samples` kept 50 of 100 samples." in found.summary["notes"]
+    assert "We kept 50 of the 100 samples (`keep_samples`)." in found.summary["notes"]
     for name in ("H", "groups", "samples", "group_confusion"):
         pd.testing.assert_frame_equal(found.tables[name], alone.tables[name], atol=1e-6)
 

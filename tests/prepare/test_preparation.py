@@ -115,4 +115,4 @@ def test_features_are_chosen_by_name_pattern_or_file(tmp_path):
     keys["exclude_features"] = ["MT-*", "RP[LS][0-9]*", "absent"]
     answer = analysed(matrix, ranks=[2], **keys)
     assert list(answer.W.index) == ["id4", "id5", *ids[16:26], "id119"]
-    assert any('No feature fits "absent"' in note for note in answer.summary["notes"])
+    assert any('Nothing matches "absent"' in note for note in answer.summary["notes"])

@@ -52,7 +52,7 @@ def test_a_log_gets_a_line_for_each_stage_and_no_bar(capsys):
     analyze(VALUES, method="hals", ranks="3:4")
     said = capsys.readouterr().err
     lines = said.splitlines()
-    assert lines.index("Surveying rank 3") < lines.index("Finding the groups")
+    assert lines.index("Trying k = 3") < lines.index("Finding the groups")
     assert len(lines) == len(set(lines)) and "\r" not in said
 
 

@@ -59,7 +59,7 @@ def test_mixed_formats_are_joined_by_name(tmp_path, rng, opened, keys, absent):
     expected = pd.concat(prefixed, axis=1, join="outer" if absent else "inner").fillna(0)
     pd.testing.assert_frame_equal(frame_of(matrix), expected, check_like=True, check_dtype=False)
     assert matrix.sample_columns["file"] == [name[:3] for name in expected]
-    assert any('"g7"' in note and "s_c shares fewest" in note for note in matrix.notes)
+    assert any('"g7"' in note and '"s_c" shares the fewest' in note for note in matrix.notes)
 
 
 @pytest.mark.parametrize("form", ["csr", "csc", "dense", "tenx", "mtx", "mtx by rows"])

@@ -237,7 +237,7 @@ def test_the_page_answers_for_a_signature_and_for_a_tumour(cosmic, rng, tmp_path
     page = opened(tmp_path / "out/report.html")
     assert digest in page.inner_text("body") and "mine.tsv" in page.inner_text("#methods")
     page.click("#signatures a:text('<b>2')")
-    assert "likely in 4 samples. Its interval excludes zero in 4" in page.inner_text(
+    assert "likely in 4 tumours. Its interval excludes zero in 4" in page.inner_text(
         "#lookup-found"
     )
     listed = page.locator("#lookup-found td:first-child").all_inner_texts()

@@ -149,12 +149,11 @@ def test_dead_components_and_empty_clusters_are_told():
     faint[:3, :4] = 50
     faint[3:5, 4:] = 50
     faint[5, ::2] = 5
-    with pytest.warns(RuntimeWarning, match="clusters are empty"):
+    with pytest.warns(RuntimeWarning, match="No sample falls into 1 of the 3 clusters"):
         answer = analysed(faint, ranks=[3], method="hals", cluster_scaling="sum", restarts=1)
-    assert answer.tables["components"]["flags"].str.contains("empty").any()
-    assert any("empty" in problem for problem in answer.summary["problems"])
+    assert list(answer.tables["components"].samples).count(0) == 1
     chosen = analysed(faint, ranks=[3, 4], method="hals", cluster_scaling="sum", restarts=1).summary
-    assert "empty" in " ".join(chosen["cautions"]) and not chosen["warnings"]
+    assert "No sample falls into" in " ".join(chosen["problems"]) and not chosen["warnings"]
 
 
 def test_the_estimator_refuses_masks_and_takes_no_rank():

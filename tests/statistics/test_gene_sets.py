@@ -25,7 +25,7 @@ def test_published_programs_are_named_and_shuffled_ones_are_not(rng, tmp_path):
     title = f"{named.component}: {named.gene_set}"
     assert title in [axes.get_title() for axes in answer.plot("components").axes]
     answer.save(tmp_path)
-    assert f'<td class="titled">{title}</td>' in (tmp_path / "report.html").read_text()
+    assert f'"Gene set">{named.gene_set}</td>' in (tmp_path / "report.html").read_text()
 
     effects = answer.tables["effects"].drop(columns="name")
     sets = read_gene_sets(str(gmt), answer._result.data)

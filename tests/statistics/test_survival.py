@@ -138,7 +138,7 @@ def test_the_page_counts_every_patient_and_bins_no_time(tmp_path):
     assert at_risk[0] == str(answer.tables["group_profiles"].samples[0])
     answer.save(tmp_path)
     page = (tmp_path / "report.html").read_text()
-    assert "80 samples with 47 events" in page and "Hazard ratios" in page
+    assert "80 samples, with 47 events" in page and "Hazard ratios" in page
     assert '"name": "status"' in page and '"name": "days' not in page  # the map's colourings
 
 

@@ -40,5 +40,5 @@ def test_the_text_preset_drops_stop_words_and_ends_with_kl():
     matrix = read_matrix(shared("data/bbcsport/bbcsport.mtx"))
     matrix.features[:2] = ["the", "and"]
     answer = analysed(matrix, preset="text", ranks=[5], groups=5)
-    assert "the" not in answer.W.index and "a fit by kl" in answer.summary["W"]
+    assert "the" not in answer.W.index and "a fit by `kl`" in answer.summary["W"]
     assert answer.summary["group_agreement"]["ari"] > 0.8

@@ -10,7 +10,7 @@ import numpy as np
 
 from sparsenmf.data import feature_names, words
 from sparsenmf.data.atomic_files import PathLike
-from sparsenmf.data.labelled import LabelledMatrix, some_of
+from sparsenmf.data.labelled import LabelledMatrix, counted, some_of
 from sparsenmf.data.readers.registry import blaming
 from sparsenmf.data.readers.text import read_names
 from sparsenmf.errors import InputError
@@ -76,7 +76,7 @@ def matching(matrix: LabelledMatrix, key: str, entries: list[str]) -> tuple[np.n
     counts = []
     for way, lists in namings.items():
         is_new = np.any([[name in wanted for name in names] for names in lists], axis=0) & ~found
-        counts += [f"{is_new.sum():,} features by {way}"] * bool(is_new.any())
+        counts += [f"{counted(is_new.sum(), 'feature')} by {way}"] * bool(is_new.any())
         found |= is_new
     lacking = f" Nothing matches {some_of(unused)}." if unused else ""
     return found, f"The list `{key}` matched {' and '.join(counts) or 'no feature'}.{lacking}"

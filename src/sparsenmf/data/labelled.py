@@ -130,6 +130,11 @@ def some_of(names: list[str], most: int = 5) -> str:
     return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
+def counted(count: int, noun: str) -> str:
+    """Return such words as "1 sample" or "2,800 samples"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def examples(cells: list[str], most: int = 5) -> str:
     """Return the end of a note that quotes a user's cells, which a page leaves off."""
     return f"{_EXAMPLES}{some_of(cells, most)}."

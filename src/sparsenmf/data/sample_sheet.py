@@ -18,6 +18,7 @@ from sparsenmf.data.labelled import (
     LabelledMatrix,
     as_text,
     categorical_headings,
+    counted,
     examples,
     some_of,
 )
@@ -106,11 +107,13 @@ def _matched(
         if by_name.setdefault(name, cells) != cells and name in known:
             raise InputError(f'line {row.line}: "{name}" has two rows that disagree. Keep one.')
     if lacking := [name for name in samples if name not in by_name]:
-        notes.append(f"{len(lacking):,} samples have no row in it: {some_of(lacking, 20)}.")
+        notes.append(
+            f"It has no row for {counted(len(lacking), 'sample')}: {some_of(lacking, 20)}."
+        )
     if extra := [name for name in by_name if name not in known]:
         # They may be other people's, so a page lists them only where they may be misspelt.
         listed = f": {some_of(extra, 20)}." if lacking else f".{examples(extra, 20)}"
-        notes.append(f"{len(extra):,} of its names are not in the matrix{listed}")
+        notes.append(f"The matrix lacks {len(extra):,} of its names{listed}")
     if keys != [0]:
         notes.append(
             f"Its rows were matched by {some_of([grid.headings[p] for p in keys])} (see "

@@ -101,8 +101,8 @@ def absence(model: Model, features: list[str]) -> list[str]:
     lacking = (model.W.sum(axis=0) - model.W[present].sum(axis=0)).clip(0)
     shares = ", ".join(f"{n} {share:.1%}" for n, share in zip(model.names, lacking, strict=True))
     notes = [
-        f"{count - len(present):,} of the model's {count:,} features are absent. They held this "
-        f"much of each component's weight: {shares}."
+        f"The data lacks {count - len(present):,} of the model's {count:,} features. That is "
+        f"this much of each component's weight: {shares}."
     ]
     if model.steps["library_size"] is True and "library_shares" not in model.statistics:
         notes.append(

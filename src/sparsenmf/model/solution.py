@@ -90,7 +90,7 @@ class _Basis:
             if run.converged
             else ["The final fit stopped at `max_iter` before it converged. Raise `max_iter`."]
         )
-        origin = f"{what}, which started from {self.origin}"
+        origin = f"{what}. That started from {self.origin}"
         return _Basis(fit.W.T, fitting, origin, self.problems + problems)
 
 
@@ -194,7 +194,7 @@ def solve(start: Start, shards: Shards | None, fitting: Fitting, answering: Answ
         found = found.after(REFINEMENTS, shards)
         Wt = np.ascontiguousarray(fitted_part(found.Wt.T, data.feature_scale).T)
         passes = f"{REFINEMENTS} passes over all the samples"
-        basis = replace(basis, Wt=Wt, origin=f"{passes}, which started from {basis.origin}")
+        basis = replace(basis, Wt=Wt, origin=f"{passes}. They started from {basis.origin}")
         scorer = basis.scorer(A)
         H = scorer.scores(A, Wt)
     explained = 1 - A.squared_error(np.ascontiguousarray(basis.Wt, A.dtype), H) / A.squared_norm

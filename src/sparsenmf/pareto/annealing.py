@@ -1,4 +1,4 @@
-"""Pareto simulated annealing (Foley, Greene and Cunningham). docs/methods.md has our choices."""
+"""Pareto simulated annealing (Foley, Greene and Cunningham). docs/solvers.md has our choices."""
 
 from dataclasses import dataclass
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from sparsenmf.data import feature_names, margins
-from sparsenmf.data.labelled import LabelledMatrix, entries
+from sparsenmf.data.labelled import LabelledMatrix, counted, entries
 from sparsenmf.data.limits import require_memory
 from sparsenmf.errors import InputError
 from sparsenmf.solvers.arrays import Values, is_sparse
@@ -100,7 +100,8 @@ def feature_means(values: Values) -> np.ndarray:
 
 def dropped_note(whole: np.ndarray) -> str:
     """Say how many features were left out for their gaps, from a mask of those that have none."""
-    return f"We left out {(~whole).sum():,} features with missing values (`missing: drop`)."
+    dropped = counted((~whole).sum(), "feature")
+    return f"We left out {dropped} with missing values (`missing: drop`)."
 
 
 def without_gaps(

@@ -8,7 +8,7 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.data import feature_lists, margins
-from sparsenmf.data.labelled import LabelledMatrix, entries, some_of
+from sparsenmf.data.labelled import LabelledMatrix, counted, entries, some_of
 from sparsenmf.data.words import normalised
 from sparsenmf.errors import InputError
 from sparsenmf.prepare import cleaning, selection
@@ -140,8 +140,8 @@ class _StepRunner:
             sample_scale = cap / np.maximum(totals, cap)
             matrix = matrix.with_values(
                 margins.scaled(matrix.values, columns=sample_scale),
-                f"We scaled {(totals > cap).sum():,} samples down to a total of {cap:,.0f}, so "
-                "that they do not dominate the fit (`library_size: cap`).",
+                f"We scaled {counted((totals > cap).sum(), 'sample')} down to a total of "
+                f"{cap:,.0f}, so that no sample dominates the fit (`library_size: cap`).",
             )
         elif self.steps.library_size:
             target = self._statistic("library_size", lambda: float(np.median(totals[totals > 0])))
@@ -267,7 +267,8 @@ class _StepRunner:
             common = found.counts > most
             kept &= ~common
             matrix.notes.append(
-                f"We left out {common.sum():,} features that occur in too many samples (`max_df`)."
+                f"We left out {counted(common.sum(), 'feature')} for occurring in too many "
+                "samples (`max_df`)."
             )
         return kept
 

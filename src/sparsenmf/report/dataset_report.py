@@ -46,7 +46,7 @@ def _explained(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     of_groups = tables["group_associations"].rename(columns={"group": "owner"})
     tests = tables["associations"].rename(columns={"component": "owner"})
     parts = of_groups, tests[tests["of"] == "component"]
-    return pd.concat([part[["column", "owner", "r2"]] for part in parts]).astype({"r2": float})
+    return pd.concat([part[["column", "owner", "r2"]].astype({"r2": float}) for part in parts])
 
 
 def _strongest(tests: pd.DataFrame) -> pd.DataFrame:

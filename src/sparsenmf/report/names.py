@@ -84,6 +84,7 @@ def listed(parts: list[str], joint: str = "and") -> str:
 
 def numbered_list(names: list[str]) -> str:
     """Join the names of groups and components, as "G1 to G5, G8 and C2"."""
+    names = sorted(names, key=lambda name: (name[0] != "G", int(name[1:])))
     parts = []
     for _, run in groupby(enumerate(names), lambda each: (each[1][0], int(each[1][1:]) - each[0])):
         own = [name for _, name in run]

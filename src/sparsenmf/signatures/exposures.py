@@ -41,9 +41,9 @@ def cautions(H: pd.DataFrame, fit: pd.DataFrame) -> list[str]:
     found = []
     if small := list(fit.index[fit.too_few]):
         found.append(
-            f"{len(small):,} of the {len(fit):,} samples have too few mutations (under "
-            f"{FEWEST_MUTATIONS}), and cannot be assigned. Their exposures are guesses, and are "
-            f"not counted for any signature: {some_of(small)}."
+            f"With too few mutations (under {FEWEST_MUTATIONS}), {len(small):,} of the samples "
+            f"cannot be assigned: {some_of(small)}. Such exposures are guesses, so we do not "
+            "count them for any signature."
         )
     if unexplained := list(fit.index[fit.unexplained]):
         found.append(

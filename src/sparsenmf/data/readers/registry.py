@@ -12,7 +12,7 @@ from scipy import sparse
 from sparsenmf.data import feature_names
 from sparsenmf.data.atomic_files import PathLike, require_present
 from sparsenmf.data.fingerprints import ending, matrices_in
-from sparsenmf.data.labelled import LabelledMatrix
+from sparsenmf.data.labelled import LabelledMatrix, counted
 from sparsenmf.data.readers.folders import tables_in
 from sparsenmf.data.readers.mutation_lists import refuse_vcf
 from sparsenmf.data.readers.text import streamed
@@ -109,7 +109,7 @@ def oriented(matrix: LabelledMatrix, usual: str, options: Reading, source: str) 
     if not options.id_column and feature_names.blank_places(matrix.features):
         matrix = feature_names.keyed_by_ids(matrix)
     matrix.source = matrix.source or source
-    size = f"{len(matrix.features):,} features and {n:,} samples"
+    size = f"{counted(len(matrix.features), 'feature')} and {counted(n, 'sample')}"
     note = f"We read {size} from {source} (`orientation: {orientation}`)."
     matrix.notes = [note, *matrix.notes]
     return matrix

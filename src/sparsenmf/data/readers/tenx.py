@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
-from sparsenmf.data.labelled import LabelledMatrix, some_of
+from sparsenmf.data.labelled import LabelledMatrix, counted, some_of
 from sparsenmf.data.limits import require_limits, require_size
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
@@ -23,7 +23,8 @@ def only_genes(matrix: LabelledMatrix, feature_types: list[str]) -> LabelledMatr
     """Leave out the features that 10x does not mark as genes, such as antibodies."""
     genes = np.array([each == _GENES for each in feature_types], bool)
     if genes.any() and not genes.all():
-        matrix.notes.append(f"We left out {(~genes).sum():,} rows that are not gene expression.")
+        others = counted((~genes).sum(), "row")
+        matrix.notes.append(f"We left out {others} of other data than gene expression.")
         return matrix.with_features(genes)
     return matrix
 
