@@ -1,15 +1,12 @@
 """The time to an answer: `python -m benchmarks.whole_job [PART ...]`.
 
-The parts are bulk, cells, text, signatures and run, which race the release `BASELINE`, and cnmf
-and scanpy. The contenders take turns, with warm kernels, default settings and every core.
+The parts bulk, cells, text, signatures and run time our defaults, with warm kernels and every core.
+The parts cnmf and scanpy race those peers.
 """
 
-import io
 import json
-import os
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from functools import partial
@@ -25,7 +22,6 @@ from benchmarks.real import SHARED, RealSet, real_sets
 from benchmarks.signatures import SYNTHETIC, extraction_f1
 from sparsenmf.report.tsv import write_tsv
 
-BASELINE = "2b55ce4"
 CELLS = ("pbmc_zheng_sorted", "kang_ifnb")
 RANKS = range(5, 11)  # cnmf has no search
 _CNMF_RESTARTS = 100  # its default
@@ -36,11 +32,10 @@ Job = dict[str, Any]
 Rows = list[dict[str, Any]]
 
 
-class Version:
-    """One version of the package, in the checkout `root`."""
+class Ours:
+    """The package, in a warm process of its own or as a command."""
 
-    def __init__(self, root: Path) -> None:
-        self._environment = os.environ | {"PYTHONPATH": str(root / "src")}
+    def __init__(self) -> None:
         self._worker: subprocess.Popen | None = None
 
     def warm_up(self, job: Job) -> None:
@@ -49,7 +44,6 @@ class Version:
         self._worker = subprocess.Popen(
             [sys.executable, HERE / "whole_job_worker.py"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1,
-            env=self._environment,
         )  # fmt: skip
         self.analyze(job | {"keys": job["keys"] | _WARM_UP})
 
@@ -63,7 +57,7 @@ class Version:
         program = Path(sys.executable).with_name("sparsenmf")
         with tempfile.TemporaryDirectory() as out:
             command = [program, "run", *map(str, arguments), f"--out={out}"]
-            return _seconds(command, self._environment)
+            return _seconds(command)
 
     def close(self) -> None:
         if self._worker:
@@ -71,76 +65,60 @@ class Version:
         self._worker = None
 
 
-def _seconds(command: list[Any], environment: dict[str, str]) -> float:
+def _seconds(command: list[Any], environment: dict[str, str] | None = None) -> float:
     started = time.perf_counter()
     subprocess.run(command, env=environment, capture_output=True, check=True)
     return time.perf_counter() - started
 
 
-def _jobs(real: RealSet) -> tuple[Job, Job]:
-    """Return our job, and the baseline's, which lacks `logged` and `log_base`."""
-    take = "logarithms" if real.values == "ratios" else ""
-    ours = {"path": str(real.path), "take": take, "keys": real.keys}
-    ours["columns"] = real.read()[0].sample_columns
-    keys = real.keys | {"expect": None}
-    if keys.pop("log_base", None):
-        take = "exponentials"
-    if keys["preset"] == "logged":
-        keys = {"method": "hals", "negatives": "split", "top_features": 1500}
-    return ours, ours | {"take": take, "keys": keys}
+def _job(real: RealSet) -> Job:
+    job = {"path": str(real.path), "are_ratios": real.values == "ratios", "keys": real.keys}
+    return job | {"columns": real.read()[0].sample_columns}
 
 
-def _row(name: str, version: str, found: Job) -> dict[str, Any]:
-    row = {"set": name, "version": version}
+def _row(name: str, found: Job) -> dict[str, Any]:
+    row = {"set": name, "version": "ours"}
     row |= {key: found[key] for key in ("seconds", "peak_mb", "k")}
     print(*row.values(), flush=True)
     return row
 
 
-def open_sets(kind: str, versions: dict[str, Version]) -> Rows:
+def open_sets(kind: str, ours: Ours) -> Rows:
     rows: Rows = []
     sets = [real for real in real_sets().values() if real.kind == kind]
-    for version, job in zip(versions.values(), _jobs(sets[0]), strict=True):
-        version.warm_up(job)
+    ours.warm_up(_job(sets[0]))
     for real in sets:
-        labels = real.read()[1].label
-        for (name, version), job in zip(versions.items(), _jobs(real), strict=True):
-            found = version.analyze(job)
-            score = adjusted_rand_score(labels, found["groups"])
-            rows.append(_row(real.name, name, found) | {"score": score})
+        found = ours.analyze(_job(real))
+        score = adjusted_rand_score(real.read()[1].label, found["groups"])
+        rows.append(_row(real.name, found) | {"score": score})
     return rows
 
 
-def signatures(versions: dict[str, Version]) -> Rows:
+def signatures(ours: Ours) -> Rows:
     rows = []
     for cohort in SYNTHETIC:
         path = SHARED / "real" / cohort / "matrix.tsv.gz"
-        job = {"path": str(path), "take": "", "columns": {}, "keys": {"preset": "signatures"}}
-        for name, version in versions.items():
-            version.warm_up(job)
-            found = version.analyze(job)
-            score = extraction_f1(cohort, pd.DataFrame(found["W"]))["f1"]
-            rows.append(_row(cohort, name, found) | {"score": score})
+        job = {"path": str(path), "columns": {}, "keys": {"preset": "signatures"}}
+        ours.warm_up(job)
+        found = ours.analyze(job)
+        score = extraction_f1(cohort, pd.DataFrame(found["W"]))["f1"]
+        rows.append(_row(cohort, found) | {"score": score})
     return rows
 
 
-def run(versions: dict[str, Version]) -> Rows:
+def run(ours: Ours) -> Rows:
     real = real_sets()["mammary_gse60450"]
-    rounds = [
-        {name: version.run(real.path, "--preset=bulk") for name, version in versions.items()}
-        for _ in range(1 + _ROUNDS)
-    ]
-    medians = pd.DataFrame(rounds[1:]).median()
-    return [{"set": real.name, "version": name, "seconds": medians[name]} for name in versions]
+    rounds = [ours.run(real.path, "--preset=bulk") for _ in range(1 + _ROUNDS)]
+    return [{"set": real.name, "version": "ours", "seconds": median(rounds[1:])}]
 
 
-def cnmf(versions: dict[str, Version]) -> Rows:
+def cnmf(ours: Ours) -> Rows:
     rows = []
     for name in CELLS:
         path = real_sets()[name].path
-        ours = partial(versions["ours"].run, path, "--preset=single-cell")
-        ours(f"--ranks={RANKS[0]}:{RANKS[-1]}")
-        times = {"ours": ours(f"--ranks={RANKS[0]}:{RANKS[-1]}"), "ours, searching": ours()}
+        timed = partial(ours.run, path, "--preset=single-cell")
+        timed(f"--ranks={RANKS[0]}:{RANKS[-1]}")
+        times = {"ours": timed(f"--ranks={RANKS[0]}:{RANKS[-1]}"), "ours, searching": timed()}
         with tempfile.TemporaryDirectory() as folder:
             command = [PEERS_PYTHON, HERE / "whole_job_peer.py", path, folder, _CNMF_RESTARTS]
             times["cnmf"] = _seconds(list(map(str, [*command, *RANKS])), ONE_THREAD)
@@ -148,17 +126,17 @@ def cnmf(versions: dict[str, Version]) -> Rows:
     return rows
 
 
-def scanpy(versions: dict[str, Version]) -> Rows:
+def scanpy(ours: Ours) -> Rows:
     rows = []
     for name in CELLS:
         real = real_sets()[name]
-        job, _ = _jobs(real)
-        versions["ours"].warm_up(job)
-        ours = median(versions["ours"].analyze(job)["seconds"] for _ in range(3))
+        job = _job(real)
+        ours.warm_up(job)
+        times = {"ours": median(ours.analyze(job)["seconds"] for _ in range(3))}
         told = json.dumps({"path": job["path"], "batches": job["columns"].get(real.adjust)})
         command = [PEERS_PYTHON, HERE / "scanpy_peer.py"]
         said = subprocess.run(command, input=told, capture_output=True, text=True, check=True)
-        times = {"ours": ours, "scanpy": float(said.stdout.split()[-1])}
+        times["scanpy"] = float(said.stdout.split()[-1])
         rows += [{"set": name, "version": each, "seconds": times[each]} for each in times]
     return rows
 
@@ -168,21 +146,16 @@ PARTS |= {part.__name__: part for part in (signatures, run, cnmf, scanpy)}
 
 
 def main(parts: list[str]) -> None:
-    with tempfile.TemporaryDirectory() as baseline:
-        archive = subprocess.check_output(["git", "archive", BASELINE], cwd=HERE.parent)
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(baseline, filter="data")
-        versions = {"ours": Version(HERE.parent), BASELINE: Version(Path(baseline))}
-        for part in parts or PARTS:
-            table = pd.DataFrame(PARTS[part](versions))
-            for version in versions.values():
-                version.close()
-            write_tsv(f"results/benchmarks/whole_job_{part}.tsv", table)
-            ways = {"seconds": "sum", "peak_mb": "max", "score": "mean"}
-            ways = {column: way for column, way in ways.items() if column in table}
-            totals = table.groupby("version").agg(ways)
-            totals["times ours"] = totals.seconds / totals.seconds["ours"]
-            print(f"{part}:\n{totals.round(3)}", flush=True)
+    ours = Ours()
+    for part in parts or PARTS:
+        table = pd.DataFrame(PARTS[part](ours))
+        ours.close()
+        write_tsv(f"results/benchmarks/whole_job_{part}.tsv", table)
+        ways = {"seconds": "sum", "peak_mb": "max", "score": "mean"}
+        ways = {column: way for column, way in ways.items() if column in table}
+        totals = table.groupby("version").agg(ways)
+        totals["times ours"] = totals.seconds / totals.seconds["ours"]
+        print(f"{part}:\n{totals.round(3)}", flush=True)
 
 
 if __name__ == "__main__":

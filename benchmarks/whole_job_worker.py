@@ -1,4 +1,4 @@
-"""A warm process that times `analyze`, in any release. It reads and writes a line of JSON a job."""
+"""A warm process that times `analyze`. It reads and writes a line of JSON a job."""
 
 import gc
 import json
@@ -17,10 +17,8 @@ warnings.simplefilter("ignore")
 for line in sys.stdin:
     job = json.loads(line)
     matrix = sparsenmf.read_matrix(job["path"])
-    if job["take"] == "logarithms":
+    if job.get("are_ratios"):
         matrix.values = np.log2(matrix.values.clip(matrix.values[matrix.values > 0].min()))
-    if job["take"] == "exponentials":
-        matrix.values = np.expm1(matrix.values)
     matrix.sample_columns = job["columns"]
     gc.collect()
     (PROCESS / "clear_refs").write_text("5")  # the peak starts anew

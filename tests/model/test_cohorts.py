@@ -46,9 +46,7 @@ def test_the_groups_agree_with_er_status_on_another_platform(vdx):
 
 
 def test_a_shifted_cohort_is_asked_about_and_then_keeps_its_proliferation(vdx):
-    with pytest.raises(
-        InputError, match=r"(?s)shifted.*recentre: true.*mix.*recentre: false"
-    ):
+    with pytest.raises(InputError, match=r"(?s)shifted.*recentre: true.*mix.*recentre: false"):
         project(vdx, breast("expo.csv.gz"))
     effects = vdx.tables["effects"].set_index("name").filter(regex="^C")
     proliferation = effects.loc[["PTTG1"]].mean().idxmax()
@@ -194,3 +192,12 @@ def test_another_donors_cells_are_asked_about_and_mostly_explained_once_recentre
     assert project(answer, other, recentre=False).fit.unexplained[is_new[~is_fitted]].mean() > 0.8
     unexplained = project(answer, other, recentre=True).fit.unexplained
     assert unexplained[~is_new[~is_fitted]].mean() < 0.1
+
+
+def test_the_program_of_a_group_that_is_found_is_found_too():
+    """In a small cohort, a subtype's own samples hold nothing but its program."""
+    matrix = read_matrix(shared("real/sorted-immune/matrix.tsv.gz"))
+    is_first = np.arange(len(matrix.samples)) % 2 == 0
+    answer = analysed(matrix.with_samples(is_first), preset="bulk", ranks=[6])
+    tables = project(answer, matrix.with_samples(~is_first), recentre=False).tables
+    assert tables["group_profiles"].present.all() and tables["components"].present.all()

@@ -221,3 +221,11 @@ def test_a_new_method_is_one_file_and_one_line(fresh, tmp_path):
     tally = table(fresh / "results/compare.tsv").set_index("measure")
     assert (tally.ties["purity"], tally.ties_on["purity"]) == (2, "tiny, again")
     assert "The methods compared" in (fresh / ANSWER / "report.html").read_text()
+
+
+def test_a_run_with_nothing_to_do_still_ends_with_the_findings(finished):
+    said = snakemake(finished, "--cores=1")
+    claim = json.loads((finished / ANSWER / "summary.json").read_text())["headline"][0]["claim"]
+    assert "Nothing to be done" in said and f"The data set tiny:\n{claim}" in said
+    assert said.endswith(f"Report: {finished / ANSWER}/report.html\n")
+    assert "Report:" not in snakemake(finished, "--cores=1", "--dry-run")

@@ -1,47 +1,86 @@
-"""The programs in today's manual, and in that of 2b55ce4. One that is in both runs once."""
+"""The programs in today's manual, and in that of 2b55ce4."""
 
 import re
+import shutil
 import sys
 
 import pytest
-from helpers import ROOT, execute, table
+from helpers import ROOT, execute, shared, table
 
 pytestmark = pytest.mark.workflow
-MANUALS = [
-    (ROOT / "docs/tutorial.md").read_text() + (ROOT / "docs/outputs.md").read_text(),
-    (ROOT / "tests/release/stored/version_2/programs.md").read_text(),
-]
+TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
+RELEASED = (ROOT / "tests/release/stored/version_2/programs.md").read_text()
+READERS_FILES = {
+    "pbmc.h5ad": "real/pbmc_zheng_sorted/matrix.h5ad",
+    "catalogue.tsv": "formats/signatures/Samples_SBS.txt",
+    "COSMIC_v3.4_SBS_GRCh37.txt": "real/cosmic_reference/cosmic_v3.4_sbs_grch37.tsv",
+}
 
 
-def distinct(language, part):
-    """Each manual's blocks in that part of its list, joined."""
-    lists = [re.findall(rf"```{language}\n(.*?)```", manual, re.S) for manual in MANUALS]
-    return list(dict.fromkeys("".join(blocks[part]) for blocks in lists))
+def blocks(language, manual):
+    return re.findall(rf"```{language}\n(.*?)```", manual, re.S)
 
 
-@pytest.mark.parametrize("script", distinct("sh", slice(1, None)), ids=lambda _: "")
-def test_the_tutorials_commands(tmp_path, script):
-    made = set()
-    for making_the_files in distinct("sh", slice(1)):
-        execute("bash", "-ec", making_the_files, cwd=tmp_path)
-        made.add((tmp_path / "counts.csv").read_text() + (tmp_path / "types.csv").read_text())
-    assert len(made) == 1
-    script = script.replace("\nsnakemake ", f"\nsnakemake --snakefile '{ROOT}/Snakefile' ")
-    execute("bash", "-ec", script, cwd=tmp_path)
+def run_shell(script, folder):
+    script = re.sub("(?m)^snakemake ", f"snakemake --snakefile '{ROOT}/Snakefile' ", script)
+    return execute("bash", "-ec", script, cwd=folder)
+
+
+def as_pattern(line):
+    """Match a line's first sentence. Another CPU can change its numbers and its verdict."""
+    sentence = re.escape(line.split(". ")[0]).replace("…", ".*")
+    return re.sub(r"\d+(,\d+)*|weak|clear", lambda _: r"[\w,]+", sentence)
+
+
+@pytest.fixture
+def readers_folder(tmp_path):
+    (tmp_path / "resources").symlink_to(shared("data"))
+    for name, path in READERS_FILES.items():
+        shutil.copyfile(shared(path), tmp_path / name)
+    return tmp_path
+
+
+def test_the_tutorials_commands_print_what_it_shows(readers_folder):
+    said = ""
+    for language, block in re.findall(r"```(sh|text)\n(.*?)```", TUTORIAL, re.S):
+        if language == "sh":
+            said = run_shell(block, readers_folder)
+            continue
+        lines = [as_pattern(line) for line in block.splitlines() if line != "…"]
+        assert re.search("(?s:.*)".join(f"^{line}" for line in lines), said, re.M), said
+    assert said.endswith(f"Report: {readers_folder}/results/datasets/leukaemia/report.html\n")
+    agreeing = table(readers_folder / "second/group_confusion.tsv", index_col=0).max().sum()
+    assert f"{agreeing} of the 19 new samples" in TUTORIAL
+    assert len(table(readers_folder / "study/results/datasets/allaml/compare/table.tsv")) == 54
+
+
+@pytest.mark.long
+def test_the_released_tutorials_commands(tmp_path):
+    run_shell("".join(blocks("sh", RELEASED)), tmp_path)
     assert " ".join(table(tmp_path / "scores.tsv")).startswith("sample C1 C2 C3 C4 cluster group")
     assert len(table(tmp_path / "study/results/datasets/counts/compare/table.tsv")) == 54
     assert len(table(tmp_path / "results/datasets/counts/components.tsv")) == 3
 
 
-@pytest.mark.parametrize("cells", distinct("python", slice(2)), ids=lambda _: "")
-def test_the_tutorials_notebook(tmp_path, cells):
-    shown = cells.splitlines()[-1].partition("#")[0]
-    checks = f"assert ({shown})._repr_png_(); print(answer.k, adata.obsm['H'].shape)"
-    said = execute(sys.executable, "-c", cells + checks, cwd=tmp_path)
-    assert said.endswith("3 (300, 3)\n")
+@pytest.mark.parametrize(
+    ("cells", "count"),
+    [(blocks("python", TUTORIAL), 3774), (blocks("python", RELEASED)[:2], 300)],
+    ids=["today", "released"],
+)
+def test_the_tutorials_notebook(readers_folder, cells, count):
+    shown = cells[-1].splitlines()[-1].partition("#")[0]
+    checks = f"assert ({shown})._repr_png_(); print(adata.obsm['H'].shape == ({count}, answer.k))"
+    said = execute(sys.executable, "-c", "".join(cells) + checks, cwd=readers_folder)
+    assert said.endswith("True\n")
 
 
-@pytest.mark.parametrize("example", distinct("python", slice(2, None)), ids=lambda _: "")
+@pytest.mark.parametrize(
+    "example",
+    sorted(
+        {*blocks("python", (ROOT / "docs/outputs.md").read_text()), blocks("python", RELEASED)[2]}
+    ),
+    ids=lambda _: "",
+)
 def test_the_python_example(example):
     said = execute(sys.executable, "-c", example + "print(scores.shape)")
     assert said.endswith("(30, 3)\n")

@@ -12,13 +12,16 @@ from sparsenmf.model import novelty
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.solvers.arrays import Values
 
+# A small cohort's own samples are purer than any new one will be, since they shaped the components.
+_ALWAYS_HIGH = 2 / 3
+
 
 def _high_from(shares: ndarray) -> ndarray:
-    """Return for each component the share from which samples hold half of its weight."""
+    """Return for each component the share from which samples hold at least half of its weight."""
     ordered = np.sort(shares, axis=1)
     sums = ordered.cumsum(axis=1)
     middle = ordered[np.arange(len(shares)), (sums >= sums[:, -1:] / 2).argmax(axis=1)]
-    return np.where(middle > 0, (1 - 1e-6) * middle, np.inf)
+    return np.where(middle > 0, np.minimum((1 - 1e-6) * middle, _ALWAYS_HIGH), np.inf)
 
 
 def _members(shares: ndarray, high_from: ndarray, groups: ndarray, count: int) -> ndarray:

@@ -50,7 +50,7 @@ def dot_plot(result: Result) -> Figure:
         "aspect": 12,
         "fraction": 0.05,
     }
-    figure.colorbar(dots, label="Mean, against the highest group", **scale)
+    figure.colorbar(dots, label="Mean, as a share\nof the highest", **scale)
     shares = (0.25, 0.5, 1)
     keys = [axes.scatter([], [], _LARGEST_DOT * share, color=OTHERS, lw=0) for share in shares]
     above = "above its baseline" if result.data.steps["baseline"] else "that have it"

@@ -98,8 +98,8 @@ def _blocks(cells: pd.DataFrame, width: int) -> list[list[pd.DataFrame]]:
 def _caption(cells: pd.DataFrame, title: str, runs: int, reading: str) -> str:
     sentences = [
         f"{title}, k = {cells.k.iloc[0]}. {reading}",
-        f"To show how much such a mean varies, we drew {runs} runs at a time from "
-        f"{cells.restarts.max()} restarts. The spread is the range that holds 95% of those means. "
+        f"To show how much such a mean varies, we drew many sets of {runs} from the "
+        f"{cells.restarts.max()} restarts, with replacement. The spread holds 95% of their means. "
         "The restarts' median is given too, where it differs from the mean.",
         f"The time is the total for {runs} runs.",
         zeros_rule(cells),
