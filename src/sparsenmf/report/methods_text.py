@@ -124,9 +124,9 @@ def _tests(settings: Settings) -> list[str]:
         sentences.append("Cells are not independent replicates, so we give no p-values for them.")
     else:
         sentences.append(
-            "The components and groups were tested against what is known of the samples by the "
-            "Kruskal–Wallis test or Spearman's correlation, and small groups by exact or "
-            "permutation tests."
+            "The components and groups were tested against the samples' totals and any columns of "
+            "the sample sheet, by Spearman's correlation or the Kruskal–Wallis test. Small groups "
+            "had exact or permutation tests."
         )
     if sheets.survival:
         covariates = sheets.survival.get("covariates")
