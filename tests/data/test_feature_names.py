@@ -112,7 +112,7 @@ def test_an_answer_annotates_and_scores_any_naming(fitted, tmp_path, naming):
     assert (adata.varm["W"] == answer.W.to_numpy()[::-1]).all()
     scored = project(model, tmp_path / "new.h5ad")
     np.testing.assert_allclose(scored.H, answer.H, rtol=1e-6, atol=1e-8)
-    assert any("We matched 60 of the model's 60 features" in note for note in scored.notes)
+    assert any("We matched 60 of the model's 60 genes" in note for note in scored.notes)
 
 
 def test_assign_joins_files_and_matches_a_reference_by_symbols(tmp_path, rng):

@@ -1,6 +1,7 @@
 """A model is validated in another cohort."""
 
 import io
+import html
 import json
 from dataclasses import replace
 
@@ -131,7 +132,7 @@ def test_a_type_that_the_model_never_saw_gets_no_group(preset):
 def test_a_cohort_has_a_page_and_the_report_links_it(saved):
     assert 'href="cohorts/nki/report.html"' in (saved / "report.html").read_text()
     assert "breast_cohorts" not in (saved / "report.html").read_text()
-    page = (saved / "cohorts/nki/report.html").read_text()
+    page = html.unescape((saved / "cohorts/nki/report.html").read_text())
     for part in ("2 of the model's 2 groups", "similar mix", "Your labels", "Hazard ratios"):
         assert part in page
     assert "We left out 4 more, which lack a time" in page and "NKI_123" not in page
