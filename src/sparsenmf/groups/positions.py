@@ -81,15 +81,17 @@ class Ladder(Stored):
     statistics: Statistics
 
     @classmethod
-    def fit(cls, values: Values, steps: Steps, fitting: Fitting, number: int = 0) -> Self:
-        """Fit values that were prepared by `steps`."""
+    def fit(
+        cls, values: Values, steps: Steps, fitting: Fitting, number: int = 0, exactly: bool = False
+    ) -> Self:
+        """Fit values that were prepared by `steps`. `exactly` rules a sketch out for ladder 0."""
         values, features, statistics = stabilised(values, steps)
         bases = np.ones((1, len(features)))  # for samples that do not differ at all
         if ranks := [k for k in RANKS if k <= largest_rank(values.shape) and values.sum()]:
             A = Matrix.of(values)
             fitter = None
             # A sketch can blur faint groups in a small matrix, so there it only tests them.
-            if number or A.storage.entries.size > _SKETCHED_FROM:
+            if number or (A.storage.entries.size > _SKETCHED_FROM and not exactly):
                 A = Matrix.quickest(A.at_unit_norm().values)
                 fitter = RoughFitter(lambda: A, number)
             bases = np.vstack([_basis(A, fitter, fitting, k, number) for k in ranks])
@@ -119,7 +121,9 @@ def ladder_run(data: Prepared, fitting: Fitting, number: int) -> Run:
     """Fit one ladder. The run's `H` has every surveyed sample's position."""
     values = data.distinct_values(fitting)
     seen = values[:, seen_by_ladder(values.shape[1], fitting.seed, number)]
-    ladder = Ladder.fit(seen, data.preparation.steps, fitting, number)
+    # A sketch would blur the faint rare types that a large study's survey was enriched for.
+    is_part = data.places is not None or data.surveyed_places is not None
+    ladder = Ladder.fit(seen, data.preparation.steps, fitting, number, data.rare_kinds and is_part)
     positions = ladder.positions(values)
     return Run(number, H=positions) if number else Run(number, Wt=ladder.bases, H=positions)
 
