@@ -2,10 +2,13 @@
 
 import numpy as np
 import pytest
-from helpers import analysed, shared, solved
+from helpers import analysed, shared, solved, stored
 
 from benchmarks.quality import rare_f1
 from benchmarks.real import real_sets
+from sparsenmf import example
+from sparsenmf.groups import positions
+from sparsenmf.groups.design import ladder_fitting
 from sparsenmf.groups.partitions import Partitions
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -41,3 +44,13 @@ def test_no_single_cell_wins_a_component(name):
     matrix = shared(f"real/{name}/matrix.h5ad")
     answer = solved(matrix, preset="single-cell", ranks=[12], restarts=2, resamples=5)
     assert (answer.H.max() < answer.H.sum() / 2).all()
+
+
+@pytest.mark.parametrize(("survey_samples", "is_exact"), [(150, True), (5000, False)])
+def test_no_sketch_blurs_the_rare_types_of_a_large_study(monkeypatch, survey_samples, is_exact):
+    keys = {"preset": "single-cell", "survey_samples": survey_samples}
+    store, _ = stored(example(0, 200, 300), **keys)
+    fitting = ladder_fitting(0, survey_samples)
+    exact = positions.ladder_run(store.data, fitting, 0).H
+    monkeypatch.setattr(positions, "_SKETCHED_FROM", 0)
+    assert np.array_equal(positions.ladder_run(store.data, fitting, 0).H, exact) == is_exact

@@ -1,7 +1,7 @@
 """A model is validated in another cohort."""
 
-import io
 import html
+import io
 import json
 from dataclasses import replace
 
