@@ -16,10 +16,9 @@ def headline(rows: list[dict[str, str]]) -> list[str]:
         f"printed digits, {numbers[1]} lie within the spread of our restarts, and {numbers[2]} "
         "differ.",
         f"Of {sum(claims)} claims that we could test, {claims[0]} hold, {claims[1]} hold in some "
-        f"of their cases, and {claims[2]} {verb} not hold. {guided} of those that hold need "
-        "guided moves, our own addition to the annealer, which aim each random change at a better "
-        "fit.",
-        f"Counted apart: {sum(sizes)} sizes of the data, of which {sizes[0]} match; "
-        f"{count['number', 'not_comparable']} times or other numbers that cannot be compared; and "
-        f"{count['claim', 'not_comparable']} claims that we did not test.",
+        f"of their cases, and {claims[2]} {verb} not hold. Of those that hold, {guided} need an "
+        "addition of ours to Foley et al.'s method, which aims its random changes at a better fit.",
+        f"We also checked {sum(sizes)} sizes of the data, of which {sizes[0]} match. We could not "
+        f"compare {count['number', 'not_comparable']} run times or other numbers, and did not "
+        f"test {count['claim', 'not_comparable']} claims.",
     ]
