@@ -122,6 +122,7 @@ def test_failed_jobs_say_why_and_keep_the_earlier_answer_until_it_is_remade(fini
     assert "groups.tsv: it has" in said and "cut short" in said
 
 
+@pytest.mark.long
 def test_a_fault_of_ours_is_called_ours(fresh, tmp_path):
     edited = edited_workflow(
         tmp_path, "src/sparsenmf/fits/resampling.py", "H * ~columns", "H * ~columns + [1, 2]"
@@ -130,6 +131,7 @@ def test_a_fault_of_ours_is_called_ours(fresh, tmp_path):
     assert "broadcast" in said and "a fault in sparsenmf" in said and "runs failed" not in said
 
 
+@pytest.mark.long
 def test_a_failing_disk_harms_nothing(fresh):
     """On a small file system of the test's own, which no other process sees."""
     private = [program("unshare"), "--map-root-user", "--mount"]

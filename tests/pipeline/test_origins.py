@@ -27,6 +27,7 @@ def summary(folder):
     return json.loads((folder / "summary.json").read_text())
 
 
+@pytest.mark.long
 def test_without_snakemakes_records_no_old_answer_stays(finished):
     before = summary(finished / ANSWER)
     shutil.rmtree(finished / ".snakemake")

@@ -52,6 +52,7 @@ def test_the_command_and_python_write_the_same_files(fresh):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.long
 def test_a_search_in_two_rounds_of_jobs_gives_what_python_does(fresh):
     keys = TINY | {"preset": "text", "ranks": None, "runs_per_job": 25, "exclude_features": ["x1*"]}
     keys["k"] = 16  # too high for the search
@@ -64,6 +65,7 @@ def test_a_search_in_two_rounds_of_jobs_gives_what_python_does(fresh):
     assert_same_tables(fresh, answer)
 
 
+@pytest.mark.long
 def test_the_generic_profile(tmp_path, fresh, reference):
     """The profile's own commands run, with a scheduler that kills the first job, for its memory."""
     scheduler = {
@@ -90,6 +92,7 @@ def test_the_generic_profile(tmp_path, fresh, reference):
     assert tables(folder) == tables(reference)
 
 
+@pytest.mark.long
 def test_as_a_module(fresh, reference):
     """The host has keys, a default target and handlers of its own, and makes the matrix."""
     (fresh / "tiny.csv").rename(fresh / "raw.csv")

@@ -77,6 +77,7 @@ def test_barcodes_on_the_wrong_axis(rng):
         analysed(pd.DataFrame(rng.poisson(3, (20, 9)), barcodes))
 
 
+@pytest.mark.long
 def test_no_real_set_is_refused_or_warned_about():
     shared("real")
     keys = {name: each.keys for name, each in real_sets().items() if each.values != "ratios"}
