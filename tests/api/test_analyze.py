@@ -128,7 +128,6 @@ def test_a_mistake_is_an_input_error(frame, keys, message):
         analyze(frame, **QUICK | keys)
 
 
-@pytest.mark.long
 def test_a_fault_of_ours_is_not_called_a_failed_run(frame, monkeypatch):
     monkeypatch.setattr(runner.Fold, "fit", lambda *_: np.ones(2) + np.ones(3))
     with pytest.raises(ValueError, match="broadcast") as caught:
