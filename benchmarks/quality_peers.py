@@ -54,7 +54,7 @@ def cells(X: Any, facts: dict[str, Any]) -> Groups:
     import scanpy as sc
 
     seed = facts["seed"]
-    adata = anndata.AnnData(sparse.csr_matrix(X[:, X.sum(axis=0) > 0]))
+    adata: Any = anndata.AnnData(sparse.csr_matrix(X[:, X.sum(axis=0) > 0]))
     if facts["values"] != "logs":
         sc.pp.normalize_total(adata)
         sc.pp.log1p(adata)

@@ -2,6 +2,7 @@
 
 import sys
 from multiprocessing import Pool
+from typing import Any
 
 import anndata
 import numpy as np
@@ -9,7 +10,7 @@ from cnmf import cNMF
 
 path, folder = sys.argv[1:3]
 restarts, *ranks = map(int, sys.argv[3:])
-counts = anndata.read_h5ad(path)
+counts: Any = anndata.read_h5ad(path)
 counts.X = counts.X.astype(np.float64)
 counts.write_h5ad(f"{folder}/counts.h5ad")
 peer = cNMF(output_dir=folder, name="peer")

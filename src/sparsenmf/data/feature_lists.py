@@ -76,7 +76,8 @@ def matching(matrix: LabelledMatrix, key: str, entries: list[str]) -> tuple[np.n
     counts = []
     for way, lists in namings.items():
         is_new = np.any([[name in wanted for name in names] for names in lists], axis=0) & ~found
-        counts += [f"{counted(is_new.sum(), 'feature')} by {way}"] * bool(is_new.any())
+        if is_new.any():
+            counts.append(f"{counted(int(is_new.sum()), 'feature')} by {way}")
         found |= is_new
     lacking = f" Nothing matches {some_of(unused)}." if unused else ""
     return found, f"The list `{key}` matched {' and '.join(counts) or 'no feature'}.{lacking}"

@@ -65,7 +65,7 @@ def deviations(values: Values) -> np.ndarray:
 def extremes(values: Values) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's lowest and highest value."""
     low, high = values.min(axis=1), values.max(axis=1)
-    return (low.toarray().ravel(), high.toarray().ravel()) if is_sparse(low) else (low, high)
+    return dense(low).ravel(), dense(high).ravel()
 
 
 def quantiles(values: Values, share: float) -> np.ndarray:

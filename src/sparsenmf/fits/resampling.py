@@ -39,7 +39,7 @@ class Fold:
         self.number = number
         self.rows = held_out(A.shape[0], seed, number, axis=0)
         _, originals = np.unique(copy_codes, return_inverse=True)
-        self.columns = held_out(originals.max() + 1, seed, number, axis=1)[originals]
+        self.columns = held_out(int(originals.max()) + 1, seed, number, axis=1)[originals]
         self.fitter = RoughFitter(partial(_training, A.values, self.rows, self.columns), number)
 
     def fit(self, fitting: Fitting, k: int) -> Run:

@@ -72,7 +72,7 @@ def _comparison(path: str) -> pd.DataFrame:
 def write_papers_report(path: PathLike, files: Plain, config: Plain) -> None:
     """Write the page with the verdicts, tables and figures of the papers."""
     downloads = {Path(each).stem: LabelledMatrix.load(each) for each in files["downloads"]}
-    card = pd.read_csv(files["scorecard"], sep="\t", dtype=str, keep_default_na=False)
+    card = read_tsv(files["scorecard"], as_text=True)
     runs = config.get("kim_park", {}).get("runs", "several")
     numbers = [number for number in "123" if f"table{number}" in files]
     write_page(

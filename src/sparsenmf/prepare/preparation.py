@@ -140,7 +140,7 @@ class _StepRunner:
             sample_scale = cap / np.maximum(totals, cap)
             matrix = matrix.with_values(
                 margins.scaled(matrix.values, columns=sample_scale),
-                f"We scaled {counted((totals > cap).sum(), 'sample')} down to a total of "
+                f"We scaled {counted(int((totals > cap).sum()), 'sample')} down to a total of "
                 f"{cap:,.0f}, so that no sample dominates the fit (`library_size: cap`).",
             )
         elif self.steps.library_size:
@@ -267,7 +267,7 @@ class _StepRunner:
             common = found.counts > most
             kept &= ~common
             matrix.notes.append(
-                f"We left out {counted(common.sum(), 'feature')} for occurring in too many "
+                f"We left out {counted(int(common.sum()), 'feature')} for occurring in too many "
                 "samples (`max_df`)."
             )
         return kept

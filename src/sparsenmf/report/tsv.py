@@ -63,6 +63,13 @@ def read_tsv(path: PathLike, as_text: bool = False) -> pd.DataFrame:
     try:
         if as_text:
             return pd.read_csv(path, sep="\t", dtype=str, na_filter=False, skip_blank_lines=False)
-        return pd.read_csv(path, sep="\t", converters=dict.fromkeys(_TEXT_COLUMNS, str))
+        headings = pd.read_csv(path, sep="\t", nrows=0).columns
+        return pd.read_csv(
+            path,
+            sep="\t",
+            dtype=dict.fromkeys(_TEXT_COLUMNS, str),
+            keep_default_na=False,  # "NA" and "None" may be names
+            na_values={name: [""] for name in headings if name not in _TEXT_COLUMNS},
+        )
     except ValueError as error:
         raise InputError(f"{path}: it is damaged ({error}). Delete it, and run again.") from None

@@ -23,7 +23,7 @@ def _exact(values: ndarray, codes: ndarray) -> float | None:
     counts = np.bincount(codes[unusual], minlength=len(sizes))
     if len(sizes) == 2:
         return float(stats.fisher_exact([counts, sizes - counts]).pvalue)
-    drawn = np.random.default_rng(0).multivariate_hypergeometric(sizes, counts.sum(), _DRAWS)
+    drawn = np.random.default_rng(0).multivariate_hypergeometric(sizes, int(counts.sum()), _DRAWS)
     # With the margins fixed, χ² rises with this sum.
     as_uneven = (drawn**2 / sizes).sum(axis=1) >= (1 - 1e-9) * (counts**2 / sizes).sum()
     return (1 + as_uneven.sum()) / (1 + _DRAWS)

@@ -95,10 +95,13 @@ def layer_in_memory(adata: "AnnData", options: Reading) -> Layer:
     """Pick the layer to read from an AnnData object."""
     if adata.isbacked:
         adata = adata.to_memory()
-    layers = {"X": adata.X, _RAW: getattr(adata.raw, "X", None), **adata.layers}
-    layers = {name: values for name, values in layers.items() if name and values is not None}
+    raw = adata.raw
+    listed = [("X", adata.X), (_RAW, getattr(raw, "X", None)), *adata.layers.items()]
+    # Some versions of anndata list X again, as the layer None.
+    layers = {name: values for name, values in listed if name and values is not None}
     name, notes = _chosen(layers, options)
-    return Layer(layers[name], adata.obs, adata.raw.var if name == _RAW else adata.var, notes)
+    var = raw.var if raw is not None and name == _RAW else adata.var
+    return Layer(layers[name], adata.obs, var, notes)
 
 
 def _frame(group: "Group") -> "DataFrame":
