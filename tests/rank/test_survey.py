@@ -6,14 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import best_cosines, planted
+from helpers import best_cosines, planted, stored
 from sklearn.decomposition import NMF
 
 from benchmarks import cases
 from sparsenmf import analyze
 from sparsenmf.fits.rough import RACE, RoughFitter
+from sparsenmf.rank.survey import survey_ranks
+from sparsenmf.settings.config import checked_settings
 from sparsenmf.settings.stages import Fitting
 from sparsenmf.solvers.matrix import Matrix
+from sparsenmf.solvers.parallel import same_bits_as_a_job
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 VALUES = cases.groups(4, counts=True, noise=0.5, seed=0).values
@@ -81,7 +84,16 @@ def test_a_sparse_method_keeps_its_penalty_after_the_sketch():
     assert (sparser.H == 0).mean() > (plain.H == 0).mean() + 0.1
 
 
-@pytest.mark.parametrize(("k", "seed"), [(7, 2), (10, 1), (10, 4), (10, 6), (10, 7)])
-def test_a_planted_rank_between_the_coarse_ones_is_found(k, seed):
-    case = cases.groups(k, counts=True, noise=0.5, seed=seed)
-    assert analyze(case.values, method="hals", progress=False).k == k
+@pytest.mark.parametrize(("k", "least"), [(7, 38), (10, 28)])
+def test_a_planted_rank_between_the_coarse_ones_is_mostly_found(k, least):
+    """Rounding decides a few of these 40 draws, so the test is of a rate.
+
+    We find 40 and about 35. A search that looks only around its first choice finds 36 and 14.
+    """
+    settings = checked_settings({"method": "hals"})
+    found = []
+    for seed in range(40):
+        store, _ = stored(cases.groups(k, counts=True, noise=0.5, seed=seed).values)
+        with same_bits_as_a_job():
+            found.append(survey_ranks(store, settings.fitting, settings.survey).recommendation.k)
+    assert found.count(k) >= least, found
