@@ -27,7 +27,6 @@ from sparsenmf.solvers.factors import unit_rows
 
 KEYS: dict[str, Any] = {"preset": "single-cell", "adjust": ["file"]}
 _LOG = re.compile(r"logs/datasets/\w+/(?:passes/|fits/)?([a-z]+)")
-_ASKED = re.compile(r"log: (\S+)\n(?:    .*\n)*?    resources:.* mem_mb=(\d+)")
 
 
 def watched(command: list[str]) -> pd.DataFrame:
@@ -76,9 +75,6 @@ def measure(cells: int, scratch: Path) -> pd.DataFrame:
     started = time.perf_counter()
     table = watched(command)
     print(f"{cells:,} cells: {time.perf_counter() - started:.0f} s")
-    asked = _ASKED.findall((out / ".sparsenmf/snakemake.log").read_text())
-    stages = [found.group(1) for log, _ in asked if (found := _LOG.search(log))]
-    table["asked_mb"] = pd.Series([int(mb) for _, mb in asked], stages).groupby(level=0).min()
     print(table.round().to_string())
     folder = out / "results/datasets/study"
     print(recovered(read_tsv(folder / "groups.tsv").group, types), flush=True)

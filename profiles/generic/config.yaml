@@ -4,10 +4,12 @@ retries: 2  # each with twice the memory and time
 latency-wait: 30
 
 # The command gets the job's script as its last argument, and prints the job's id.
-# SGE. The parallel environment's name (here smp) is your site's; h_vmem is for each slot.
+# SGE. Two names are your site's: that of the parallel environment (here smp), and that of resident
+# memory for each slot (here h_rss, elsewhere m_mem_free or mem_free). Do not use h_vmem: it limits
+# virtual memory, of which a job maps several times what it uses.
 cluster-generic-submit-cmd: >-
   qsub -terse -cwd -V -j y -o logs -pe smp {threads}
-  -l h_vmem=$(({resources.mem_mb} / {threads}))M -l h_rt=$(({resources.runtime} * 60))
+  -l h_rss=$(({resources.mem_mb} / {threads}))M -l h_rt=$(({resources.runtime} * 60))
 cluster-generic-cancel-cmd: qdel
 # It gets the job's id. Without it, a job that the scheduler kills would be awaited for ever.
 # Where the accounts have no record of a job that has ended, its outputs decide.

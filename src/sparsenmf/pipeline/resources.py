@@ -10,7 +10,10 @@ from sparsenmf.fits.experiment import Experiment, tasks_of
 from sparsenmf.settings.stages import Sampling
 from sparsenmf.solvers.registry import METHODS
 
-_BASE_MB = 700  # the interpreter, the libraries, and a first compilation
+# The libraries, a first compilation, and the Snakemakes that run within a cluster's job: two on
+# Slurm. benchmarks/job_memory.py measures the margin.
+_BASE_MB = 1000
+_MB_A_WORKER = 150  # each thread but the first may be a process that draws figures
 _BASE_MINUTES = 10
 _HELD_MB = 500  # of a matrix that is read in chunks
 _SAMPLES_A_JOB_HOLDS = 3  # times the surveyed samples: those, and a shard
@@ -58,12 +61,13 @@ class Size:
         kept = min(1, (top_features or _FEATURES_A_FILE) / _FEATURES_A_FILE)
         return kept * self.matrix_mb * 1e6 / 8
 
-    def memory_mb(self, attempt: int, copies: float, factors: int = 0) -> int:
+    def memory_mb(self, attempt: int, copies: float, factors: int = 0, threads: int = 1) -> int:
         """Return the megabytes for copies of the matrix, and for vectors as long as its sides."""
         vectors = factors * (self.features + self.samples) * 8e-6
         # A study's names and H, and the tables that are made of them.
         listed = self.study_samples * (_BYTES_A_NAME + factors / 2) * 1e-6
-        return int((_BASE_MB + copies * self.matrix_mb + vectors + listed) * 2 ** (attempt - 1))
+        processes = _BASE_MB + _MB_A_WORKER * (threads - 1)
+        return int((processes + copies * self.matrix_mb + vectors + listed) * 2 ** (attempt - 1))
 
     def minutes(self, attempt: int, passes: float) -> int:
         """Return the minutes for so many passes over the matrix, at a low gigabyte a second."""
