@@ -92,6 +92,7 @@ def annotate(adata: "AnnData", result: Result) -> None:
 def write_h5ad(path: PathLike, result: Result, summary: Summary) -> None:
     """Write the samples' and features' columns, with the answer, as an AnnData without X."""
     import anndata
+    import h5py
 
     data = result.data
     about = {key: value for key, value in summary.items() if isinstance(value, str | int | float)}
@@ -104,7 +105,13 @@ def write_h5ad(path: PathLike, result: Result, summary: Summary) -> None:
             uns={"sparsenmf": about},
         )
         annotate(adata, result)
-        adata.write_h5ad(partial)
+        # Not `adata.write_h5ad`, which locks its file and so fails on many clusters.
+        with h5py.File(partial, "w", locking=False) as file:
+            file.attrs.update({"encoding-type": "anndata", "encoding-version": "0.1.0"})
+            for name in ("obs", "var"):
+                anndata.io.write_elem(file, name, getattr(adata, name))
+            for name in ("obsm", "varm", "obsp", "varp", "layers", "uns"):
+                anndata.io.write_elem(file, name, dict(getattr(adata, name)))
 
 
 def _write_sheet(sheet: "Worksheet", table: pd.DataFrame, text_format: "Format") -> None:

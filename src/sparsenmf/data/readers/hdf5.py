@@ -1,5 +1,6 @@
 """AnnData, on disk and in memory."""
 
+import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from scipy import sparse
 
 from sparsenmf.data.labelled import LabelledMatrix, as_text, categorical_headings, entries, some_of
 from sparsenmf.data.limits import require_limits, require_memory, require_size
-from sparsenmf.data.readers.tenx import only_genes
+from sparsenmf.data.readers.tenx import only_genes, open_hdf5
 from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
 
@@ -123,10 +124,11 @@ def layer_on_disk(path: Path, options: Reading) -> Iterator[Layer]:
     import h5py
     from anndata.io import sparse_dataset
 
-    with h5py.File(path) as file, warnings.catch_warnings(action="ignore"):
+    with open_hdf5(path) as file, warnings.catch_warnings(action="ignore"):
         if isinstance(file["obs"], h5py.Dataset):  # before anndata 0.7
             require_memory(10 * path.stat().st_size, "reading it")
-            yield layer_in_memory(anndata.read_h5ad(path), options)
+            content: Any = io.BytesIO(path.read_bytes())  # given a path, anndata would lock it
+            yield layer_in_memory(anndata.read_h5ad(content), options)
             return
         keys = {"X": "X", _RAW: "raw/X"} | {n: f"layers/{n}" for n in file.get("layers", [])}
         layers = {

@@ -14,7 +14,7 @@ from sparsenmf.errors import InputError
 from sparsenmf.settings.stages import Reading
 
 if TYPE_CHECKING:
-    from h5py import Group
+    from h5py import File, Group
 
 _GENES = "Gene Expression"
 
@@ -29,12 +29,22 @@ def only_genes(matrix: LabelledMatrix, feature_types: list[str]) -> LabelledMatr
     return matrix
 
 
+def open_hdf5(path: Path) -> "File":
+    """Open a user's HDF5 file for reading, also on a file system that has no locks."""
+    import h5py
+
+    try:
+        return h5py.File(path)  # as a notebook may have it open: HDF5 allows one way at a time
+    except BlockingIOError:  # another program is writing it
+        raise
+    except OSError:
+        return h5py.File(path, locking=False)
+
+
 @contextmanager
 def genome(path: Path, options: Reading) -> Iterator["Group"]:
     """Open the group of a 10x file that holds the matrix."""
-    import h5py
-
-    with h5py.File(path) as file:
+    with open_hdf5(path) as file:
         genomes = [name for name in file if f"{name}/barcodes" in file]
         if not genomes:
             raise InputError("it is HDF5, but not in 10x's layout. An AnnData file is named .h5ad.")

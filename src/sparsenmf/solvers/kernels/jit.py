@@ -55,7 +55,8 @@ def _cache_folder(source_folder: Path) -> Path | None:
 @cache
 def _lock(folder: Path, _process: int) -> FileLock:
     """Return the cache's lock, which is re-entrant in a process and is not inherited by a fork."""
-    return FileLock(folder / "lock")
+    # A soft lock would outlive a job that the scheduler kills, and the next would wait for ever.
+    return FileLock(folder / "lock", fallback_to_soft=False)
 
 
 def kernel(function: Callable[..., object], options: Options = _OPTIONS) -> Kernel:
