@@ -47,9 +47,9 @@ onstart:
 
 
 onsuccess:
-    results.release(has_succeeded=True)
+    recorder.conclude(has_succeeded=True)
     findings.at_exit()
 
 
 onerror:
-    recorder.explain_failures()
+    recorder.conclude(has_succeeded=False)

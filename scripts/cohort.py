@@ -1,10 +1,12 @@
 """Score one of a data set's other cohorts with its model."""
 
+from pathlib import Path
 from typing import Any
 
 from sparsenmf.api.project import validated
 from sparsenmf.model.saved_model import Model
 from sparsenmf.pipeline.job import located, running
+from sparsenmf.report.cohort_files import write_cohort
 from sparsenmf.solvers.parallel import same_bits_as_a_job
 
 snakemake: Any
@@ -13,4 +15,4 @@ with running(snakemake) as log, same_bits_as_a_job():
     entry = located(snakemake.params.entry, snakemake)
     scored = validated(Model.load(snakemake.input.model), snakemake.wildcards.cohort, entry)
     log.info("\n".join(scored.notes))
-    scored.save(snakemake.output[0])
+    write_cohort(Path(snakemake.output[0]), scored.title, scored.tables, scored.summary)

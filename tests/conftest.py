@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import numpy as np
@@ -8,6 +9,11 @@ from helpers import program
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 from workflow_helpers import ANSWER, configure, snakemake, write_inputs
+
+from sparsenmf.data.file_record import RECORD, Record
+
+MISSING_AS_A_WORD = re.compile(r"\b(nan|NaN|NaT|None)\b|<NA>|&lt;NA&gt;")
+CODE_AND_PICTURES = re.compile(r"<script>.*?</script>|base64,[^\"']*", re.S)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150
@@ -31,6 +37,20 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("SPARSENMF_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"nothing may be skipped: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_page_or_table_spells_out_a_missing_value(tmp_path_factory):
+    """After the last test, read every page and table that was saved in any test."""
+    yield
+    found = []
+    for record in tmp_path_factory.getbasetemp().rglob(RECORD):
+        for path in map(record.parent.joinpath, Record(record.parent).entries()):
+            if path.suffix in (".html", ".tsv", ".md", ".tex", ".rnk", ".gmt") and path.exists():
+                text = CODE_AND_PICTURES.sub("", path.read_text("utf-8"))
+                if word := MISSING_AS_A_WORD.search(text):
+                    found.append(f"{path}: {text[max(0, word.start() - 60) : word.end()]}")
+    assert not found
 
 
 @pytest.fixture
@@ -86,5 +106,7 @@ def opened(request, browser):
     yield open_page
     # Plots follow a resized window only after a delay.
     page.wait_for_function(f"document.documentElement.scrollWidth <= {request.param}")
+    # What the page's scripts wrote is in no file.
+    problems += re.findall(r".*\b(?:nan|NaN|undefined)\b", page.inner_text("body"))
     page.close()
     assert not problems

@@ -1,8 +1,11 @@
 import json
 import re
 import shutil
+import time
+from contextlib import suppress
 
 import pandas as pd
+import psutil
 import yaml
 from helpers import ROOT, environment, execute, planted
 
@@ -15,6 +18,12 @@ ODD_NAMES = ["<b>", "a_b%", "=1+1", "007", "$x^$", "</script><img src=x onerror=
 TINY = {"ranks": [3], "restarts": 2, "resamples": 5}
 TINY_FLAGS = [f"--set={key}={value}" for key, value in TINY.items()]
 SOURCES = {"folders": [str(ROOT / "resources"), str(ROOT.parent / "shared/data")]}
+BRIEF = {"stopping": {"max_iter": 30}}
+SMALL_PAPERS = {
+    "sources": SOURCES,
+    "kim_park": BRIEF | {"runs": 2, "restarts": 2, "consensus": {"runs": 3}},
+    "foley": BRIEF | {"nmf_runs": 2, "psa": {"iterations": 20}, "comparison": BRIEF | {"seeds": 1}},
+}
 ANSWER = "results/datasets/tiny"
 PREPARED = "results/work/datasets/tiny/data.npz"
 
@@ -56,6 +65,22 @@ def snakemake(folder, *arguments, root=ROOT, **options):
 
 def command_line(folder, *arguments, **options):
     return execute("sparsenmf", *arguments, cwd=folder, **options)
+
+
+def jobs_of(run):
+    with suppress(psutil.Error):
+        jobs = [p for p in run.children(recursive=True) if "/scripts/" in "".join(p.cmdline()[1:2])]
+        return [job for job in jobs if job.parent() not in jobs]  # not a job's own helpers
+    return []
+
+
+def wait_for_job(run, number):
+    """Counting jobs, not seconds, keeps the moments spread over the run on any machine."""
+    seen = []
+    while run.poll() is None and len(seen) < number:
+        seen += [job for job in jobs_of(run) if job not in seen]
+        time.sleep(0.02)
+    return seen[-1]
 
 
 def plan_of(folder):

@@ -6,11 +6,12 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import yaml
 from helpers import ROOT, environment, table
 from workflow_helpers import ANSWER, ODD_NAMES, TINY_FLAGS, command_line, write_inputs
 
 from sparsenmf.cli.main import main
-from sparsenmf.pipeline.output_folder import claimed
+from sparsenmf.settings.config import load
 
 pytestmark = pytest.mark.workflow
 
@@ -22,10 +23,6 @@ shares_a_run = pytest.mark.xdist_group("command line")
 def answer(tmp_path_factory):
     folder = tmp_path_factory.mktemp("it's a {folder}")
     write_inputs(folder)
-    with claimed(folder / "my out", set):
-        pass
-    (folder / "my out" / ANSWER).mkdir(parents=True)
-    (folder / "my out" / ANSWER / "notes.txt").write_text("mine")
     flags = [
         "--labels=labels.csv",
         "--set=front_points=[2]",
@@ -93,21 +90,6 @@ def test_a_mistake_gets_a_message(fresh, monkeypatch, capsys, arguments, message
     assert message in said and "Traceback" not in said
 
 
-def test_a_users_file_among_the_results_is_never_overwritten(fresh):
-    with claimed(fresh / "out", set):
-        pass
-    mine = fresh / "out" / ANSWER / "W.tsv"
-    mine.parent.mkdir(parents=True)
-    mine.write_text("mine")
-    assert "would be overwritten" in command_line(fresh, "run", "tiny.csv", "--out=out", ok=False)
-    assert mine.read_text() == "mine"
-
-
-@shares_a_run
-def test_a_users_file_of_another_name_stays_among_the_results(answer):
-    assert (answer / "notes.txt").read_text() == "mine"
-
-
 @shares_a_run
 def test_another_file_of_the_same_name_is_kept_apart(answer, fresh):
     """With a profile in the environment that would submit to a cluster."""
@@ -124,6 +106,24 @@ def test_another_file_of_the_same_name_is_kept_apart(answer, fresh):
     assert not list((fresh / "out" / ANSWER).glob("front*"))
 
 
-def test_two_runs_cannot_share_a_folder(fresh):
-    with claimed(fresh / "out", set):
-        assert "Another run" in command_line(fresh, "run", "tiny.csv", "--out=out", ok=False)
+@pytest.mark.parametrize("setting", ["foley.ranks={bbcsport: 4}", "foley.ranks.bbcsport=4"])
+def test_the_papers_ranks_can_be_set(monkeypatch, tmp_path, setting):
+    configs = []
+    monkeypatch.setattr(
+        "sparsenmf.cli.main.launch", lambda config, *_, **__: configs.append(config)
+    )
+    assert main(["reproduce", "--set", setting, f"--out={tmp_path}"]) == 0
+    assert load(configs[0])["foley"]["ranks"] == {"bbcsport": 4, "bbcsport_subset": 3}
+
+
+@pytest.mark.parametrize("is_elsewhere", [False, pytest.param(True, marks=pytest.mark.long)])
+def test_with_snakemakes_records_in_a_database_a_second_run_does_nothing(fresh, is_elsewhere):
+    keys = {"cores": 2, "persistence-backend": "db"}
+    if is_elsewhere:
+        keys["persistence-backend-db-url"] = f"sqlite:///{fresh}/records.db"
+    (fresh / "profile").mkdir()
+    (fresh / "profile/config.yaml").write_text(yaml.safe_dump(keys))
+    for _ in range(2):
+        command_line(fresh, "run", "tiny.csv", *TINY_FLAGS, "--out=out", "--profile=profile")
+    assert not (fresh / "out/.snakemake/metadata").exists()
+    assert "Nothing to be done" in (fresh / "out/.sparsenmf/snakemake.log").read_text()

@@ -155,6 +155,7 @@ def test_any_bytes_give_a_matrix_or_a_value_error(tmp_path_factory, suffix, star
         assert matrix.values.shape == (len(matrix.features), len(matrix.samples))
 
 
+@pytest.mark.oldest
 @pytest.mark.parametrize("ending", PACKED_ENDINGS)
 def test_a_tenx_folder_in_any_compression(tmp_path, ending):
     contents = {

@@ -8,8 +8,9 @@ import pytest
 
 from sparsenmf import InputError
 from sparsenmf.data import fingerprints
-from sparsenmf.pipeline.output_folder import Results
-from sparsenmf.pipeline.result_sizes import require_whole
+from sparsenmf.data.atomic_files import write_text
+from sparsenmf.data.file_record import Record
+from sparsenmf.pipeline.output_folder import Results, require_whole
 
 
 def test_a_large_file_that_is_replaced_with_its_size_and_date(tmp_path, monkeypatch):
@@ -27,8 +28,8 @@ def test_a_large_file_that_is_replaced_with_its_size_and_date(tmp_path, monkeypa
 def test_a_table_that_was_cut_short_is_refused_until_it_is_remade(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table = Path("results/kim_park/table1.tsv")
-    table.parent.mkdir(parents=True)
-    table.write_text("a\n1\n2\n3\n")
+    Record.started(Path("results"))
+    write_text(table, "a\n1\n2\n3\n")
     Results().release(has_succeeded=True)
     table.write_text("a\n1\n")
     for _ in range(2):
@@ -37,7 +38,7 @@ def test_a_table_that_was_cut_short_is_refused_until_it_is_remade(tmp_path, monk
             require_whole([str(table)])
         Results().release(has_succeeded=False)
     Results().set_aside()
-    table.write_text("a\n1\n2\n")
+    write_text(table, "a\n1\n2\n")
     require_whole([str(table)])
 
 
@@ -45,9 +46,9 @@ def test_a_good_run_keeps_only_the_earlier_results_that_have_no_successor(tmp_pa
     monkeypatch.chdir(tmp_path)
     lost = Path("results/datasets/b/summary.json")
     outdated = Path("results/datasets/a/front.tsv")
+    Record.started(Path("results"))
     for path in (lost, outdated, outdated.with_name("summary.json")):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch()
+        write_text(path, "ours")
     Results().set_aside()
     lost.unlink()
     outdated.unlink()

@@ -17,8 +17,10 @@ from workflow_helpers import (
     edited_workflow,
     snakemake,
     tables,
+    wait_for_job,
 )
 
+from sparsenmf.data.atomic_files import write_text
 from sparsenmf.pipeline.events import Recorder
 from sparsenmf.pipeline.output_folder import Results
 
@@ -30,22 +32,6 @@ def start(folder, *targets):
     return psutil.Popen(
         arguments, env=environment(), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
-
-
-def jobs_of(run):
-    with suppress(psutil.Error):
-        jobs = [p for p in run.children(recursive=True) if "/scripts/" in "".join(p.cmdline()[1:2])]
-        return [job for job in jobs if job.parent() not in jobs]  # not a job's own helpers
-    return []
-
-
-def wait_for_job(run, number):
-    """Counting jobs, not seconds, keeps the moments spread over the run on any machine."""
-    seen = []
-    while run.poll() is None and len(seen) < number:
-        seen += [job for job in jobs_of(run) if job not in seen]
-        time.sleep(0.02)
-    return seen[-1]
 
 
 def stopped(job):
@@ -112,7 +98,7 @@ def test_failed_jobs_say_why_and_keep_the_earlier_answer_until_it_is_remade(fini
     assert tables(finished, "results/previous/datasets/tiny") == tables(reference)
 
     configure(finished)
-    (finished / "results/previous/datasets/tiny/enrichment/C9.rnk").touch()
+    write_text(finished / "results/previous/datasets/tiny/enrichment/C9.rnk", "outdated")
     snakemake(finished, "--cores=1")
     assert tables(finished) == tables(reference) and not (finished / "results/previous").exists()
 
@@ -159,5 +145,5 @@ def test_a_job_that_slurm_killed_says_why(tmp_path, monkeypatch, capsys, status,
     facts = {"event": "job_error", "jobid": 1, "rule_name": "fit", "log": ["fit.log"]}
     recorder = Recorder(Results())
     recorder.emit(logging.makeLogRecord(facts | {"rule_msg": f"SLURM status is: '{status}'."}))
-    recorder.explain_failures()
+    recorder.conclude(has_succeeded=False)
     assert f"killed at its limit of {limit}" in capsys.readouterr().err

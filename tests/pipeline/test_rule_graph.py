@@ -9,7 +9,7 @@ import yaml
 from helpers import ROOT, program, table
 from workflow_helpers import (
     ANSWER,
-    SOURCES,
+    SMALL_PAPERS,
     TINY,
     assert_same_tables,
     blocks_in,
@@ -26,12 +26,6 @@ from sparsenmf import analyze, read_matrix
 
 pytestmark = [pytest.mark.workflow, pytest.mark.filterwarnings("ignore::RuntimeWarning")]
 
-BRIEF = {"stopping": {"max_iter": 30}}
-SMALL_PAPERS = {
-    "sources": SOURCES,
-    "kim_park": BRIEF | {"runs": 2, "restarts": 2, "consensus": {"runs": 3}},
-    "foley": BRIEF | {"nmf_runs": 2, "psa": {"iterations": 20}, "comparison": BRIEF | {"seeds": 1}},
-}
 # A search over the ranks, in shards, with every kind of input and every optional file.
 STUDY = TINY | {
     "matrix": ["cells/donor01.h5ad", "cells/donor02.h5", "cells/donor03"],
@@ -148,7 +142,7 @@ def test_forceall_fits_again_to_the_same_tables(finished, reference):
     assert after > before and fits(finished) == fits(reference)
     assert (finished / "logs/datasets/tiny/survey.log").read_text().count("fitted") == 18
     assert "fitted" not in (finished / "logs/datasets/tiny/answer.log").read_text()
-    assert tables(finished) == tables(reference)
+    assert tables(finished) == tables(reference) and not (finished / "results/displaced").exists()
 
 
 def test_the_summary_lists_every_file_and_deleting_all_output_leaves_none(finished):

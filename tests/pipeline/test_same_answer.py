@@ -3,6 +3,7 @@ import os
 import re
 import shutil
 
+import pandas as pd
 import pytest
 import yaml
 from helpers import ROOT, execute, table
@@ -23,6 +24,8 @@ from workflow_helpers import (
 )
 
 from sparsenmf import analyze
+from sparsenmf.settings.dataset import Settings
+from sparsenmf.settings.keys import File
 
 pytestmark = pytest.mark.workflow
 
@@ -65,31 +68,33 @@ def test_a_search_in_two_rounds_of_jobs_gives_what_python_does(fresh):
     assert_same_tables(fresh, answer)
 
 
-@pytest.mark.long
-def test_the_generic_profile(tmp_path, fresh, reference):
-    """The profile's own commands run, with a scheduler that kills the first job, for its memory."""
-    scheduler = {
-        "qsub": """echo "$@" >> submitted; job=$(wc -l < submitted); echo " $job " > "$job.queued"
-            (if [ $job = 1 ]; then status=137; else bash "${@: -1}"; status=$?; fi
-            echo "exit_status  $status" > $job.ended; rm $job.queued) >> jobs.log 2>&1 &
-            echo $job""",
-        "qstat": "cat *.queued 2>/dev/null; true",
-        "qacct": "cat $2.ended",
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_every_key_that_takes_several_files_gets_them_all(fresh, monkeypatch):
+    """As a pattern, a list and a sheet of paths, where the key takes those."""
+    assert Settings.keys_taking(list[File]) == ["gene_sets"]  # besides the two keys `matrix`
+    monkeypatch.chdir(fresh)
+    values = pd.read_csv("tiny.csv", index_col=0)
+    parts = [f"val/{name}.csv" for name in "abc"]
+    (fresh / "val").mkdir()
+    for start, path in enumerate(parts):
+        values.iloc[:, start::3].to_csv(path)
+    (fresh / "paths.csv").write_text("\n".join(["path", *parts]))
+    for start in (0, 1):
+        genes = [f"x{number}" for number in range(20 * start, 20 * start + 20)]
+        (fresh / f"{start}.gmt").write_text("\t".join([f"set{start}", "", *genes]))
+    forms = {"pattern": "val/*.csv", "list": parts, "sheet": "paths.csv"}
+    keys = TINY | {
+        "preset": "bulk",
+        "expect": None,
+        "gene_sets": ["0.gmt", "1.gmt"],
+        "cohorts": {name: {"matrix": matrix} for name, matrix in forms.items()},
     }
-    for name, script in scheduler.items():
-        (tmp_path / name).write_text(f"#!/bin/bash\n{script}\n")
-        (tmp_path / name).chmod(0o755)
-    folder = fresh.rename(tmp_path / "cluster")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-        snakemake(
-            folder, "--profile", ROOT / "profiles/generic", "--seconds-between-status-checks=1"
-        )
-    submitted = (folder / "submitted").read_text().splitlines()
-    assert len(submitted) == 4  # prepare twice, the survey, and the answer
-    assert "h_rt=600" in submitted[0] and "h_rt=1200" in submitted[1]
-    assert "-pe smp 1" in submitted[1] and "-pe smp 4" in submitted[2]
-    assert tables(folder) == tables(reference)
+    configure(fresh, matrix="val/*.csv", labels=None, **keys)
+    snakemake(fresh, "--cores=2")
+    answer = analyze("val/*.csv", progress=False, **keys)
+    assert_same_tables(fresh, answer)
+    assert [len(answer.tables[f"cohorts/{name}/H"]) for name in forms] == [24] * 3
+    assert set(answer.tables["gene_sets"]["set"]) == {"set0", "set1"}
 
 
 @pytest.mark.long
@@ -120,6 +125,7 @@ use rule * from nmf as nmf_*
     assert "Nothing to be done" in execute("snakemake", "--cores=2", cwd=fresh)
 
     (fresh / "results/hosts_own.txt").touch()
+    (fresh / ANSWER / "enrichment/mine.txt").touch()
     (fresh / "other.gmt").write_text("set\t\tunknown\n")  # the answer's own job fails on it
     configure(fresh, gene_sets="other.gmt")
     execute("snakemake", "--dry-run", cwd=fresh)
@@ -127,6 +133,8 @@ use rule * from nmf as nmf_*
     assert "kept in results/previous" in execute("snakemake", "--cores=2", cwd=fresh, ok=False)
     assert tables(fresh, "results/previous/datasets/tiny") == tables(reference)
     assert not (fresh / "results/previous/hosts_own.txt").exists()
+    displaced = [path.name for path in fresh.glob("results/displaced/**/*.*")]
+    assert displaced == ["mine.txt"]
 
 
 @pytest.mark.parametrize(

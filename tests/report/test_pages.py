@@ -96,7 +96,7 @@ def test_a_click_on_the_map_shows_one_sample_and_keeps_the_map_in_view(crowded, 
     place = {"x": size["width"] * (0.04 + 0.92 * x), "y": size["height"] * (0.96 - 0.92 * y)}
     canvas.click(position=place)
     [shown] = page.locator("#lookup-found dt").all_inner_texts()
-    assert np.hypot(*(points.loc[shown] - (x, y))) < 0.01
+    assert np.hypot(*(points.loc[shown] - [x, y])) < 0.01
     expect(canvas).to_be_in_viewport(ratio=0.9)
     page.select_option("#lookup-colour", label="depth")
     assert page.inner_text("#lookup-legend-title") == "Colours: depth"

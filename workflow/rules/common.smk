@@ -55,6 +55,7 @@ recorder = events.Recorder(results)
 findings = closing.Closing(
     lambda: (path for job in workflow.dag.jobs for path in job.output), lambda: workflow.dryrun
 )
+logger.addHandler(hosting.Guard(results, workflow, ROOT / "workflow" / "rules"))
 if IS_HOSTED:
     logger.addHandler(hosting.Keeper(results, lambda: workflow.dryrun))
 else:
@@ -160,10 +161,10 @@ def figure(name, category):
 def needs(copies, passes, factors=0, size=plan.size):
     """A job's memory and time, which double with every attempt. `factors` is for each component."""
 
-    def memory(wildcards, attempt):
+    def memory(wildcards, attempt, threads):
         dataset = dataset_of(wildcards)
         vectors = factors and 100 + factors * plan.largest_rank(dataset)
-        return size(dataset).memory_mb(attempt, copies, vectors)
+        return size(dataset).memory_mb(attempt, copies, vectors, threads)
 
     def minutes(wildcards, attempt):
         return size(dataset_of(wildcards)).minutes(attempt, passes)
@@ -254,7 +255,7 @@ def report_sections(wildcards):
     """What a data set's report reads for the sections that its settings ask for."""
     own = plan.datasets[wildcards.name]
     *sections, _ = files.further_files(own)
-    sections += files.cohort_folders(own)
+    sections += files.cohort_outputs(own)
     if "measures" in files.compared_parts(own):
         sections.append("compare/table.tsv")
     return {

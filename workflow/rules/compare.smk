@@ -25,6 +25,7 @@ use rule compare_figure as compare_table with:
         multiext("results/datasets/{name}/compare/table", ".tsv", ".md", ".tex"),
     log:
         "logs/datasets/{name}/compare/table.log",
+    localrule: True
 
 
 rule compare_datasets:

@@ -135,6 +135,7 @@ use rule dataset_front as dataset_point with:
         expand("results/datasets/{{name}}/front/{{point}}/{factor}.tsv", factor=["W", "H"]),
     log:
         "logs/datasets/{name}/front/{point}.log",
+    localrule: True
 
 
 use rule dataset_front as dataset_figure with:
@@ -145,6 +146,7 @@ use rule dataset_front as dataset_figure with:
         multiext("results/datasets/{name}/{figure,survival|cox|donors}", ".png", ".pdf"),
     log:
         "logs/datasets/{name}/{figure}.log",
+    localrule: True
 
 
 rule cohort:
@@ -154,6 +156,7 @@ rule cohort:
         model=ANSWERED["model"],
     output:
         directory("results/datasets/{name}/cohorts/{cohort}"),
+        "results/datasets/{name}/cohorts/{cohort}/projection.json",
     log:
         "logs/datasets/{name}/cohorts/{cohort}.log",
     conda:

@@ -48,6 +48,7 @@ use rule kim_park_figure1 as kim_park_figure2 with:
         tsv="results/kim_park/figure2.tsv",
     log:
         "logs/kim_park/figure2.log",
+    localrule: True
     params:
         study=study("figure2"),
         code=code("kim_park_figure"),

@@ -13,6 +13,7 @@ from sparsenmf.api.project import Scored, validated
 from sparsenmf.compare.design import Design
 from sparsenmf.compare.fronts import Front
 from sparsenmf.data.atomic_files import require_free
+from sparsenmf.data.file_record import recorded
 from sparsenmf.errors import unknown
 from sparsenmf.fits.store import Store
 from sparsenmf.model.result import Result, conclude
@@ -135,11 +136,12 @@ class Answer:
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the files of results/datasets/NAME/, report.html among them.
 
-        The folder must be new, empty, or hold an earlier answer, whose files are replaced.
+        The folder must be new, empty, or hold an earlier answer, whose files are replaced. Any
+        other file that is in the way is moved to its subfolder displaced/, with a warning.
         """
         folder = Path(folder)
         require_free(folder, "answer", "summary.json", "model.npz")
-        with same_bits_as_a_job():
+        with recorded(folder), same_bits_as_a_job():
             write_result(folder, self._result)
             for cohort, scored in self._cohorts.items():
                 write_cohort(

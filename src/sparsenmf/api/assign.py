@@ -13,6 +13,7 @@ import pandas as pd
 
 from sparsenmf.api.key_help import listing_keys
 from sparsenmf.data import channels, margins
+from sparsenmf.data.file_record import recorded
 from sparsenmf.data.inputs import Data
 from sparsenmf.data.labelled import LabelledMatrix, entries
 from sparsenmf.errors import InputError, unknown
@@ -73,7 +74,8 @@ class Assignment(Exposures):
 
         check_folder(Path(folder))
         record = {"reference": self.reference, "notes": self.notes, "warnings": self.warnings}
-        write_assignment(Path(folder), self, record, self._profiles, self._nouns)
+        with recorded(Path(folder)):
+            write_assignment(Path(folder), self, record, self._profiles, self._nouns)
 
     def __repr__(self) -> str:
         found = typical_count(self.fit, self.H.shape[1], self.reference["file"], self._nouns)

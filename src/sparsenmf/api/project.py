@@ -13,6 +13,7 @@ import pandas as pd
 from sparsenmf.api.key_help import listing_keys
 from sparsenmf.data import inputs, sample_sheet, sources
 from sparsenmf.data.atomic_files import require_present
+from sparsenmf.data.file_record import recorded
 from sparsenmf.data.fingerprints import ending
 from sparsenmf.data.follow_up import time_title
 from sparsenmf.data.inputs import Data
@@ -80,7 +81,8 @@ class Scored:
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the tables, the figures and report.html into a new folder, or a cohort's."""
         check_folder(Path(folder))
-        write_cohort(Path(folder), self.title, self.tables, self.summary)
+        with recorded(Path(folder)):
+            write_cohort(Path(folder), self.title, self.tables, self.summary)
 
     def __repr__(self) -> str:
         return "\n".join(cohort_findings(self.tables, self.summary))

@@ -6,17 +6,33 @@ from pathlib import Path
 import yaml
 
 from sparsenmf.data.atomic_files import write_text
-from sparsenmf.pipeline.launch import planned_files, run_snakemake
-from sparsenmf.pipeline.output_folder import MARKER, claimed
-from sparsenmf.settings.config import workflow_root
+from sparsenmf.errors import InputError
+from sparsenmf.pipeline.launch import run_snakemake
+from sparsenmf.pipeline.locks import only_run
+from sparsenmf.pipeline.output_folder import MARKER
+from sparsenmf.settings.config import read_yaml, workflow_root
 from sparsenmf.settings.keys import Plain
+
+
+def _profile_folder(profile: str) -> Path:
+    folder = Path(profile) if Path(profile).is_dir() else workflow_root() / "profiles" / profile
+    return folder.resolve()
 
 
 def _executor(cores: int, profile: str | None) -> list[str]:
     if not profile:
         return ["--profile", "none", "--cores", str(cores)]  # or $SNAKEMAKE_PROFILE would apply
-    folder = Path(profile) if Path(profile).is_dir() else workflow_root() / "profiles" / profile
-    return ["--profile", str(folder.resolve()), "--local-cores", str(cores)]
+    return ["--profile", str(_profile_folder(profile)), "--local-cores", str(cores)]
+
+
+def _has_lost_its_records(out: Path, profile: str | None) -> bool:
+    """Return whether Snakemake's records are absent from where this profile keeps them."""
+    files = sorted(_profile_folder(profile).glob("*.yaml")) if profile else []
+    keys = {key: value for file in files for key, value in read_yaml(file).items()}
+    if keys.get("persistence-backend") != "db":
+        return not (out / ".snakemake/metadata").is_dir()
+    is_elsewhere = "persistence-backend-db-url" in keys
+    return not (is_elsewhere or (out / ".snakemake/metadata.db").exists())
 
 
 def launch(
@@ -33,6 +49,11 @@ def launch(
     `before` is called once the folder is ours, and returns the files to make again.
     """
     out = out.resolve()
+    is_taken = out.is_file() or any(out.glob("*"))
+    if is_taken and not (out / MARKER).is_dir():
+        raise InputError(
+            f"{out} exists, and sparsenmf did not make it. Give --out a new or empty folder."
+        )
     config_file = out / MARKER / "config.yaml"
     arguments = [*targets, "--snakefile", str(workflow_root() / "Snakefile")]
     arguments += ["--directory", str(out), "--configfile", str(config_file)]
@@ -42,19 +63,11 @@ def launch(
     arguments.append("--nolock")
     if keep_going:
         arguments.append("--keep-going")
-    if not (out / ".snakemake" / "metadata").is_dir():
+    if _has_lost_its_records(out, profile):
         arguments.append("--forceall")  # without its records, Snakemake would trust any old file
     arguments += _executor(cores, profile)
-
-    def write_config() -> None:
+    with only_run(out, out / MARKER):
         write_text(config_file, yaml.safe_dump(config, sort_keys=False))
-
-    def planned() -> set[str]:
-        write_config()
-        return planned_files(arguments)
-
-    with claimed(out, planned):
-        write_config()
         if stale := before():
             arguments += ["--forcerun", *stale]
         run_snakemake(arguments, out, out / MARKER / "snakemake.log")

@@ -32,7 +32,8 @@ _FLAGS = ("preset", "labels", "ranks", "k", "front")
 def _value(key: str, text: str) -> Any:
     """Parse a value as YAML, unless that would make a number of a name or of a range."""
     name = key.rpartition(".")[2]
-    is_text = name in ("ranks", "decimal") or holds_names(name)
+    is_range = name == "ranks" and not text.startswith("{")  # the papers' ranks are a mapping
+    is_text = is_range or name == "decimal" or holds_names(name)
     if is_text and not text.startswith("[") and (text != "null" or name == "separator"):
         return text
     refuse_repeated_keys(text, f"--set {key}")
@@ -166,6 +167,10 @@ def _assign(arguments: Namespace) -> None:
     print(*found.notes, "", found, f"Report: {arguments.out / 'report.html'}", sep="\n")
 
 
+def _show_warning(message: Warning | str, *_place: object, **_more: object) -> None:
+    print(message, file=sys.stderr)
+
+
 def main(argv: list[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -173,7 +178,9 @@ def main(argv: list[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     commands = {"run": _run, "project": _project, "assign": _assign, "reproduce": _reproduce}
     try:
-        commands[arguments.command](arguments)
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            commands[arguments.command](arguments)
     except USERS_TO_MEND as error:
         message = plain_words(error)
         if "set `" in message.lower():

@@ -7,6 +7,7 @@ from sparsenmf.errors import InputError
 from sparsenmf.pipeline.closing import print_findings
 from sparsenmf.pipeline.events import ONLY_DATA_MISSING
 from sparsenmf.pipeline.launch import run_snakemake
+from sparsenmf.pipeline.locks import only_run
 
 _LOG = Path("logs/snakemake.log")
 _INCOMPLETE = """
@@ -19,7 +20,8 @@ Their tables and figures, the scorecard and the report are missing.
 def main(arguments: list[str]) -> int:
     """Run the workflow, and return its status. Only data that cannot be had is not fatal."""
     try:
-        run_snakemake(arguments, Path(), _LOG)
+        with only_run(Path.cwd(), _LOG.parent):
+            run_snakemake(arguments, Path(), _LOG)
     except InputError as error:
         print(error, file=sys.stderr)
         if not ONLY_DATA_MISSING.exists():

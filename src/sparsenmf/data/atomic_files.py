@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from sparsenmf.data import file_record
 from sparsenmf.errors import InputError
 
 PathLike = str | os.PathLike[str]
@@ -16,15 +17,22 @@ PathLike = str | os.PathLike[str]
 def atomic(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path, which becomes `path` only if the block ends well.
 
-    The file is whole even after a power cut.
+    The file is whole even after a power cut. In a folder of results it is recorded, and a file
+    that is not ours gives way to it.
     """
     final = Path(path)
     final.parent.mkdir(parents=True, exist_ok=True)
     partial = final.with_name(f".{final.stem}.{os.getpid()}.partial{final.suffix}")
+    record = next(iter(file_record.records_over(final)), None)
     try:
+        if record:
+            record.add(partial, is_partial=True)
         yield partial
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
+        if record:
+            file_record.displace_foreign([final])
+            record.add(final, **file_record.facts_of(partial))
         partial.replace(final)
     except OSError as error:
         error.filename = str(final) if error.filename in (None, str(partial)) else error.filename
@@ -52,6 +60,6 @@ def require_present(path: PathLike) -> None:
 
 def require_free(folder: Path, what: str, *markers: str) -> None:
     """Refuse a folder that holds anything but an earlier `what`, which all the `markers` show."""
-    is_taken = folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
+    is_taken = folder.is_file() or any(path.name != file_record.RECORD for path in folder.glob("*"))
     if is_taken and not all((folder / name).exists() for name in markers):
         raise InputError(f"{folder} exists, and holds no {what}. Give a new or empty folder.")

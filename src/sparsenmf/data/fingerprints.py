@@ -73,7 +73,8 @@ def _files(path: Path) -> list[Path]:
     return [path, *companions(path).values()] if path.exists() else []
 
 
-def _file_digest(path: Path) -> str:
+def file_digest(path: Path) -> str:
+    """Return the SHA-256 of one file."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -86,9 +87,9 @@ def content_digest(path: Path) -> str:
     """Return a file's SHA-256, or for a folder or a file with companions, that of all of theirs."""
     files = _files(path)
     if files == [path]:
-        return _file_digest(path)
+        return file_digest(path)
     folder = path if path.is_dir() else path.parent
-    return _digest([f"{each.relative_to(folder)} {_file_digest(each)}\n" for each in files])
+    return _digest([f"{each.relative_to(folder)} {file_digest(each)}\n" for each in files])
 
 
 def stamp(path: Path) -> str:

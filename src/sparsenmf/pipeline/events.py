@@ -12,14 +12,14 @@ from sparsenmf.pipeline.output_folder import Results
 
 PROGRESS = Path("logs/progress.json")
 STAGES = Path("logs/stages.txt")
-FAILURES = Path("logs/failures.json")
+MESSAGES = Path("logs/messages.json")
 ONLY_DATA_MISSING = Path("logs/only-data-missing")
 _LIMITS = {"OUT_OF_MEMORY": ("memory", "mem_mb"), "TIMEOUT": ("time", "runtime")}  # as Slurm says
 
 
 def forget_last_run(folder: Path = Path()) -> None:
     """Delete the records of the last run's progress and failures."""
-    for path in (PROGRESS, STAGES, FAILURES, ONLY_DATA_MISSING):
+    for path in (PROGRESS, STAGES, MESSAGES, ONLY_DATA_MISSING):
         (folder / path).unlink(missing_ok=True)
 
 
@@ -75,12 +75,12 @@ class Recorder(logging.Handler):
         elif event == "job_finished":  # on a retry
             self.failed.pop(facts.get("job_id", -1), None)
 
-    def explain_failures(self) -> None:
-        """Repeat the jobs' messages at the end, where they are seen."""
+    def conclude(self, has_succeeded: bool) -> None:
+        """Repeat the failed jobs' messages at the end, and say which files were moved."""
         messages = list(dict.fromkeys(_message(*job) for job in self.failed.values()))
-        messages += self.results.release(has_succeeded=False)
+        messages += self.results.release(has_succeeded)
         for message in messages:
             print(f"\n{message}\n", file=sys.stderr)
-        _write(FAILURES, messages)
+        _write(MESSAGES, messages)
         if {rule for rule, *_ in self.failed.values()} == {"download"}:
             ONLY_DATA_MISSING.touch()

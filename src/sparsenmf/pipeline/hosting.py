@@ -45,6 +45,30 @@ def read_checkpoint(output: Any) -> Plain:
     return read_json(output)
 
 
+class Guard(logging.Handler):
+    """A handler for Snakemake's logger, which acts just before a job's outputs are deleted.
+
+    `rules` is the folder of our own rules, since a host's files are not ours to move.
+    """
+
+    def __init__(self, results: Results, workflow: Any, rules: Path) -> None:
+        super().__init__()
+        self.results = results
+        self.workflow = workflow
+        self.rules = rules
+
+    def emit(self, record: logging.LogRecord) -> None:
+        """Clear the way for the jobs that Snakemake is about to start."""
+        if vars(record).get("event") != "job_started" or self.workflow.touch:
+            return
+        for started in self.workflow.scheduler.running:
+            if started.jobid not in vars(record)["jobs"]:
+                continue
+            for job in started.jobs if started.is_group() else [started]:
+                if Path(job.rule.snakefile).resolve().is_relative_to(self.rules):
+                    self.results.clear_the_way(map(Path, job.output))
+
+
 class Keeper(logging.Handler):
     """A handler for Snakemake's logger, which stands in for `onstart` and `onerror`.
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from sparsenmf.errors import InputError
-from sparsenmf.pipeline.result_sizes import require_whole
+from sparsenmf.pipeline.output_folder import require_whole
 from sparsenmf.progress import told_to
 from sparsenmf.settings.keys import Plain
 
@@ -57,7 +57,8 @@ def located(keys: Plain, snakemake: Any) -> Plain:
         if isinstance(value, dict) and key != "keep_samples":  # whose keys are the user's columns
             found[key] = located(value, snakemake)
         elif key in inputs:
-            found[key] = list(inputs[key]) if isinstance(value, list) else inputs[key][0]
+            is_several = isinstance(value, list) or len(inputs[key]) > 1  # as a pattern may be
+            found[key] = list(inputs[key]) if is_several else inputs[key][0]
     return found
 
 

@@ -5,7 +5,6 @@ import subprocess
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
-from subprocess import PIPE, STDOUT
 
 from sparsenmf.errors import InputError
 from sparsenmf.pipeline import events
@@ -14,13 +13,14 @@ from sparsenmf.progress import Display
 
 # Collecting garbage would take a fifth of its start, and most of its exit.
 _MAIN = f"""
-import atexit, gc
+import atexit, gc, pathlib, sys
 gc.set_threshold({OBJECTS_A_COLLECTION})
 atexit.register(gc.freeze)
 from snakemake.cli import main
-main()
+from sparsenmf.pipeline.tether import tethered
+with tethered(int(sys.argv.pop(1)), pathlib.Path(sys.argv.pop(1))):
+    main()
 """
-SNAKEMAKE = [sys.executable, "-c", _MAIN]
 _LINES_OF_AN_UNKNOWN_FAILURE = 25
 
 
@@ -31,40 +31,40 @@ def _stages_in(path: Path) -> list[str]:
         return []
 
 
-def _follow(command: list[str], folder: Path) -> tuple[int, str]:
+def _follow(command: list[str], folder: Path, log: Path) -> int:
     stages = (folder / events.STAGES).absolute()
     environment = os.environ | {STAGES_VARIABLE: str(stages)}
-    output = None
+    status = None
     seen = 0
     with (
-        subprocess.Popen(command, stdout=PIPE, stderr=STDOUT, env=environment) as process,
+        log.open("wb") as output,
+        subprocess.Popen(command, stdout=output, stderr=output, env=environment) as process,
         closing(Display()) as display,
     ):
-        while output is None:
+        while status is None:
             with suppress(subprocess.TimeoutExpired):
-                output, _ = process.communicate(timeout=0.3)
+                status = process.wait(timeout=0.3)
             for stage in _stages_in(stages)[seen:]:
                 display.show(stage)
                 seen += 1
             if jobs := events.read(folder / events.PROGRESS):
                 display.count_jobs(*jobs)
-    return process.returncode, output.decode("utf-8", "replace")
+    return status
 
 
 def run_snakemake(arguments: list[str], folder: Path, log: Path) -> None:
-    """Run Snakemake, whose working directory is `folder`. A failure raises what its jobs said."""
+    """Run Snakemake, whose working directory is `folder`. A failure raises what its jobs said.
+
+    The caller holds `only_run`, with its locks beside the log.
+    """
     events.forget_last_run(folder)
-    status, output = _follow([*SNAKEMAKE, *arguments], folder)
-    log.parent.mkdir(exist_ok=True)
-    log.write_text(output, encoding="utf-8")
+    command = [sys.executable, "-c", _MAIN, str(os.getpid()), str(log.absolute().parent)]
+    status = _follow([*command, *arguments], folder, log)
+    said = "\n\n".join(events.read(folder / events.MESSAGES))
     if status:
-        said = "\n\n".join(events.read(folder / events.FAILURES)) or marked_lines(output)
+        output = log.read_text("utf-8", "replace")
         tail = "\n".join(output.splitlines()[-_LINES_OF_AN_UNKNOWN_FAILURE:])
-        raise InputError(said or f"{tail}\nThe workflow failed. Its whole log is {log}.")
-
-
-def planned_files(arguments: list[str]) -> set[str]:
-    """Return the outputs of all the jobs, from Snakemake's table of them."""
-    listing = subprocess.run([*SNAKEMAKE, *arguments, "--summary"], capture_output=True, text=True)
-    rows = [line.split("\t") for line in listing.stdout.splitlines()]
-    return {row[0] for row in rows if len(row) > 1}
+        unknown = f"{tail}\nThe workflow failed. Its whole log is {log}."
+        raise InputError(said or marked_lines(output) or unknown)
+    if said:
+        print(said, file=sys.stderr)

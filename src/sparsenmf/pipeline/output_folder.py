@@ -1,80 +1,48 @@
-"""Protect what an output folder already holds.
+"""Protect what the folder of results already holds.
 
-Snakemake overwrites any file in its way, and deletes a job's outputs before the job starts. So we
-record which files are ours, and which input each data set's results came from. Earlier results are
-kept aside while a run lasts, since putting them back would make stale files look current.
+Snakemake deletes a job's outputs before the job starts. So files that are not ours are moved away
+first, and our earlier results are kept aside while a run lasts. Putting those back would make
+stale files look current.
 """
 
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from sparsenmf.data import file_record
 from sparsenmf.data.atomic_files import read_json, write_text
+from sparsenmf.data.file_record import Entry, Record
 from sparsenmf.errors import InputError
-from sparsenmf.pipeline import result_sizes
 
 MARKER = ".sparsenmf"
 RESULTS = Path("results")
-# A host workflow may keep its own results in the same folder.
-_OURS = ("datasets/**/*", "kim_park/*", "foley/**/*", "compare.*", "report.html", "scorecard.tsv")
+_PREVIOUS = "previous"
+_WITHOUT_FINDINGS = ("work", "tutorial", _PREVIOUS)
+_SNAKEMAKES_OWN = ".snakemake_timestamp"
 _VERSION = 1
 
 
-def _present(out: Path) -> set[str]:
-    files = (path for folder in ("results", "logs") for path in (out / folder).rglob("*"))
-    return {path.relative_to(out).as_posix() for path in files if not path.is_dir()}
+def _is_finding(entry: Entry) -> bool:
+    """Return whether an entry is that of a table, figure, model or page."""
+    return "size" in entry and Path(entry["file"]).parts[0] not in _WITHOUT_FINDINGS
 
 
-def _foreign(out: Path, record: Path) -> set[str]:
-    """Return the files that are not ours. All that appeared during a killed run is that run's."""
-    state = _recorded(record)
-    if "foreign" in state:
-        return set(state["foreign"]) & _present(out)
-    return _present(out) - set(state.get("made", []))
-
-
-def _among(files: set[str], outputs: set[str]) -> list[str]:
-    """Return those files that are outputs, or lie in a folder that is one."""
-    return sorted(f for f in files if outputs & {f, *(each.as_posix() for each in Path(f).parents)})
-
-
-@contextmanager
-def claimed(out: Path, planned: Callable[[], set[str]]) -> Iterator[None]:
-    """Hold the folder for one run. `planned` lists its outputs, and is asked only in doubt."""
-    from filelock import FileLock, Timeout  # Snakemake's own environment may lack it
-
-    marker = out / MARKER
-    record = marker / "files.json"
-    if out.exists() and not marker.is_dir() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(
-            f"{out} exists, and sparsenmf did not make it. Give --out a new or empty folder."
-        )
-    marker.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(marker / "lock").acquire(timeout=0)
-    except Timeout:
-        raise InputError(
-            f"Another run is working in {out}. Wait for it, or give another --out."
-        ) from None
-    with lock:
-        foreign = _foreign(out, record)
-        if foreign and (in_the_way := _among(foreign, planned())):
-            raise InputError(
-                f"{out / in_the_way[0]} is not the workflow's, and would be overwritten. Move it."
-            )
-        write_text(record, json.dumps({"version": _VERSION, "foreign": sorted(foreign)}))
-        try:
-            yield
-        finally:
-            write_text(
-                record,
-                json.dumps({"version": _VERSION, "made": sorted(_present(out) - foreign)}),
-            )
+def require_whole(inputs: Iterable[str]) -> None:
+    """Refuse a job's input that is shorter than the result that we wrote there."""
+    for path in map(Path, inputs):
+        for record in file_record.records_over(path)[:1]:
+            entry = record.entry(path)
+            if _is_finding(entry) and path.stat().st_size < entry["size"]:
+                raise InputError(
+                    f"{path}: it has {path.stat().st_size:,} of the {entry['size']:,} bytes that "
+                    "were written, so it was cut short or edited.\nDelete it or move it away, and "
+                    "run again: it is then made anew."
+                )
 
 
 @dataclass(frozen=True)
@@ -86,23 +54,31 @@ class Results:
     @property
     def previous(self) -> Path:
         """Where the earlier results are kept."""
-        return self.folder / "previous"
+        return self.folder / _PREVIOUS
 
-    def _files(self) -> list[Path]:
-        return [path for pattern in _OURS for path in self.folder.glob(pattern) if path.is_file()]
+    def clear_the_way(self, outputs: Iterable[Path]) -> None:
+        """Displace all that is not ours from the outputs of a job that is about to start."""
+        for output in outputs:
+            if not output.is_relative_to(self.folder):  # it is in a storage, or is no result
+                continue
+            Record.started(self.folder)
+            paths = [output]
+            if output.is_dir() and not output.is_symlink():
+                paths = [path for path in output.rglob("*") if path.is_symlink() or path.is_file()]
+            file_record.displace_foreign(path for path in paths if path.name != _SNAKEMAKES_OWN)
 
     def set_aside(self) -> None:
-        """Keep the results as hard links, and delete the files that killed jobs were writing."""
-        for path in self.folder.rglob(".*.partial*"):
-            with suppress(OSError):
-                path.unlink()
-        result_sizes.at_start(self._files())
-        for path in self._files():
-            link = self.previous / path.relative_to(self.folder)
+        """Keep our results as hard links, and delete the files that killed jobs were writing."""
+        record = Record(self.folder)
+        record.tidy()
+        names = [name for name, entry in record.entries().items() if _is_finding(entry)]
+        for name in [name for name in names if file_record.is_ours(self.folder / name)]:
+            link = self.previous / name
             with suppress(OSError):  # not every file system has hard links
                 link.parent.mkdir(parents=True, exist_ok=True)
-                link.unlink(missing_ok=True)
-                link.hardlink_to(path)
+                file_record.remove([link])
+                record.add(link, **record.entry(self.folder / name))
+                link.hardlink_to(self.folder / name)
 
     def _is_superseded(self, name: Path, has_succeeded: bool) -> bool:
         """Return whether a file exists again, or is no part of its data set's new answer."""
@@ -110,16 +86,23 @@ class Results:
         return (self.folder / name).exists() or (has_succeeded and is_answered)
 
     def release(self, has_succeeded: bool) -> list[str]:
-        """Drop the links to the files that are superseded, and say so if any others are left."""
-        result_sizes.at_end(self._files())
+        """Drop the links to superseded files, and say what is left there and what was displaced."""
+        record = Record(self.folder)
+        are_some_kept = False
         for folder, _, names in os.walk(self.previous, topdown=False):
             with suppress(OSError):
-                for link in (Path(folder) / name for name in names):
+                for link in filter(file_record.is_ours, (Path(folder) / name for name in names)):
                     if self._is_superseded(link.relative_to(self.previous), has_succeeded):
                         link.unlink()
+                    else:
+                        are_some_kept = True
                 Path(folder).rmdir()
-        said = "Earlier results that this run removed and did not remake are kept in"
-        return [f"{said} {self.previous}/."] if self.previous.exists() else []
+        messages = record.moves()
+        record.tidy(forget_moves=has_succeeded)  # nobody may see the end of an interrupted run
+        if are_some_kept:
+            said = "Earlier results that were removed and not made again are kept in"
+            messages.append(f"{said} {self.previous}/.")
+        return messages
 
 
 def _recorded(path: Path) -> dict:

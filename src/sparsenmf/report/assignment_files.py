@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from sparsenmf.data import file_record
 from sparsenmf.data.atomic_files import require_free, write_text
 from sparsenmf.data.labelled import without_examples
 from sparsenmf.report import drawing, lookup
@@ -32,8 +33,7 @@ def write_assignment(
     tables = {name: getattr(found, name) for name in ("H", "low", "high", "fit")}
     tables["carriers"] = carriers(found)
     tables["signatures"] = prevalence(tables["carriers"])
-    for name in (name for name, table in tables.items() if table is None):
-        (folder / f"{name}.tsv").unlink(missing_ok=True)
+    file_record.remove(folder / f"{name}.tsv" for name, table in tables.items() if table is None)
     write_tables(folder, {name: table for name, table in tables.items() if table is not None})
     drawing.save_as(exposures_figure(found.H, nouns), folder / "exposures")
     write_page(

@@ -6,6 +6,7 @@ from typing import TypedDict
 
 import pandas as pd
 
+from sparsenmf.data import file_record
 from sparsenmf.data.atomic_files import require_free, write_text
 from sparsenmf.data.labelled import without_examples
 from sparsenmf.report import drawing, files
@@ -45,8 +46,7 @@ def write_cohort(
     folder: Path, title: str, tables: dict[str, pd.DataFrame], summary: CohortSummary
 ) -> None:
     """Write a cohort's tables, figures and page, in the place of any earlier ones."""
-    for name in files.OF_A_COHORT:
-        (folder / name).unlink(missing_ok=True)
+    file_record.remove(folder / name for name in files.OF_A_COHORT)
     write_text(folder / files.COHORT_SUMMARY, json.dumps(summary, indent=2, ensure_ascii=False))
     write_tables(folder, tables)
     names = summary["names"]

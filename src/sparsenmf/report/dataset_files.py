@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from sparsenmf.data import file_record
 from sparsenmf.data.atomic_files import write_text
 from sparsenmf.model.result import Result
 from sparsenmf.progress import announce
@@ -32,14 +33,12 @@ def _write_plain_files(folder: Path, result: Result, summary: Summary) -> None:
 
 
 def _drop_outdated(folder: Path) -> None:
-    """Delete an earlier answer's optional files, which must not stand beside a new one."""
-    for pattern in files.FOLLOWING_THE_ANSWER:
-        for path in folder.glob(pattern):
-            if path.suffix in (".tsv", ".png", ".pdf", ".md", ".tex", ".rnk", ".gmt"):
-                path.unlink()
+    """Remove an earlier answer's optional files, which must not stand beside a new one."""
+    found = (path for pattern in files.FOLLOWING_THE_ANSWER for path in folder.glob(pattern))
+    endings = (".tsv", ".png", ".pdf", ".md", ".tex", ".rnk", ".gmt")
+    file_record.remove(path for path in found if path.suffix in endings)
     for summary in list(folder.glob(f"cohorts/*/{files.COHORT_SUMMARY}")):
-        for name in files.OF_A_COHORT:
-            summary.with_name(name).unlink(missing_ok=True)
+        file_record.remove(map(summary.with_name, files.OF_A_COHORT))
     inner = [*folder.glob("front/*/"), *folder.glob("cohorts/*/")]
     for emptied in (*inner, folder / "front", folder / "cohorts", folder / "compare"):
         with suppress(OSError):

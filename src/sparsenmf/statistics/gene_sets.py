@@ -44,4 +44,5 @@ def gene_set_table(scores: pd.DataFrame, sets: GeneSets, count: int) -> pd.DataF
 def best_sets(table: pd.DataFrame, owners: pd.Series) -> pd.Series:
     """Return the set that names each of the `owners`, or an empty text if none is significant."""
     best = table[table.fdr < NAMED_BELOW].drop_duplicates("component")
-    return owners.map(best.set_index("component")["set"]).fillna("").astype(str)
+    names = dict(zip(best.component, best["set"], strict=True))
+    return owners.map(lambda owner: names.get(owner, "")).astype(str)

@@ -1,0 +1,108 @@
+"""The Pythons, the lower bounds and the profiles that the README names."""
+
+import os
+import re
+import sys
+import tomllib
+
+import pytest
+import yaml
+from helpers import ROOT, environment, execute, table
+from packaging.requirements import Requirement
+from packaging.version import Version
+from workflow_helpers import ANSWER, SMALL_PAPERS, TINY, snakemake, write_inputs
+
+EXAMPLE = "results/datasets/example"
+shares_a_run = pytest.mark.xdist_group("short run")
+
+
+def test_ci_runs_the_pythons_that_the_readme_names():
+    [(oldest, newest)] = re.findall(
+        r"Python (3\.\d+) to (3\.\d+)", (ROOT / "README.md").read_text()
+    )
+    script = (ROOT / ".ci/run").read_text()
+    assert f"\nPYTHON=$(python_at {newest})" in script
+    assert f"\nOLDEST_PYTHON=$(python_at {oldest})" in script
+    github = yaml.safe_load((ROOT / ".github/workflows/test.yaml").read_text())
+    jobs = [tuple(job.values()) for job in github["jobs"]["test"]["strategy"]["matrix"]["include"]]
+    minors = range(Version(oldest).minor, Version(newest).minor + 1)
+    assert set(jobs) == {(oldest, "test-oldest"), *((f"3.{minor}", "test") for minor in minors)}
+
+
+def test_the_oldest_environment_has_every_dependency_at_its_lower_bound():
+    pins = dict(line.split("==") for line in (ROOT / "tests/deployment/oldest.txt").open())
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for needed in map(Requirement, project["dependencies"]):
+        [bound] = (each.version for each in needed.specifier if each.operator == ">=")
+        assert Version(pins[needed.name]) == Version(bound), needed
+
+
+@pytest.mark.workflow
+@pytest.mark.parametrize(
+    "use", ["include: {!r}", "module nmf:\n snakefile: {!r}\nuse rule * from nmf as nmf_*"]
+)
+def test_every_rule_is_local_or_asks_for_memory_and_time(tmp_path, use):
+    (tmp_path / "Snakefile").write_text(f"""
+{use.format(str(ROOT / "Snakefile"))}
+for each in workflow.rules:
+    is_local = each.norun or each.name in workflow._localrules
+    print("fits" if is_local or {{"mem_mb", "runtime"}} <= set(each.resources) else "lacks", each)
+""")
+    said = snakemake(tmp_path, "--list-rules", root=tmp_path)
+    assert len(re.findall(r"^fits ", said, re.M)) > 30
+    assert re.findall(r"^lacks (\w+)", said, re.M) == []
+
+
+def write_short_run(folder):
+    """Both papers, and a data set that needs the rules that are derived from others."""
+    write_inputs(folder)
+    rows = "".join(f"x{number},{number + 1},{number % 3 > 0:d}\n" for number in range(18))
+    (folder / "follow_up.csv").write_text(f"sample,days,died\n{rows}")
+    tiny = TINY | {
+        "matrix": "tiny.csv",
+        "sample_sheet": "follow_up.csv",
+        "survival": {"time": "days", "event": "died"},
+        "compare": {"methods": ["hals"], "runs": 2, "consensus": None},
+    }
+    (folder / "mine.yaml").write_text(yaml.safe_dump(SMALL_PAPERS | {"datasets": {"tiny": tiny}}))
+
+
+@pytest.fixture(scope="module")
+def short_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("short")
+    write_short_run(folder)
+    snakemake(folder, "all", "example", "--cores=2")
+    return folder
+
+
+@shares_a_run
+@pytest.mark.workflow
+@pytest.mark.oldest
+def test_a_short_reproduction_and_the_example(short_run):
+    assert len(table(short_run / "results/scorecard.tsv")) > 100
+    assert "printed results" in (short_run / "results/report.html").read_text()
+    assert table(short_run / EXAMPLE / "groups.tsv").group.nunique() == 3
+    assert "We found 3 groups" in (short_run / EXAMPLE / "report.html").read_text()
+    assert (short_run / ANSWER / "cox.png").exists()
+
+
+@shares_a_run
+@pytest.mark.workflow
+def test_the_generic_profile_gives_the_same_tables(short_run, tmp_path):
+    """The profile's own commands run, with a scheduler that kills the first job."""
+    write_short_run(tmp_path)
+    env = environment()
+    env["PATH"] = f"{ROOT / 'tests/deployment/sge'}{os.pathsep}{env['PATH']}"
+    profile = ["--profile", ROOT / "profiles/generic", "--seconds-between-status-checks=1"]
+    said = snakemake(tmp_path, "all", "example", *profile, "--jobs=3", env=env)
+    for rule in ("kim_park_figure2", "dataset_point", "dataset_figure", "compare_table"):
+        assert f"localrule {rule}:" in said
+
+    submitted = (tmp_path / "submitted").read_text().splitlines()
+    asked = [re.search(r"smp (\d) -l h_rss=(\d+)M -l h_rt=(\d+) (.*)", job) for job in submitted]
+    assert all(asked) and {job[1] for job in asked} == {"1", "4"}
+    first, retry = (job for job in asked if job[4] == asked[0][4])
+    assert (int(first[3]), int(retry[3])) == (600, 1200)
+    assert int(retry[2]) == pytest.approx(2 * int(first[2]), abs=1)
+    same_tables = ROOT / "tests/deployment/same_tables.py"
+    execute(sys.executable, same_tables, tmp_path / "results", short_run / "results")
