@@ -1,10 +1,11 @@
 PYTHON ?= python3
+OLDEST_PYTHON ?= python3.11
 CORES ?= all
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE  # or each of hundreds of jobs compiles the package again
 
-.PHONY: run setup lint test test-quick test-long test-cluster test-conda bench bench-quality bench-rules bench-components reproduction keys pins
+.PHONY: run setup lint test test-quick test-long test-oldest test-cluster test-conda bench bench-quality bench-rules bench-components reproduction keys pins
 
 run: setup
 	@$(BIN)/python -m sparsenmf.cli.make --cores $(CORES) all example
@@ -36,6 +37,17 @@ test: lint
 test-long: setup
 	$(BIN)/pytest --numprocesses 2 -m long
 
+OLDEST := .venv/oldest
+$(OLDEST)/ready: pyproject.toml tests/deployment/oldest.txt envs/requirements-dev.txt
+	$(OLDEST_PYTHON) -m venv --clear $(OLDEST)
+	$(OLDEST)/bin/pip install --quiet -r tests/deployment/oldest.txt -c envs/requirements-dev.txt \
+		editables hatchling hypothesis playwright pytest pytest-xdist
+	$(OLDEST)/bin/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+test-oldest: $(OLDEST)/ready
+	$(OLDEST)/bin/pytest --numprocesses 2 --dist loadgroup -m oldest
+
 test-cluster: setup
 	tests/deployment/slurm.sh
 
@@ -56,6 +68,7 @@ bench: .venv/peers/ready
 	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.accelerated_kl
 	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.job_memory
 	$(BIN)/python -m benchmarks.whole_job
 
 bench-quality: .venv/peers/ready
@@ -84,7 +97,8 @@ keys: setup
 	$(BIN)/python -m tools.typed_keys
 
 # Needs uv. The files name no package index.
-PIN := uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
+PIN := uv pip compile --quiet pyproject.toml --python-version 3.11 --no-header --no-annotate
 pins:
-	$(PIN) --extra cluster --output-file envs/requirements.txt
-	$(PIN) --all-extras --constraint envs/requirements.txt | grep -vxFf envs/requirements.txt > envs/requirements-dev.txt
+	$(PIN) --universal --extra cluster --output-file envs/requirements.txt
+	$(PIN) --universal --all-extras --constraint envs/requirements.txt | grep -vxFf envs/requirements.txt > envs/requirements-dev.txt
+	$(PIN) --resolution lowest-direct > tests/deployment/oldest.txt

@@ -7,9 +7,17 @@ jobs:
   test:
     runs-on: ubuntu-latest
     timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - {python: "3.13", target: test}
+          - {python: "3.12", target: test}
+          - {python: "3.11", target: test}
+          - {python: "3.11", target: test-oldest}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
-      - run: make test
+          python-version: ${{ matrix.python }}
+      - run: make ${{ matrix.target }}
