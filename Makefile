@@ -41,7 +41,7 @@ OLDEST := .venv/oldest
 $(OLDEST)/ready: pyproject.toml tests/deployment/oldest.txt envs/requirements-dev.txt
 	$(OLDEST_PYTHON) -m venv --clear $(OLDEST)
 	$(OLDEST)/bin/pip install --quiet -r tests/deployment/oldest.txt -c envs/requirements-dev.txt \
-		editables hatchling hypothesis playwright pytest pytest-xdist
+		editables hatchling hypothesis playwright pytest pytest-xdist websockets
 	$(OLDEST)/bin/pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 

@@ -34,6 +34,7 @@ REAL: dict[str, Plain] = {
 def config_of(case: str, folder: Path) -> Plain:
     if case in ("papers", "example"):
         return {"sources": {"folders": [str(SHARED / "data")]}}
+    entry: Plain
     if case.isdecimal():
         write_study(folder / "study", int(case))
         entry = {"matrix": "study/donor*", "preset": "single-cell", "adjust": ["file"]}

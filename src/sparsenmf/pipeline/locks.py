@@ -12,6 +12,7 @@ from filelock import FileLock, SoftFileLock, Timeout
 
 from sparsenmf.errors import InputError
 
+_SECONDS_TO_TRY = 0.5  # the first try may only clear away a dead process's soft lock
 _SECONDS_TO_END = 60  # for the Snakemake of a killed command, which must cancel its jobs
 
 
@@ -34,7 +35,7 @@ def only_run(out: Path, folder: Path) -> Iterator[None]:
     """Hold `out` for one command, once any earlier Snakemake has ended. `folder` has the locks."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        with _acquired(folder / "lock", 0):
+        with _acquired(folder / "lock", _SECONDS_TO_TRY):
             with snakemakes_lock(folder):
                 pass
             yield
