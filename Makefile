@@ -45,8 +45,9 @@ $(OLDEST)/ready: pyproject.toml tests/deployment/oldest.txt envs/requirements-de
 	$(OLDEST)/bin/pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 
+# scikit-learn 1.6 cannot even list its checks of an estimator unless SciPy is in a special mode.
 test-oldest: $(OLDEST)/ready
-	$(OLDEST)/bin/pytest --numprocesses 2 --dist loadgroup -m oldest
+	$(OLDEST)/bin/pytest --numprocesses 2 --dist loadgroup -m oldest --ignore tests/test_estimator.py
 
 test-cluster: setup
 	tests/deployment/slurm.sh

@@ -170,6 +170,7 @@ def test_a_cohorts_keys_are_checked_before_any_fit(cohorts, message, monkeypatch
         analysed(example(0, 40, 20), cohorts=cohorts)
 
 
+@pytest.mark.oldest
 def test_real_nk_cells_that_the_model_never_saw_are_unexplained():
     matrix = read_matrix(next(shared("real/pbmc_zheng_sorted").glob("matrix.*")))
     sheet = table(shared("real/pbmc_zheng_sorted/samples.tsv"), index_col="sample")

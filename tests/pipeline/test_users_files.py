@@ -120,6 +120,7 @@ def test_a_single_file_outside_the_results_gets_no_record(tmp_path):
     assert files_in(tmp_path) == {"scores.tsv"}
 
 
+@pytest.mark.oldest
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize(
     ("kind", "in_the_way"),
