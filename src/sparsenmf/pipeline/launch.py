@@ -5,6 +5,7 @@ import subprocess
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from sparsenmf.errors import InputError
 from sparsenmf.pipeline import events
@@ -31,13 +32,14 @@ def _stages_in(path: Path) -> list[str]:
         return []
 
 
-def _follow(command: list[str], folder: Path, log: Path) -> int:
+def _follow(command: list[str], folder: Path) -> tuple[int, str]:
     stages = (folder / events.STAGES).absolute()
     environment = os.environ | {STAGES_VARIABLE: str(stages)}
     status = None
     seen = 0
     with (
-        log.open("wb") as output,
+        # A pipe would break when we are killed, and the folder's own disk may be full.
+        TemporaryFile() as output,
         subprocess.Popen(command, stdout=output, stderr=output, env=environment) as process,
         closing(Display()) as display,
     ):
@@ -49,7 +51,8 @@ def _follow(command: list[str], folder: Path, log: Path) -> int:
                 seen += 1
             if jobs := events.read(folder / events.PROGRESS):
                 display.count_jobs(*jobs)
-    return status
+        output.seek(0)
+        return status, output.read().decode("utf-8", "replace")
 
 
 def run_snakemake(arguments: list[str], folder: Path, log: Path) -> None:
@@ -59,10 +62,10 @@ def run_snakemake(arguments: list[str], folder: Path, log: Path) -> None:
     """
     events.forget_last_run(folder)
     command = [sys.executable, "-c", _MAIN, str(os.getpid()), str(log.absolute().parent)]
-    status = _follow([*command, *arguments], folder, log)
+    status, output = _follow([*command, *arguments], folder)
+    log.write_text(output, encoding="utf-8")
     said = "\n\n".join(events.read(folder / events.MESSAGES))
     if status:
-        output = log.read_text("utf-8", "replace")
         tail = "\n".join(output.splitlines()[-_LINES_OF_AN_UNKNOWN_FAILURE:])
         unknown = f"{tail}\nThe workflow failed. Its whole log is {log}."
         raise InputError(said or marked_lines(output) or unknown)
