@@ -32,6 +32,7 @@ ANSWERED = ANNOTATED | {
     "model": "results/datasets/{name}/model.npz",
 }
 MATCHED_REFERENCE = "results/work/datasets/{name}/reference.txt"
+SCORED = witness_path("cohorts/{name}/{cohort}")
 FOLEY_FIGURES = [*(f"figure{number}" for number in range(1, 8)), "comparison"]
 
 IS_HOSTED = Path(str(workflow.main_snakefile)).resolve() != ROOT / "Snakefile"
@@ -255,10 +256,12 @@ def report_sections(wildcards):
     """What a data set's report reads for the sections that its settings ask for."""
     own = plan.datasets[wildcards.name]
     *sections, _ = files.further_files(own)
-    sections += files.cohort_outputs(own)
+    sections += files.cohort_folders(own)
     if "measures" in files.compared_parts(own):
         sections.append("compare/table.tsv")
     return {
         "sections": [f"results/datasets/{wildcards.name}/{file}" for file in sections],
         "fits": front_fits(wildcards) if own.tracing.points else [],
+        # A cohort's folder alone could be one that the user made.
+        "scored": expand(SCORED, name=wildcards.name, cohort=list(own.validating.cohorts)),
     }

@@ -156,7 +156,7 @@ rule cohort:
         model=ANSWERED["model"],
     output:
         directory("results/datasets/{name}/cohorts/{cohort}"),
-        "results/datasets/{name}/cohorts/{cohort}/projection.json",
+        witness=touch(SCORED),
     log:
         "logs/datasets/{name}/cohorts/{cohort}.log",
     conda:

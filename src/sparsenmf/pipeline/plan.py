@@ -232,7 +232,7 @@ class Plan:
         folder = f"results/datasets/{name}"
         # Not the report alone: Snakemake would not remake a missing table under a finished page.
         names = ["summary.json", "enrichment", *files.BESIDE_THE_SUMMARY]
-        names += files.cohort_outputs(self.datasets[name])
+        names += files.cohort_folders(self.datasets[name])
         names += files.further_files(self.datasets[name])
         return [*(f"{folder}/{each}" for each in names), witness_path(f"datasets/{name}")]
 

@@ -133,10 +133,9 @@ def further_files(settings: Settings) -> list[str]:
     return [*survival, *donors, *front, *compared, "report.html"]
 
 
-def cohort_outputs(settings: Settings) -> list[str]:
-    """Return each other cohort's folder, and the summary that tells it from a user's own."""
-    folders = [f"cohorts/{name}" for name in settings.validating.cohorts]
-    return [*folders, *(f"{folder}/{COHORT_SUMMARY}" for folder in folders)]
+def cohort_folders(settings: Settings) -> list[str]:
+    """Return the folder of each other cohort."""
+    return [f"cohorts/{name}" for name in settings.validating.cohorts]
 
 
 def name_for(matrix: Given) -> str:
