@@ -74,6 +74,7 @@ bench: .venv/peers/ready
 
 bench-quality: .venv/peers/ready
 	$(BIN)/python -m benchmarks.quality --aside
+	$(BIN)/python -m benchmarks.components --aside --cnmf
 
 bench-rules: setup
 	$(BIN)/python -m benchmarks.ablation

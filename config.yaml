@@ -1,5 +1,5 @@
 # Every key is described in docs/config.md. A file given with --configfile is merged into this one.
-version: 1
+version: 2
 
 # Your own matrices. Each gets results/datasets/NAME/report.html.
 datasets:

@@ -1,7 +1,7 @@
 """What each part of the rule for groups is worth: `python -m benchmarks.ablation [PART ...]`.
 
 Each part is removed in turn, on the studies that are not set aside. This runs the preparation, the
-ladder and the partitions, without the rank survey and the resamples.
+ladder and the partitions, without the components and the resamples.
 """
 
 import sys
@@ -20,7 +20,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.quality import TIE, Rows, chosen_sets, measured, scores
 from benchmarks.real import RealSet
 from sparsenmf.data.labelled import LabelledMatrix
-from sparsenmf.groups.design import ladders_for
+from sparsenmf.groups.design import ladder_fitting, ladders_for
 from sparsenmf.groups.partitions import Partitions, with_own_groups
 from sparsenmf.groups.positions import Ladder
 from sparsenmf.prepare.stage import Preparing
@@ -41,7 +41,7 @@ class Change:
 
     @property
     def moves_positions(self) -> bool:
-        before_the_graph = ("prepare.", "groups.positions.")
+        before_the_graph = ("prepare.", "groups.positions.", "groups.design.")
         return bool(self.keys) or any(name.startswith(before_the_graph) for name in self.patches)
 
 
@@ -71,11 +71,12 @@ def _all_pairs(ours: Any, theirs: Any, _: Any) -> np.ndarray:
 
 _NO_PRESET = {"preset": None, "negatives": "clip"}
 _UNSTABILISED = {"groups.positions.stabilised": _as_they_are}
+_BY_SQUARES = {"groups.design.ladder_fitting": lambda seed, most, _: ladder_fitting(seed, most)}
 _BATCHES = "prepare.batch_correction"
 CHANGES = {
     "many ranks": Change(patches={"groups.positions.RANKS": [4]}),
     "ranks above 12": Change(patches={"groups.positions.RANKS": [2, 3, 4, 6, 8, 12]}),
-    "the answer's loss": Change(lambda real: real.kind == "text", {"final_method": None}),
+    "the steps of kl": Change(lambda real: real.kind == "text", patches=_BY_SQUARES),
     "√n neighbours": Change(patches={"groups.partitions.ceil": lambda _: 15}),
     "many resolutions": Change(patches={"groups.partitions.RESOLUTIONS": [0.3]}),
     "k-means from the merged communities": Change(patches={"groups.graph.merged": lambda _: {}}),
@@ -100,7 +101,8 @@ def _positions(matrix: LabelledMatrix, keys: dict[str, Any]) -> tuple[np.ndarray
     settings = Settings.of(keys)
     with tempfile.TemporaryDirectory() as folder:
         data = Preparing.from_plain(settings.preparing).prepared(matrix, Shelf(folder))
-    fitting = ladders_for(settings.fitting, settings.survey, settings.answering).fitting
+    stages = settings.fitting, settings.survey, settings.answering
+    fitting = ladders_for(*stages, settings.steps.tfidf).fitting
     values = data.surveyed_values(fitting)
     return Ladder.fit(values, settings.steps, fitting).positions(values), data.surveyed(fitting)
 

@@ -92,6 +92,21 @@ def signatures(k: int, seed: int) -> Case:
     return Case("signatures", rng.poisson(W @ H).astype(float), W, H, {"preset": "signatures"})
 
 
+# APOBEC and ultraviolet light. Mixes of such peaked signatures are easily taken for further ones.
+PEAKED = [["SBS2", "SBS7a", "SBS7b"], ["SBS2", "SBS13", "SBS7a"]]
+
+
+def cohort_of(W: ndarray, tumours: int, seed: int) -> Case:
+    """Tumours that each have most of the given signatures, in very uneven amounts."""
+    rng = np.random.default_rng(seed)
+    shape = W.shape[1], tumours
+    H = rng.lognormal(7.5, 1.3, shape) * (rng.random(shape) < 0.8)
+    H = H[:, H.any(axis=0)]
+    return Case(
+        "peaked signatures", rng.poisson(W @ H).astype(float), W, H, {"preset": "signatures"}
+    )
+
+
 def large_dense(features: int = 20_000, samples: int = 1000, k: int = 10) -> ndarray:
     rng = np.random.default_rng(0)
     signal = programs(features, k, rng) @ memberships(samples, k, rng, mixing=0.3) * features

@@ -25,7 +25,7 @@ def measure(name: str) -> dict[str, Any]:
     is_word = np.array([term not in ENGLISH_STOP_WORDS for term in matrix.features])
     counts = matrix.with_features(is_word & (occurrences(matrix.values) >= 3)).values
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
-        ours = real_sets()[name].analyze(matrix, ranks=[k]).tables["components"].coherence.mean()
+        ours = real_sets()[name].analyze(matrix, k=k).tables["components"].coherence.mean()
         weighted = TfidfTransformer(sublinear_tf=True).fit_transform(counts.T)
         peers = {
             "nmf": NMF(k, random_state=0).fit(weighted),

@@ -51,7 +51,7 @@ def cohorts(real: RealSet) -> Rows:
     most = _MOST_SAMPLES / len(labels)
     is_fitted = draws < min(_FITTED_SHARE, most)
     is_scored = ~is_fitted & (draws > 1 - most)
-    answer = real.analyze(matrix.with_samples(is_fitted & ~is_new), FITS, restarts=3, resamples=5)
+    answer = real.analyze(matrix.with_samples(is_fitted & ~is_new), FITS, repeats=5)
     sizes = pd.Series(labels[is_fitted & ~is_new]).value_counts()
     is_known = np.isin(labels, sizes.index[sizes >= _FEWEST_OF_A_KNOWN_CLASS])
     known = matrix.with_samples(is_scored & is_known)

@@ -40,7 +40,7 @@ def without_groups(family: str, preset: Preset | None, samples: int, seed: int) 
 def verdict(family: str, preset: Preset | None, samples: int, seed: int) -> dict[str, Any]:
     """The rank survey is cut short, since the evidence for groups does not rest on it."""
     values = without_groups(family, preset, samples, seed)
-    keys: dict[str, Any] = {"subject": "groups", "ranks": "2:3", "restarts": 2, "seed": seed}
+    keys: dict[str, Any] = {"subject": "groups", "seed": seed}
     with warnings.catch_warnings(action="ignore"):
         answer = analyze(values, preset=preset, threads=1, progress=False, **keys)
     return {

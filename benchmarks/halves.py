@@ -5,7 +5,7 @@ import sys
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.quality import FITS, SHORT_SURVEY, Rows, chosen_sets, measured
+from benchmarks.quality import FITS, Rows, chosen_sets, measured
 from benchmarks.real import RealSet
 from sparsenmf.groups.evidence import comes_back, crossed
 from sparsenmf.model.projection import project
@@ -21,7 +21,7 @@ def halves(real: RealSet) -> Rows:
         return []
     order = np.random.default_rng(0).permutation(len(matrix.samples))
     parts = [matrix.with_samples(np.sort(places)) for places in np.array_split(order, 2)]
-    answers = [real.analyze(part, FITS, **SHORT_SURVEY) for part in parts]
+    answers = [real.analyze(part, FITS) for part in parts]
     rows = []
     for half, (part, own, other) in enumerate(zip(parts, answers, answers[::-1], strict=True)):
         groups = own._result.grouping.shown.groups

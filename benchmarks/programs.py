@@ -37,7 +37,7 @@ def by_cnmf(case: cases.Case) -> float | str:
 
 
 def measure(case: cases.Case) -> dict[str, Any]:
-    answer = analyze(case.values, ranks=[case.k], progress=False, **case.entry)
+    answer = analyze(case.values, k=case.k, progress=False, **case.entry)
     data = answer._result.data
     start = fitted_part(case.W, data.feature_scale), case.H * data.sample_scale
     method = "dur" if case.family == "signatures" else "hals"

@@ -31,8 +31,6 @@ from sparsenmf.report.tsv import write_tsv
 CACHE = Path("results/benchmarks/cache")
 FITS = CACHE / "fits"
 OURS = "sparsenmf"
-# The groups do not depend on the rank, so its survey, which takes most of the time, is cut short.
-SHORT_SURVEY: dict[str, Any] = {"ranks": [2, 4], "restarts": 2}
 TIE = 0.02  # a smaller difference in a study's mean is neither a win nor a loss
 _RARE_FROM = 10  # cells
 _RARE_UP_TO = 0.02  # of the cells
@@ -60,7 +58,7 @@ def scores(real: RealSet, labels: pd.Series, untold: ArrayLike, told: ArrayLike)
 
 def ours(real: RealSet) -> Rows:
     matrix, truth = real.read()
-    answer = real.analyze(matrix, FITS, **SHORT_SURVEY)
+    answer = real.analyze(matrix, FITS)
     told = answer.at(groups=truth.label.nunique())
     profiles = answer.tables["group_profiles"]
     row = {"method": OURS, **scores(real, truth.label, answer.groups, told.groups)}

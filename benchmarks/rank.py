@@ -10,6 +10,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from benchmarks import cases
+from benchmarks.signatures import COSMIC
 from sparsenmf import analyze
 from sparsenmf.report.tsv import write_tsv
 
@@ -21,19 +22,18 @@ def cophenetic_rule(survey: pd.DataFrame) -> int:
     return int(survey.k[survey.cophenetic >= survey.cophenetic.max() - 1e-9].max())
 
 
-def _verdicts(values: Any, **entry: Any) -> dict[str, Any]:
+def _verdicts(values: Any, ranks: str, **entry: Any) -> dict[str, Any]:
     found = analyze(values, threads=1, progress=False, **entry)
     ours = {key: found.summary[key] for key in ("recommended_k", "evidence")}
-    # That rule needs many restarts at every rank, which only a user's own number gives.
-    ranks = found.tables["rank_survey"].k[lambda k: k > 1].tolist()
-    entry |= {"ranks": ranks, "restarts": 20}
+    entry |= {"ranks": ranks, "restarts": 20, "resamples": 5}
     whole = analyze(values, threads=1, progress=False, **entry)
     return ours | {"cophenetic_k": cophenetic_rule(whole.tables["rank_survey"])}
 
 
 def _planted(make: Callable[[], cases.Case]) -> dict[str, Any]:
     case = make()
-    ranks = {"signatures": "2:7", "programs": "2:9", "bulk": "2:8"}.get(case.family, "2:12")
+    highest = {"signatures": 7, "peaked signatures": 5, "programs": 9, "bulk": 8}
+    ranks = f"2:{highest.get(case.family, 12)}"
     truth = {"family": case.family, "k": case.k, "clearance": case.clearance}
     return truth | _verdicts(case.values, ranks=ranks, **case.entry)
 
@@ -52,6 +52,11 @@ def main() -> None:
     makers += [partial(cases.bulk, k, seed=0) for k in range(2, 7)]
     makers += [partial(cases.overlapping, seed) for seed in range(5)]
     makers += [partial(cases.signatures, *point) for point in product((2, 3, 4, 5), range(2))]
+    cosmic = pd.read_csv(COSMIC, sep="\t")
+    makers += [
+        partial(cases.cohort_of, cosmic[names].to_numpy(), tumours, seed=0)
+        for names, tumours in product(cases.PEAKED, (100, 300, 1000))
+    ]
     with ProcessPoolExecutor() as pool:
         table = pd.DataFrame(tqdm(pool.map(_planted, makers), total=len(makers), mininterval=30))
         papers = pd.DataFrame(pool.map(_paper, ["allaml", "cns", "bbcsport", "bbcsport_subset"]))

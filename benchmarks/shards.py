@@ -4,7 +4,7 @@ import sys
 
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.quality import FITS, SHORT_SURVEY, Rows, chosen_sets, measured, rare_f1
+from benchmarks.quality import FITS, Rows, chosen_sets, measured, rare_f1
 from benchmarks.real import RealSet
 from sparsenmf.report.tsv import write_tsv
 
@@ -18,7 +18,7 @@ def both_ways(real: RealSet) -> Rows:
         return []
     row = {"cells": float(len(matrix.samples))}
     for way, keys in (("in memory", {}), ("in shards", IN_SHARDS)):
-        groups = real.analyze(matrix, FITS, **SHORT_SURVEY, **keys).groups
+        groups = real.analyze(matrix, FITS, **keys).groups
         row[f"ARI {way}"] = adjusted_rand_score(truth.label, groups)
         row[f"rare F1 {way}"] = rare_f1(truth.label, groups)
     return [row]

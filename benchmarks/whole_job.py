@@ -118,7 +118,7 @@ def cnmf(ours: Ours) -> Rows:
         path = real_sets()[name].path
         timed = partial(ours.run, path, "--preset=single-cell")
         timed(f"--ranks={RANKS[0]}:{RANKS[-1]}")
-        times = {"ours": timed(f"--ranks={RANKS[0]}:{RANKS[-1]}"), "ours, searching": timed()}
+        times = {"ours": timed(f"--ranks={RANKS[0]}:{RANKS[-1]}"), "ours, by default": timed()}
         with tempfile.TemporaryDirectory() as folder:
             command = [PEERS_PYTHON, HERE / "whole_job_peer.py", path, folder, _CNMF_RESTARTS]
             times["cnmf"] = _seconds(list(map(str, [*command, *RANKS])), ONE_THREAD)

@@ -8,7 +8,7 @@ from sparsenmf.data.sample_sheet import load_annotations
 from sparsenmf.fits.store import ReadStore
 from sparsenmf.model.result import conclude
 from sparsenmf.pipeline.job import located, run_all, running
-from sparsenmf.rank.survey import survey_ranks
+from sparsenmf.rank.overfit import Overfit
 from sparsenmf.report.dataset_files import write_result
 from sparsenmf.report.tables import tabulated
 from sparsenmf.settings.stages import Answering, Fitting, Sheets, Survey
@@ -28,8 +28,8 @@ with running(snakemake):
     shelf = Shelf(earlier=[inputs.shards, *inputs.passes])
     if shards := Shards.of(store.data, shelf, snakemake.threads, is_spread=bool(inputs.passes)):
         shards = shards.annotated(annotations)
-    surveyed = survey_ranks(store, fitting, survey)
+    overfit = Overfit.load(inputs.overfit)
     stages = fitting, survey, answering, Sheets(**params.sheets)
-    result = tabulated(conclude(store, shards, surveyed, *stages, params.digest))
+    result = tabulated(conclude(store, shards, overfit, *stages, params.digest))
     folder = Path(snakemake.output.summary).parent
     write_result(folder, result, partial(run_all, cores=snakemake.threads))

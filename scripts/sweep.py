@@ -6,10 +6,10 @@ from sparsenmf.fits.store import ReadStore, Store
 from sparsenmf.groups.design import ladders_for
 from sparsenmf.groups.grouping import surveyed_atlas
 from sparsenmf.groups.placement import Atlas
-from sparsenmf.model.result import ranks_shown
 from sparsenmf.model.solution import Start, solve
 from sparsenmf.pipeline.job import running, share_of
-from sparsenmf.rank.survey import survey_ranks
+from sparsenmf.rank.choice import usual_rank
+from sparsenmf.rank.overfit import Overfit
 from sparsenmf.settings.stages import Answering, Fitting, Survey
 from sparsenmf.shards.refining import Refining
 from sparsenmf.shards.scoring import Scoring
@@ -21,9 +21,9 @@ snakemake: Any
 
 def starting_fit(store: Store, fitting: Fitting, survey: Survey, answering: Answering) -> Start:
     """Fit the surveyed samples at the answer's rank."""
-    surveyed = survey_ranks(store, fitting, survey)
-    k, ranks = ranks_shown(store, surveyed, fitting, survey, answering)
-    return Start.of(store, ranks[k], fitting, survey, answering)
+    overfit = Overfit.load(snakemake.input.overfit)
+    k = answering.k or usual_rank(overfit, survey)
+    return Start.of(store.data, overfit, k, fitting, answering)
 
 
 with running(snakemake):
@@ -41,7 +41,8 @@ with running(snakemake):
         elif step == "settle":
             start = starting_fit(store, fitting, survey, answering)
             Scoring.of(solve(start, shards, fitting, answering)).save(shelf.new("scoring.npz"))
-            atlas, _ = surveyed_atlas(store, ladders_for(fitting, survey, answering))
+            ladders = ladders_for(fitting, survey, answering, store.data.steps["tfidf"])
+            atlas, _ = surveyed_atlas(store, ladders)
             atlas.save(shelf.new("atlas.npz"))
         elif step == "score":
             shards.write_results(Scoring.load(shelf.path("scoring.npz")), share_of(snakemake))

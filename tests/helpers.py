@@ -15,10 +15,9 @@ from sparsenmf.data.planted import example
 from sparsenmf.data.sample_sheet import annotations
 from sparsenmf.fits.factor_tables import factor_tables
 from sparsenmf.fits.store import Store
-from sparsenmf.model.result import ranks_shown
 from sparsenmf.model.solution import Start, solve
 from sparsenmf.prepare.stage import Preparing
-from sparsenmf.rank.survey import survey_ranks
+from sparsenmf.rank.choice import overfit_for, usual_rank
 from sparsenmf.settings.config import checked_settings
 from sparsenmf.shards.shelf import Shelf
 from sparsenmf.solvers.parallel import same_bits_as_a_job
@@ -26,7 +25,7 @@ from sparsenmf.statistics import markers
 
 ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
-FEW_FITS = {"restarts": 4, "resamples": 5}
+FEW_FITS = {"repeats": 5}
 
 
 def shared(path):
@@ -62,11 +61,10 @@ def stored(data, **keys):
 def solved(data, **keys):
     """The stages of `analyze` as far as the components. The groups would take most of the time."""
     store, settings = stored(data, **keys)
-    stages = settings.fitting, settings.survey, settings.answering
     with same_bits_as_a_job():
-        surveyed = survey_ranks(store, settings.fitting, settings.survey)
-        k, ranks = ranks_shown(store, surveyed, *stages)
-        start = Start.of(store, ranks[k], *stages)
+        overfit = overfit_for(store.data, settings.fitting, settings.survey.min_gain, threads=1)
+        k = settings.answering.k or usual_rank(overfit, settings.survey)
+        start = Start.of(store.data, overfit, k, settings.fitting, settings.answering)
         solution = solve(start, None, settings.fitting, settings.answering)
     factors = factor_tables(solution.model.W, solution.H, store.data.features, store.data.samples)
     return SimpleNamespace(k=k, data=store.data, solution=solution, **factors)

@@ -131,7 +131,7 @@ def test_a_mistake_is_an_input_error(frame, keys, message):
 def test_a_fault_of_ours_is_not_called_a_failed_run(frame, monkeypatch):
     monkeypatch.setattr(runner.Fold, "fit", lambda *_: np.ones(2) + np.ones(3))
     with pytest.raises(ValueError, match="broadcast") as caught:
-        analysed(frame)
+        analysed(frame, ranks=[2])
     assert not isinstance(caught.value, InputError)
 
 

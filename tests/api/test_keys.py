@@ -28,7 +28,7 @@ def test_help_and_the_signature_have_every_key_and_preset():
     shown = pydoc.render_doc(sparsenmf.analyze, renderer=pydoc.plaintext)
     lines = [line.strip() for line in shown.splitlines()]
     assert {line.partition(" : ")[0] for line in lines} >= KEYS | set(PRESETS)
-    assert "resamples : int, default 20" in lines
+    assert "repeats : int, default 10" in lines
     assert set(inspect.signature(sparsenmf.analyze).parameters) >= KEYS
     assert all(f'"{method}"' in sparsenmf.factorize.__doc__ for method in METHODS)
 

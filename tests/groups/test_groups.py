@@ -9,11 +9,13 @@ from sklearn.metrics import silhouette_score
 
 from benchmarks import cases, quality
 from benchmarks.real import real_sets
-from sparsenmf import InputError
+from sparsenmf import InputError, analyze
 from sparsenmf.cli.main import main
 from sparsenmf.data.planted import programs
 from sparsenmf.fits import runner
 from sparsenmf.groups.partitions import silhouette
+from sparsenmf.papers.download import obtain
+from sparsenmf.settings.config import load
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -117,3 +119,18 @@ def test_a_quick_part_of_the_benchmark(tmp_path, monkeypatch):
     found = pd.DataFrame([quality.ours(real_sets()[name])[0] for name in names], names)
     means = found.join(index).groupby("kind").mean(numeric_only=True)
     assert (means.untold >= means.peer).all() and (means.told >= means.peer_told).all()
+
+
+def test_two_groups_are_not_passed_over_for_three_that_do_not_replicate():
+    answer = analyze(shared("faults/two_groups.csv"), preset="bulk", progress=False)
+    assert ari(answer.groups, np.arange(24) % 2) == 1
+
+
+def test_bbc_sport_gets_supported_groups_that_are_its_sports():
+    matrix = obtain("bbcsport", load({"sources": {"folders": [str(shared("data"))]}})["sources"])
+    scores = []
+    for seed in range(3):
+        answer = analyze(matrix, preset="text", seed=seed, threads=1, progress=False)
+        assert answer.tables["levels"].query("recommended").supported.all()
+        scores.append(ari(answer.groups, matrix.sample_columns["label"]))
+    assert np.mean(scores) >= 0.7

@@ -28,7 +28,7 @@ def three_groups():
 
 def test_the_planted_rank_is_recommended(three_groups):
     found = three_groups
-    assert (found.k, found.recommendation.evidence) == (3, "clear")
+    assert (found.k, found.rank_evidence) == (3, "clear")
     assert (
         purity(found.solution.clusters, planted()[1]) == 1 and found.solution.confidence.min() > 0.8
     )

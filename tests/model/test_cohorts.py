@@ -165,7 +165,7 @@ def test_the_command_gives_what_python_does(vdx, saved, tmp_path, capsys):
     ],
 )
 def test_a_cohorts_keys_are_checked_before_any_fit(cohorts, message, monkeypatch):
-    monkeypatch.setattr("sparsenmf.api.analyze.survey_ranks", None)
+    monkeypatch.setattr("sparsenmf.api.analyze.overfit_for", None)
     with pytest.raises(InputError, match=message):
         analysed(example(0, 40, 20), cohorts=cohorts)
 

@@ -56,11 +56,11 @@ def test_the_command_and_python_write_the_same_files(fresh):
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.long
-def test_a_search_in_two_rounds_of_jobs_gives_what_python_does(fresh):
+def test_a_survey_that_is_spread_over_jobs_gives_what_python_does(fresh):
     keys = TINY | {"preset": "text", "ranks": None, "runs_per_job": 25, "exclude_features": ["x1*"]}
-    keys["k"] = 16  # too high for the search
+    keys["k"] = 16  # above the start, and outside the survey
     configure(fresh, **keys)
-    assert "checkpoint choose_ranks" in snakemake(fresh, "--cores=2")
+    assert "rule fit:" in snakemake(fresh, "--cores=2")
     assert not pending(fresh)
     configure(fresh, **keys | {"k": 9, "labels": None})
     assert pending(fresh) == {"annotate": 1, "fit": 1} | LAST_STEPS

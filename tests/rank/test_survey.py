@@ -1,4 +1,4 @@
-"""Where the survey spends its fits, and that its shortcuts change nothing that matters."""
+"""The survey that a user may ask for, and that its shortcuts change nothing that matters."""
 
 import logging
 from dataclasses import replace
@@ -6,17 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import best_cosines, planted, stored
+from helpers import best_cosines, planted
 from sklearn.decomposition import NMF
 
 from benchmarks import cases
 from sparsenmf import analyze
 from sparsenmf.fits.rough import RACE, RoughFitter
-from sparsenmf.rank.survey import survey_ranks
-from sparsenmf.settings.config import checked_settings
 from sparsenmf.settings.stages import Fitting
 from sparsenmf.solvers.matrix import Matrix
-from sparsenmf.solvers.parallel import same_bits_as_a_job
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 VALUES = cases.groups(4, counts=True, noise=0.5, seed=0).values
@@ -28,12 +25,29 @@ def runs_by_rank(**keys):
     return answer, answer.tables["rank_survey"].set_index("k")[["restarts", "resamples"]]
 
 
-def test_only_the_chosen_rank_gets_every_run():
-    answer, runs = runs_by_rank()
+def test_by_default_no_rank_is_surveyed(caplog):
+    with caplog.at_level(logging.INFO, "sparsenmf"):
+        answer, runs = runs_by_rank()
     assert (answer.k, answer.summary["rank_evidence"]) == (4, "clear")
-    assert list(runs.loc[4]) == [10, 20]
-    assert runs.drop(4).to_numpy().tolist() == [[3, 5]] * 5  # and nothing above rank 8
-    assert answer.at(k=6).tables["rank_survey"].set_index("k").resamples[6] == 20
+    assert not runs.to_numpy().any() and caplog.text.count("fitted ") == 1 + 10  # the ladders
+    assert list(answer.tables["clusters_by_rank"]) == ["sample", "k4"]
+    assert answer.tables["consensus"].shape == (120, 120)
+
+
+@pytest.mark.parametrize("keys", [{"restarts": 3}, {"resamples": 6}, {"ranks": "2:8"}], ids=str)
+def test_a_survey_measures_every_rank_and_changes_no_component(keys):
+    usual, _ = runs_by_rank()
+    surveyed, _ = runs_by_rank(**keys)
+    pd.testing.assert_frame_equal(surveyed.W, usual.W, check_exact=True)
+    survey = surveyed.tables["rank_survey"].set_index("k")
+    assert list(survey.index) == list(range(2, 9)) and survey.notna().all(axis=None)
+    for errors in (survey.held_out_error, survey.svd_error):
+        assert errors[4] < 0.7 * errors[3] and errors[4] < 1.01 * errors.min()
+    assert surveyed.at(k=10).tables["rank_survey"].set_index("k").cophenetic[10] > 0
+
+
+def test_one_restart_has_no_consensus():
+    assert runs_by_rank(ranks="2:4", restarts=1)[0].tables["rank_survey"].cophenetic.isna().all()
 
 
 def test_the_runs_that_a_user_asks_for_are_all_made(caplog):
@@ -55,7 +69,7 @@ def test_a_log_gets_a_line_for_each_stage_and_no_bar(capsys):
     analyze(VALUES, method="hals", ranks="3:4")
     said = capsys.readouterr().err
     lines = said.splitlines()
-    assert lines.index("Trying k = 3") < lines.index("Finding the groups")
+    assert lines.index("Trying up to k = 30") < lines.index("Finding the groups")
     assert len(lines) == len(set(lines)) and "\r" not in said
 
 
@@ -82,18 +96,3 @@ def test_a_sparse_method_keeps_its_penalty_after_the_sketch():
         for fitting in (ROUGH, Fitting("snmf_r", {"beta": 1.0}, tol=1e-5))
     )
     assert (sparser.H == 0).mean() > (plain.H == 0).mean() + 0.1
-
-
-@pytest.mark.parametrize(("k", "least"), [(7, 38), (10, 28)])
-def test_a_planted_rank_between_the_coarse_ones_is_mostly_found(k, least):
-    """Rounding decides a few of these 40 draws, so the test is of a rate.
-
-    We find 40 and about 35. A search that looks only around its first choice finds 36 and 14.
-    """
-    settings = checked_settings({"method": "hals"})
-    found = []
-    for seed in range(40):
-        store, _ = stored(cases.groups(k, counts=True, noise=0.5, seed=seed).values)
-        with same_bits_as_a_job():
-            found.append(survey_ranks(store, settings.fitting, settings.survey).recommendation.k)
-    assert found.count(k) >= least, found

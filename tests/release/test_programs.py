@@ -28,8 +28,9 @@ def run_shell(script, folder):
 
 def as_pattern(line):
     """Match a line's first sentence. Another CPU can change its numbers and its verdict."""
-    sentence = re.escape(line.split(". ")[0]).replace("…", ".*")
-    return re.sub(r"\d+(,\d+)*|weak|clear", lambda _: r"[\w,]+", sentence)
+    claim = re.split(r"\. |, (?:\w+ )?of which", line)[0]
+    sentence = re.escape(claim).replace("…", ".*")
+    return re.sub(r"\d+(,\d+)*", lambda _: r"[\w,]+", sentence)
 
 
 @pytest.fixture

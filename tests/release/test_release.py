@@ -3,6 +3,7 @@
 Version 0.1 (7246471) made the files in stored/, and version 0.2 (2b55ce4) those in version_2/, from
 generated counts. In each out.zip, the pictures and logs are emptied and Snakemake's records are
 left out. The models in version_2/models saw two of the three plates in the counts.csv beside them.
+version_3/config.yaml is version 0.3's (a4119ca), and mine.yaml a config that it ran.
 """
 
 import io
@@ -218,6 +219,16 @@ def test_version_2s_assignment_can_be_made_again_in_its_folder(of_version_2):
 def test_version_2s_config_loads_with_its_commented_examples():
     text = re.sub("^  # ", "  ", (STORED / "version_2/config.yaml").read_text(), flags=re.M)
     assert list(load(yaml.safe_load(text))["datasets"]) == ["leukaemia", "atlas", "articles"]
+
+
+def test_version_3s_config_opens_without_the_keys_of_its_search():
+    mine = yaml.safe_load((STORED / "version_3/mine.yaml").read_text())
+    whole = yaml.safe_load((STORED / "version_3/config.yaml").read_text()) | mine
+    assert whole["version"] == 1 and "version" not in mine
+    for config in (mine, whole):
+        entry = config["datasets"]["counts"]
+        kept = {key: value for key, value in entry.items() if not key.startswith("first_")}
+        assert len(kept) == len(entry) - 2 and load(config)["datasets"]["counts"].entry == kept
 
 
 @pytest.mark.workflow

@@ -29,9 +29,9 @@ def keys_of(name):
             "ranks": "2:6",
         }
     if name == "kang_ifnb":
-        keys = {"adjust": ["condition"], "label_column": "label", "ranks": [8, 10]}
+        keys = {"adjust": ["condition"], "label_column": "label"}
         return keys | {"preset": "single-cell"}
-    return {"preset": "text", "label_column": "label", "ranks": [3, 6]}
+    return {"preset": "text", "label_column": "label"}
 
 
 @pytest.fixture(scope="module")
@@ -76,6 +76,12 @@ def named(pattern, text, everyone):
     }
 
 
+def counted(subject, text, everyone):
+    """The number in a clause such as "…, of which 5 are solid"."""
+    word = re.search(rf"{subject}, (?:of which )?(\w+)", text)[1]
+    return int({"all": everyone, "both": everyone, "none": 0}.get(word, word))
+
+
 def column(page, selector, place):
     rows = page.html.select(f"{selector} tr")[1:]
     return [" ".join(row.select("td")[place].get_text().split()) for row in rows]
@@ -84,8 +90,10 @@ def column(page, selector, place):
 def test_the_headline_names_the_groups_that_the_table_does(page):
     lead = page.text(".lead")
     groups = page.table("group_profiles")
-    assert f"We found {len(groups)} groups of " in lead
-    solid = named(r"([^.]+) (?:is|are) solid", lead, groups.group)
+    assert f"We found {len(groups)} groups of " in lead and "support" not in lead
+    if groups.solid.any():
+        assert counted(r"groups of \w+", lead, len(groups)) == groups.solid.sum()
+    solid = named(r"([^.]+) (?:is|are) solid:", lead, groups.group)
     lost = named(r"([^.]+?) (?:do not |does not )?always comes? back", lead, groups.group)
     rare = named(r"([^.]+) (?:is a rare type|are rare types)", lead, groups.group)
     assert solid == set(groups.group[groups.solid])
@@ -101,18 +109,19 @@ def test_the_headline_names_the_components_that_the_table_does(page):
     components = page.table("components")
     is_stable = components.stability >= 0.7
     assert named(r"Treat ([^.]+) with caution", lead, []) == set(components.component[~is_stable])
-    count = re.search(r"resampled, (\w+) ", lead)[1]
-    assert int({"every": len(components), "no": 0}.get(count, count)) == is_stable.sum()
+    assert counted(r"found \d+ (?:programs|topics)", lead, len(components)) == is_stable.sum()
     cells = page.html.select("#component-table [data-name^='Comes back']")
     assert [cell.get_text().startswith("Yes") for cell in cells] == list(is_stable)
 
 
 def test_the_groups_that_we_took_are_the_best_of_those_drawn(page):
     candidates = page.table("levels").set_index("groups").candidate_silhouette.dropna()
-    taken = int(re.search(r"(?:We took the|That gave) (\d+) groups", page.text("#levels"))[1])
+    taken = int(re.search(r"(?:Of those, the|That gave) (\d+) groups", page.text("#levels"))[1])
     assert taken == candidates.idxmax()
-    is_rare = page.table("group_profiles").rare
-    assert (taken == len(is_rare)) or is_rare.any()
+    levels = page.table("levels")
+    [best] = levels[levels.best_separated].itertuples()
+    assert best.groups == taken or "Rare types then" in page.text("#levels")
+    assert best.recommended == (best.supported or not levels.supported.any())
 
 
 def test_the_page_counts_the_clusters_that_are_not_the_largest_share(page):

@@ -57,6 +57,19 @@ def test_search_finds_samples(crowded, opened):
     assert not page.locator("img[src=x]").count()
 
 
+def test_search_shows_a_flag_with_its_owner_its_samples_and_its_genes(tmp_path_factory, opened):
+    matrix = example(0, 200, 60)
+    first = analysed(matrix).tables["group_markers"].query("group == 'G1'").feature[:10]
+    matrix.features = [f"MT-{name}" if name in set(first) else name for name in matrix.features]
+    answer = analysed(matrix)
+    page = opened(saved(answer, tmp_path_factory))
+    warning = "G1 may be an artefact: it is led by mitochondrial genes."
+    for query in ("G1", answer.groups[answer.groups == "G1"].index[0], f"MT-{first.iloc[0]}"):
+        assert warning in found(page, query)
+    assert "C1 may be an artefact" in found(page, "C1") and "artefact" not in found(page, "G2")
+    assert page.locator("#lookup-legend > *").all_inner_texts() == ["G1 ⚠", "G2", "G3"]
+
+
 def test_search_says_yes_only_for_a_marker(crowded, opened):
     answer, path = crowded
     page = opened(path)
@@ -166,7 +179,7 @@ def test_in_firefox(crowded, tmp_path):
 
 def test_the_first_screen_is_about_what_is_shown(crowded, opened):
     page = opened(crowded[1])
-    assert "You asked for 4 components." in page.locator(".lead b").all_inner_texts()
+    assert page.locator(".lead b").all_inner_texts()[1].startswith("You asked for 4 components, ")
     assert "1 sample is in no group, since all its scores are zero." in page.inner_text("body")
     for link in page.locator("a:not([href^='#'])").evaluate_all(
         "all => all.map(a => a.getAttribute('href'))"

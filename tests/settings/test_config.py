@@ -35,7 +35,8 @@ def dataset(name="mine", **keys):
         (dataset(compare={"fronts": {"snmf_r": {"beta": []}}}), "list of numbers"),
         (dataset(compare={"consensus": {"ranks": "5:2"}}), "upwards"),
         ({"foley": {"comparison": {"sweeps": {"snmf": {"beta": [1]}}}}}, "sweeps.*mean 'snmf_"),
-        ({"version": 2}, "version 1"),
+        ({"version": 3}, "versions 1 and 2"),
+        ({"version": 2, "datasets": {"a": {"matrix": "m", "first_restarts": 2}}}, "Delete it"),
         *((dataset(name), "also a folder") for name in ("../up", "a/b", "..", "a b", "a\n", "{x}")),
     ],
 )

@@ -98,7 +98,7 @@ def test_the_exomes_conversion_gives_cosmics_own_file_in_any_spelling():
 
 def test_a_catalogue_of_few_mutations_is_asked_about_before_any_fit(monkeypatch):
     counts = cohort("exomes_lung", every=20)[0]
-    monkeypatch.setattr("sparsenmf.api.analyze.survey_ranks", None)
+    monkeypatch.setattr("sparsenmf.api.analyze.overfit_for", None)
     for start in (assign, partial(analysed, preset="signatures")):
         with pytest.raises(InputError, match=r"median tumour has \d+ .*\n.*`regions: exome`"):
             start(counts, reference=shared(GENOMES))

@@ -36,9 +36,9 @@ def test_npmi_is_one_together_zero_by_chance_and_minus_one_apart():
     np.testing.assert_allclose(found, [1, 0, -1], atol=1e-12)
 
 
-def test_the_text_preset_drops_stop_words_and_ends_with_kl():
+def test_the_text_preset_drops_stop_words_and_groups_by_the_kl_loss():
     matrix = read_matrix(shared("data/bbcsport/bbcsport.mtx"))
     matrix.features[:2] = ["the", "and"]
     answer = analysed(matrix, preset="text", ranks=[5], groups=5)
-    assert "the" not in answer.W.index and "a fit by `kl`" in answer.summary["W"]
+    assert "the" not in answer.W.index and answer._result.grouping.atlas.method == "kl"
     assert answer.summary["group_agreement"]["ari"] > 0.8

@@ -26,6 +26,7 @@ sys.executable = hosting.shell_safe_interpreter()
 ENVIRONMENT = str(ROOT / "envs" / "environment.yaml")
 DATA = "results/work/datasets/{name}/data.npz"
 SHARDS = "results/work/datasets/{name}/shards"
+OVERFIT = "results/work/datasets/{name}/fits/overfit.npz"
 ANNOTATED = {"data": DATA, "annotations": "results/work/datasets/{name}/annotations.npz"}
 ANSWERED = ANNOTATED | {
     "summary": "results/datasets/{name}/summary.json",
@@ -94,21 +95,13 @@ def stamps(*keys):
     return lambda w: plan.stamps(dataset_of(w), *keys)
 
 
-def first_fits(wildcards):
-    """The runs that `fit` jobs make for a large survey. A search waits for its checkpoint."""
-    dataset = dataset_of(wildcards)
-    if not plan.has_second_round(dataset):
-        return {"fits": plan.first_fits(dataset)}
-    chosen = checkpoints.choose_ranks.get(name=wildcards.name).output[0]
-    ranks = hosting.read_checkpoint(chosen)["ranks"]
-    return {"fits": plan.first_fits(dataset, ranks), "ranks": chosen}
-
-
 def sweep_reads(wildcards):
     """What a step over the shards reads. Two of them fit the surveyed samples."""
     dataset = dataset_of(wildcards)
-    fits = plan.answer_fits(dataset) if wildcards.step in UNSHARED_STEPS else []
-    return {"fits": fits, "passes": plan.read_by(dataset, wildcards.step)}
+    passes = {"passes": plan.read_by(dataset, wildcards.step)}
+    if wildcards.step not in UNSHARED_STEPS:
+        return passes | {"fits": []}
+    return passes | {"fits": plan.answer_fits(dataset), "overfit": OVERFIT.format(**wildcards)}
 
 
 def answer_if_needed(wildcards):

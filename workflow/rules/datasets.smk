@@ -42,12 +42,13 @@ rule check_reference:
 
 
 rule survey:
-    """Make the survey's runs that no `fit` job has made. It sees neither `k` nor the labels."""
+    """Choose the rank, and make the runs that no `fit` job has. It sees neither `k` nor the labels."""
     input:
-        unpack(first_fits),
+        fits=lambda w: plan.first_fits(dataset_of(w)),
         data=DATA,
     output:
-        "results/work/datasets/{name}/fits/survey.npz",
+        fits="results/work/datasets/{name}/fits/survey.npz",
+        overfit=OVERFIT,
     log:
         "logs/datasets/{name}/survey.log",
     conda:
@@ -63,31 +64,13 @@ rule survey:
         "../../scripts/survey.py"
 
 
-checkpoint choose_ranks:
-    """The second round of a large matrix's search, from what the first found."""
-    input:
-        data=DATA,
-        fits=lambda w: plan.first_fits(dataset_of(w)),
-    output:
-        "results/work/datasets/{name}/ranks.json",
-    log:
-        "logs/datasets/{name}/ranks.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        **stages("fitting", "survey"),
-        code=code("choose_ranks", presents=False),
-    script:
-        "../../scripts/choose_ranks.py"
-
-
 rule answer:
-    """Choose the rank, and write its tables, figures and model."""
+    """Make the final fit, and write its tables, figures and model."""
     input:
         given("reference", "gene_sets"),
         **ANNOTATED,
         fits=lambda w: plan.answer_fits(dataset_of(w)),
+        overfit=OVERFIT,
         shards=SHARDS,
         passes=lambda w: plan.read_by(dataset_of(w), "answer"),
         matched=matched_reference,

@@ -40,7 +40,7 @@ rule prepare_shards:
 
 
 rule sweep:
-    """Start from the survey's W, refine it on some of the shards, settle it, or score them."""
+    """Start from the surveyed samples' W, refine it on some of the shards, settle it, or score them."""
     input:
         unpack(sweep_reads),
         data=DATA,

@@ -4,7 +4,7 @@ type: object
 additionalProperties: false
 required: [version, seed, sources, kim_park, foley]
 properties:
-  version: {const: 1, description: This sparsenmf reads version 1.}
+  version: {const: 2, description: This sparsenmf reads versions 1 and 2.}
   papers: {type: array, items: {enum: [kim_park, foley]}, description: "Write [] for none."}
   seed: {type: integer, minimum: 0}
 

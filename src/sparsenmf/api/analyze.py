@@ -1,4 +1,4 @@
-"""Run the whole analysis: read, check, prepare, survey the ranks, and answer."""
+"""Run the whole analysis: read, check, prepare, choose the rank, and answer."""
 
 from __future__ import annotations  # so that help() shows the names of the types
 
@@ -20,7 +20,7 @@ from sparsenmf.prepare.keeping import annotations_of
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.prepare.stage import Preparing
 from sparsenmf.progress import shown
-from sparsenmf.rank.survey import survey_ranks
+from sparsenmf.rank.choice import overfit_for
 from sparsenmf.report.files import name_for
 from sparsenmf.settings.config import checked_settings
 from sparsenmf.settings.dataset import Settings
@@ -79,7 +79,7 @@ def analyze(
     Examples
     --------
     >>> from sparsenmf import example
-    >>> answer = analyze(example(seed=1), ranks="2:4", restarts=5, progress=False)
+    >>> answer = analyze(example(seed=1), progress=False)
     >>> answer.k, answer.evidence
     (3, 'clear')
     """
@@ -116,5 +116,5 @@ def answer_for(
             aligned_reference(prepared, settings.answering)
         store = new_store(prepared.annotated(known), threads)
         weakref.finalize(store, scratch.cleanup)  # the shards last as long as some answer does
-        surveyed = survey_ranks(store, settings.fitting, settings.survey)
-        return answer_from(name, settings, store, shards and shards.annotated(known), surveyed)
+        overfit = overfit_for(prepared, settings.fitting, settings.survey.min_gain, threads)
+        return answer_from(name, settings, store, shards and shards.annotated(known), overfit)

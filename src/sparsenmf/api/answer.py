@@ -17,14 +17,14 @@ from sparsenmf.data.file_record import recorded
 from sparsenmf.errors import unknown
 from sparsenmf.fits.store import Store
 from sparsenmf.model.result import Result, conclude
-from sparsenmf.rank.survey import Surveyed
+from sparsenmf.rank.overfit import Overfit
 from sparsenmf.report import comparison, dataset_figures, drawing, exports
 from sparsenmf.report.answer_folder import AnswerFolder
 from sparsenmf.report.cohort_files import write_cohort
 from sparsenmf.report.dataset_files import write_result
 from sparsenmf.report.files import further_files
 from sparsenmf.report.headline import headline_lines
-from sparsenmf.report.names import percentages, titles
+from sparsenmf.report.names import marked, percentages, titles
 from sparsenmf.report.nouns import NOUNS
 from sparsenmf.report.summary import summary_of
 from sparsenmf.report.summary_format import Summary
@@ -52,7 +52,6 @@ class Answer:
     _settings: Settings
     _store: Store
     _shards: Shards | None
-    _surveyed: Surveyed
     _result: Result
     _front: Front | None
     _compared: comparison.Compared | None
@@ -103,14 +102,14 @@ class Answer:
     def at(self, k: int | None = None, groups: int | None = None) -> "Answer":
         """Return the answer at another rank, or with so many groups.
 
-        Only a rank that was not surveyed is fitted.
+        The rough fits and the groups are used again.
         """
         asked = {"k": k, "groups": groups}
         asked = {key: value for key, value in asked.items() if value is not None}
         settings = checked_settings(self._settings.entry | asked)
         with same_bits_as_a_job():
             return answer_from(
-                self._name, settings, self._store, self._shards, self._surveyed, self._result
+                self._name, settings, self._store, self._shards, self._result.overfit, self._result
             )
 
     def plot(self, figure: str = "groups") -> drawing.Figure:
@@ -173,7 +172,7 @@ class Answer:
 
 
 def _line(owner: str, summary: Summary, size: str, features: pd.Series) -> str:
-    [title] = titles([owner], summary["names"])
+    [title] = titles([owner], marked(summary["names"], summary["flags"]))
     return f"  {title} ({size}) {', '.join(features[:_FEATURES_IN_A_REPR])}".rstrip()
 
 
@@ -182,13 +181,13 @@ def answer_from(
     settings: Settings,
     store: Store,
     shards: Shards | None,
-    surveyed: Surveyed,
+    overfit: Overfit,
     earlier: Result | None = None,
 ) -> Answer:
-    """Conclude a survey, and add any front, comparison and cohorts that the settings ask for."""
+    """Make the result, and add any front, comparison and cohorts that the settings ask for."""
     fitting = settings.fitting
     stages = fitting, settings.survey, settings.answering, settings.sheets
-    result = tabulated(conclude(store, shards, surveyed, *stages, settings.digest, earlier))
+    result = tabulated(conclude(store, shards, overfit, *stages, settings.digest, earlier))
     for problem in result.warnings:
         warnings.warn(problem, RuntimeWarning, stacklevel=3)
     front = None
@@ -200,4 +199,4 @@ def answer_from(
         compared = comparison.Compared(name, store, design)
     entries = settings.validating.cohorts
     cohorts = {each: validated(result.model, each, entry) for each, entry in entries.items()}
-    return Answer(name, settings, store, shards, surveyed, result, front, compared, cohorts)
+    return Answer(name, settings, store, shards, result, front, compared, cohorts)

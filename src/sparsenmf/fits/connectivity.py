@@ -10,6 +10,7 @@ from scipy.spatial.distance import squareform
 from sparsenmf.solvers.seeds import generator, sample_of
 
 MAX_SAMPLES = 2000  # the matrix is quadratic, so above this it is built on a sample
+DRAWN_SAMPLES = 500  # in the consensus figure of a user's data
 _MAX_SAMPLES_OF_A_SPREAD = 300
 _TIE_BREAK = 1e-9
 

@@ -16,6 +16,8 @@ from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.registry import Options, solver_class
 from sparsenmf.solvers.seeds import generator
 
+_FLOOR = 0.01  # of a factor's mean
+
 
 def fit_once(
     A: Matrix, fitting: Fitting, k: int, *identity: int, **changes: Any
@@ -36,6 +38,11 @@ def fit_once(
         seconds=time.perf_counter() - started,
         notes=notes,
     )
+
+
+def lifted(fit: loop.Fit) -> list[np.ndarray]:
+    """Return W and H as a start for multiplicative updates, which cannot raise a zero."""
+    return [factor + _FLOOR * factor.mean() for factor in (fit.W, fit.H)]
 
 
 def measured(A: Matrix, fitting: Fitting, fit: loop.Fit, run: Run, as_fitted: bool = False) -> Run:

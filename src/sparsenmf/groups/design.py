@@ -29,13 +29,13 @@ def ladder_fitting(seed: int, survey_samples: int, method: str = "hals") -> Fitt
     return Fitting(method, tol=_TOLERANCE, seed=seed, survey_samples=survey_samples)
 
 
-def group_resamples(survey: Survey) -> int:
-    """Return the number of resamples that judge the groups: half, or all that a user asks for."""
-    return max(survey.resamples // 2, min(survey.resamples, survey.first_resamples))
+def ladders_for(
+    fitting: Fitting, survey: Survey, answering: Answering, tfidf: str | None
+) -> Ladders:
+    """Return a ladder for the surveyed samples and one for each repeat.
 
-
-def ladders_for(fitting: Fitting, survey: Survey, answering: Answering) -> Ladders:
-    """Return a ladder for the surveyed samples and one for each resample, by the answer's loss."""
-    loss = method_named(answering.final_method or fitting.method).loss
-    rough = ladder_fitting(fitting.seed, fitting.survey_samples, "kl" if loss == "kl" else "hals")
-    return Ladders(rough, _LARGEST_RANK, 1 + group_resamples(survey), "ladders")
+    Their loss is the answer's, except that weighed terms are grouped far better by the KL loss.
+    """
+    is_kl = tfidf or method_named(answering.final_method or fitting.method).loss == "kl"
+    rough = ladder_fitting(fitting.seed, fitting.survey_samples, "kl" if is_kl else "hals")
+    return Ladders(rough, _LARGEST_RANK, 1 + survey.repeats, "ladders")

@@ -93,11 +93,11 @@ class Levels:
             evidence=Evidence.of(self.values, by_size, resampled),
         )
 
-    def at(self, count: int) -> Level:
-        """Return the level with so many groups, and its evidence."""
+    def at(self, count: int, rare: list[ndarray] | None = None) -> Level:
+        """Return the level with so many groups, and one more for each of the `rare` types."""
         way = self.partitions.way_to(count)
         again: Way = "k-means" if way == "k-means" else "merged"
-        return self._judged(self.partitions.by(way, count), [again], [])
+        return self._judged(self.partitions.by(way, count), [again], rare or [])
 
     def best(self, rare: list[ndarray]) -> Level:
         """Return the best communities, with a group for each of the `rare` types."""
@@ -107,11 +107,15 @@ class Levels:
 
 @dataclass(frozen=True)
 class Grouping:
-    """The groups of a data set. `rare` has the surveyed members of each rare type."""
+    """The groups of a data set. `rare` has the surveyed members of each rare type.
+
+    `best_count` is that of the level whose groups lie furthest apart, supported or not.
+    """
 
     levels: dict[int, Level]
     recommended: Level
     shown: Level
+    best_count: int
     rare: list[ndarray]
     atlas: Atlas
     source: Levels
@@ -159,12 +163,26 @@ def surveyed_atlas(store: Store, ladders: Ladders) -> tuple[Atlas, Values]:
     return Atlas(run.Wt, ladders.fitting.method, features, statistics, run.H), values
 
 
+def _nearest_supported(best: Level, levels: dict[int, Level]) -> Level:
+    """Return the supported level whose count is nearest to `best`'s by ratio, or else `best`.
+
+    Levels whose groups lie at least as far apart come first.
+    """
+    supported = [each for each in levels.values() if each.is_supported]
+    as_far_apart = [each for each in supported if each.silhouette >= best.silhouette]
+
+    def distance(level: Level) -> float:
+        return max(level.count / best.count, best.count / level.count)
+
+    return min(as_far_apart or supported, key=distance, default=best)
+
+
 def find_groups(
     store: Store, shards: Shards | None, ladders: Ladders, has_structure: bool
 ) -> Grouping:
     """Find the groups of the surveyed samples, judge them, and place all the other samples.
 
-    Without `has_structure`, which is the rank survey's verdict, groups must replicate to count.
+    Without `has_structure`, which is the verdict on the components, groups must replicate to count.
     """
     seed = ladders.fitting.seed
     runs = store.runs(ladders).done
@@ -185,4 +203,10 @@ def find_groups(
     found = in_order(replace(source, threads=1).at, others, store.threads)
     by_count = dict(zip(others, found, strict=True)) | {recommended.count: recommended}
     levels = dict(sorted(by_count.items()))
-    return Grouping(levels, recommended, recommended, rare, atlas, source)
+    if recommended is best:
+        recommended = _nearest_supported(best, levels)
+    if rare and recommended is not best and recommended.count > 1:
+        with_rare = source.at(recommended.count, rare)
+        if with_rare.is_supported and with_rare.count != best.count:
+            recommended = levels[with_rare.count] = with_rare
+    return Grouping(levels, recommended, recommended, best.count, rare, atlas, source)

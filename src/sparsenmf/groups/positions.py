@@ -11,7 +11,7 @@ from sparsenmf.data import margins
 from sparsenmf.data.labelled import LabelledMatrix, numbered
 from sparsenmf.data.storage import Stored
 from sparsenmf.fits.experiment import largest_rank
-from sparsenmf.fits.fitting import fit_once
+from sparsenmf.fits.fitting import fit_once, lifted
 from sparsenmf.fits.records import Run
 from sparsenmf.fits.resampling import held_out
 from sparsenmf.fits.rough import RoughFitter
@@ -27,7 +27,6 @@ RANKS = [2, 3, 4, 6, 8, 12, 16, 24, 32]
 STABILISING = Steps(library_size=True, log="relative", top_features=1500, baseline=0.5)
 _SKETCHED_FROM = 1_000_000  # entries
 _KL_STEPS = 20
-_KL_FLOOR = 0.01  # of a factor's mean, since the KL updates cannot raise a zero
 
 
 def seen_by_ladder(samples: int, seed: int, number: int) -> ndarray:
@@ -50,8 +49,7 @@ def _basis(A: Matrix, fitter: RoughFitter | None, fitting: Fitting, k: int, numb
     else:
         fit, _ = fit_once(A, squares, k, number, init="nndsvd")
     if fitting.method != "hals":
-        start = [factor + _KL_FLOOR * factor.mean() for factor in (fit.W, fit.H)]
-        fit, _ = fit_once(A, fitting, k, number, init=start, stop=None, max_iter=_KL_STEPS)
+        fit, _ = fit_once(A, fitting, k, number, init=lifted(fit), stop=None, max_iter=_KL_STEPS)
     Wt = np.array(fit.W.T, float)
     scale_to_unit_sum(Wt)
     return Wt

@@ -8,14 +8,15 @@ from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.scoring import Scorer
 
 
-def confidence(
-    A: Matrix, clusters: ndarray, weights: ndarray, bases: ndarray, scorer: Scorer
-) -> ndarray:
-    """Return the share of the resamples' `bases` under which each sample keeps its cluster.
+def votes(A: Matrix, weights: ndarray, bases: ndarray, scorer: Scorer) -> ndarray:
+    """Return the samples' clusters under each of the resamples' `bases`, as resamples × samples.
 
-    `weights` scale the rows of H before the largest is taken. A sample with no cluster gets NaN.
+    `weights` scale the rows of H before the largest is taken.
     """
-    votes = np.zeros(len(clusters))
-    for basis in bases:
-        votes += largest_component(scorer.scores(A, basis, rough=True), weights) == clusters
-    return np.where(clusters >= 0, votes / len(bases), np.nan)
+    scores = (scorer.scores(A, basis, rough=True) for basis in bases)
+    return np.array([largest_component(H, weights) for H in scores])
+
+
+def confidence(clusters: ndarray, votes: ndarray) -> ndarray:
+    """Return the share of the votes that are for each sample's cluster, or NaN if it has none."""
+    return np.where(clusters >= 0, (votes == clusters).mean(axis=0), np.nan)

@@ -1,4 +1,4 @@
-"""The stage that turns a survey into the result at one rank."""
+"""The stage that turns the rough fits into the result at one rank."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from sparsenmf.fits.scores import is_one_sample
 from sparsenmf.fits.store import Store
 from sparsenmf.groups.design import ladders_for
 from sparsenmf.groups.grouping import Grouping, find_groups
@@ -15,10 +16,11 @@ from sparsenmf.model.solution import Solution, Start, solve
 from sparsenmf.prepare import kinds
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.progress import announce
-from sparsenmf.rank.choice import Recommendation
-from sparsenmf.rank.summary import RankSummary, has_doubtful_component
-from sparsenmf.rank.survey import Surveyed, summary_at
+from sparsenmf.rank.choice import Recommendation, recommend, usual_rank
+from sparsenmf.rank.overfit import Overfit
+from sparsenmf.rank.survey import RankSummary, survey_ranks
 from sparsenmf.settings.stages import Answering, Fitting, Sheets, Survey
+from sparsenmf.settings.thresholds import STABLE_FROM
 from sparsenmf.shards.scoring import scored_study
 from sparsenmf.shards.tasks import Shards
 from sparsenmf.statistics.flags import Flag
@@ -28,7 +30,7 @@ from sparsenmf.statistics.flags import Flag
 class Result:
     """All that was found at one rank: the solution, the groups, and the evidence for both.
 
-    `ranks` has the surveyed ranks, and the shown one if that is another.
+    `overfit` has the fits that the recommendation is from. `ranks` is empty without a survey.
     `found_groups` shows the recommended level, and `grouping` the one that `groups` asks for.
     `report.tables.tabulated` fills in the fields from `tables` on. `names` has those that a
     reference or a gene set gave to components and groups.
@@ -42,8 +44,8 @@ class Result:
     settings_digest: str
     kind: kinds.Kind
     recommendation: Recommendation
-    baseline: RankSummary
-    ranks: list[RankSummary]
+    overfit: Overfit
+    ranks: dict[int, RankSummary]
     solution: Solution
     found_groups: Grouping
     grouping: Grouping
@@ -83,6 +85,11 @@ class Result:
         )
 
     @property
+    def flagged(self) -> list[str]:
+        """The groups and components that may be artefacts."""
+        return list(dict.fromkeys(flag.owner for flag in self.flags))
+
+    @property
     def depth_is_technical(self) -> bool:
         """Whether a sample's total is incidental. A tumour's, a spectrum's or an image's is not."""
         return self.kind in ("genes", "topics")
@@ -93,32 +100,32 @@ class Result:
         return self.answering.subject or ("groups" if self.kind == "genes" else "components")
 
     @property
+    def rank_evidence(self) -> str:
+        """The support for the recommended rank. The final fit can lose what the rough one had."""
+        advice = self.recommendation
+        if advice.dimensions == 1:
+            return "none"
+        solution = self.solution
+        is_doubtful = solution.stability.min() < STABLE_FROM or is_one_sample(solution.H).any()
+        if advice.grounds != "agreement" or (self.k == advice.k and is_doubtful):
+            return "weak"
+        return "clear"
+
+    @property
     def evidence(self) -> str:
         """The evidence for the rank where components lead, and else, or in texts, for groups."""
         is_about_texts = self.kind == "topics" and self.answering.subject is None
         if self.lead == "components" and not is_about_texts:
-            return self.recommendation.evidence
+            return self.rank_evidence
         if self.grouping.recommended.count == 1:
             return "none"
         return "clear" if self.grouping.recommended.evidence.is_clear else "weak"
 
 
-def ranks_shown(
-    store: Store, surveyed: Surveyed, fitting: Fitting, survey: Survey, answering: Answering
-) -> tuple[int, dict[int, RankSummary]]:
-    """Return the answer's rank, and the summaries of the surveyed ranks with its own."""
-    ranks = dict(surveyed.ranks)
-    # With no structure there is still something to look at: the smallest rank.
-    k = answering.k or max(surveyed.recommendation.k, min(ranks))
-    if k not in ranks or not ranks[k].is_whole:
-        ranks[k] = summary_at(k, store, fitting, survey)
-    return k, ranks
-
-
 def conclude(
     store: Store,
     shards: Shards | None,
-    surveyed: Surveyed,
+    overfit: Overfit,
     fitting: Fitting,
     survey: Survey,
     answering: Answering,
@@ -132,23 +139,20 @@ def conclude(
     """
     data = store.data
     kind = kinds.kind_of(data, kinds.image_shape_of(data, answering.image_shape))
-    k, ranks = ranks_shown(store, surveyed, fitting, survey, answering)
-    summaries = [ranks[each] for each in sorted(ranks)]
+    usual = usual_rank(overfit, survey)
+    k = answering.k or usual
     if earlier and earlier.k == k:
         data = earlier.data
         solution = earlier.solution
     else:
         announce(f"Making the final fit, at k = {k}")
-        start = Start.of(store, ranks[k], fitting, survey, answering)
+        start = Start.of(data, overfit, k, fitting, answering, store.threads)
         solution = solve(start, shards, fitting, answering)
         if shards:
             data, solution = scored_study(shards, data, solution)
-    recommendation = surveyed.recommendation
-    if k == recommendation.k:  # the last fit can lose what the survey's fits had
-        is_doubtful = has_doubtful_component(solution.H, solution.stability)
-        recommendation = recommendation.doubting(is_doubtful)
-    has_structure = recommendation.grounds != "no structure"
-    ladders = ladders_for(fitting, survey, answering)
+    recommendation = recommend(overfit, survey)
+    has_structure = recommendation.grounds not in ("no structure", "unstable")
+    ladders = ladders_for(fitting, survey, answering, data.steps["tfidf"])
     found = earlier.found_groups if earlier else find_groups(store, shards, ladders, has_structure)
     return Result(
         data=data,
@@ -158,8 +162,8 @@ def conclude(
         settings_digest=settings_digest,
         kind=kind,
         recommendation=recommendation,
-        baseline=surveyed.baseline,
-        ranks=summaries,
+        overfit=overfit,
+        ranks=survey_ranks(store, fitting, survey, [usual, k]),
         solution=solution,
         found_groups=found,
         grouping=found.showing(answering.groups, data.source),

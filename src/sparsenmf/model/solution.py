@@ -11,19 +11,16 @@ from numpy import ndarray
 from sparsenmf.data import margins
 from sparsenmf.data.feature_names import naming_columns
 from sparsenmf.data.fingerprints import ending
-from sparsenmf.errors import InputError
-from sparsenmf.fits import components
+from sparsenmf.fits.connectivity import DRAWN_SAMPLES, Connectivity, connectivity
 from sparsenmf.fits.fitting import fit_once
-from sparsenmf.fits.rough import ends_at_the_sketch
 from sparsenmf.fits.scores import cluster_sizes, cluster_weights
-from sparsenmf.fits.store import Store
-from sparsenmf.model.confidence import confidence
+from sparsenmf.model.confidence import confidence, votes
 from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.preparation import fitted_part
 from sparsenmf.prepare.prepared import Prepared
-from sparsenmf.rank.design import survey_tolerance
-from sparsenmf.rank.summary import RankSummary
-from sparsenmf.settings.stages import REFINEMENTS, Answering, Fitting, Survey
+from sparsenmf.rank.choice import reaching
+from sparsenmf.rank.overfit import Overfit, in_own_order
+from sparsenmf.settings.stages import REFINEMENTS, Answering, Fitting
 from sparsenmf.shards.refining import Refining
 from sparsenmf.shards.tasks import Shards
 from sparsenmf.solvers.factors import (
@@ -36,13 +33,16 @@ from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.registry import method_named, solver_class
 from sparsenmf.solvers.scoring import Scorer
 
+_FLOOR = 0.01  # of the mean weight
+
 
 @dataclass(frozen=True)
 class Solution:
     """The factors at one rank, with each sample's cluster and how stable all of it is.
 
     `origin` says which W the model holds.
-    `resampled_bases` has each resample's Wᵀ, matched to the model's.
+    `resampled_bases` has each resample's Wᵀ, matched to the model's, and `consensus` is that of
+    their clusters.
     """
 
     model: Model
@@ -52,6 +52,7 @@ class Solution:
     stability: ndarray
     resampled_bases: ndarray
     resample_scorer: Scorer
+    consensus: Connectivity
     explained: float
     origin: str
     problems: list[str]
@@ -81,7 +82,7 @@ class _Basis:
         return Scorer.calibrated(A, self.Wt, self.fitting.method, self.fitting.options)
 
     def continued(self, A: Matrix, fitting: Fitting, what: str) -> "_Basis":
-        """Go on from this basis with other settings. `what` describes the new fit."""
+        """Go on from this basis with these settings. `what` describes the new fit."""
         H = np.array(self.scorer(A).scores(A, self.Wt, rough=True), float)
         W = self.Wt.T * scale_to_unit_length(H)  # SNMF/PGD takes H's rows to have unit length
         fit, run = fit_once(A, fitting, len(H), init=(W, H))
@@ -95,24 +96,14 @@ class _Basis:
 
 
 def _final_basis(
-    data: Prepared,
-    A: Matrix,
-    summary: RankSummary,
-    fitting: Fitting,
-    survey: Survey,
-    answering: Answering,
+    data: Prepared, A: Matrix, overfit: Overfit, k: int, fitting: Fitting, answering: Answering
 ) -> _Basis:
-    if summary.pooled is None:
-        raise InputError(
-            f"{data.source}: no fit ended well. {summary.problems[-1]} Change `ranks` or `k`."
-        )
-    Wt = solver_class(fitting.method).constrain(summary.pooled.Wt, fitting.options)
-    basis = _Basis(Wt, fitting, "the consensus of the restarts", [])
-    tolerance = survey_tolerance(fitting, survey)
-    is_rough = tolerance > fitting.tol or ends_at_the_sketch(replace(fitting, tol=tolerance))
-    if (is_rough and fitting.stop == "tolerance") or A.shape[1] > fitting.survey_samples:
-        samples = "all the samples" if data.places is None else "the surveyed samples"
-        basis = basis.continued(A, fitting, f"a fit to {samples}")
+    # Multiplicative updates cannot raise a zero, and no method can use a component of zeros.
+    Wt = unit_rows(overfit.basis(k))
+    Wt = unit_rows(Wt + _FLOOR * Wt.mean())
+    merged = _Basis(Wt, Fitting(overfit.method), "the merged components", [])
+    samples = "all the samples" if data.places is None else "the surveyed samples"
+    basis = merged.continued(A, fitting, f"a fit to {samples}")
     if method := answering.final_method:
         basis = basis.continued(
             A, replace(fitting, method=method, options={}), f"a fit by `{method}`"
@@ -135,13 +126,6 @@ def _for_all_features(data: Prepared, basis: _Basis, H: ndarray) -> ndarray:
     return whole
 
 
-def _matched(model: Model, bases: ndarray) -> ndarray:
-    """Return each resample's components, in the order of the model's and at their lengths."""
-    reference = model.fitted_basis
-    matched = [unit_rows(basis[components.matching(reference, basis)]) for basis in bases]
-    return np.array(matched) * row_lengths(reference)[:, None]
-
-
 @dataclass(frozen=True)
 class Start:
     """The fit to the samples in memory, which is final unless shards refine it.
@@ -154,27 +138,27 @@ class Start:
     basis: _Basis
     H: ndarray
     refining: Refining
-    resampled_bases: ndarray
+    overfit: Overfit
 
     @classmethod
     def of(
         cls,
-        store: Store,
-        summary: RankSummary,
+        data: Prepared,
+        overfit: Overfit,
+        k: int,
         fitting: Fitting,
-        survey: Survey,
         answering: Answering,
+        threads: int = 1,
     ) -> Self:
-        """Continue the survey's fit at the rank that `summary` describes."""
-        data = store.data
-        A = Matrix.of(data.values, store.threads)
-        basis = _final_basis(data, A, summary, fitting, survey, answering)
+        """Merge the rough fit down to k components, and continue from there."""
+        overfit = reaching(k, overfit, data, fitting, threads)
+        A = Matrix.of(data.values, threads)
+        basis = _final_basis(data, A, overfit, k, fitting, answering)
         scorer = basis.scorer(A)
         H = scorer.scores(A, basis.Wt)
         whole = np.ascontiguousarray(_for_all_features(data, basis, H))
         refining = Refining(whole, scorer.method, scorer.state, H.sum(axis=1))
-        assert summary.pooled
-        return cls(data, A, basis, H, refining, summary.pooled.perturbed_bases)
+        return cls(data, A, basis, H, refining, overfit)
 
     @property
     def can_be_refined(self) -> bool:
@@ -227,20 +211,24 @@ def solve(start: Start, shards: Shards | None, fitting: Fitting, answering: Answ
         feature_columns=naming_columns(data),
     ).without_private_parts()
     clusters = model.clusters(H)
-    bases = start.resampled_bases
-    # The resamples' components are the survey's method's, and suit no other loss.
+    fitted = model.fitted_basis
+    stability, bases = start.overfit.tested(in_own_order(data, fitting), fitted, A.threads)
+    bases = unit_rows(bases) * row_lengths(fitted)[:, None]
+    # The parts' components suit no other loss than that of `method`.
     scorer = model.scorer
     if answering.final_method or model.method == "budget_kl":
-        scorer = Scorer.calibrated(A, model.fitted_basis, fitting.method, fitting.options)
-    matched = _matched(model, bases)
+        scorer = Scorer.calibrated(A, fitted, fitting.method, fitting.options)
+    cast = votes(A, model.cluster_weights, bases, scorer)
+    of_surveyed = cast[:, data.surveyed(fitting)] if data.places is None else cast
     return Solution(
         model=model,
         H=H / data.sample_scale,
         clusters=clusters,
-        confidence=confidence(A, clusters, model.cluster_weights, matched, scorer),
-        resampled_bases=matched,
+        confidence=confidence(clusters, cast),
+        resampled_bases=bases,
         resample_scorer=scorer,
-        stability=components.stability(model.fitted_basis, bases),
+        consensus=connectivity(of_surveyed, fitting.seed, DRAWN_SAMPLES),
+        stability=stability,
         explained=explained,
         origin=basis.origin,
         problems=basis.problems,

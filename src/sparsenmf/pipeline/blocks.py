@@ -25,30 +25,28 @@ def listed(experiments: list[Experiment]) -> Recipe:
     return {"experiments": list(map(asdict, experiments))}
 
 
-def first_round(settings: Settings) -> list[str]:
-    """Name the blocks of the survey that are known beforehand, the longest first."""
-    ranks = {1, *design.first_ranks(settings.survey)}
+def known_beforehand(settings: Settings) -> list[str]:
+    """Name the blocks that depend on no result, the longest first."""
+    surveyed = design.surveyed_ranks(settings.survey)
+    ranks = {1, *surveyed} if surveyed else set()
     return ["ladders", *(f"k{k}" for k in sorted(ranks, reverse=True))]
 
 
 def for_given_k(settings: Settings) -> list[str]:
-    """Name the block that fits the user's `k`, unless the survey is sure to make all its runs."""
+    """Name the block that adds the user's `k` to a survey, unless that is among its `ranks`."""
     k = settings.answering.k
     survey = settings.survey
-    has_all_restarts = survey.first_restarts >= survey.restarts
-    has_all = has_all_restarts and survey.first_resamples >= survey.resamples
-    is_surveyed = survey.ranks is not None and k in design.first_ranks(survey)
-    return [f"given{k}"] if k and not (is_surveyed and has_all) else []
+    is_listed = survey.ranks is not None and k in design.surveyed_ranks(survey)
+    return [f"given{k}"] if k and survey.is_asked_for and not is_listed else []
 
 
-def _first_runs(settings: Settings, k: int) -> Recipe:
-    """Return the recipe for a rank's first runs. A search skips a rank that is too high."""
+def _survey_runs(settings: Settings, k: int) -> Recipe:
+    """Return the recipe for a rank's runs. One that the user did not name may prove too high."""
     fitting = settings.fitting
     survey = settings.survey
-    if k == 1:  # the baseline has all its resamples, and needs no restarts
+    if k == 1:  # the baseline of the held-out errors needs no restarts
         return listed([design.resamples_at(1, fitting, survey)])
-    experiments = design.experiments_at(k, fitting, survey, is_whole=False)
-    return listed(experiments) | {"is_searched": survey.ranks is None}
+    return listed(design.experiments_at(k, fitting, survey)) | {"is_optional": survey.ranks is None}
 
 
 def recipe_of(block: str, settings: Settings) -> Recipe:
@@ -56,7 +54,9 @@ def recipe_of(block: str, settings: Settings) -> Recipe:
     fitting = settings.fitting
     shared = Fitting(seed=fitting.seed, survey_samples=fitting.survey_samples)
     if block == "ladders":
-        return listed([ladders_for(fitting, settings.survey, settings.answering)])
+        return listed(
+            [ladders_for(fitting, settings.survey, settings.answering, settings.steps.tfidf)]
+        )
     if block == "front":
         return {"front": asdict(shared)}
     if block in ("compare", "consensus"):
@@ -70,8 +70,8 @@ def recipe_of(block: str, settings: Settings) -> Recipe:
         return {"compare": asdict(comparison) | {"consensus": None}, "fitting": asdict(shared)}
     if block.startswith("given"):
         k = int(block.removeprefix("given"))
-        return listed(design.experiments_at(k, fitting, settings.survey, is_whole=True))
-    return _first_runs(settings, int(block.removeprefix("k")))
+        return listed(design.experiments_at(k, fitting, settings.survey))
+    return _survey_runs(settings, int(block.removeprefix("k")))
 
 
 def needs_answer(recipe: Recipe) -> bool:
@@ -94,7 +94,7 @@ def experiments_of(
         (Ladders if each["run_type"] == "ladders" else Experiment).from_plain(each)
         for each in recipe["experiments"]
     ]
-    if shape and recipe.get("is_searched"):
+    if shape and recipe.get("is_optional"):
         first = experiments[0]
         surveyed = shape[0], min(shape[1], first.fitting.survey_samples)
         return experiments if first.k <= largest_rank(surveyed) else []

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from sparsenmf.data.atomic_files import read_json
 from sparsenmf.pipeline.output_folder import Results
 from sparsenmf.settings.config import Config, config_schema, load
 from sparsenmf.settings.keys import Plain
@@ -35,14 +34,6 @@ def settings_from(config: Plain, origins: Any, root: Path, is_hosted: bool) -> C
 def storage_prefix(storage: Any) -> str | None:
     """Return the prefix of Snakemake's default storage, or None if it has no such storage."""
     return (storage.default_storage_prefix or "") if storage.default_storage_provider else None
-
-
-def read_checkpoint(output: Any) -> Plain:
-    """Read a checkpoint's JSON file. Snakemake does not fetch it from a storage while it plans."""
-    if output.is_storage:
-        Path(output).parent.mkdir(parents=True, exist_ok=True)
-        output.storage_object.retrieve_object()
-    return read_json(output)
 
 
 class Guard(logging.Handler):

@@ -10,12 +10,12 @@ from sparsenmf.data.fingerprints import stamp
 from sparsenmf.errors import InputError
 from sparsenmf.papers import experiments as papers
 from sparsenmf.pipeline import blocks, resources
-from sparsenmf.rank.design import HIGH_RANKS
 from sparsenmf.report import files
 from sparsenmf.settings.config import Config
 from sparsenmf.settings.dataset import SHEETS, Settings
 from sparsenmf.settings.keys import Plain
 from sparsenmf.settings.stages import REFINEMENTS, rank_list
+from sparsenmf.settings.thresholds import USUAL_START
 
 WORK = "results/work"
 EXAMPLE = "example"
@@ -182,18 +182,17 @@ class Plan:
         settings = self.settings(dataset)
         if settings.scheduling.runs_per_job:
             return False
-        return self._job_count(dataset, blocks.first_round(settings)) <= resources.JOBS_OF_A_SURVEY
+        return (
+            self._job_count(dataset, blocks.known_beforehand(settings))
+            <= resources.JOBS_OF_A_SURVEY
+        )
 
-    def first_fits(self, dataset: str, further_ranks: Iterable[int] = ()) -> list[str]:
+    def first_fits(self, dataset: str) -> list[str]:
         """Return the files of the runs that other jobs make before the survey's own."""
         if self.has_one_survey_job(dataset):
             return []
-        names = [*blocks.first_round(self.settings(dataset)), *(f"k{k}" for k in further_ranks)]
+        names = blocks.known_beforehand(self.settings(dataset))
         return [path for name in names for path in self.fits(dataset, name)]
-
-    def has_second_round(self, dataset: str) -> bool:
-        """Return whether further ranks' jobs follow from what the first ones find."""
-        return self.settings(dataset).survey.ranks is None and not self.has_one_survey_job(dataset)
 
     def answer_fits(self, dataset: str) -> list[str]:
         """Return the files of all the fits that the answer reads."""
@@ -211,10 +210,10 @@ class Plan:
         return resources.size_of_sources(self.watched(dataset))
 
     def largest_rank(self, dataset: str) -> int:
-        """Return the largest rank that a data set may be fitted at."""
+        """Return the largest rank that a data set is likely to be fitted at."""
         settings = self.settings(dataset)
-        ranks = rank_list(settings.survey.ranks or HIGH_RANKS)
-        return max(*ranks, settings.answering.k or 1)
+        ranks = rank_list(settings.survey.ranks or [1])
+        return max(*ranks, USUAL_START, settings.answering.k or 1)
 
     def entry(self, name: str, without: list[str]) -> Plain:
         """Return a data set's keys, less some that a job does not read and must not rerun for."""

@@ -1,1 +1,1 @@
-"""How many components: the survey's experiments, each rank's measures, and the choice."""
+"""How many components: fit too many, and merge those that other samples do not give again."""

@@ -1,146 +1,104 @@
-"""Which rank to recommend, and on what grounds."""
+"""The rule for the number of components: where the merging starts, and where it stops."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from sparsenmf.rank.summary import RankSummary
-from sparsenmf.settings.thresholds import NEARLY_STABLE_SHARE, STABLE_SHARE
+from sparsenmf.errors import InputError
+from sparsenmf.fits.experiment import largest_rank
+from sparsenmf.prepare.prepared import Prepared
+from sparsenmf.progress import announce
+from sparsenmf.rank.held_out import dimensions, held_out_errors
+from sparsenmf.rank.overfit import Overfit, in_own_order
+from sparsenmf.settings.stages import Fitting, Survey, rank_list
+from sparsenmf.settings.thresholds import HALVED_FROM, HIGHEST_START, STABLE_FROM, USUAL_START
+from sparsenmf.solvers.registry import method_named
 
-_SLIGHT_GAIN = 0.01  # of the earlier components' mean: less is no reason to accept an unstable one
-PLENTY_OF_SAMPLES = 200  # for each component or group
-_NEARLY_ALL = 0.8
-_STANDARD_ERRORS = 2.0
-
-Grounds = Literal[
-    "too small", "no structure", "unstable", "stable below best", "plenty", "edge", "best"
-]
+_LOWEST_START = 8
+_SPARE = 4  # components, at the least, to merge away
+# Either is a sign of more components than the start has room for.
+_NEARLY_ALL = 0.9  # of the starting components come back
+_STEEP = 0.5  # as a `min_gain` that every dimension passes
 
 
 @dataclass(frozen=True)
 class Recommendation:
-    """The recommended rank and its grounds.
+    """The recommended rank and its grounds. Without structure, k is 1.
 
-    With no evidence, k is 1. `stability` is its stable share.
-    `reached` is k's share of `best_k`'s fall in held-out error.
+    `dimensions` predict held-out data. `unbounded` is what k would be if `ranks` allowed any.
     """
 
     k: int
-    evidence: Literal["clear", "weak", "none"]
-    grounds: Grounds
-    stability: float = np.nan
-    best_k: int = 1
-    reached: float = 1.0
-    is_doubtful: bool = False
-
-    def doubting(self, is_doubtful: bool) -> "Recommendation":
-        """Return this, weakened if a component is unstable or is mostly one sample."""
-        if is_doubtful and self.evidence == "clear":
-            return replace(self, evidence="weak", is_doubtful=True)
-        return self
+    grounds: Literal["too small", "no structure", "unstable", "bounded", "agreement"]
+    dimensions: int
+    unbounded: int
 
 
-def _predicts_better(
-    candidate: RankSummary, current: RankSummary, baseline: RankSummary, is_hopeful: bool
-) -> bool:
-    ours, theirs = candidate.paired_with(current)
-    if len(ours) < 2 or current.relative_to(baseline) < 1e-9:  # already an exact fit
-        return False
-    gains = (theirs - ours) / (theirs + ours)
-    folds = max(len(baseline.held_out), len(gains)) if is_hopeful else len(gains)
-    standard_error = gains.std(ddof=1) / np.sqrt(folds)
-    return bool(gains.mean() > max(_STANDARD_ERRORS * standard_error, 1e-6))
+def _stop(overfit: Overfit, most: int, ranks: list[int]) -> int:
+    """Return the first of `ranks` in the merging at which all the sets come back, or the last."""
+    reached = [k for k in overfit.merged if k in ranks and k <= most]
+    stable = [k for k in reached if overfit.merged[k].agreement.min() >= STABLE_FROM]
+    return max(stable, default=min(ranks))
 
 
-def _adds(
-    share: float, candidate: RankSummary, current: RankSummary, baseline: RankSummary
-) -> bool:
-    """Return whether each further component gains this share of the earlier ones' mean gain."""
-    baseline = baseline.on_folds_of(candidate, current)
-    left = current.relative_to(baseline)
-    earlier = (1 - left) / max(1, current.k - 1)
-    further = (left - candidate.relative_to(baseline)) / (candidate.k - current.k)
-    return further >= share * earlier
+def recommend(overfit: Overfit, survey: Survey) -> Recommendation:
+    """Recommend the most components that all come back, and that held-out data has room for."""
+    most = dimensions(overfit.errors, survey.min_gain)
+    if most == 1:
+        could_test = overfit.errors.shape[1] > 1
+        return Recommendation(1, "no structure" if could_test else "too small", 1, 1)
+    unbounded = _stop(overfit, most, list(range(2, most + 1)))
+    k = unbounded
+    if survey.ranks is not None:
+        given = rank_list(survey.ranks)
+        k = _stop(overfit, most, [each for each in given if each > 1] or given)
+    if k != unbounded:
+        return Recommendation(k, "bounded", most, unbounded)
+    is_stable = overfit.merged[k].agreement.min() >= STABLE_FROM
+    return Recommendation(k, "agreement" if is_stable else "unstable", most, unbounded)
 
 
-def _usable(summaries: list[RankSummary]) -> list[RankSummary]:
-    return sorted((each for each in summaries if each.pooled), key=lambda each: each.k)
+def usual_rank(overfit: Overfit, survey: Survey) -> int:
+    """Return the rank that is shown unless `k` is set. Without structure, it is the smallest."""
+    smallest = min(2, overfit.rank) if survey.ranks is None else min(rank_list(survey.ranks))
+    return max(recommend(overfit, survey).k, smallest)
 
 
-def supported_ranks(
-    baseline: RankSummary, summaries: list[RankSummary], min_gain: float, is_hopeful: bool
-) -> list[RankSummary]:
-    """Return the ranks that each predict held-out data better than the last one did.
-
-    With `is_hopeful`, a gain on the first folds counts as if all the others had repeated it.
-    """
-    supported: list[RankSummary] = []
-    for summary in _usable(summaries):
-        current = supported[-1] if supported else baseline
-        adds_enough = not min_gain or _adds(min_gain, summary, current, baseline)
-        if _predicts_better(summary, current, baseline, is_hopeful) and adds_enough:
-            supported.append(summary)
-    return supported
+def _too_many(k: int, samples: int) -> int:
+    """Return the rank to merge down from. With few samples, a spare component fits just one."""
+    return max(2 * k, k + _SPARE) if samples >= HALVED_FROM else max(k, 2)
 
 
-def _stability(summary: RankSummary) -> float:
-    return summary.measures["stable_share"]
+def overfit_for(data: Prepared, fitting: Fitting, min_gain: float, threads: int) -> Overfit:
+    """Fit too many components, and start higher for as long as that seems too few."""
+    values = in_own_order(data, fitting)
+    method = "kl" if method_named(fitting.method).loss == "kl" else "hals"
+    highest = min(largest_rank(values.shape), HIGHEST_START)
+    room = int(np.clip(min(values.shape) // 4, _LOWEST_START, USUAL_START))
+    while True:
+        room = min(room, highest)
+        announce(f"Trying up to k = {room}")
+        errors = held_out_errors(values, room, method == "kl", fitting.seed, threads)
+        if room == highest or dimensions(errors, _STEEP) < room:
+            most = dimensions(errors, min_gain)
+            rank = min(room, _too_many(most, values.shape[1]))
+            overfit = Overfit.fit(values, rank, method, fitting.seed, errors, threads)
+            found = _stop(overfit, most, list(range(1, most + 1)))
+            if room == highest or found < _NEARLY_ALL * room:
+                return overfit
+        room *= 2
 
 
-def _largest_stable(
-    supported: list[RankSummary], baseline: RankSummary, is_hopeful: bool
-) -> RankSummary | None:
-    """Return the largest stable rank, or the last of the nearly stable ones right after it."""
-    chosen: RankSummary | None = None
-    previous = None
-    for summary in supported:
-        least = STABLE_SHARE
-        if chosen and previous is chosen and _adds(_SLIGHT_GAIN, summary, chosen, baseline):
-            least = NEARLY_STABLE_SHARE
-        share = summary.hoped_share if is_hopeful else _stability(summary)
-        if share >= least and not summary.has_stray:
-            chosen = summary
-        previous = summary
-    return chosen
-
-
-def recommend(
-    baseline: RankSummary,
-    summaries: list[RankSummary],
-    samples: int,
-    min_gain: float = 0.0,
-    is_hopeful: bool = False,
-) -> Recommendation:
-    """Recommend the largest stable rank that predicts held-out data better than those below it.
-
-    With plenty of samples for each, unstable components are ways to cut real structure, not noise.
-    With `is_hopeful`, a rank that has only its first runs gets the benefit of the doubt.
-    """
-    usable = _usable(summaries)
-    if not any(each.held_out for each in usable):
-        return Recommendation(1, "none", "too small")
-    supported = supported_ranks(baseline, summaries, min_gain, is_hopeful)
-    if not supported:
-        return Recommendation(1, "none", "no structure")
-
-    best = supported[-1]
-    chosen = _largest_stable(supported, baseline, is_hopeful)
-    well_fed = [each for each in supported if samples >= PLENTY_OF_SAMPLES * each.k]
-    if well_fed and (chosen is None or well_fed[-1].k > chosen.k):
-        return Recommendation(well_fed[-1].k, "weak", "plenty", _stability(well_fed[-1]), best.k)
-    if chosen is None:
-        nearest = max(supported, key=_stability)
-        return Recommendation(nearest.k, "weak", "unstable", _stability(nearest), best.k)
-    if chosen is not best:
-        baseline = baseline.on_folds_of(best, chosen)
-        best_gain = 1 - best.relative_to(baseline)
-        reached = min(1.0, (1 - chosen.relative_to(baseline)) / best_gain) if best_gain > 0 else 0.0
-        evidence: Literal["clear", "weak"] = "clear" if reached >= _NEARLY_ALL else "weak"
-        return Recommendation(
-            chosen.k, evidence, "stable below best", _stability(chosen), best.k, reached
-        ).doubting(chosen.is_doubtful)
-    if chosen is usable[-1]:
-        return Recommendation(chosen.k, "weak", "edge", _stability(chosen), best.k)
-    found = Recommendation(chosen.k, "clear", "best", _stability(chosen), best.k)
-    return found.doubting(chosen.is_doubtful)
+def reaching(k: int, overfit: Overfit, data: Prepared, fitting: Fitting, threads: int) -> Overfit:
+    """Return fits that can be merged down to k: these, or new ones that start higher."""
+    if k <= overfit.rank:
+        return overfit
+    values = in_own_order(data, fitting)
+    if k > min(values.shape):
+        raise InputError(
+            f"{data.source}: it cannot have {k} components, with {values.shape[0]:,} fitted "
+            f"features and {values.shape[1]:,} distinct samples. Lower `k` or `ranks`."
+        )
+    rank = min(_too_many(k, values.shape[1]), max(k + _SPARE, USUAL_START), *values.shape)
+    return Overfit.fit(values, rank, overfit.method, overfit.seed, overfit.errors, threads)

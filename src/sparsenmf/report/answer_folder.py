@@ -54,10 +54,11 @@ class AnswerFolder:
         from sparsenmf.data.follow_up import time_title
         from sparsenmf.report import drawing
         from sparsenmf.report.donor_figure import donor_figure
+        from sparsenmf.report.names import marked
         from sparsenmf.report.survival_figure import forest_figure, survival_figure
 
         summary = read_json(self.path / "summary.json")
-        names = summary["names"]
+        names = marked(summary["names"], summary["flags"])
         if name == "donors":
             tables = self._tables("donor_tests", "donor_shares")
             figure = donor_figure(tables, names, summary["hidden_columns"])

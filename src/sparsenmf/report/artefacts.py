@@ -1,31 +1,38 @@
 """The words for the signs of an artefact: the tables' flags, the warnings and the verdict."""
 
-import pandas as pd
-
 from sparsenmf.data.labelled import some_of
+from sparsenmf.model.result import Result
 from sparsenmf.report.names import listed, numbered_list, verb
-from sparsenmf.report.nouns import Nouns
+from sparsenmf.report.nouns import Nouns, nouns_of
 from sparsenmf.report.summary_format import Finding
 from sparsenmf.settings.stages import Sheets
-from sparsenmf.statistics.flags import Flag
+from sparsenmf.statistics.flags import SYMBOLS, Flag
+
+_USUAL_CAUSES = {
+    "mitochondrial": "That is often a sign of damaged or dying cells.",
+    "ribosomal": "That often reflects the amount or the quality of the RNA.",
+}
 
 
-def _flag_text(flag: Flag, nouns: Nouns) -> str:
+def _flag_text(flag: Flag, nouns: Nouns, sheets: Sheets) -> str:
+    origin = "donor" if flag.column == sheets.donor else "batch"
     return {
         "depth": f"follows the {nouns.total} (R² {flag.share:.2f})",
         "batch": f"follows the batch column {flag.column} (R² {flag.share:.2f})",
-        "one batch": f"comes from one batch ({flag.column}: {flag.name})",
+        "one batch": f"comes from one {origin} ({flag.column}: {flag.name})",
         "one sample": f"is {flag.share:.0%} one {nouns.sample}, {flag.name}",
         "empty": "is empty",
+        "mitochondrial": "is led by mitochondrial genes",
+        "ribosomal": "is led by ribosomal genes",
     }[flag.cause]
 
 
-def flag_column(owners: pd.Series, flags: list[Flag], nouns: Nouns) -> list[str]:
-    """Return the text of each component's or group's flags."""
-    return [
-        "; ".join(_flag_text(flag, nouns) for flag in flags if flag.owner == owner)
-        for owner in owners
-    ]
+def flag_texts(flags: list[Flag], nouns: Nouns, sheets: Sheets) -> dict[str, str]:
+    """Return the text of the flags of each component and group that has any."""
+    return {
+        owner: "; ".join(_flag_text(flag, nouns, sheets) for flag in flags if flag.owner == owner)
+        for owner in dict.fromkeys(flag.owner for flag in flags)
+    }
 
 
 def _owners(flags: list[Flag], cause: str, column: str | None = None) -> list[str]:
@@ -67,6 +74,14 @@ def confounding_warnings(batches: list[Flag], adjust: list[str]) -> list[str]:
 def artefact_cautions(flags: list[Flag], sheets: Sheets, nouns: Nouns) -> list[str]:
     """Return a sentence or two for each sign of an artefact."""
     sentences = batch_warnings(flags, sheets)
+    is_own_column = sheets.donor and sheets.donor not in sheets.watched
+    if is_own_column and (names := _owners(flags, "one batch", sheets.donor)):
+        comes = verb(names, "comes", "each come")
+        sentences.append(f"{numbered_list(names)} {comes} almost entirely from one donor.")
+    for cause, explanation in _USUAL_CAUSES.items():
+        if names := _owners(flags, cause):
+            are = verb(names, "is", "are")
+            sentences.append(f"{numbered_list(names)} {are} led by {cause} genes. {explanation}")
     if names := _owners(flags, "depth"):
         sentences.append(
             f"{numbered_list(names)} mainly {verb(names, 'reflects', 'reflect')} the "
@@ -82,30 +97,50 @@ def artefact_cautions(flags: list[Flag], sheets: Sheets, nouns: Nouns) -> list[s
     return sentences
 
 
-def artefact_verdict(
-    flags: list[Flag], sheets: Sheets, checks_depth: bool, nouns: Nouns
-) -> Finding:
-    """Say whether anything looks like an artefact, and what was and was not checked."""
-    flagged = list(dict.fromkeys(each.owner for each in flags))
-    claim = "We see no sign of an artefact."
-    checked = [f"the {nouns.samples}' {nouns.total}"] * checks_depth
-    checked += [f"the batches of {some_of(sheets.watched)}"] * bool(sheets.watched)
-    causes = listed([*checked, f"a single {nouns.sample}"], "or")
-    sentences = [f"Nothing that we found mainly reflects {causes}."]
-    if flagged:
-        claim = f"{numbered_list(flagged)} may be {verb(flagged, 'an artefact', 'artefacts')}."
-        sentences = artefact_cautions(flags, sheets, nouns)
-    if not sheets.watched:
-        sentences.append(
+def _checks(result: Result) -> tuple[list[str], list[str]]:
+    """Return the causes that were looked for, and a sentence for each that could not be."""
+    nouns = nouns_of(result)
+    sheets = result.sheets
+    checked = [f"single {nouns.samples}"]
+    unchecked = []
+    if result.depth_is_technical:
+        checked.append(nouns.total)
+    if sheets.watched:
+        checked.append(f"the batches of {some_of(sheets.watched)}")
+    else:
+        unchecked.append(
             f"Batches were not checked: if the {nouns.samples} came in batches, name that column "
             "under `batch`."
         )
-    evidence = "weak" if flagged else "clear"
+    if sheets.donor:
+        checked.append("single donors")
+    elif sheets.single_cells:
+        unchecked.append("Donors were not checked: name their column under `donor`.")
+    if result.kind == "genes":
+        symbols = result.tables["features"].query("kept")["name"]
+        for cause, pattern in SYMBOLS.items():
+            if symbols.str.fullmatch(pattern).any():
+                checked.append(f"{cause} genes")
+            elif sheets.single_cells:
+                unchecked.append(f"No symbol is that of a {cause} gene, so those were not checked.")
+    return checked, unchecked
+
+
+def artefact_verdict(result: Result) -> Finding:
+    """Say what looks like an artefact, and what was and was not checked."""
+    flagged = result.flagged
+    checked, unchecked = _checks(result)
+    claim = f"We checked for artefacts of {listed(checked)}, and found none."
+    sentences = []
+    if flagged:
+        claim = f"{numbered_list(flagged)} may be {verb(flagged, 'an artefact', 'artefacts')}."
+        sentences = artefact_cautions(result.flags, result.sheets, nouns_of(result))
+        sentences.append(f"We checked for artefacts of {listed(checked)}.")
     return {
         "claim": claim,
-        "reason": " ".join(sentences),
+        "reason": " ".join(sentences + unchecked),
         "about": "artefacts",
-        "evidence": evidence,
+        "evidence": "weak" if flagged else "clear",
     }
 
 

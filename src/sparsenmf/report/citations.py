@@ -18,6 +18,10 @@ _WORKS = {
         "Bi-cross-validation of the SVD and the nonnegative matrix factorization. Ann. Appl. "
         "Stat. 3:564."
     ),
+    "Guo and Holy 2025": (
+        "An optimal pairwise merge algorithm improves the quality and consistency of nonnegative "
+        "matrix factorization. IEEE Trans. Signal Process., doi:10.1109/TSP.2025.3585893."
+    ),
     "Kotliar et al. 2019": (
         "Identifying gene expression programs of cell-type identity and cellular activity with "
         "single-cell RNA-Seq. eLife 8:e43803."

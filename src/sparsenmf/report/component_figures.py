@@ -7,7 +7,7 @@ from sparsenmf.model.result import Result
 from sparsenmf.prepare import kinds
 from sparsenmf.report import drawing
 from sparsenmf.report.marker_tables import DRAWN_FOR_A_COMPONENT
-from sparsenmf.report.names import cut_to, titles
+from sparsenmf.report.names import cut_to, marked, titles
 from sparsenmf.report.palette import component_colours
 from sparsenmf.report.signature_figures import profiles_figure
 
@@ -16,7 +16,7 @@ _LONGEST_TITLE = 20
 
 def component_titles(result: Result) -> list[str]:
     """Return each component with any name that it was given."""
-    return titles(result.solution.model.names, result.names)
+    return titles(result.solution.model.names, marked(result.names, result.flagged))
 
 
 def _leading_figure(result: Result) -> Figure:

@@ -16,7 +16,7 @@ from sparsenmf.report.comparison_text import experiments_named, rank_explained
 from sparsenmf.report.grid_tables import compared_layout
 from sparsenmf.report.headline import further_warnings
 from sparsenmf.report.methods_text import methods_text
-from sparsenmf.report.names import front_title, titles, without_hidden_levels
+from sparsenmf.report.names import front_title, marked, titles, without_hidden_levels
 from sparsenmf.report.nouns import NOUNS
 from sparsenmf.report.pages import write_page
 from sparsenmf.report.signature_tables import carriers, exposures_in, prevalence
@@ -121,14 +121,15 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
     summary = read_json(folder / "summary.json")
     summary["notes"] = list(map(without_examples, summary["notes"]))
     tables = _without_hidden(tables, summary["hidden_columns"], summary["label_column"])
+    names = marked(summary["names"], summary["flags"])
     known = exposures_in(tables)
     design = Design.for_answer(settings.comparing, settings.fitting, summary)
     described = {f"{table}.tsv": files.TABLES[table] for table in present} | files.OTHERS
     if summary["kind"] != "genes":
         del described["enrichment/"]
     nouns = NOUNS[summary["nouns"]]
-    methods = methods_text(settings, summary, list(tables["rank_survey"].k), design)
-    rows = page_rows.group_rows(tables, summary["names"]), page_rows.component_rows(tables)
+    methods = methods_text(settings, summary, tables["rank_survey"], design)
+    rows = page_rows.group_rows(tables, names), page_rows.component_rows(tables)
     explained = _explained(tables)
     is_technical = explained.column.isin([DEPTH, *settings.sheets.watched])
     write_page(
@@ -141,7 +142,7 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
         summary=summary,
         tables=tables,
         n=nouns,
-        names=summary["names"],
+        names=names,
         warnings=further_warnings(summary),
         group_rows=rows[0],
         component_rows=rows[1],
@@ -158,5 +159,5 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
         works=cited_in(" ".join(methods)),
         files={file: nouns.said(words) for file, words in described.items()},
         strongest=_strongest,
-        wide=partial(_wide, summary["names"]),
+        wide=partial(_wide, names),
     )

@@ -6,7 +6,7 @@ from matplotlib.ticker import PercentFormatter
 
 from sparsenmf.model.result import Result
 from sparsenmf.report import drawing
-from sparsenmf.report.names import titles
+from sparsenmf.report.names import marked, titles
 from sparsenmf.report.nouns import nouns_of
 from sparsenmf.report.palette import OTHERS
 
@@ -42,7 +42,9 @@ def dot_plot(result: Result) -> Figure:
     for edge in markers.groupby("marker_of", sort=False).size().cumsum()[:-1]:
         axes.axvline(edge - 0.5, color=OTHERS, lw=0.5)
     axes.set_xticks(range(len(markers)), map(drawing.short, markers["name"]), rotation=90)
-    axes.set_yticks(range(len(groups)), map(drawing.short, titles(groups, result.names)))
+    axes.set_yticks(
+        range(len(groups)), map(drawing.short, titles(groups, marked(result.names, result.flagged)))
+    )
     axes.set(xlim=(-0.7, len(markers) - 0.3), ylim=(len(groups) - 0.4, -0.6))
     scale: drawing.Style = {
         "format": PercentFormatter(1),

@@ -15,7 +15,7 @@ from sparsenmf.report.component_figures import component_titles
 from sparsenmf.report.drawing import GREY
 from sparsenmf.report.nouns import nouns_of
 from sparsenmf.report.palette import group_colours, label_colours
-from sparsenmf.settings.thresholds import CLEAR_FROM
+from sparsenmf.settings.thresholds import CLEAR_FROM, SUPPORTED_FROM
 from sparsenmf.solvers.seeds import sample_of
 
 _MOST_SAMPLES = 600
@@ -51,7 +51,7 @@ def _draw_recovery(axes: Axes, result: Result) -> None:
 def _draw_replication(axes: Axes, result: Result) -> None:
     levels = result.tables["levels"]
     axes.plot(levels.groups, levels.replication, "o-", ms=3, lw=1, color="black")
-    axes.axhline(CLEAR_FROM, color=GREY, ls="--", lw=0.8)
+    axes.axhline(SUPPORTED_FROM, color=GREY, ls="--", lw=0.8)
     drawing.highlight(axes, result.grouping.shown.count)
     axes.set(title="How well the repeats agree overall", ylim=(0, 1.03))
     axes.set(xlabel="Number of groups", ylabel="Adjusted Rand index")

@@ -12,8 +12,7 @@ from sparsenmf.groups.grouping import Grouping, Level
 from sparsenmf.groups.names import group_columns, group_names
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.prepared import Prepared
-
-_PRESENT_FROM = 0.2  # of a component's mean share in the batch that has most of it
+from sparsenmf.settings.thresholds import PRESENT_FROM
 
 
 def sample_table(data: Prepared, grouping: Grouping) -> pd.DataFrame:
@@ -50,7 +49,8 @@ def level_table(grouping: Grouping) -> pd.DataFrame:
     headings = ["groups", "silhouette", "replication", "supported", "recommended"]
     table = pd.DataFrame(rows, columns=headings)
     return table.assign(
-        candidate_silhouette=table.groups.map(grouping.source.partitions.candidates)
+        candidate_silhouette=table.groups.map(grouping.source.partitions.candidates),
+        best_separated=table.groups == grouping.best_count,
     )
 
 
@@ -92,7 +92,7 @@ def components_by_batch(data: Prepared, solution: Solution, watched: list[str]) 
     for column in watched:
         batches = _batches(data, column)
         for component, means in shares.loc[batches.index].groupby(batches).mean().items():
-            recurs = bool(means.min() >= _PRESENT_FROM * means.max() > 0)
+            recurs = bool(means.min() >= PRESENT_FROM * means.max() > 0)
             rows += [(column, component, batch, share, recurs) for batch, share in means.items()]
     return pd.DataFrame(rows, columns=["column", "component", "batch", "share", "recurs"])
 

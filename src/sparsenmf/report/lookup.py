@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from sparsenmf.data.categories import categories_of, natural_order
 from sparsenmf.report.map_labels import label_places, unit_square
-from sparsenmf.report.names import leading_features, percentages, titles
+from sparsenmf.report.names import leading_features, marked, percentages, titles
 from sparsenmf.report.nouns import NOUNS
 from sparsenmf.report.palette import channel_layout, group_colours, level_colours
 from sparsenmf.report.signature_tables import exposures_in
@@ -162,10 +162,11 @@ def of_dataset(
     found: Plain = {
         "nouns": vars(NOUNS[summary["nouns"]]),
         "names": summary["names"],
+        "flags": summary["flags"],
         "groupRows": _only(group_rows, "group", "samples", "verdict", "label", "features"),
         "componentRows": _only(component_rows, "component", "percent", "is_stable", "features"),
         "samples": list(H.index),
-        "components": titles(H, summary["names"]),
+        "components": titles(H, marked(summary["names"], summary["flags"])),
         "shares": _packed(percentages(H), "u1"),
         "confidence": _packed(100 * groups.confidence, "u1"),
         "points": _packed(1 + 65534 * points, "<u2"),

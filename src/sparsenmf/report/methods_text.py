@@ -3,6 +3,8 @@
 The sentences speak of samples, features and components, and get the reader's nouns at the end.
 """
 
+import pandas as pd
+
 from sparsenmf import __version__
 from sparsenmf.compare.design import Design
 from sparsenmf.data.labelled import some_of
@@ -14,7 +16,8 @@ from sparsenmf.report.preparation_text import preparation_text
 from sparsenmf.report.summary_format import Summary
 from sparsenmf.settings.dataset import Settings
 from sparsenmf.settings.keys import Plain
-from sparsenmf.settings.stages import Answering, Survey
+from sparsenmf.settings.stages import Answering
+from sparsenmf.settings.thresholds import HALVED_FROM, REFITS, STABLE_FROM
 from sparsenmf.solvers.registry import METHODS, Options
 
 _SEARCHES = {
@@ -29,31 +32,50 @@ def _method(name: str, options: Options) -> str:
     return f"{METHODS[name].title} ({'; '.join(filter(None, facts))})"
 
 
-def _runs(survey: Survey) -> str:
-    restarts = min(survey.restarts, survey.first_restarts)
-    resamples = min(survey.resamples, survey.first_resamples)
-    each = f"Each k had {restarts} restarts and {resamples} held-out fits"
-    if (restarts, resamples) == (survey.restarts, survey.resamples):
-        return f"{each}."
-    return f"{each}, and the leading candidates had {survey.restarts} and {survey.resamples}."
+def _choosing(settings: Settings, summary: Summary) -> list[str]:
+    surveyed = summary["surveyed_samples"]
+    on_part = f" to {surveyed:,} of the samples" if surveyed < summary["samples"] else ""
+    rough = "kl" if METHODS[settings.fitting.method].loss == "kl" else "hals"
+    gain = settings.survey.min_gain
+    each = f", each gaining {gain:.0%} of the earlier ones' mean gain" if gain else ""
+    among = "" if settings.survey.ranks is None else ", among the values of k given below"
+    used = "" if summary["k"] == summary["recommended_k"] else f"; we used k = {summary['k']}"
+    return [
+        "Bi-cross-validation of the SVD (Owen and Perry 2009) gave the number of dimensions that "
+        f"predict held-out data{each}.",
+        f"We made a rough fit{on_part} by {_method(rough, {})}, with spare components to merge "
+        "(after Guo and Holy 2025) where there were samples enough.",
+        f"We made the same fit to {REFITS} random halves of the samples (five sixths, if under "
+        f"{HALVED_FROM} are distinct).",
+        "A component's stability was the mean correlation, in the samples that those fits had not "
+        "seen, of its share and of its contrast with its nearest larger neighbour.",
+        "The least stable component was merged into that neighbour until every stability reached "
+        f"{STABLE_FROM} and k was at most the number of dimensions{among}.",
+        f"That rule gave k = {summary['recommended_k']}{used}.",
+    ]
 
 
-def _fitting(settings: Settings, summary: Summary, ranks: list[int]) -> list[str]:
+def _surveying(settings: Settings, survey: pd.DataFrame) -> str:
+    if not settings.survey.is_asked_for:
+        return ""
+    return (
+        f"With k = {listed(list(map(str, survey.k)))}, we also made {survey.restarts.max()} "
+        f"restarts and {survey.resamples.max()} held-out fits, for their consensus (Brunet et al. "
+        "2004) and their error."
+    )
+
+
+def _fitting(settings: Settings, summary: Summary, survey: pd.DataFrame) -> list[str]:
     fitting = settings.fitting
     answering = settings.answering
-    surveyed = summary["surveyed_samples"]
-    on_part = f", on {surveyed:,} of the samples" if surveyed < summary["samples"] else ""
-    used = "" if summary["k"] == summary["recommended_k"] else f"; we used k = {summary['k']}"
+    final = _method(fitting.method, fitting.options)
     sentences = [
         "We found components by non-negative matrix factorization (Lee and Seung 1999), with "
         f"sparsenmf {__version__} and the seed {fitting.seed}.",
-        f"We fitted {_method(fitting.method, fitting.options)} with k = "
-        f"{listed(list(map(str, ranks)))} components{on_part}.",
-        _runs(settings.survey),
-        "Bi-cross-validation (Owen and Perry 2009) and the components' stability suggested k = "
-        f"{summary['recommended_k']}{used}.",
-        "We matched the components between the restarts, and took their medians (after Kotliar et "
-        "al. 2019) as the basis of the final fit.",
+        *_choosing(settings, summary),
+        _surveying(settings, survey),
+        f"The merged components started the final fit, by {final}.",
+        "We measured their stability again after that.",
     ]
     if answering.final_method:
         sentences.append(f"That fit was continued with {_method(answering.final_method, {})}.")
@@ -64,7 +86,7 @@ def _fitting(settings: Settings, summary: Summary, ranks: list[int]) -> list[str
     by_kind = {
         "genes": (
             "Each component's features were ranked by regressing their standardised values on the "
-            "samples' shares of the components."
+            "samples' shares of the components (Kotliar et al. 2019)."
         ),
         "topics": (
             "Each component's features were ranked by their weight and their specificity. Its "
@@ -90,6 +112,11 @@ def _grouping(settings: Settings, summary: Summary) -> list[str]:
     ]
     if settings.sampling.rare_kinds:
         sentences.append("Small, isolated communities were counted as groups of their own.")
+    sentences.append(
+        "The groups were tested by repeating the grouping on random four fifths of the samples. "
+        "If the repeats did not support them, we took any supported division with the nearest "
+        "number of groups, preferring those with as good a silhouette."
+    )
     if summary["groups"] != summary["recommended_groups"]:
         sentences.append(
             f"In their place we used {summary['groups']} groups, from those communities or from "
@@ -100,7 +127,6 @@ def _grouping(settings: Settings, summary: Summary) -> list[str]:
     ]
     return [
         *sentences,
-        "The groups were tested by repeating the grouping on random four fifths of the samples.",
         "A feature was called a marker of a group if its mean was at least twice that in the "
         "other samples, and it correlated with membership at 0.2 or more, beyond chance.",
         f"The map was made from the same description of the samples, by {method}.",
@@ -212,12 +238,12 @@ def assignment_method(keys: Plain, are_counts: bool, has_intervals: bool) -> str
 
 
 def methods_text(
-    settings: Settings, summary: Summary, ranks: list[int], design: Design | None
+    settings: Settings, summary: Summary, survey: pd.DataFrame, design: Design | None
 ) -> list[str]:
     """Return the paragraphs."""
     paragraphs = [
         preparation_text(settings, summary),
-        _fitting(settings, summary, ranks),
+        _fitting(settings, summary, survey),
         _grouping(settings, summary),
         _tests(settings),
         _comparison(settings, design),

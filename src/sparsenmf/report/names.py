@@ -62,6 +62,11 @@ def titles(owners: Iterable[str], names: dict[str, str], most: int = 1000) -> li
     return [f"{each}: {cut_to(names[each], most)}" if each in names else each for each in owners]
 
 
+def marked(names: dict[str, str], flagged: Iterable[str]) -> dict[str, str]:
+    """Return the names to show, with a warning sign on each flagged component or group."""
+    return names | {owner: f"⚠ {names.get(owner, 'artefact?')}" for owner in flagged}
+
+
 def without_hidden_levels(
     tables: dict[str, pd.DataFrame], hidden: list[str]
 ) -> dict[str, pd.DataFrame]:

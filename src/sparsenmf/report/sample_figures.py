@@ -13,7 +13,7 @@ from sparsenmf.report.component_figures import component_titles
 from sparsenmf.report.drawing import GREY
 from sparsenmf.report.heat_table import drawn_samples, heat_features
 from sparsenmf.report.map_labels import label_places, unit_square
-from sparsenmf.report.names import titles
+from sparsenmf.report.names import marked, titles
 from sparsenmf.report.palette import component_colours, group_colours, label_colours, level_colours
 from sparsenmf.solvers.seeds import sample_of
 
@@ -108,6 +108,8 @@ def map_figure(result: Result) -> Figure:
     method = map_method(result.grouping)
     axes.set(xticks=[], yticks=[], xlabel=f"{method} 1", ylabel=f"{method} 2")
     axes.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04))
-    named = dict(zip(titles(colours, result.names), colours.values(), strict=True))
+    named = dict(
+        zip(titles(colours, marked(result.names, result.flagged)), colours.values(), strict=True)
+    )
     drawing.legend(figure, named, "Group")
     return figure

@@ -9,6 +9,7 @@ from sparsenmf.data.follow_up import censored_times
 from sparsenmf.fits.scores import agreement
 from sparsenmf.groups.sample_map import map_method
 from sparsenmf.model.result import Result
+from sparsenmf.report.artefacts import flag_texts
 from sparsenmf.report.findings import cautions, group_reason, headline
 from sparsenmf.report.nouns import nouns_of
 from sparsenmf.report.rank_wording import rank_reason
@@ -53,8 +54,8 @@ def summary_of(result: Result) -> Summary:
         "surveyed_k": result.k,
         "rare_components": _rare_components(result),
         "evidence": result.evidence,
-        "reason": rank_reason(result.recommendation, nouns),
-        "rank_evidence": result.recommendation.evidence,
+        "reason": rank_reason(result.recommendation, result.overfit.rank, nouns),
+        "rank_evidence": result.rank_evidence,
         "groups": grouping.shown.count,
         "recommended_groups": grouping.recommended.count,
         "group_reason": group_reason(result),
@@ -92,6 +93,7 @@ def summary_of(result: Result) -> Summary:
         if result.sheets.lack_replicates
         else None,
         "names": result.names,
+        "flags": flag_texts(result.flags, nouns, result.sheets),
         "notes": result.notes,
         "problems": result.problems,
         "warnings": result.warnings,

@@ -53,6 +53,7 @@ class Summary(TypedDict):
     survival_times: list[str]
     likely_donor: str | None
     names: dict[str, str]
+    flags: dict[str, str]
     notes: list[str]
     problems: list[str]
     warnings: list[str]

@@ -15,7 +15,7 @@ from sparsenmf.model.result import Result
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.progress import announce
-from sparsenmf.rank.summary import RankSummary
+from sparsenmf.rank.survey import RankSummary
 from sparsenmf.report import artefacts, finding_tables, group_tables, survey_tables
 from sparsenmf.report.heat_table import heat_table
 from sparsenmf.report.marker_tables import marker_tables
@@ -26,23 +26,6 @@ from sparsenmf.statistics import associations, flags, topics
 from sparsenmf.statistics.flags import Flag
 
 Tables = dict[str, pd.DataFrame]
-
-
-def _survey_table(
-    baseline: RankSummary, summaries: list[RankSummary], labels: list[str] | None
-) -> pd.DataFrame:
-    rows = []
-    baseline = baseline.on_folds_of(*summaries)
-    for each in summaries:
-        row = {"k": each.k, "held_out_error": each.relative_to(baseline), **each.measures}
-        if labels and each.pooled:
-            row["purity"] = scores.purity(each.pooled.clusters, labels)
-        rows.append(row)
-    table = pd.DataFrame(rows)
-    for name in ("stable_share", "restarts", "resamples"):  # the released columns keep their places
-        if name in table:
-            table[name] = table.pop(name)
-    return table
 
 
 def _cluster_table(data: Prepared, solution: Solution) -> pd.DataFrame:
@@ -74,14 +57,17 @@ def _component_tables(data: Prepared, solution: Solution, sheets: Sheets) -> Tab
 
 
 def _add_topics(
-    tables: Tables, data: Prepared, solution: Solution, ranks: list[RankSummary]
+    tables: Tables, data: Prepared, solution: Solution, ranks: dict[int, RankSummary]
 ) -> None:
     """Add the topics' coherence and typical documents to the tables, in place."""
     tables["components"]["coherence"] = topics.coherence(data.unscaled, solution.model.W)
-    tables["rank_survey"]["coherence"] = [
-        pd.Series(topics.coherence(data.values, each.pooled.Wt.T)).mean() if each.pooled else np.nan
-        for each in ranks
-    ]
+    of_surveyed = {
+        k: pd.Series(topics.coherence(data.values, each.pooled.Wt.T)).mean()
+        for k, each in ranks.items()
+        if each.pooled
+    }
+    by_rank = {len(solution.H): tables["components"].coherence.mean()} | of_surveyed
+    tables["rank_survey"]["coherence"] = tables["rank_survey"].k.map(by_rank)
     tables["typical"] = topics.typical_table(data, solution)
 
 
@@ -116,10 +102,9 @@ def _tables(result: Result, notes: list[str]) -> Tables:
     of_markers, priorities = marker_tables(result)
     tables = _component_tables(data, solution, sheets) | of_markers
     tables["heatmap"] = heat_table(result, tables["leading_features"])
-    labels = data.surveyed_labels(result.fitting)
-    tables["rank_survey"] = _survey_table(result.baseline, result.ranks, labels)
+    tables["rank_survey"] = survey_tables.rank_table(result)
     tables |= _group_tables(data, solution, result.grouping, sheets)
-    [shown] = (each for each in result.ranks if each.k == result.k)
+    shown = survey_tables.consensus_by_rank(result)[result.k]
     tables["consensus"] = survey_tables.consensus_table(data, shown, surveyed)
     tables["clusters_by_rank"] = survey_tables.clusters_by_rank(
         data, solution, result.ranks, surveyed
@@ -146,17 +131,23 @@ def _flags(result: Result, tables: Tables) -> tuple[list[Flag], list[str]]:
     """Return the flags of the groups and the components, and the warnings about batches."""
     sheets = result.sheets
     depth = [DEPTH] * result.depth_is_technical
-    of_groups: list[Flag] = []
-    of_batches: list[Flag] = []
-    if sheets.watched:
-        of_groups, of_batches = flags.by_batch(tables["groups_by_batch"], sheets.adjust)
+    origins = list(dict.fromkeys(filter(None, [*sheets.watched, sheets.donor])))
+    counts = group_tables.groups_by_batch(result.data, result.grouping.shown, origins)
+    shares = group_tables.components_by_batch(result.data, result.solution, origins)
+    of_groups, of_batches = flags.by_batch(counts, sheets.adjust)
+    of_batches = [flag for flag in of_batches if flag.column in sheets.watched]
     of_components = tables["associations"].query("of == 'component'")
     found = [
         *of_groups,
         *flags.following(tables["group_associations"], depth, sheets),
         *flags.following(of_components, depth + sheets.watched, sheets),
+        *flags.in_one_batch(shares),
         *flags.lopsided(result.solution, result.data.samples),
     ]
+    if result.kind == "genes":
+        markers = tables["group_markers"].query("is_marker")
+        found += flags.by_symbols(markers, "group")
+        found += flags.by_symbols(tables["leading_features"], "component")
     warnings = artefacts.batch_warnings(found, sheets)
     return found, warnings + artefacts.confounding_warnings(of_batches, sheets.adjust)
 
@@ -186,12 +177,13 @@ def tabulated(result: Result) -> Result:
     notes = list(result.data.notes)
     tables = _tables(result, notes)
     found, about_batches = _flags(result, tables)
+    texts = artefacts.flag_texts(found, nouns, result.sheets)
     for table in (tables["components"], tables["group_profiles"]):
-        table["flags"] = artefacts.flag_column(table.iloc[:, 0], found, nouns)
+        table["flags"] = [texts.get(owner, "") for owner in table.iloc[:, 0]]
     warnings = _warnings(result)
-    problems = [problem for each in (result.baseline, *result.ranks) for problem in each.problems]
+    problems = [problem for each in result.ranks.values() for problem in each.problems]
     empty = scores.empty_cluster_notes(solution.H, solution.clusters)
-    # At a rank that the survey chose, an empty cluster is no fault.
+    # At a rank that we chose, an empty cluster is no fault.
     if result.answering.k or len(result.ranks) == 1 or not solution.H.any(axis=1).all():
         warnings += empty
     else:

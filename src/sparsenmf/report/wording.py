@@ -4,7 +4,7 @@ import pandas as pd
 
 from sparsenmf.report.names import numbered_list, verb
 from sparsenmf.report.nouns import Nouns
-from sparsenmf.settings.thresholds import CLEAR_FROM, STABLE_FROM
+from sparsenmf.settings.thresholds import CLEAR_FROM, STABLE_FROM, SUPPORTED_FROM
 
 
 def group_verdicts(profiles: pd.DataFrame) -> list[str]:
@@ -18,6 +18,24 @@ def group_verdicts(profiles: pd.DataFrame) -> list[str]:
         else:
             verdicts.append(f"Does not always come back; mixes with {row.mixes_with}")
     return verdicts
+
+
+def _of_which(some: int, count: int, of_one: str, of_several: str) -> str:
+    if some == count:
+        return f", {'both' if count == 2 else 'all'} of which {of_several}"
+    return f", of which {some or 'none'} {of_several if some > 1 else of_one}"
+
+
+def reliable(profiles: pd.DataFrame, replication: float) -> str:
+    """Return a clause on how many groups can be relied on: the solid ones, or the next best."""
+    count = len(profiles)
+    if solid := int(profiles.solid.sum()):
+        return _of_which(solid, count, "is solid", "are solid")
+    if recovered := int((profiles.recovery >= CLEAR_FROM).sum()):
+        return f"{_of_which(recovered, count, 'comes back', 'come back')}, but without clear gaps"
+    if replication >= SUPPORTED_FROM:
+        return ", with uncertain borders"
+    return ", of which none is reliable"
 
 
 def _subject(names: list[str], count: int) -> tuple[str, bool]:
@@ -80,18 +98,26 @@ def number_of_groups(levels: pd.DataFrame, recommended: int, nouns: Nouns) -> st
     linked = (
         f"We linked each {nouns.sample} to those most like it, and looked for densely linked sets."
     )
+    instead = ""
+    if levels.best_separated[levels.groups != recommended].any():
+        instead = (
+            " But the repeats of the analysis did not support that division, so we took a "
+            f"nearby one that they do support, into {recommended} groups."
+        )
     if candidates.empty:
-        return f"{linked} There were none, so we divided the {nouns.samples} in two."
+        return f"{linked} There were none, so we divided the {nouns.samples} in two.{instead}"
     best = int(candidates.groups[candidates.candidate_silhouette.idxmax()])
     found = f"That gave {best} groups."
     if len(candidates) > 1:
         *others, last = map(str, candidates.groups)
         found = (
-            f"Coarser and finer searches gave {', '.join(others)} or {last} groups. We took the "
-            f"{best} groups, because they lie furthest apart."
+            f"Coarser and finer searches gave {', '.join(others)} or {last} groups. Of those, the "
+            f"{best} groups lie furthest apart."
         )
-    rare = f" Rare types then got groups of their own, which makes {recommended}."
-    return f"{linked} {found}{rare * (best != recommended)}"
+    [with_rare] = levels.groups[levels.best_separated]
+    if with_rare != best:
+        found += f" Rare types then got groups of their own, which makes {with_rare}."
+    return f"{linked} {found}{instead}"
 
 
 def unstable_components(components: pd.DataFrame) -> list[str]:
@@ -99,11 +125,13 @@ def unstable_components(components: pd.DataFrame) -> list[str]:
     return list(components.component[components.stability < STABLE_FROM])
 
 
-def component_support(components: pd.DataFrame, resampled: str, nouns: Nouns) -> str:
-    """Say how many of the components come back. `resampled` names what was drawn again."""
+def coming_back(components: pd.DataFrame) -> str:
+    """Return a clause on how many of the components come back."""
     count = len(components)
     stable = count - len(unstable_components(components))
-    who = f"{stable} of the {nouns.counted(count, 'component')} come{'s' * (stable == 1)}"
-    if stable in (0, count):
-        who = f"{'every' if stable else 'no'} {nouns.component} comes"
-    return f"When the {resampled} are resampled, {who} back."
+    return _of_which(stable, count, "comes back", "come back") if count > 1 else ""
+
+
+def component_test(nouns: Nouns) -> str:
+    """Say what it is for a component to come back."""
+    return f"A {nouns.component} comes back if fits to other {nouns.samples} find it too."

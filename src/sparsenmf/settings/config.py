@@ -22,6 +22,7 @@ from sparsenmf.solvers.registry import check_option_names
 Config = Plain
 
 _SCIENTIFIC = re.compile(r"\d+(\.\d*)?[eE][+-]?\d+")
+_GONE_AFTER_VERSION_1 = ("first_restarts", "first_resamples")
 _TABLE_KEYS = Settings.keys_taking(Table)
 
 
@@ -79,6 +80,8 @@ def _cause(error: jsonschema.ValidationError) -> str:
     schema: Any = error.schema
     if error.validator == "additionalProperties":
         wrong = next(key for key in dict(error.instance) if key not in schema["properties"])
+        if wrong in _GONE_AFTER_VERSION_1:
+            return f"`{wrong}` no longer does anything. Delete it."
         nearest = get_close_matches(wrong, schema["properties"], n=1, cutoff=0.3)
         hint = f"Did you mean `{nearest[0]}`?" if nearest else "docs/config.md lists the keys."
         return f"unknown key `{wrong}`. {schema.get('unknown_key', hint)}"
@@ -145,10 +148,24 @@ def config_schema(root: Path) -> Schema:
     return schema
 
 
+def _migrated(changes: Plain) -> Plain:
+    """Bring a user's config to version 2. One that names no version may be of version 1."""
+    if changes.get("version", 1) != 1:
+        return changes
+    changes = _plain(changes) | {"version": 2}
+    datasets = changes.get("datasets")
+    entries = datasets.values() if isinstance(datasets, dict) else []
+    for entry in (each for each in entries if isinstance(each, dict)):
+        for key in _GONE_AFTER_VERSION_1:
+            entry.pop(key, None)
+    return changes
+
+
 def load(changes: Plain, root: Path | None = None) -> Config:
     """Load config.yaml with `changes`, check it, and give each data set as its `Settings`."""
     root = root or workflow_root()
-    config = _plain(merged(read_yaml(root / "config.yaml"), changes))
+    defaults = _migrated(read_yaml(root / "config.yaml"))  # which a user may have edited, and kept
+    config = _plain(merged(defaults, _migrated(changes)))
     config["papers"] = config.get("papers") or []
     config["datasets"] = config.get("datasets") or {}
     _validate(config, config_schema(root), "the config")

@@ -105,14 +105,12 @@ class Settings:
         own_scaling = method_named(method).cluster_scaling
         if own_scaling and "cluster_scaling" not in entry:
             values["cluster_scaling"] = own_scaling
-        if "final_method" not in entry and {"method", "nonzero"} & set(entry):
-            values["final_method"] = None  # the user's own method has the last word
         if method in ("budget", "budget_kl"):
             options = values.get("options", {})
             values["nonzero"] = values.get("nonzero") or options.get("nonzero", 0.5)
             values["options"] = options | {"nonzero": values["nonzero"]}
-        for runs in {"restarts", "resamples"} & set(entry):
-            values[f"first_{runs}"] = entry.get(f"first_{runs}", entry[runs])
+        if entry.get("resamples") and "repeats" not in entry:
+            values["repeats"] = entry["resamples"]
         if isinstance(values.get("show"), list):
             texts = values.get("text_column")
             values["show"] = [EXCERPT if name == texts else name for name in values["show"]]

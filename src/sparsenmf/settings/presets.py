@@ -9,7 +9,7 @@ _LOGARITHMS = {
     "method": "hals",
     "min_gain": 0.05,  # or a component is spent on the bend that the baseline leaves
 }
-_MANY_SAMPLES = {"method": "hals", "restarts": 5, "resamples": 10}
+_MANY_SAMPLES = {"method": "hals", "repeats": 5}
 
 PRESETS: dict[str, Plain] = {
     "microarray": {
@@ -51,7 +51,6 @@ PRESETS: dict[str, Plain] = {
         "library_size": "cap",
         "method": "kl",
         "resampling": "counts",
-        "first_restarts": 5,  # they judge stability here
         "tol": 1e-8,
         "survey_tol": 1e-7,  # flat signatures part only slowly
         "max_iter": 100_000,
@@ -65,7 +64,6 @@ PRESETS: dict[str, Plain] = {
         "stop_words": "english",
         "min_df": 3,
         "tfidf": "log",
-        "final_method": "kl",
         "tol": 1e-5,
         **_MANY_SAMPLES,
     },

@@ -286,7 +286,7 @@ class Fitting:
         "length", "How the factors are scaled when a sample's largest component is taken."
     )
     resampling: Literal["subsample", "counts"] = key(
-        "subsample", "What stability is judged on: parts of the data, or redrawn counts."
+        "subsample", "What a survey's consensus is made from: parts of the data, or redrawn counts."
     )
     survey_samples: int = key(
         5000, "The most samples on which ranks and groups are learnt.", minimum=10
@@ -295,20 +295,16 @@ class Fitting:
 
 @dataclass(frozen=True)
 class Survey:
-    """The keys for the survey of the ranks."""
+    """The keys for choosing the rank, and for the further fits that a user may ask for."""
 
     ranks: list[int] | str | None = key(
-        None, 'The numbers of components to try, such as "2:8". The default is a search.', **RANKS
+        None, 'The numbers of components to survey and to choose from, such as "2:8".', **RANKS
     )
-    restarts: int = key(10, "The number of fits to all the data at the answer's rank.", minimum=1)
-    resamples: int = key(
-        20, "The number of fits to a part of the data at a rank that may be chosen.", minimum=5
+    restarts: int | None = key(
+        None, "The number of fits to all the data at each surveyed rank.", minimum=1
     )
-    first_restarts: int = key(
-        3, "How many of the restarts every rank gets: all, if you set `restarts`.", minimum=1
-    )
-    first_resamples: int = key(
-        5, "How many of the resamples every rank gets: all, if you set `resamples`.", minimum=5
+    resamples: int | None = key(
+        None, "The number of held-out fits at each surveyed rank.", minimum=5
     )
     survey_tol: float | None = key(
         1e-5, "The tolerance of the survey's fits, where it is looser than `tol`.", minimum=0
@@ -319,6 +315,16 @@ class Survey:
         minimum=0,
         maximum=1,
     )
+    repeats: int = key(
+        10,
+        "How often the grouping is repeated to test it: `resamples`, if you set that.",
+        minimum=5,
+    )
+
+    @property
+    def is_asked_for(self) -> bool:
+        """Whether the ranks are surveyed."""
+        return (self.ranks, self.restarts, self.resamples) != (None, None, None)
 
 
 @dataclass(frozen=True)

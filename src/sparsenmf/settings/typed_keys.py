@@ -102,12 +102,11 @@ class Keys(AssignKeys, total=False):
     resampling: Literal["subsample", "counts"]
     survey_samples: int
     ranks: Sequence[int] | str | None
-    restarts: int
-    resamples: int
-    first_restarts: int
-    first_resamples: int
+    restarts: int | None
+    resamples: int | None
     survey_tol: float | None
     min_gain: float
+    repeats: int
     k: int | None
     groups: int | None
     subject: Literal["groups", "components"] | None

@@ -9,7 +9,7 @@ from numpy import ndarray
 
 from sparsenmf.data.storage import Stored
 from sparsenmf.fits.scores import largest_component
-from sparsenmf.model.confidence import confidence
+from sparsenmf.model.confidence import confidence, votes
 from sparsenmf.model.solution import Solution
 from sparsenmf.prepare.preparation import fitted_part
 from sparsenmf.prepare.prepared import Prepared
@@ -73,12 +73,12 @@ class Scoring(Stored):
         H = Scorer(**self.scorer).scores(A, self.Wt)
         clusters = largest_component(H, self.cluster_weights)
         voting = Scorer(**self.resample_scorer)
-        votes = confidence(A, clusters, self.cluster_weights, self.resampled_bases, voting)
+        cast = votes(A, self.cluster_weights, self.resampled_bases, voting)
         # Each sample carries an equal part of its shard's sums.
         squares = np.array([[A.squared_error(self.Wt, H)], [A.squared_norm]]) / len(clusters)
         return {
             "H": H / scale,
-            "votes": votes,
+            "votes": confidence(clusters, cast),
             "squares": squares.repeat(len(clusters), axis=1),
             "totals": totals,
             "scale": scale,

@@ -9,20 +9,27 @@ import pandas as pd
 from sparsenmf.fits.scores import is_one_sample
 from sparsenmf.model.solution import Solution
 from sparsenmf.settings.stages import DEPTH, Sheets
+from sparsenmf.settings.thresholds import PRESENT_FROM
 
 _MOSTLY = 0.5  # of the variance
 _NEARLY_ALL = 0.95
 _BY_CHANCE = 0.01
+_LEADING = 10  # genes, of which half make a flag
+SYMBOLS: dict["Cause", str] = {
+    "mitochondrial": r"(?i)MT[-:].+",
+    "ribosomal": r"(?i)RP([LS]\d+[ALXY]?\d?|LP\d|SA)",
+}
 
-Cause = Literal["depth", "batch", "one batch", "one sample", "empty"]
+Cause = Literal["depth", "batch", "one batch", "one sample", "empty", "mitochondrial", "ribosomal"]
 
 
 @dataclass(frozen=True)
 class Flag:
     """One doubt about a component or a group, which is its `owner`.
 
-    `column` is that of the batches, and `name` is the one batch's or the one sample's.
-    `share` is of the variance that is explained, or of the weight that the one sample holds.
+    `column` is that of the batches or donors, and `name` is the one batch's or the one sample's.
+    `share` is of the variance that is explained, of the weight that the one sample holds, or of
+    the leading genes.
     """
 
     owner: str
@@ -53,6 +60,27 @@ def lopsided(solution: Solution, samples: list[str]) -> list[Flag]:
         elif is_of_one[q]:
             share = weights.max() / weights.sum()
             found.append(Flag(owner, "one sample", name=samples[weights.argmax()], share=share))
+    return found
+
+
+def in_one_batch(table: pd.DataFrame) -> list[Flag]:
+    """Flag the components that only one batch has. `table` has their mean share in each batch."""
+    found = []
+    for (column, owner), rows in table.groupby(["column", "component"], sort=False):
+        present = rows.batch[rows.share >= PRESENT_FROM * rows.share.max()]
+        if len(present) == 1 < len(rows):
+            found.append(Flag(owner, "one batch", column, present.iloc[0]))
+    return found
+
+
+def by_symbols(leading: pd.DataFrame, owners: str) -> list[Flag]:
+    """Flag what mitochondrial or ribosomal genes lead. `leading` lists each owner's in order."""
+    found = []
+    for owner, symbols in leading.groupby(owners, sort=False)["name"]:
+        for cause, pattern in SYMBOLS.items():
+            share = symbols.head(_LEADING).str.fullmatch(pattern).mean()
+            if share >= _MOSTLY:
+                found.append(Flag(owner, cause, share=share))
     return found
 
 

@@ -8,6 +8,7 @@ function datasetEntries(data, { element, unpacked, listed, counted, link }) {
   const highest = unpacked(features.highest);
   const strongest = unpacked(features.component, Uint16Array);
   const levelOf = (sample, colouring) => colouring.levels[colouring.codes[sample] - 1];
+  const warning = (owner) => data.flags[owner] && `⚠ ${owner} may be an artefact: it ${data.flags[owner]}.`;
   const everyone = () => Array.from(samples.keys());
   const having = (colouring, level) => everyone().filter((sample) => levelOf(sample, colouring) === level);
 
@@ -31,6 +32,7 @@ function datasetEntries(data, { element, unpacked, listed, counted, link }) {
     parts.sort((first, second) => second[1] - first[1]);
     return [
       `It is in group ${group}, with a confidence of ${(confidence[sample] / 100).toFixed(2)}.`,
+      warning(group),
       parts.length && `It is made of ${listed(parts.map(([name, share]) => `${name} (${share}%)`))}.`,
       ...columns.map((each) => levelOf(sample, each) && `${each.name}: ${levelOf(sample, each)}`),
     ];
@@ -56,13 +58,16 @@ function datasetEntries(data, { element, unpacked, listed, counted, link }) {
 
   function aboutFeature(feature) {
     if (feature >= highest.length) return [`This ${nouns.feature} is in your data, but was filtered out before the analysis. The methods below name the filters.`];
-    return [inGroups(feature), inComponents(feature)];
+    const led = features.leading.filter(([place]) => place === feature).map(([, name]) => name);
+    const owners = [...features.markerOf[feature].split(" "), ...led];
+    return [inGroups(feature), inComponents(feature), ...owners.map(warning)];
   }
 
   function aboutGroup(place) {
     const row = data.groupRows[place];
     return [
       `It has ${counted(row.samples, "sample")}.${data.groupRows.length > 1 ? ` How sure: ${row.verdict}.` : ""}`,
+      warning(row.group),
       row.label && `Its commonest label is ${row.label}.`,
       row.features.length && `Its best markers are ${listed(row.features)}.`,
       ...membersOf(having(groups, row.group), "groups.tsv"),
@@ -74,7 +79,8 @@ function datasetEntries(data, { element, unpacked, listed, counted, link }) {
     const members = everyone().filter((sample) => shareOf(sample, q));
     members.sort((first, second) => shareOf(second, q) - shareOf(first, q));
     return [
-      `It makes up ${row.percent}% of all scores, and ${row.is_stable ? "comes" : "does not always come"} back when the data is resampled.`,
+      `It makes up ${row.percent}% of all scores, and ${row.is_stable ? "comes" : "does not always come"} back in fits to other ${nouns.samples}.`,
+      warning(row.component),
       row.features.length && `Its leading ${nouns.features} are ${listed(row.features)}.`,
       members.length && `These ${nouns.samples} have the largest shares of it:`,
       sampleList(members, (sample) => ` (${shareOf(sample, q)}%)`),

@@ -1,5 +1,5 @@
 // The map of the samples. It returns a function that draws it, with some samples picked out.
-function sampleMap({ samples, components, labels, colourings, points, shareOf, nouns }, part, element) {
+function sampleMap({ samples, components, labels, colourings, points, shareOf, nouns, flags }, part, element) {
   const canvas = part("map");
   const NO_VALUE = "#dddddd";
   const MOST_RINGED = 10;
@@ -18,7 +18,8 @@ function sampleMap({ samples, components, labels, colourings, points, shareOf, n
     if (choice < colourings.length) {
       const { levels, codes } = colourings[choice];
       const colours = colourings[choice].colours ?? shades(levels.length);
-      const legend = levels.map((name, place) => [name, colours[place]]);
+      const isFlagged = (name) => colourings[choice].role === "groups" && flags[name];
+      const legend = levels.map((name, place) => [isFlagged(name) ? `${name} ⚠` : name, colours[place]]);
       if (codes.some((code, sample) => !code && isPlaced(sample))) legend.push(["no value", NO_VALUE]);
       return [[NO_VALUE, ...colours], legend, (sample) => codes[sample]];
     }
