@@ -6,7 +6,7 @@ from scipy import sparse
 
 from benchmarks import cases
 from sparsenmf.fits.resampling import held_out
-from sparsenmf.rank.agreement import Agreement
+from sparsenmf.rank.agreement import agreement, nearest_larger
 from sparsenmf.rank.held_out import held_out_errors
 
 
@@ -44,7 +44,7 @@ def test_the_agreement_is_that_of_the_samples_shares(rng):
             in_contrast = np.corrcoef(*contrasts)[0, 1]
         expected.append((in_share + in_contrast) / 2)
     shuffled = of_parts[:, :, ::-1]  # the parts number their components in their own way
-    np.testing.assert_allclose(Agreement(shares, shuffled, is_unseen).of(sets), expected)
+    np.testing.assert_allclose(agreement(ours, shuffled, is_unseen), expected)
 
 
 def test_of_two_near_copies_the_lesser_does_not_agree(rng):
@@ -55,7 +55,8 @@ def test_of_two_near_copies_the_lesser_does_not_agree(rng):
         return np.array([~is_member, is_member * part, is_member * (1 - part)])
 
     is_unseen = (np.arange(400) % 2 == np.arange(2)[:, None])[None]
-    judge = Agreement(divided(), np.array([[divided(), divided()]]), is_unseen)
-    agreement = judge.of(np.eye(3))
-    assert agreement[0] > 0.99 and agreement[2] < 0.6 and judge.nearest(np.eye(3))[2] == 1
-    assert judge.of(np.array([[1.0, 0, 0], [0, 1, 1]])).min() > 0.99
+    shares, of_parts = divided(), np.array([[divided(), divided()]])
+    found = agreement(shares, of_parts, is_unseen)
+    assert found[0] > 0.99 and found[2] < 0.6 and nearest_larger(shares)[2] == 1
+    merged = np.array([shares[0], shares[1] + shares[2]])
+    assert agreement(merged, of_parts, is_unseen).min() > 0.99

@@ -78,7 +78,7 @@ def parser() -> argparse.ArgumentParser:
         help="known classes: a table of sample and class, or CLS",
     )
     run.add_argument(
-        "--ranks", metavar="2:6", help="the numbers of components to try (default: a search)"
+        "--ranks", metavar="2:6", help="the numbers of components to survey and choose from"
     )
     run.add_argument(
         "--k", type=int, help="show this rank instead of the recommended one; keeps the fits"

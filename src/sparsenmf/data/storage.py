@@ -119,8 +119,7 @@ class Stored:
 
     def save(self, path: PathLike) -> None:
         """Write the fields to a file, whole or not at all."""
-        declared = getattr(self, "__dataclass_fields__", {})  # and no cached property
-        fields = {name: value for name, value in vars(self).items() if name in declared}
+        fields = dict(vars(self))
         for part in (name for name in self.PARTS if fields[name] is not None):
             fields |= {f"{part}/{name}": value for name, value in vars(fields.pop(part)).items()}
         save(path, self.FORMAT, fields, self.VERSION)

@@ -12,13 +12,19 @@ from sparsenmf.fits.records import Run
 from sparsenmf.fits.rough import RACE, RoughFitter
 from sparsenmf.fits.scores import cluster_weights, largest_component
 from sparsenmf.settings.stages import Fitting
+from sparsenmf.settings.thresholds import HALVED_FROM, REFITS
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.registry import solver_class
 from sparsenmf.solvers.seeds import generator
 
 PARTS = 5  # a fold holds out one part of the features and one of the samples
-_FOLDS, _COUNTS = 0, 1  # streams of random numbers; a fit's first key is its rank
+_FOLDS, _COUNTS, _ORDER, _SPLITS = (
+    0,
+    1,
+    3,
+    4,
+)  # streams of random numbers; a fit's first key is its rank
 _TOO_SMALL = "the matrix is too small to hold data out at this rank."
 
 
@@ -26,6 +32,20 @@ def held_out(length: int, seed: int, fold: int, axis: int) -> ndarray:
     """Return a mask of what a fold holds out. It is the same at every rank, to pair the ranks."""
     order = generator(seed, 0, _FOLDS, fold // PARTS, axis).permutation(length)
     return order % min(PARTS, length) == fold % min(PARTS, length)
+
+
+def in_own_order(values: Values) -> Values:
+    """Return the samples in an order that follows from their values alone."""
+    direction = generator(0, 0, _ORDER).random(values.shape[0])
+    return values[:, np.argsort(direction @ values)]
+
+
+def unseen_by_parts(samples: int, seed: int) -> ndarray:
+    """Return splits × parts × samples: the half that each part leaves out, or of few, the sixth."""
+    parts = 2 if samples >= HALVED_FROM else min(REFITS, samples)
+    orders = [generator(seed, 0, _SPLITS, n).permutation(samples) for n in range(REFITS // parts)]
+    is_unseen = np.array(orders)[:, None] % parts == np.arange(parts)[:, None]
+    return is_unseen & (samples > 1)
 
 
 class Fold:

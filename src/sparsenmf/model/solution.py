@@ -13,18 +13,18 @@ from sparsenmf.data.feature_names import naming_columns
 from sparsenmf.data.fingerprints import ending
 from sparsenmf.fits.connectivity import DRAWN_SAMPLES, Connectivity, connectivity
 from sparsenmf.fits.fitting import fit_once
+from sparsenmf.fits.resampling import in_own_order
 from sparsenmf.fits.scores import cluster_sizes, cluster_weights
-from sparsenmf.model.confidence import confidence, votes
+from sparsenmf.model.confidence import confidence, refitted_bases, votes
 from sparsenmf.model.saved_model import Model
 from sparsenmf.prepare.preparation import fitted_part
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.rank.choice import reaching
-from sparsenmf.rank.overfit import Overfit, in_own_order
+from sparsenmf.rank.overfit import Overfit
 from sparsenmf.settings.stages import REFINEMENTS, Answering, Fitting
 from sparsenmf.shards.refining import Refining
 from sparsenmf.shards.tasks import Shards
 from sparsenmf.solvers.factors import (
-    row_lengths,
     scale_to_unit_length,
     scale_to_unit_sum,
     unit_rows,
@@ -34,6 +34,7 @@ from sparsenmf.solvers.registry import method_named, solver_class
 from sparsenmf.solvers.scoring import Scorer
 
 _FLOOR = 0.01  # of the mean weight
+_ROUGH = 1e-5  # the tolerance of the fits that vote
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def _final_basis(
     data: Prepared, A: Matrix, overfit: Overfit, k: int, fitting: Fitting, answering: Answering
 ) -> _Basis:
     # Multiplicative updates cannot raise a zero, and no method can use a component of zeros.
-    Wt = unit_rows(overfit.basis(k))
+    Wt = unit_rows(overfit.merged(k)[0])
     Wt = unit_rows(Wt + _FLOOR * Wt.mean())
     merged = _Basis(Wt, Fitting(overfit.method), "the merged components", [])
     samples = "all the samples" if data.places is None else "the surveyed samples"
@@ -212,8 +213,10 @@ def solve(start: Start, shards: Shards | None, fitting: Fitting, answering: Answ
     ).without_private_parts()
     clusters = model.clusters(H)
     fitted = model.fitted_basis
-    stability, bases = start.overfit.tested(in_own_order(data, fitting), fitted, A.threads)
-    bases = unit_rows(bases) * row_lengths(fitted)[:, None]
+    overfit = start.overfit
+    distinct = in_own_order(data.distinct_values(fitting))
+    rough = Fitting(overfit.method, tol=_ROUGH)
+    bases = refitted_bases(distinct, fitted, rough, overfit.is_unseen, A.threads)
     # The parts' components suit no other loss than that of `method`.
     scorer = model.scorer
     if answering.final_method or model.method == "budget_kl":
@@ -228,7 +231,7 @@ def solve(start: Start, shards: Shards | None, fitting: Fitting, answering: Answ
         resampled_bases=bases,
         resample_scorer=scorer,
         consensus=connectivity(of_surveyed, fitting.seed, DRAWN_SAMPLES),
-        stability=stability,
+        stability=overfit.agreement_of(distinct, fitted),
         explained=explained,
         origin=basis.origin,
         problems=basis.problems,

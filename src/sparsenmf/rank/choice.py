@@ -1,16 +1,16 @@
 """The rule for the number of components: where the merging starts, and where it stops."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
 from sparsenmf.errors import InputError
 from sparsenmf.fits.experiment import largest_rank
+from sparsenmf.fits.resampling import in_own_order
 from sparsenmf.prepare.prepared import Prepared
 from sparsenmf.progress import announce
 from sparsenmf.rank.held_out import dimensions, held_out_errors
-from sparsenmf.rank.overfit import Overfit, in_own_order
+from sparsenmf.rank.overfit import Overfit
 from sparsenmf.settings.stages import Fitting, Survey, rank_list
 from sparsenmf.settings.thresholds import HALVED_FROM, HIGHEST_START, STABLE_FROM, USUAL_START
 from sparsenmf.solvers.registry import method_named
@@ -35,11 +35,13 @@ class Recommendation:
     unbounded: int
 
 
-def _stop(overfit: Overfit, most: int, ranks: list[int]) -> int:
-    """Return the first of `ranks` in the merging at which all the sets come back, or the last."""
-    reached = [k for k in overfit.merged if k in ranks and k <= most]
-    stable = [k for k in reached if overfit.merged[k].agreement.min() >= STABLE_FROM]
-    return max(stable, default=min(ranks))
+def _comes_back(overfit: Overfit, k: int) -> bool:
+    return bool(overfit.agreements[k - 1, :k].min() >= STABLE_FROM)
+
+
+def _stop(overfit: Overfit, most: int, ranks: Sequence[int]) -> int:
+    """Return the highest of `ranks`, up to `most`, at which all comes back, or else the lowest."""
+    return max((k for k in ranks if k <= most and _comes_back(overfit, k)), default=min(ranks))
 
 
 def recommend(overfit: Overfit, survey: Survey) -> Recommendation:
@@ -48,15 +50,14 @@ def recommend(overfit: Overfit, survey: Survey) -> Recommendation:
     if most == 1:
         could_test = overfit.errors.shape[1] > 1
         return Recommendation(1, "no structure" if could_test else "too small", 1, 1)
-    unbounded = _stop(overfit, most, list(range(2, most + 1)))
+    unbounded = _stop(overfit, most, range(2, most + 1))
     k = unbounded
     if survey.ranks is not None:
         given = rank_list(survey.ranks)
         k = _stop(overfit, most, [each for each in given if each > 1] or given)
     if k != unbounded:
         return Recommendation(k, "bounded", most, unbounded)
-    is_stable = overfit.merged[k].agreement.min() >= STABLE_FROM
-    return Recommendation(k, "agreement" if is_stable else "unstable", most, unbounded)
+    return Recommendation(k, "agreement" if _comes_back(overfit, k) else "unstable", most, k)
 
 
 def usual_rank(overfit: Overfit, survey: Survey) -> int:
@@ -72,10 +73,10 @@ def _too_many(k: int, samples: int) -> int:
 
 def overfit_for(data: Prepared, fitting: Fitting, min_gain: float, threads: int) -> Overfit:
     """Fit too many components, and start higher for as long as that seems too few."""
-    values = in_own_order(data, fitting)
+    values = in_own_order(data.distinct_values(fitting))
     method = "kl" if method_named(fitting.method).loss == "kl" else "hals"
     highest = min(largest_rank(values.shape), HIGHEST_START)
-    room = int(np.clip(min(values.shape) // 4, _LOWEST_START, USUAL_START))
+    room = min(max(min(values.shape) // 4, _LOWEST_START), USUAL_START)
     while True:
         room = min(room, highest)
         announce(f"Trying up to k = {room}")
@@ -84,7 +85,7 @@ def overfit_for(data: Prepared, fitting: Fitting, min_gain: float, threads: int)
             most = dimensions(errors, min_gain)
             rank = min(room, _too_many(most, values.shape[1]))
             overfit = Overfit.fit(values, rank, method, fitting.seed, errors, threads)
-            found = _stop(overfit, most, list(range(1, most + 1)))
+            found = _stop(overfit, most, range(1, most + 1))
             if room == highest or found < _NEARLY_ALL * room:
                 return overfit
         room *= 2
@@ -94,11 +95,11 @@ def reaching(k: int, overfit: Overfit, data: Prepared, fitting: Fitting, threads
     """Return fits that can be merged down to k: these, or new ones that start higher."""
     if k <= overfit.rank:
         return overfit
-    values = in_own_order(data, fitting)
+    values = in_own_order(data.distinct_values(fitting))
     if k > min(values.shape):
         raise InputError(
             f"{data.source}: it cannot have {k} components, with {values.shape[0]:,} fitted "
             f"features and {values.shape[1]:,} distinct samples. Lower `k` or `ranks`."
         )
     rank = min(_too_many(k, values.shape[1]), max(k + _SPARE, USUAL_START), *values.shape)
-    return Overfit.fit(values, rank, overfit.method, overfit.seed, overfit.errors, threads)
+    return Overfit.fit(values, rank, overfit.method, fitting.seed, overfit.errors, threads)

@@ -31,10 +31,10 @@ def _of_the_rule(result: Result, k: int) -> dict[str, float]:
     row = {}
     if k <= overfit.errors.shape[1]:
         row["svd_error"] = row["held_out_error"] = overfit.errors[:, k - 1].mean()
-    if merged := overfit.merged.get(k):
-        weights = overfit.basis(k).sum(axis=1)
-        row["stability"] = merged.agreement.min()
-        row["stable_share"] = weights[merged.agreement >= STABLE_FROM].sum() / weights.sum()
+    if k <= overfit.rank:
+        Wt, agreement = overfit.merged(k)
+        row["stability"] = agreement.min()
+        row["stable_share"] = Wt[agreement >= STABLE_FROM].sum() / Wt.sum()
     return row
 
 
