@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sparsenmf.pareto.front import pareto_front
     from sparsenmf.solvers.loop import factorize
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = [
     "Answer",
     "Assignment",
