@@ -30,6 +30,9 @@ def as_pattern(line):
     """Match a line's first sentence. Another CPU can change its numbers and its verdict."""
     claim = re.split(r"\. |, (?:\w+ )?of which", line)[0]
     sentence = re.escape(claim).replace("…", ".*")
+    sentence = re.sub(
+        r"^[GC]\d.* may\\ be\\ .*artefacts?", ".* may be (an artefact|artefacts)", sentence
+    )
     return re.sub(r"\d+(,\d+)*", lambda _: r"[\w,]+", sentence)
 
 
