@@ -123,7 +123,7 @@ def summary(table: pd.DataFrame) -> pd.DataFrame:
             for measure, lead in of_kind.items():
                 counts = (lead > TIE).sum(), (lead.abs() <= TIE).sum(), (lead < -TIE).sum()
                 means.loc[(kind, peer), f"we win-tie-lose, {measure}"] = "-".join(map(str, counts))
-    return means.fillna("")
+    return means.astype(object).fillna("")
 
 
 def main(arguments: list[str]) -> None:

@@ -26,7 +26,7 @@ sys.executable = hosting.shell_safe_interpreter()
 ENVIRONMENT = str(ROOT / "envs" / "environment.yaml")
 DATA = "results/work/datasets/{name}/data.npz"
 SHARDS = "results/work/datasets/{name}/shards"
-OVERFIT = "results/work/datasets/{name}/fits/overfit.npz"
+OVERFIT = "results/work/datasets/{name}/overfit.npz"
 ANNOTATED = {"data": DATA, "annotations": "results/work/datasets/{name}/annotations.npz"}
 ANSWERED = ANNOTATED | {
     "summary": "results/datasets/{name}/summary.json",
