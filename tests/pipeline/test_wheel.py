@@ -1,3 +1,4 @@
+import os
 import sys
 import sysconfig
 import zipfile
@@ -32,6 +33,9 @@ def test_the_wheel_runs_outside_the_checkout(fresh, reference, tmp_path):
     [site] = tmp_path.glob("env/lib/*/site-packages")
     (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     run = [tmp_path / "env/bin/sparsenmf", "run", "tiny.csv", "--labels=labels.csv", "--out=out"]
-    execute(*run, *TINY_FLAGS, cwd=fresh, env={"PATH": "/usr/bin:/bin", "HOME": str(tmp_path)})
+    # Another choice of BLAS kernels than the reference's would round differently.
+    blas = {name: value for name, value in os.environ.items() if name.startswith("OPENBLAS_")}
+    bare = {"PATH": "/usr/bin:/bin", "HOME": str(tmp_path)}
+    execute(*run, *TINY_FLAGS, cwd=fresh, env=bare | blas)
     assert str(ROOT / "workflow") not in (fresh / "out/.sparsenmf/snakemake.log").read_text()
     assert tables(fresh / "out") == tables(reference)

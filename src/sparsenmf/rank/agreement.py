@@ -25,7 +25,8 @@ def nearest_larger(shares: ndarray) -> ndarray:
 
 def _contrasts(shares: ndarray, nearest: ndarray) -> ndarray:
     """Return each share, less its regression on the sum of it and its `nearest`."""
-    own, pairs = _standardised(shares), _standardised(shares + shares[nearest])
+    own = _standardised(shares)
+    pairs = _standardised((shares + shares[nearest]).round(12))  # the only two sum to exactly 1
     return unit_rows(own - (own * pairs).sum(axis=1, keepdims=True) * pairs)
 
 
