@@ -42,7 +42,7 @@ def test_the_agreement_is_that_of_the_samples_shares(rng):
             near = max(larger, key=np.corrcoef(ours)[q].__getitem__)
             contrasts = contrast(ours[q], ours[near]), contrast(theirs[q], theirs[near])
             in_contrast = np.corrcoef(*contrasts)[0, 1]
-        expected.append((2 * in_share + in_contrast) / 3)
+        expected.append((in_share + in_contrast) / 2)
     shuffled = of_parts[:, :, ::-1]  # the parts number their components in their own way
     np.testing.assert_allclose(agreement(ours, shuffled, is_unseen), expected)
 

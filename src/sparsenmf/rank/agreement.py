@@ -50,6 +50,5 @@ def agreement(shares: ndarray, of_parts: ndarray, is_unseen: ndarray) -> ndarray
             theirs += joins @ of_part * unseen
         in_share = (ours * _standardised(theirs)).sum(axis=1)
         in_contrast = (our_contrasts * _contrasts(theirs, nearest)).sum(axis=1)
-        # The share counts twice, since it foretells better what other samples will give.
-        found.append((2 * in_share + np.where(is_largest, in_share, in_contrast)) / 3)
+        found += [in_share, np.where(is_largest, in_share, in_contrast)]
     return np.mean(found, axis=0).clip(-1, 1)

@@ -48,7 +48,7 @@ def _choosing(settings: Settings, summary: Summary) -> list[str]:
         f"We made the same fit to {REFITS} random halves of the samples (five sixths, if under "
         f"{HALVED_FROM} are distinct).",
         "A component's stability was the mean correlation, in the samples that those fits had not "
-        "seen, of its share, counted twice, and of its contrast with its nearest larger neighbour.",
+        "seen, of its share and of its contrast with its nearest larger neighbour.",
         "The least stable component was merged into that neighbour until every stability reached "
         f"{STABLE_FROM} and k was at most the number of dimensions{among}.",
         f"That rule gave k = {summary['recommended_k']}{used}.",
