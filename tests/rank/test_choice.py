@@ -109,3 +109,14 @@ def test_ranks_that_bound_the_choice_weaken_it_and_an_impossible_one_is_reported
     assert (summary["k"], summary["rank_evidence"]) == (2, "weak")
     assert "we would have chosen 3" in summary["headline"][1]["reason"]
     assert any("k = 50" in problem for problem in summary["problems"])
+
+
+def test_a_gain_by_chance_seldom_adds_a_topic():
+    def topics(seed):
+        rng = np.random.default_rng(seed)
+        words = rng.dirichlet(np.full(250, 0.1), 3)
+        shares = rng.dirichlet(np.full(3, 0.05), 40)
+        return solved(rng.poisson(40 * (shares @ words).T), preset="text").k
+
+    found = list(map(topics, range(60)))
+    assert sum(k > 3 for k in found) <= 4, found

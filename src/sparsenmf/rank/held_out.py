@@ -15,6 +15,7 @@ from sparsenmf.solvers.seeds import generator
 from sparsenmf.solvers.starts import leading_svd
 
 _EXACT = 1e-10  # of the sum of squares: below it, an error is rounding
+_LARGE_GAIN = 0.01  # of the two errors' sum; the gains that chance gave planted data were smaller
 
 
 def _fold_errors(values: Values, rank: int, seed: int, fold: int) -> ndarray:
@@ -57,8 +58,8 @@ def dimensions(errors: ndarray, samples: int, min_gain: float) -> int:
     for rank in range(2, errors.shape[1] + 1):
         before, after = errors[:, best - 1], errors[:, rank - 1]
         gains = (before - after) / (before + after)
-        # A rare component gains in only a few folds, so be lenient where halves will judge it.
-        is_lenient = best > 1 and samples >= HALVED_FROM
+        # A small group gains much, but in only a few folds. Be lenient where halves will judge it.
+        is_lenient = gains.mean() > _LARGE_GAIN and best > 1 and samples >= HALVED_FROM
         noise = (1 if is_lenient else 2) * gains.std(ddof=1) / np.sqrt(len(gains))
         further = (before - after).mean() / (rank - best)
         earlier = (1 - before.mean()) / max(best - 1, 1)
