@@ -46,7 +46,7 @@ def _stop(overfit: Overfit, most: int, ranks: Sequence[int]) -> int:
 
 def recommend(overfit: Overfit, survey: Survey) -> Recommendation:
     """Recommend the most components that all come back, and that held-out data has room for."""
-    most = dimensions(overfit.errors, overfit.is_unseen.shape[-1], survey.min_gain)
+    most = dimensions(overfit.errors, survey.min_gain)
     if most == 1:
         could_test = overfit.errors.shape[1] > 1
         return Recommendation(1, "no structure" if could_test else "too small", 1, 1)
@@ -81,8 +81,8 @@ def overfit_for(data: Prepared, fitting: Fitting, min_gain: float, threads: int)
         room = min(room, highest)
         announce(f"Trying up to k = {room}")
         errors = held_out_errors(values, room, method == "kl", fitting.seed, threads)
-        if room == highest or dimensions(errors, values.shape[1], _STEEP) < room:
-            most = dimensions(errors, values.shape[1], min_gain)
+        if room == highest or dimensions(errors, _STEEP) < room:
+            most = dimensions(errors, min_gain)
             rank = min(room, _too_many(most, values.shape[1]))
             overfit = Overfit.fit(values, rank, method, fitting.seed, errors, threads)
             found = _stop(overfit, most, range(1, most + 1))

@@ -7,7 +7,6 @@ from numpy import ndarray
 
 from sparsenmf.data import margins
 from sparsenmf.fits.resampling import PARTS, held_out
-from sparsenmf.settings.thresholds import HALVED_FROM
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.parallel import in_order
@@ -15,7 +14,7 @@ from sparsenmf.solvers.seeds import generator
 from sparsenmf.solvers.starts import leading_svd
 
 _EXACT = 1e-10  # of the sum of squares: below it, an error is rounding
-_LARGE_GAIN = 0.01  # of the two errors' sum; the gains that chance gave planted data were smaller
+_STANDARD_ERRORS = 2
 
 
 def _fold_errors(values: Values, rank: int, seed: int, fold: int) -> ndarray:
@@ -49,7 +48,7 @@ def held_out_errors(
     return np.array([errors[:reached] / errors[0] for errors in folds])
 
 
-def dimensions(errors: ndarray, samples: int, min_gain: float) -> int:
+def dimensions(errors: ndarray, min_gain: float) -> int:
     """Go up from rank 1, to each rank that predicts clearly better than the last one that did.
 
     Each further dimension must also gain `min_gain` of what the earlier ones did on average.
@@ -58,9 +57,7 @@ def dimensions(errors: ndarray, samples: int, min_gain: float) -> int:
     for rank in range(2, errors.shape[1] + 1):
         before, after = errors[:, best - 1], errors[:, rank - 1]
         gains = (before - after) / (before + after)
-        # A small group gains much, but in only a few folds. Be lenient where halves will judge it.
-        is_lenient = gains.mean() > _LARGE_GAIN and best > 1 and samples >= HALVED_FROM
-        noise = (1 if is_lenient else 2) * gains.std(ddof=1) / np.sqrt(len(gains))
+        noise = _STANDARD_ERRORS * gains.std(ddof=1) / np.sqrt(len(gains))
         further = (before - after).mean() / (rank - best)
         earlier = (1 - before.mean()) / max(best - 1, 1)
         if gains.mean() > max(noise, 1e-6) and further >= min_gain * earlier:
