@@ -5,13 +5,13 @@ min_version("9.20")
 
 # The defaults are config.yaml beside this file, wherever the working directory is.
 include: "workflow/rules/common.smk"
-include: "workflow/rules/data.smk"
-include: "workflow/rules/datasets.smk"
-include: "workflow/rules/shards.smk"
-include: "workflow/rules/compare.smk"
-include: "workflow/rules/kim_park.smk"
-include: "workflow/rules/foley.smk"
-include: "workflow/rules/report.smk"
+include: "workflow/rules/papers/data.smk"
+include: "workflow/rules/datasets/datasets.smk"
+include: "workflow/rules/datasets/shards.smk"
+include: "workflow/rules/datasets/compare.smk"
+include: "workflow/rules/papers/kim_park.smk"
+include: "workflow/rules/papers/foley.smk"
+include: "workflow/rules/papers/report.smk"
 
 
 report: "workflow/report/workflow.rst"

@@ -19,14 +19,14 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.quality import TIE, Rows, chosen_sets, measured, scores
 from benchmarks.real import RealSet
+from sparsenmf.analysis.groups.design import ladder_fitting, ladders_for
+from sparsenmf.analysis.groups.partitions import Partitions, with_own_groups
+from sparsenmf.analysis.groups.positions import Ladder
+from sparsenmf.analysis.prepare.stage import Preparing
+from sparsenmf.analysis.settings.dataset import Settings
+from sparsenmf.analysis.shards.shelf import Shelf
 from sparsenmf.data.labelled import LabelledMatrix
-from sparsenmf.groups.design import ladder_fitting, ladders_for
-from sparsenmf.groups.partitions import Partitions, with_own_groups
-from sparsenmf.groups.positions import Ladder
-from sparsenmf.prepare.stage import Preparing
-from sparsenmf.report.tsv import write_tsv
-from sparsenmf.settings.dataset import Settings
-from sparsenmf.shards.shelf import Shelf
+from sparsenmf.experiments.report.tsv import write_tsv
 
 SEEDS = range(1)
 
@@ -41,7 +41,7 @@ class Change:
 
     @property
     def moves_positions(self) -> bool:
-        before_the_graph = ("prepare.", "groups.positions.", "groups.design.")
+        before_the_graph = ("prepare.", "analysis.groups.positions.", "analysis.groups.design.")
         return bool(self.keys) or any(name.startswith(before_the_graph) for name in self.patches)
 
 
@@ -70,21 +70,31 @@ def _all_pairs(ours: Any, theirs: Any, _: Any) -> np.ndarray:
 
 
 _NO_PRESET = {"preset": None, "negatives": "clip"}
-_UNSTABILISED = {"groups.positions.stabilised": _as_they_are}
-_BY_SQUARES = {"groups.design.ladder_fitting": lambda seed, most, _: ladder_fitting(seed, most)}
-_BATCHES = "prepare.batch_correction"
+_UNSTABILISED = {"analysis.groups.positions.stabilised": _as_they_are}
+_BY_SQUARES = {
+    "analysis.groups.design.ladder_fitting": lambda seed, most, _: ladder_fitting(seed, most)
+}
+_BATCHES = "analysis.prepare.batch_correction"
 CHANGES = {
-    "many ranks": Change(patches={"groups.positions.RANKS": [4]}),
-    "ranks above 12": Change(patches={"groups.positions.RANKS": [2, 3, 4, 6, 8, 12]}),
+    "many ranks": Change(patches={"analysis.groups.positions.RANKS": [4]}),
+    "ranks above 12": Change(patches={"analysis.groups.positions.RANKS": [2, 3, 4, 6, 8, 12]}),
     "the steps of kl": Change(lambda real: real.kind == "text", patches=_BY_SQUARES),
-    "√n neighbours": Change(patches={"groups.partitions.ceil": lambda _: 15}),
-    "many resolutions": Change(patches={"groups.partitions.RESOLUTIONS": [0.3]}),
-    "k-means from the merged communities": Change(patches={"groups.graph.merged": lambda _: {}}),
-    "k-means afresh": Change(patches={"groups.partitions.Partitions.at": _without_fresh_k_means}),
-    "rare types": Change(_are_cells, patches={"groups.graph._ISOLATED_FROM": 2}),
-    "their isolation": Change(_are_cells, patches={"groups.graph._ISOLATED_FROM": 0}),
-    "their largest share": Change(_are_cells, patches={"groups.graph.LARGEST_RARE_SHARE": 1}),
-    "their 10 neighbours": Change(_are_cells, patches={"groups.graph.FEWEST_OF_A_RARE_TYPE": 50}),
+    "√n neighbours": Change(patches={"analysis.groups.partitions.ceil": lambda _: 15}),
+    "many resolutions": Change(patches={"analysis.groups.partitions.RESOLUTIONS": [0.3]}),
+    "k-means from the merged communities": Change(
+        patches={"analysis.groups.graph.merged": lambda _: {}}
+    ),
+    "k-means afresh": Change(
+        patches={"analysis.groups.partitions.Partitions.at": _without_fresh_k_means}
+    ),
+    "rare types": Change(_are_cells, patches={"analysis.groups.graph._ISOLATED_FROM": 2}),
+    "their isolation": Change(_are_cells, patches={"analysis.groups.graph._ISOLATED_FROM": 0}),
+    "their largest share": Change(
+        _are_cells, patches={"analysis.groups.graph.LARGEST_RARE_SHARE": 1}
+    ),
+    "their 10 neighbours": Change(
+        _are_cells, patches={"analysis.groups.graph.FEWEST_OF_A_RARE_TYPE": 50}
+    ),
     "logarithms of cells": Change(_are_cells, {"log": False}, _UNSTABILISED),
     "max_deviations": Change(_are_cells, {"max_deviations": None}),
     "the preset": Change(_is_raw_bulk, _NO_PRESET),

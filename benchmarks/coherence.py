@@ -11,9 +11,9 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfTransformer
 from threadpoolctl import threadpool_limits
 
 from benchmarks.real import real_sets
-from sparsenmf.data.margins import occurrences
-from sparsenmf.report.tsv import write_tsv
-from sparsenmf.statistics.topics import LEADING_TERMS, npmi
+from sparsenmf.analysis.findings.topics import LEADING_TERMS, npmi
+from sparsenmf.data.matrices import occurrences
+from sparsenmf.experiments.report.tsv import write_tsv
 
 RANKS = {"classic3": 10, "newsgroups20": 20}
 

@@ -10,9 +10,9 @@ import pandas as pd
 from benchmarks.quality import FITS, Rows, chosen_sets, measured
 from benchmarks.real import RealSet
 from sparsenmf import Answer, InputError, project
-from sparsenmf.data import margins
+from sparsenmf.data import matrices
 from sparsenmf.data.labelled import LabelledMatrix, entries
-from sparsenmf.report.tsv import write_tsv
+from sparsenmf.experiments.report.tsv import write_tsv
 
 _FEWEST_SAMPLES = 36
 _MOST_SAMPLES = 1500  # on either side
@@ -34,9 +34,9 @@ def _shifted(real: RealSet, matrix: LabelledMatrix) -> LabelledMatrix:
     """Give each feature an offset of its own, as another platform does: sd 1.5 in log2 units."""
     offsets = np.random.default_rng(0).normal(0, 1.5, len(matrix.features))
     if real.values in ("logs", "ratios"):
-        return replace(matrix, values=margins.dense(matrix.values) + offsets[:, None])
-    values = margins.scaled(matrix.values, rows=2**offsets)
-    return replace(matrix, values=margins.with_entries(values, entries(values).round()))
+        return replace(matrix, values=matrices.dense(matrix.values) + offsets[:, None])
+    values = matrices.scaled(matrix.values, rows=2**offsets)
+    return replace(matrix, values=matrices.with_entries(values, entries(values).round()))
 
 
 def cohorts(real: RealSet) -> Rows:

@@ -25,16 +25,16 @@ from benchmarks.contenders import HERE, ONE_THREAD, PEERS_PYTHON
 from benchmarks.quality import OURS, Rows, chosen_sets, measured
 from benchmarks.real import RealSet
 from sparsenmf import factorize
-from sparsenmf.data import margins
+from sparsenmf.analysis.components.choice import overfit_for, usual_rank
+from sparsenmf.analysis.model.solution import Start, solve
+from sparsenmf.analysis.prepare.stage import Preparing
+from sparsenmf.analysis.settings.config import checked_settings
+from sparsenmf.analysis.settings.dataset import Settings
+from sparsenmf.analysis.shards.shelf import Shelf
+from sparsenmf.analysis.steps.prepared import Prepared
+from sparsenmf.data import matrices
 from sparsenmf.data.labelled import LabelledMatrix, numbered
-from sparsenmf.model.solution import Start, solve
-from sparsenmf.prepare.prepared import Prepared
-from sparsenmf.prepare.stage import Preparing
-from sparsenmf.rank.choice import overfit_for, usual_rank
-from sparsenmf.report.tsv import write_tsv
-from sparsenmf.settings.config import checked_settings
-from sparsenmf.settings.dataset import Settings
-from sparsenmf.shards.shelf import Shelf
+from sparsenmf.experiments.report.tsv import write_tsv
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.factors import unit_rows
 from sparsenmf.solvers.losses import FROBENIUS
@@ -95,7 +95,7 @@ def by_cnmf(values: Values) -> Found:
     """Run the package on the same values. It leaves k to its user, who follows the recipe."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        np.save(folder / "values.npy", margins.dense(values))
+        np.save(folder / "values.npy", matrices.dense(values))
         command = [PEERS_PYTHON, HERE / "components_peer.py", folder, *_cnmf_ranks(values)]
         subprocess.run(list(map(str, command)), env=ONE_THREAD, capture_output=True, check=True)
         found = np.load(folder / "found.npz")
@@ -104,8 +104,8 @@ def by_cnmf(values: Values) -> Found:
 
 
 def shares_of(values: Values, Wt: ndarray) -> ndarray:
-    H = FROBENIUS.refit(Matrix.of(values), Wt * margins.reciprocal(Wt.sum(axis=1))[:, None])
-    return H * margins.reciprocal(H.sum(axis=0))
+    H = FROBENIUS.refit(Matrix.of(values), Wt * matrices.reciprocal(Wt.sum(axis=1))[:, None])
+    return H * matrices.reciprocal(H.sum(axis=0))
 
 
 def agree(first: ndarray, second: ndarray) -> ndarray:

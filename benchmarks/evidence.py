@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from sparsenmf import analyze
+from sparsenmf.analysis.settings.presets import PRESETS
+from sparsenmf.analysis.settings.typed_keys import Preset
 from sparsenmf.data.planted import programs
-from sparsenmf.report.tsv import write_tsv
-from sparsenmf.settings.presets import PRESETS
-from sparsenmf.settings.typed_keys import Preset
+from sparsenmf.experiments.report.tsv import write_tsv
 
 FAMILIES = ("noise", "uneven depth", "gradient", "duplicates")
 SIZES = (12, 40, 400)

@@ -7,9 +7,9 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.quality import FITS, Rows, chosen_sets, measured
 from benchmarks.real import RealSet
-from sparsenmf.groups.evidence import comes_back, crossed
-from sparsenmf.model.projection import project
-from sparsenmf.report.tsv import write_tsv
+from sparsenmf.analysis.groups.evidence import comes_back, crossed
+from sparsenmf.analysis.model.projection import project
+from sparsenmf.experiments.report.tsv import write_tsv
 
 _SAMPLES = range(100, 4000)  # of the sets that are split
 

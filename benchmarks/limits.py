@@ -14,8 +14,8 @@ import numpy as np
 
 from benchmarks.speed import RANKS, workload
 from sparsenmf import consensus, factorize
-from sparsenmf.fits.fitting import restart
-from sparsenmf.settings.stages import Fitting
+from sparsenmf.analysis.settings.stages import Fitting
+from sparsenmf.experiments.fitting import restart
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.parallel import one_blas_thread
 from sparsenmf.solvers.registry import solver_class

@@ -12,9 +12,9 @@ from tqdm import tqdm
 from benchmarks import cases
 from benchmarks.contenders import HERE, ONE_THREAD, PEERS_PYTHON
 from sparsenmf import analyze, factorize
-from sparsenmf.fits.components import matching
-from sparsenmf.prepare.preparation import fitted_part
-from sparsenmf.report.tsv import write_tsv
+from sparsenmf.analysis.steps.preparation import fitted_part
+from sparsenmf.experiments.components import matching
+from sparsenmf.experiments.report.tsv import write_tsv
 from sparsenmf.solvers.factors import unit_rows
 
 

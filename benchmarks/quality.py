@@ -26,7 +26,7 @@ from benchmarks.real import RealSet, real_sets, set_aside
 from sparsenmf.data import storage
 from sparsenmf.data.atomic_files import read_json, write_text
 from sparsenmf.data.labelled import LabelledMatrix
-from sparsenmf.report.tsv import write_tsv
+from sparsenmf.experiments.report.tsv import write_tsv
 
 CACHE = Path("results/benchmarks/cache")
 FITS = CACHE / "fits"

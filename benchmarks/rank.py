@@ -12,7 +12,7 @@ from tqdm import tqdm
 from benchmarks import cases
 from benchmarks.signatures import COSMIC
 from sparsenmf import analyze
-from sparsenmf.report.tsv import write_tsv
+from sparsenmf.experiments.report.tsv import write_tsv
 
 CLEAR_FROM = 1.5  # the k-th singular value over the noise's first
 

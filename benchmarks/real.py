@@ -11,13 +11,13 @@ import pandas as pd
 from joblib import hash as digest
 
 from sparsenmf import read_matrix
-from sparsenmf.api.analyze import answer_for
-from sparsenmf.api.answer import Answer
+from sparsenmf.analysis.api.analyze import answer_for
+from sparsenmf.analysis.api.answer import Answer
+from sparsenmf.analysis.components.store import Store
+from sparsenmf.analysis.settings.config import checked_settings
+from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.data.labelled import LabelledMatrix
-from sparsenmf.fits.store import Store
 from sparsenmf.pipeline.code_digest import PACKAGE
-from sparsenmf.prepare.prepared import Prepared
-from sparsenmf.settings.config import checked_settings
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 

@@ -12,13 +12,13 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.real import RealSet, real_sets
-from sparsenmf.compare.design import Design
-from sparsenmf.compare.tables import run_table
-from sparsenmf.fits.store import Store
-from sparsenmf.prepare.stage import Preparing
-from sparsenmf.report.tsv import write_tsv
-from sparsenmf.settings.comparison import Comparison
-from sparsenmf.settings.config import checked_settings
+from sparsenmf.analysis.components.store import Store
+from sparsenmf.analysis.prepare.stage import Preparing
+from sparsenmf.analysis.settings.comparison import Comparison
+from sparsenmf.analysis.settings.config import checked_settings
+from sparsenmf.experiments.design import Design
+from sparsenmf.experiments.report.tsv import write_tsv
+from sparsenmf.experiments.tables import run_table
 from sparsenmf.solvers.parallel import usable_cores
 
 TABLE = Path(__file__).resolve().parents[1] / "docs/reproduction/replication.tsv"

@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.quality import FITS, Rows, chosen_sets, measured, rare_f1
 from benchmarks.real import RealSet
-from sparsenmf.report.tsv import write_tsv
+from sparsenmf.experiments.report.tsv import write_tsv
 
 SURVEYED = 2000
 IN_SHARDS = {"shards_from": SURVEYED, "survey_samples": SURVEYED}

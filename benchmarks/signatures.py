@@ -20,7 +20,7 @@ from scipy.optimize import linear_sum_assignment
 from benchmarks.contenders import HERE, ONE_THREAD
 from benchmarks.real import SHARED
 from sparsenmf import analyze, assign
-from sparsenmf.report.tsv import write_tsv
+from sparsenmf.experiments.report.tsv import write_tsv
 from sparsenmf.solvers.factors import unit_rows
 from sparsenmf.solvers.seeds import sample_of
 

@@ -13,9 +13,9 @@ import pandas as pd
 from benchmarks import cases
 from benchmarks.contenders import Contender, lay_out
 from sparsenmf import factorize
-from sparsenmf.report import drawing
-from sparsenmf.report.palette import palette
-from sparsenmf.report.tsv import write_tsv
+from sparsenmf.experiments.report import drawing
+from sparsenmf.experiments.report.palette import palette
+from sparsenmf.experiments.report.tsv import write_tsv
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.seeds import generator
 from sparsenmf.solvers.starts import starting_factors

@@ -20,7 +20,7 @@ from sklearn.metrics import adjusted_rand_score
 from benchmarks.contenders import HERE, ONE_THREAD, PEERS_PYTHON
 from benchmarks.real import SHARED, RealSet, real_sets
 from benchmarks.signatures import SYNTHETIC, extraction_f1
-from sparsenmf.report.tsv import write_tsv
+from sparsenmf.experiments.report.tsv import write_tsv
 
 CELLS = ("pbmc_zheng_sorted", "kang_ifnb")
 RANKS = range(5, 11)  # cnmf has no search

@@ -11,17 +11,17 @@ import pandas as pd
 import pytest
 
 from sparsenmf import analyze
+from sparsenmf.analysis.components.choice import overfit_for, usual_rank
+from sparsenmf.analysis.components.store import Store
+from sparsenmf.analysis.findings import markers
+from sparsenmf.analysis.model.solution import Start, solve
+from sparsenmf.analysis.prepare.stage import Preparing
+from sparsenmf.analysis.read.sample_sheet import annotations
+from sparsenmf.analysis.settings.config import checked_settings
+from sparsenmf.analysis.shards.shelf import Shelf
 from sparsenmf.data.planted import example
-from sparsenmf.data.sample_sheet import annotations
-from sparsenmf.fits.factor_tables import factor_tables
-from sparsenmf.fits.store import Store
-from sparsenmf.model.solution import Start, solve
-from sparsenmf.prepare.stage import Preparing
-from sparsenmf.rank.choice import overfit_for, usual_rank
-from sparsenmf.settings.config import checked_settings
-from sparsenmf.shards.shelf import Shelf
+from sparsenmf.experiments.factor_tables import factor_tables
 from sparsenmf.solvers.parallel import same_bits_as_a_job
-from sparsenmf.statistics import markers
 
 ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent

@@ -9,11 +9,11 @@ from pkgutil import resolve_name
 from helpers import ROOT, execute
 
 from benchmarks.ablation import CHANGES
+from sparsenmf.analysis.settings.comparison import Comparison, ConsensusFigures
+from sparsenmf.analysis.settings.config import config_schema
+from sparsenmf.analysis.settings.dataset import Settings
+from sparsenmf.analysis.settings.presets import PRESETS
 from sparsenmf.pipeline.code_digest import PACKAGE, without_remarks
-from sparsenmf.settings.comparison import Comparison, ConsensusFigures
-from sparsenmf.settings.config import config_schema
-from sparsenmf.settings.dataset import Settings
-from sparsenmf.settings.presets import PRESETS
 from sparsenmf.solvers.registry import METHODS
 
 
@@ -24,7 +24,7 @@ def test_the_array_functions_are_light_to_import():
 
 
 def test_the_job_that_writes_a_report_loads_no_solver_and_no_figure():
-    statement = "import sys, sparsenmf.report.answer_folder; print(*sys.modules)"
+    statement = "import sys, sparsenmf.analysis.report.answer_folder; print(*sys.modules)"
     assert not {"matplotlib", "numba"} & set(execute(sys.executable, "-c", statement).split())
 
 

@@ -9,12 +9,12 @@ import pandas as pd
 from PIL import Image
 from statsmodels.stats.weightstats import DescrStatsW
 
+from sparsenmf.experiments.report.grid_tables import markdown_text, zeros_rule
+from sparsenmf.experiments.report.names import MEASURES, setting_title
+from sparsenmf.experiments.report.tsv import read_tsv
 from sparsenmf.papers.cells import cell_verdict
 from sparsenmf.papers.headline import headline
 from sparsenmf.papers.verdicts import as_printed
-from sparsenmf.report.grid_tables import markdown_text, zeros_rule
-from sparsenmf.report.names import MEASURES, setting_title
-from sparsenmf.report.tsv import read_tsv
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs/reproduction.md"

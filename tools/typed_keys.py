@@ -1,4 +1,4 @@
-"""Write src/sparsenmf/settings/typed_keys.py, from the keys' declarations: `make keys`.
+"""Write src/sparsenmf/analysis/settings/typed_keys.py, from the keys' declarations: `make keys`.
 
 An editor reads source and runs none, so it needs the keys written out.
 """
@@ -7,12 +7,12 @@ import re
 from dataclasses import fields
 from pathlib import Path
 
-from sparsenmf.api.assign import KEYS
-from sparsenmf.settings.cohorts import PROJECT_KEYS
-from sparsenmf.settings.dataset import Settings
-from sparsenmf.settings.keys import type_text
-from sparsenmf.settings.presets import PRESETS
-from sparsenmf.settings.stages import Reading
+from sparsenmf.analysis.api.assign import KEYS
+from sparsenmf.analysis.settings.cohorts import PROJECT_KEYS
+from sparsenmf.analysis.settings.dataset import Settings
+from sparsenmf.analysis.settings.keys import type_text
+from sparsenmf.analysis.settings.presets import PRESETS
+from sparsenmf.analysis.settings.stages import Reading
 
 START = f'''"""The keys' types, for editors and type checkers. `make keys` writes this file."""
 
@@ -48,4 +48,4 @@ def source() -> str:
 
 
 if __name__ == "__main__":
-    Path("src/sparsenmf/settings/typed_keys.py").write_text(source(), encoding="utf-8")
+    Path("src/sparsenmf/analysis/settings/typed_keys.py").write_text(source(), encoding="utf-8")

@@ -4,15 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sparsenmf.api.analyze import analyze
-    from sparsenmf.api.answer import Answer
-    from sparsenmf.api.assign import Assignment, assign
-    from sparsenmf.api.project import project
-    from sparsenmf.api.read_matrix import read_matrix
+    from sparsenmf.analysis.api.analyze import analyze
+    from sparsenmf.analysis.api.answer import Answer
+    from sparsenmf.analysis.api.assign import Assignment, assign
+    from sparsenmf.analysis.api.project import project
+    from sparsenmf.analysis.api.read_matrix import read_matrix
     from sparsenmf.data.planted import example
     from sparsenmf.errors import InputError
     from sparsenmf.estimator import SparseNMF
-    from sparsenmf.fits.consensus import consensus
+    from sparsenmf.experiments.consensus import consensus
     from sparsenmf.pareto.front import pareto_front
     from sparsenmf.solvers.loop import factorize
 
@@ -34,18 +34,18 @@ __all__ = [
 
 # Loaded on first use: every job of the workflow imports this package.
 _HOMES = {
-    "Answer": "api.answer",
-    "Assignment": "api.assign",
+    "Answer": "analysis.api.answer",
+    "Assignment": "analysis.api.assign",
     "InputError": "errors",
     "SparseNMF": "estimator",
-    "analyze": "api.analyze",
-    "assign": "api.assign",
-    "consensus": "fits.consensus",
+    "analyze": "analysis.api.analyze",
+    "assign": "analysis.api.assign",
+    "consensus": "experiments.consensus",
     "example": "data.planted",
     "factorize": "solvers.loop",
     "pareto_front": "pareto.front",
-    "project": "api.project",
-    "read_matrix": "api.read_matrix",
+    "project": "analysis.api.project",
+    "read_matrix": "analysis.api.read_matrix",
 }
 
 

@@ -13,14 +13,14 @@ from playwright.sync_api import expect
 from workflow_helpers import SOURCES, blocks_in, command, edited_workflow, pending, snakemake
 
 from sparsenmf import analyze
+from sparsenmf.analysis.components.store import ReadStore
+from sparsenmf.analysis.settings.config import load
 from sparsenmf.data.labelled import LabelledMatrix
-from sparsenmf.fits.store import ReadStore
+from sparsenmf.experiments.report.tsv import read_tsv
 from sparsenmf.papers import experiments
 from sparsenmf.papers.cells import cell_verdict
 from sparsenmf.papers.headline import headline
 from sparsenmf.papers.verdicts import as_printed
-from sparsenmf.report.tsv import read_tsv
-from sparsenmf.settings.config import load
 from tools.reproduction_page import PAGE, cell_text, page_text
 
 pytestmark = [pytest.mark.workflow, pytest.mark.xdist_group("reproduction")]

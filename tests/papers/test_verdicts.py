@@ -1,7 +1,7 @@
 import pytest
 
+from sparsenmf.experiments.report.grid_tables import latex_text, markdown_text
 from sparsenmf.papers.verdicts import judge_cases, judge_number
-from sparsenmf.report.grid_tables import latex_text, markdown_text
 
 
 @pytest.mark.parametrize(

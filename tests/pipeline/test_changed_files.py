@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from sparsenmf import InputError
-from sparsenmf.data import fingerprints
+from sparsenmf.analysis.read import fingerprints
 from sparsenmf.data.atomic_files import write_text
 from sparsenmf.data.file_record import Record
 from sparsenmf.pipeline.output_folder import Results, require_whole

@@ -111,7 +111,10 @@ def test_failed_jobs_say_why_and_keep_the_earlier_answer_until_it_is_remade(fini
 @pytest.mark.long
 def test_a_fault_of_ours_is_called_ours(fresh, tmp_path):
     edited = edited_workflow(
-        tmp_path, "src/sparsenmf/fits/resampling.py", "H * ~columns", "H * ~columns + [1, 2]"
+        tmp_path,
+        "src/sparsenmf/analysis/components/resampling.py",
+        "H * ~columns",
+        "H * ~columns + [1, 2]",
     )
     said = command_line(fresh, "run", "tiny.csv", *TINY_FLAGS, env=edited["env"], ok=False)
     assert "broadcast" in said and "a fault in sparsenmf" in said and "runs failed" not in said

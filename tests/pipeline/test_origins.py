@@ -17,8 +17,8 @@ from workflow_helpers import (
     snakemake,
 )
 
-from sparsenmf.data.fingerprints import stamp
-from sparsenmf.report.files import name_for
+from sparsenmf.analysis.read.fingerprints import stamp
+from sparsenmf.analysis.report.files import name_for
 
 pytestmark = pytest.mark.workflow
 

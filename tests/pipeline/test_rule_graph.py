@@ -169,12 +169,14 @@ def test_a_missing_fit_is_an_error(finished):
 
 def test_what_an_edit_of_the_code_reruns(finished, tmp_path):
     """A copy of the workflow stands for a new installation, whose files all have new dates."""
-    reader = "src/sparsenmf/data/readers/table.py"
+    reader = "src/sparsenmf/analysis/read/table.py"
     edited = edited_workflow(tmp_path, reader, "\n\ndef ", "\n\n# A remark.\ndef ")
     for path in tmp_path.glob("scripts/*.py"):
         os.utime(path)
     assert pending(finished, **edited) == {}
-    edited_workflow(tmp_path, "src/sparsenmf/report/wording.py", "\n\ndef ", "\n\nX = 1\ndef ")
+    edited_workflow(
+        tmp_path, "src/sparsenmf/analysis/report/wording.py", "\n\ndef ", "\n\nX = 1\ndef "
+    )
     assert pending(finished, **edited) == {"answer": 1, "dataset_report": 1}
     edited_workflow(tmp_path, reader, "# A remark.", "X = 1")
     assert "survey" in pending(finished, **edited)

@@ -24,8 +24,8 @@ from workflow_helpers import (
 )
 
 from sparsenmf import analyze
-from sparsenmf.settings.dataset import Settings
-from sparsenmf.settings.keys import File
+from sparsenmf.analysis.settings.dataset import Settings
+from sparsenmf.analysis.settings.keys import File
 
 pytestmark = pytest.mark.workflow
 

@@ -22,12 +22,12 @@ from helpers import ROOT, table
 from workflow_helpers import command_line, snakemake
 
 import sparsenmf
+from sparsenmf.analysis.model.projection import project
+from sparsenmf.analysis.model.saved_model import Model
+from sparsenmf.analysis.settings.config import load
 from sparsenmf.cli.arguments import parser
 from sparsenmf.cli.main import main
 from sparsenmf.data.labelled import unnamed
-from sparsenmf.model.projection import project
-from sparsenmf.model.saved_model import Model
-from sparsenmf.settings.config import load
 
 STORED = ROOT / "tests/release/stored"
 ANSWER = "out/results/datasets/counts"

@@ -13,10 +13,10 @@ from helpers import analysed, planted, shared, solved
 from scipy import sparse
 
 from sparsenmf import InputError, SparseNMF, consensus, factorize, read_matrix
+from sparsenmf.analysis.model.projection import project
+from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.data.labelled import unnamed
-from sparsenmf.fits.scores import purity
-from sparsenmf.model.projection import project
-from sparsenmf.model.saved_model import Model
+from sparsenmf.experiments.scores import purity
 from sparsenmf.solvers.registry import METHODS, solver_class
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore:.*converge")

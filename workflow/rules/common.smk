@@ -10,14 +10,15 @@ if (ROOT / "src").is_dir():
     sys.path.insert(0, str(ROOT / "src"))
 
 from sparsenmf.errors import InputError
-from sparsenmf.pipeline import blocks, closing, events, hosting, resources
+from sparsenmf.analysis.plan import blocks, resources
+from sparsenmf.pipeline import closing, events, hosting
 from sparsenmf.pipeline.code_digest import PACKAGE, code_digest
 from sparsenmf.pipeline.job import ERROR_MARK
 from sparsenmf.pipeline.output_folder import Results
-from sparsenmf.pipeline.plan import UNSHARED_STEPS, Plan, data_path, download_path, witness_path
-from sparsenmf.pipeline.user_files import UserFiles
-from sparsenmf.report import files
-from sparsenmf.settings.cohorts import COHORT_FILE_KEYS
+from sparsenmf.analysis.plan.plan import UNSHARED_STEPS, Plan, data_path, download_path, witness_path
+from sparsenmf.analysis.plan.user_files import UserFiles
+from sparsenmf.analysis.report import files
+from sparsenmf.analysis.settings.cohorts import COHORT_FILE_KEYS
 
 # For envs/environment.post-deploy.sh, which Snakemake copies away from its folder.
 os.environ.update(SPARSENMF_ROOT=str(ROOT), SPARSENMF_PARENT=str(PACKAGE.parent))
@@ -76,7 +77,7 @@ wildcard_constraints:
 
 def code(script, presents=True):
     """A param that changes with the code. An edit to the figures or the wording refits nothing."""
-    return lambda wildcards: code_digest(ROOT / "scripts" / f"{script}.py", presents)
+    return lambda wildcards: code_digest(next(ROOT.glob(f"scripts/*/{script}.py")), presents)
 
 
 def dataset_of(wildcards):
@@ -145,7 +146,7 @@ def answer_keys(*unread):
 def shown(path, caption, category, item=None):
     """An output that `snakemake --report` shows with its caption."""
     labels = {"item": item or Path(path).stem}
-    return report(path, f"../report/{caption}.rst", category, labels=labels)
+    return report(path, f"../../report/{caption}.rst", category, labels=labels)
 
 
 def figure(name, category):

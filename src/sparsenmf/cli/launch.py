@@ -5,13 +5,13 @@ from pathlib import Path
 
 import yaml
 
+from sparsenmf.analysis.settings.config import read_yaml, workflow_root
+from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.data.atomic_files import write_text
 from sparsenmf.errors import InputError
 from sparsenmf.pipeline.launch import run_snakemake
 from sparsenmf.pipeline.locks import only_run
 from sparsenmf.pipeline.output_folder import MARKER
-from sparsenmf.settings.config import read_yaml, workflow_root
-from sparsenmf.settings.keys import Plain
 
 
 def _profile_folder(profile: str) -> Path:

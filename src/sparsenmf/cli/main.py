@@ -10,21 +10,21 @@ from typing import Any
 
 import yaml
 
+from sparsenmf.analysis.plan.plan import Plan, data_path
+from sparsenmf.analysis.read import sources
+from sparsenmf.analysis.report.files import compared_parts, name_for
+from sparsenmf.analysis.settings.config import checked_settings, holds_names, load, merged
+from sparsenmf.analysis.settings.dataset import Settings
+from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.cli.arguments import parser
 from sparsenmf.cli.launch import launch
-from sparsenmf.data import sources
 from sparsenmf.data.atomic_files import require_present
 from sparsenmf.errors import InputError
 from sparsenmf.pipeline.closing import print_findings
+from sparsenmf.pipeline.config import refuse_repeated_keys
+from sparsenmf.pipeline.headline import headline_lines
 from sparsenmf.pipeline.job import USERS_TO_MEND, plain_words
 from sparsenmf.pipeline.output_folder import digests_in, make_room
-from sparsenmf.pipeline.plan import Plan, data_path
-from sparsenmf.report.files import compared_parts, name_for
-from sparsenmf.report.headline import headline_lines
-from sparsenmf.settings.config import checked_settings, holds_names, load, merged
-from sparsenmf.settings.dataset import Settings
-from sparsenmf.settings.keys import Plain
-from sparsenmf.settings.yaml_text import refuse_repeated_keys
 
 _FLAGS = ("preset", "labels", "ranks", "k", "front")
 
@@ -133,9 +133,9 @@ def _reproduce(arguments: Namespace) -> None:
 
 
 def _project(arguments: Namespace) -> None:
-    from sparsenmf.api.project import project
-    from sparsenmf.report.cohort_files import check_folder
-    from sparsenmf.report.tsv import tsv_text, write_tsv
+    from sparsenmf.analysis.api.project import project
+    from sparsenmf.analysis.report.cohort_files import check_folder
+    from sparsenmf.experiments.report.tsv import tsv_text, write_tsv
 
     if arguments.out and arguments.out.exists():
         raise InputError(f"{arguments.out} exists. Give --out a new file.")
@@ -156,8 +156,8 @@ def _project(arguments: Namespace) -> None:
 
 
 def _assign(arguments: Namespace) -> None:
-    from sparsenmf.api.assign import assign
-    from sparsenmf.report.assignment_files import check_folder
+    from sparsenmf.analysis.api.assign import assign
+    from sparsenmf.analysis.report.assignment_files import check_folder
 
     check_folder(arguments.out)
     keys = {"threads": arguments.cores} | _settings(arguments.set)

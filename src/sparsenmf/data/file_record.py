@@ -16,7 +16,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
-from sparsenmf.data.fingerprints import file_digest
+from sparsenmf.analysis.read.fingerprints import file_digest
 
 RECORD = ".sparsenmf-files-v1.jsonl"
 _DISPLACED = "displaced"

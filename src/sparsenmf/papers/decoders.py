@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from sparsenmf.analysis.read.named_mtx import check_names
+from sparsenmf.analysis.read.registry import read_file
+from sparsenmf.analysis.read.text import read_names
+from sparsenmf.analysis.settings.stages import Reading
 from sparsenmf.data.labelled import LabelledMatrix, numbered
-from sparsenmf.data.readers.named_mtx import check_names
-from sparsenmf.data.readers.registry import read_file
-from sparsenmf.data.readers.text import read_names
 from sparsenmf.errors import InputError
-from sparsenmf.settings.stages import Reading
 
 _CNS_CLASSES = {1: "medulloblastoma", 2: "malignant glioma", 3: "rhabdoid", 4: "normal"}
 _FACE_HEADER = b"P5\n92 112\n255\n"

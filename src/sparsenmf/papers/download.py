@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from sparsenmf.data import margins
+from sparsenmf.analysis.settings.keys import Plain
+from sparsenmf.data import matrices
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.errors import InputError
 from sparsenmf.papers import decoders
 from sparsenmf.papers.sources import Address, CondaPackage, Folder, Patience, Source, Wheel
-from sparsenmf.settings.keys import Plain
 
 log = logging.getLogger(__name__)
 
@@ -96,7 +96,7 @@ CATALOGUE = {
 def decoded_digest(matrix: LabelledMatrix) -> str:
     """Digest the values and labels alone, since sources differ in line ends and headers."""
     digest = hashlib.sha256(repr((matrix.values.shape, matrix.sample_columns["label"])).encode())
-    digest.update(np.ascontiguousarray(margins.dense(matrix.values), "<f8").tobytes())
+    digest.update(np.ascontiguousarray(matrices.dense(matrix.values), "<f8").tobytes())
     return digest.hexdigest()
 
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from sparsenmf.compare import design
-from sparsenmf.compare.design import FrontDesign
-from sparsenmf.fits.experiment import Experiment
-from sparsenmf.settings.comparison import Stopping
-from sparsenmf.settings.keys import Plain
-from sparsenmf.settings.stages import Fitting, Steps
+from sparsenmf.analysis.settings.comparison import Stopping
+from sparsenmf.analysis.settings.keys import Plain
+from sparsenmf.analysis.settings.stages import Fitting, Steps
+from sparsenmf.experiments import design
+from sparsenmf.experiments.design import FrontDesign
+from sparsenmf.experiments.experiment import Experiment
 
 Study = dict[str, list[Experiment]]  # by data set
 

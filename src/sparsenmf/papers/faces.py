@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from sparsenmf.compare.tables import option_and_value
+from sparsenmf.analysis.components.store import Store
 from sparsenmf.errors import InputError
-from sparsenmf.fits.experiment import Experiment
-from sparsenmf.fits.store import Store
+from sparsenmf.experiments.experiment import Experiment
+from sparsenmf.experiments.tables import option_and_value
 
 _VISIBLE = 0.1  # of an image's darkest pixel
 

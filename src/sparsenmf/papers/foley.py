@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from sparsenmf.compare.fronts import STANDARD_NMF, front_of, pictured
+from sparsenmf.experiments.fronts import STANDARD_NMF, front_of, pictured
 from sparsenmf.papers.verdicts import (
     Row,
     judge_cases,

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from sparsenmf.compare.fronts import STANDARD_NMF, front_of
-from sparsenmf.report import drawing, front_figures
-from sparsenmf.report.drawing import GREY
-from sparsenmf.report.names import front_title
-from sparsenmf.report.palette import palette
+from sparsenmf.experiments.fronts import STANDARD_NMF, front_of
+from sparsenmf.experiments.report import drawing, front_figures
+from sparsenmf.experiments.report.drawing import GREY
+from sparsenmf.experiments.report.names import front_title
+from sparsenmf.experiments.report.palette import palette
 
 
 @drawing.styled

@@ -6,6 +6,8 @@ from itertools import pairwise
 
 import pandas as pd
 
+from sparsenmf.analysis.settings.keys import Plain
+from sparsenmf.experiments.report.names import option_title
 from sparsenmf.papers.cells import cell_rows, published_table
 from sparsenmf.papers.verdicts import (
     NOT_RUN,
@@ -17,8 +19,6 @@ from sparsenmf.papers.verdicts import (
     not_tested,
     with_paper,
 )
-from sparsenmf.report.names import option_title
-from sparsenmf.settings.keys import Plain
 from sparsenmf.solvers.registry import METHODS
 
 _DATA = {"table1": "ALLAML", "table2": "CNS"}

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from sparsenmf.report import drawing
-from sparsenmf.report.drawing import BLUE, ORANGE
+from sparsenmf.experiments.report import drawing
+from sparsenmf.experiments.report.drawing import BLUE, ORANGE
 
 
 @drawing.styled

@@ -5,22 +5,22 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from sparsenmf.compare.fronts import Front, front_of
+from sparsenmf.analysis.components.store import ReadStore
+from sparsenmf.analysis.report.nouns import NOUNS
+from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.data.atomic_files import PathLike
 from sparsenmf.data.labelled import LabelledMatrix
-from sparsenmf.fits.store import ReadStore
+from sparsenmf.experiments.fronts import Front, front_of
+from sparsenmf.experiments.report.explorer import explorer_front
+from sparsenmf.experiments.report.names import front_title
+from sparsenmf.experiments.report.pages import write_page
+from sparsenmf.experiments.report.tsv import read_tsv
 from sparsenmf.papers import experiments
 from sparsenmf.papers.cells import judged_layout
 from sparsenmf.papers.download import CATALOGUE, decoded_digest
 from sparsenmf.papers.foley import TITLES
 from sparsenmf.papers.headline import headline
 from sparsenmf.papers.verdicts import VERDICTS
-from sparsenmf.report.explorer import explorer_front
-from sparsenmf.report.names import front_title
-from sparsenmf.report.nouns import NOUNS
-from sparsenmf.report.pages import write_page
-from sparsenmf.report.tsv import read_tsv
-from sparsenmf.settings.keys import Plain
 
 _PAPER_NAMES = {"kim_park": "Kim & Park", "foley": "Foley et al."}
 _CITATIONS = {

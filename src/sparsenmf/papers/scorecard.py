@@ -4,8 +4,8 @@ from dataclasses import asdict, replace
 
 import pandas as pd
 
+from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.papers.verdicts import Row
-from sparsenmf.settings.keys import Plain
 
 COLUMNS = [
     *("paper", "item", "published", "ours", "low", "high", "verdict", "note"),

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sparsenmf.data.atomic_files import read_json
 from sparsenmf.papers.headline import headline
-from sparsenmf.report.headline import headline_lines
+from sparsenmf.pipeline.headline import headline_lines
 
 
 def verdict_lines(scorecard: Path) -> list[str]:

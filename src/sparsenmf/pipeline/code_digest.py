@@ -28,7 +28,7 @@ def _content(path: Path) -> bytes:
 
 @cache
 def _package(presents: bool) -> bytes:
-    files = [*PACKAGE.glob("*.py"), *PACKAGE.glob("report/templates/*")]
+    files = [*PACKAGE.glob("*.py"), *PACKAGE.glob("**/templates/*")]
     for folder in (marker.parent for marker in PACKAGE.glob("*/__init__.py")):
         files += folder.rglob("*.py")
     kept = (f for f in files if presents or f.relative_to(PACKAGE).parts[0] not in _PRESENTING)

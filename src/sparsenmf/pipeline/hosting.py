@@ -10,10 +10,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from sparsenmf.analysis.settings.config import Config, config_schema, load
+from sparsenmf.analysis.settings.keys import Plain
+from sparsenmf.pipeline.config import refuse_repeated_keys, typed
 from sparsenmf.pipeline.output_folder import Results
-from sparsenmf.settings.config import Config, config_schema, load
-from sparsenmf.settings.keys import Plain
-from sparsenmf.settings.yaml_text import refuse_repeated_keys, typed
 
 _WRAPPERS = Path(".snakemake/interpreters")
 

@@ -11,10 +11,10 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
+from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.errors import InputError
 from sparsenmf.pipeline.output_folder import require_whole
 from sparsenmf.progress import told_to
-from sparsenmf.settings.keys import Plain
 
 ERROR_MARK = "sparsenmf: "
 STAGES_VARIABLE = "SPARSENMF_STAGES"  # a file in which jobs tell our own command their stages

@@ -1,0 +1,35 @@
+"""Write a data set's answer."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sparsenmf.analysis.components.overfit import Overfit
+from sparsenmf.analysis.components.store import ReadStore
+from sparsenmf.analysis.findings.result import conclude
+from sparsenmf.analysis.read.sample_sheet import load_annotations
+from sparsenmf.analysis.report.dataset_files import write_result
+from sparsenmf.analysis.report.tables import tabulated
+from sparsenmf.analysis.settings.stages import Answering, Fitting, Sheets, Survey
+from sparsenmf.analysis.shards.shelf import Shelf
+from sparsenmf.analysis.shards.tasks import Shards
+from sparsenmf.pipeline.job import located, run_all, running
+
+snakemake: Any
+
+with running(snakemake):
+    params = snakemake.params
+    fitting = Fitting(**params.fitting)
+    survey = Survey(**params.survey)
+    answering = Answering(**located(params.answering, snakemake))
+    inputs = snakemake.input
+    annotations = load_annotations(inputs.annotations)
+    store = ReadStore.of(inputs.data, inputs.fits, annotations, snakemake.threads, is_whole=True)
+    shelf = Shelf(earlier=[inputs.shards, *inputs.passes])
+    if shards := Shards.of(store.data, shelf, snakemake.threads, is_spread=bool(inputs.passes)):
+        shards = shards.annotated(annotations)
+    overfit = Overfit.load(inputs.overfit)
+    stages = fitting, survey, answering, Sheets(**params.sheets)
+    result = tabulated(conclude(store, shards, overfit, *stages, params.digest))
+    folder = Path(snakemake.output.summary).parent
+    write_result(folder, result, partial(run_all, cores=snakemake.threads))

@@ -1,0 +1,16 @@
+"""Prepare one share of a study's shards."""
+
+from typing import Any
+
+from sparsenmf.analysis.shards.shelf import Shelf
+from sparsenmf.analysis.shards.tasks import Shards
+from sparsenmf.analysis.steps.prepared import UNFITTED, Prepared
+from sparsenmf.pipeline.job import running, share_of
+
+snakemake: Any
+
+with running(snakemake):
+    shelf = Shelf(snakemake.output[0], [snakemake.input.shards, *snakemake.input.passes])
+    data = Prepared.load(snakemake.input.data, without=["values", *UNFITTED])
+    if shards := Shards.of(data, shelf):
+        shards.write_prepared(share_of(snakemake))

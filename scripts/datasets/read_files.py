@@ -1,0 +1,19 @@
+"""Read one share of a study's files into shards."""
+
+from typing import Any
+
+from sparsenmf.analysis.read import sources
+from sparsenmf.analysis.read.listing import listing
+from sparsenmf.analysis.settings.stages import Reading
+from sparsenmf.analysis.shards.shelf import Shelf
+from sparsenmf.analysis.shards.stored_files import Files
+from sparsenmf.pipeline.job import located, running, share_of
+
+snakemake: Any
+
+with running(snakemake):
+    keys = located(snakemake.params.settings, snakemake)
+    reading = Reading(**keys["reading"])
+    files = Files(Shelf(snakemake.output[0]), reading, keys["duplicates"], keys["shards_from"])
+    listed = listing(keys["matrix"], reading)
+    files.read(listed.paths if listed else sources.expanded(keys["matrix"]), share_of(snakemake))

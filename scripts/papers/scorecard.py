@@ -1,0 +1,29 @@
+"""Judge the papers' results."""
+
+from pathlib import Path
+from typing import Any
+
+from sparsenmf.analysis.settings.config import read_yaml
+from sparsenmf.analysis.steps.prepared import Prepared
+from sparsenmf.experiments.report.tsv import read_tsv, write_tsv
+from sparsenmf.papers import foley, kim_park
+from sparsenmf.papers.scorecard import scorecard
+from sparsenmf.papers.verdicts import judged
+from sparsenmf.pipeline.job import running
+
+snakemake: Any
+
+with running(snakemake):
+    files = dict(snakemake.input.items())
+    published = {Path(path).stem: read_yaml(Path(path)) for path in files.pop("published")}
+    tables = {name: read_tsv(path) for name, path in files.items() if path.endswith(".tsv")}
+    rows = {}
+    if "table1" in tables:
+        evidence = kim_park.Evidence.of(tables, published["kim_park"])
+        rows["kim_park"] = judged(kim_park.CLAIMS, evidence)
+    if "bbcsport" in tables:
+        ranks = snakemake.params.ranks
+        shapes = {name: Prepared.load(files[f"{name}_data"]).values.shape for name in ranks}
+        rows["foley"] = foley.claims(foley.Evidence({name: tables[name] for name in ranks}, ranks))
+        rows["foley"] += foley.sizes(shapes, published["foley"])
+    write_tsv(snakemake.output[0], scorecard(rows, published["causes"]))

@@ -1,0 +1,37 @@
+"""The experiments of the survey that a user may ask for. This is light to import."""
+
+from dataclasses import replace
+
+from sparsenmf.analysis.settings.stages import Fitting, Survey, rank_list
+from sparsenmf.experiments.experiment import Experiment, largest_rank
+
+RESTARTS = 5
+RESAMPLES = 10
+_RANKS = range(2, 9)
+
+
+def surveyed_ranks(survey: Survey, shape: tuple[int, int] | None = None) -> list[int]:
+    """Return the ranks that are surveyed whatever the answer is. By default there are none."""
+    if survey.ranks is not None:
+        return rank_list(survey.ranks)
+    usual = [k for k in _RANKS if shape is None or k <= largest_rank(shape)]
+    return usual if survey.is_asked_for else []
+
+
+def _loose(fitting: Fitting, survey: Survey, times: int) -> Fitting:
+    """Loosen the tolerance, since too high a rank converges slowly."""
+    return replace(fitting, tol=max(times * fitting.tol, survey.survey_tol or 0))
+
+
+def resamples_at(k: int, fitting: Fitting, survey: Survey) -> Experiment:
+    """Return the experiment that holds data out at rank k."""
+    return Experiment(_loose(fitting, survey, 10), k, survey.resamples or RESAMPLES, "resamples")
+
+
+def experiments_at(k: int, fitting: Fitting, survey: Survey) -> list[Experiment]:
+    """Return the resamples and the restarts at rank k."""
+    restarts = survey.restarts or RESTARTS
+    return [
+        resamples_at(k, fitting, survey),
+        Experiment(_loose(fitting, survey, 1), k, restarts, "rough_restarts"),
+    ]

@@ -1,0 +1,87 @@
+"""Rough fits with too many components, to all the samples and to six parts, and their merging."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.analysis.components.agreement import agreement, nearest_larger
+from sparsenmf.analysis.components.resampling import unseen_by_parts
+from sparsenmf.analysis.settings.stages import Fitting
+from sparsenmf.data.matrices import reciprocal
+from sparsenmf.data.storage import Stored
+from sparsenmf.experiments.fitting import fit_once, lifted
+from sparsenmf.solvers.arrays import Values
+from sparsenmf.solvers.matrix import Matrix
+from sparsenmf.solvers.parallel import in_order
+from sparsenmf.solvers.registry import solver_class
+
+
+def _scored(A: Matrix, Wt: ndarray, method: str) -> tuple[ndarray, ndarray]:
+    """Return Wᵀ with each row weighed by its total score, and the samples' shares."""
+    Wt = Wt * reciprocal(Wt.sum(axis=1, dtype=float))[:, None]
+    H = solver_class(method).loss.refit(A, Wt, rough=True).astype(float)
+    return Wt * H.sum(axis=1, keepdims=True), H * reciprocal(H.sum(axis=0))
+
+
+@dataclass(frozen=True)
+class Overfit(Stored):
+    """The fits by `hals` or `kl`, and the order in which the whole fit's components merge.
+
+    `sets[k - 1, :k]` adds up the rows of `Wt` into k components, and `agreements[k - 1, :k]` judges
+    those by the shares `of_parts`. `errors` are those of `held_out_errors`.
+    """
+
+    FORMAT = "overfit"
+
+    method: str
+    errors: ndarray
+    Wt: ndarray
+    of_parts: ndarray
+    is_unseen: ndarray
+    sets: ndarray
+    agreements: ndarray
+
+    @classmethod
+    def fit(
+        cls, values: Values, rank: int, method: str, seed: int, errors: ndarray, threads: int
+    ) -> Self:
+        """Make the fits, and merge the least agreeing component into its nearest, down to one."""
+        A = Matrix.quickest(values)
+        is_unseen = unseen_by_parts(A.shape[1], seed)
+        seen = [slice(None), *~is_unseen.reshape(-1, A.shape[1])]
+
+        def fit_one(number: int) -> tuple[ndarray, ndarray]:
+            part = Matrix.of(A.values[:, seen[number]])
+            k = min(rank, *part.shape)
+            fit, _ = fit_once(part, Fitting("hals", tol=1e-4, seed=seed), k, number, init="nndsvd")
+            if method == "kl":
+                fit, _ = fit_once(part, Fitting("kl", tol=1e-5), k, init=lifted(fit))
+            return _scored(A, np.pad(fit.W.T, [(0, rank - k), (0, 0)]), method)
+
+        (Wt, shares), *parts = in_order(fit_one, range(len(seen)), threads)
+        of_parts = np.reshape([each for _, each in parts], (*is_unseen.shape[:2], rank, -1))
+        sets, agreements = np.zeros((rank, rank, rank), bool), np.zeros((rank, rank))
+        members = np.eye(rank, dtype=bool)
+        for k in range(rank, 0, -1):
+            sets[k - 1, :k] = members
+            agreements[k - 1, :k] = agreement(members @ shares, of_parts, is_unseen)
+            worst = agreements[k - 1, :k].argmin()
+            members[nearest_larger(members @ shares)[worst]] |= members[worst]
+            members = np.delete(members, worst, axis=0)
+        return cls(method, errors, Wt, of_parts, is_unseen, sets, agreements)
+
+    @property
+    def rank(self) -> int:
+        """The number of components that the merging starts from."""
+        return len(self.Wt)
+
+    def merged(self, k: int) -> tuple[ndarray, ndarray]:
+        """Return the Wᵀ of k merged components, and their agreement."""
+        return self.sets[k - 1, :k] @ self.Wt, self.agreements[k - 1, :k]
+
+    def agreement_of(self, values: Values, Wt: ndarray) -> ndarray:
+        """Return the agreement of any components. `values` are those that were fitted."""
+        _, shares = _scored(Matrix.of(values), Wt, self.method)
+        return agreement(shares, self.of_parts, self.is_unseen)

@@ -1,0 +1,107 @@
+"""Test how components, clusters and groups go with what is known about the samples."""
+
+import numpy as np
+import pandas as pd
+from numpy import ndarray
+from scipy import stats
+
+from sparsenmf.analysis.findings import donors as by_donor
+from sparsenmf.analysis.findings import independent_samples
+from sparsenmf.analysis.model.solution import Solution
+from sparsenmf.analysis.read.follow_up import censored_times
+from sparsenmf.analysis.settings.stages import DEPTH, EXCERPT, Sheets
+from sparsenmf.analysis.steps.prepared import Prepared
+
+_FEW_LEVELS = 6  # a column of numbers with no more levels than this holds codes
+_MEASURES = ["column", "kind", "r2", "p_value", "highest"]
+
+
+def _by_group(values: ndarray, codes: ndarray, names: pd.Index) -> tuple[float, str]:
+    """Return the adjusted R² between groups, and the highest group."""
+    means = np.bincount(codes, values) / np.bincount(codes)
+    within = ((values - means[codes]) ** 2).sum() / (len(values) - len(names))
+    return max(0.0, 1 - within / values.var(ddof=1)), names[means.argmax()]
+
+
+def _by_rank(values: ndarray, numbers: pd.Series) -> tuple[float, str]:
+    correlation = stats.spearmanr(values, numbers).statistic
+    return correlation**2, "high values" if correlation > 0 else "low values"
+
+
+def testable_columns(data: Prepared, sheets: Sheets, assigned: ndarray) -> dict[str, pd.Series]:
+    """Return the columns that can be tested, as numbers or text, for the samples that have one."""
+    untested = [EXCERPT, *censored_times(data.sample_columns, sheets.survival)]
+    untested += [sheets.survival["event"]] if sheets.survival else []
+    columns = {DEPTH: pd.Series(data.totals)[assigned]}
+    for name, cells in data.sample_columns.items():
+        text = pd.Series(cells)[lambda column: (column != "") & assigned]
+        numbers = pd.to_numeric(text, errors="coerce").astype(float)[np.isfinite]
+        coded = name in data.categorical or numbers.nunique() <= _FEW_LEVELS
+        is_numeric = not coded and len(numbers) > len(text) / 2
+        are_ids = text.is_unique or (text.nunique() > len(text) / 2 and name not in sheets.watched)
+        if name not in untested and (is_numeric or not are_ids):
+            columns[f"{name} in the sheet" if name == DEPTH else name] = (
+                numbers if is_numeric else text
+            )
+    return {name: each for name, each in columns.items() if len(each) > 2 and each.nunique() > 1}
+
+
+def _p_values(shares: pd.DataFrame, column: pd.Series, data: Prepared, sheets: Sheets) -> ndarray:
+    """Test with the donors as replicates, or else the samples. Cells alone get no p-value."""
+    if sheets.donor:
+        donors = pd.Series(data.sample_columns[sheets.donor])
+        column = column[donors[column.index] != ""]
+        return by_donor.of_column(shares, donors, column).results().p_value.to_numpy()
+    if sheets.single_cells:
+        return np.full(shares.shape[1], np.nan)
+    each_subject = shares.to_numpy().T
+    if pd.api.types.is_numeric_dtype(column):
+        numbers = column.to_numpy()
+        return np.array([independent_samples.by_numbers(each, numbers) for each in each_subject])
+    codes, _ = pd.factorize(column, sort=True)
+    return np.array([independent_samples.by_levels(each, codes) for each in each_subject])
+
+
+def _tested(
+    data: Prepared, subjects: dict[tuple[str, ...], ndarray], assigned: ndarray, sheets: Sheets
+) -> list[tuple[str | float, ...]]:
+    """Test each column against each subject. A row starts with the subject's key."""
+    rows = []
+    keys = list(subjects)
+    all_shares = pd.DataFrame(dict(enumerate(subjects.values())))
+    for name, column in testable_columns(data, sheets, assigned).items():
+        shares = all_shares.loc[column.index]
+        shares = shares.loc[:, shares.max() > shares.min()]
+        is_numeric = pd.api.types.is_numeric_dtype(column)
+        levels = pd.factorize(column, sort=True)
+        for place, p_value in zip(shares, _p_values(shares, column, data, sheets), strict=True):
+            values = shares[place].to_numpy()
+            r2, highest = _by_rank(values, column) if is_numeric else _by_group(values, *levels)
+            kind = "numeric" if is_numeric else "groups"
+            rows.append((*keys[place], name, kind, r2, p_value, highest))
+    return rows
+
+
+def with_fdr(table: pd.DataFrame) -> pd.DataFrame:
+    """Add Benjamini and Hochberg's false discovery rate, over all of the table's tests."""
+    p_values = table.p_value.astype(float).dropna()
+    return table.assign(fdr=pd.Series(stats.false_discovery_control(p_values), p_values.index))
+
+
+def of_components(data: Prepared, solution: Solution, sheets: Sheets) -> pd.DataFrame:
+    """Test each column against each component's share and each cluster's membership."""
+    subjects: dict[tuple[str, ...], ndarray] = {}
+    for q, (name, shares) in enumerate(zip(solution.model.names, solution.shares, strict=True)):
+        subjects[name, "component"] = shares
+        subjects[name, "cluster"] = 1.0 * (solution.clusters == q)
+    rows = _tested(data, subjects, solution.clusters >= 0, sheets)
+    return with_fdr(pd.DataFrame(rows, columns=["component", "of", *_MEASURES]))
+
+
+def of_groups(data: Prepared, groups: ndarray, sheets: Sheets) -> pd.DataFrame:
+    """Test each column against each group's membership."""
+    subjects: dict[tuple[str, ...], ndarray] = {
+        (f"G{group + 1}",): 1.0 * (groups == group) for group in range(groups.max() + 1)
+    }
+    rows = _tested(data, subjects, groups >= 0, sheets)
+    return with_fdr(pd.DataFrame(rows, columns=["group", *_MEASURES]))

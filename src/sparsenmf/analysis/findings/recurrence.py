@@ -1,0 +1,68 @@
+"""In how many donors a fit to that donor alone finds each component."""
+
+import numpy as np
+import pandas as pd
+from numpy import ndarray
+
+from sparsenmf.analysis.groups.design import ladder_fitting
+from sparsenmf.analysis.model.saved_model import Model
+from sparsenmf.analysis.steps.preparation import fitted_part
+from sparsenmf.analysis.steps.prepared import Prepared
+from sparsenmf.data import matrices
+from sparsenmf.data.labelled import entries
+from sparsenmf.experiments.fitting import fit_once
+from sparsenmf.solvers.arrays import Values
+from sparsenmf.solvers.factors import unit_rows
+from sparsenmf.solvers.matrix import Matrix
+from sparsenmf.solvers.seeds import sample_of
+
+FOUND_FROM = 0.5  # a correlation between two components' weights
+_FEWEST_SAMPLES = 50  # and twice the rank
+_MOST_SAMPLES = 1000
+_MOST_DONORS = 100
+
+
+def _each_donors_values(data: Prepared, donor: str, k: int, seed: int) -> list[Values]:
+    """Gather the fitted values of the largest donors' samples, in one pass over the data."""
+    donors = pd.Series(data.sample_columns[donor])
+    members = sorted(donors.groupby(donors.where(donors != "")).indices.values(), key=len)
+    members = [own for own in members[-_MOST_DONORS:] if len(own) >= max(_FEWEST_SAMPLES, 2 * k)]
+    chosen = [own[sample_of(len(own), _MOST_SAMPLES, seed)] for own in members]
+    parts: list[list[Values]] = [[] for _ in chosen]
+    for span, values in data.pieces() if chosen else ():
+        for own, places in zip(parts, chosen, strict=True):
+            inside = places[(span.start <= places) & (places < span.stop)]
+            if len(inside):
+                own.append(fitted_part(values[:, inside - span.start], data.feature_scale))
+    return list(map(matrices.side_by_side, parts))
+
+
+def _own_basis(values: Values, k: int, has_unit_variance: bool, seed: int) -> ndarray:
+    """Return Wᵀ of a rough fit that knows nothing of the pooled components."""
+    scale = (
+        matrices.reciprocal(matrices.deviations(values))
+        if has_unit_variance
+        else np.ones(values.shape[0])
+    )
+    A = Matrix.of(matrices.scaled(values, rows=scale))
+    fit, _ = fit_once(A, ladder_fitting(seed, _MOST_SAMPLES), k, init="nndsvd")
+    return fit.W.T / scale
+
+
+def recurrence(data: Prepared, model: Model, donor: str, seed: int) -> tuple[ndarray, int]:
+    """Return each component's number of donors, and the number of donors that were fitted."""
+    scale = matrices.reciprocal(
+        matrices.deviations(data.values)
+    )  # or the most abundant features decide
+
+    def centred(Wt: ndarray) -> ndarray:
+        return unit_rows(Wt * scale - (Wt * scale).mean(axis=1, keepdims=True))
+
+    pooled = centred(model.fitted_basis)
+    k = len(pooled)
+    counts = np.zeros(k, int)
+    of_each = _each_donors_values(data, donor, k, seed)
+    for values in (each for each in of_each if entries(each).any()):
+        own = centred(_own_basis(values, k, data.steps["unit_variance"], seed))
+        counts += (pooled @ own.T).max(axis=1) >= FOUND_FROM
+    return counts, len(of_each)

@@ -1,0 +1,170 @@
+"""The stage that turns the rough fits into the result at one rank."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from sparsenmf.analysis.components.choice import Recommendation, recommend, usual_rank
+from sparsenmf.analysis.components.overfit import Overfit
+from sparsenmf.analysis.components.store import Store
+from sparsenmf.analysis.components.survey import RankSummary, survey_ranks
+from sparsenmf.analysis.findings.flags import Flag
+from sparsenmf.analysis.groups.design import ladders_for
+from sparsenmf.analysis.groups.grouping import Grouping, find_groups
+from sparsenmf.analysis.model.first_cohort import FirstCohort
+from sparsenmf.analysis.model.saved_model import Model
+from sparsenmf.analysis.model.scoring import scored_study
+from sparsenmf.analysis.model.solution import Solution, Start, solve
+from sparsenmf.analysis.settings.stages import Answering, Fitting, Sheets, Survey
+from sparsenmf.analysis.settings.thresholds import STABLE_FROM
+from sparsenmf.analysis.shards.tasks import Shards
+from sparsenmf.analysis.steps import kinds
+from sparsenmf.analysis.steps.prepared import Prepared
+from sparsenmf.experiments.scores import is_one_sample
+from sparsenmf.progress import announce
+
+
+@dataclass(frozen=True)
+class Result:
+    """All that was found at one rank: the solution, the groups, and the evidence for both.
+
+    `overfit` has the fits that the recommendation is from. `ranks` is empty without a survey.
+    `found_groups` shows the recommended level, and `grouping` the one that `groups` asks for.
+    `report.tables.tabulated` fills in the fields from `tables` on. `names` has those that a
+    reference or a gene set gave to components and groups.
+    `warnings` are about what is shown, and `problems` has those of the survey's runs as well.
+    """
+
+    data: Prepared
+    fitting: Fitting
+    answering: Answering
+    sheets: Sheets
+    settings_digest: str
+    kind: kinds.Kind
+    recommendation: Recommendation
+    overfit: Overfit
+    ranks: dict[int, RankSummary]
+    solution: Solution
+    found_groups: Grouping
+    grouping: Grouping
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    flags: list[Flag] = field(default_factory=list)
+    names: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def k(self) -> int:
+        """The number of components."""
+        return len(self.solution.H)
+
+    @cached_property
+    def model(self) -> Model:
+        """The solution's model, with the groups and a summary of the samples added."""
+        model = self.solution.model
+        shown = self.grouping.shown
+        groups = np.array([level.surveyed for level in (shown, *self.grouping.others)])
+        first_cohort = FirstCohort.of(
+            self.data,
+            self.data.distinct(self.fitting),
+            model.W,
+            self.solution.H,
+            shown.groups,
+            shown.evidence.confidence,
+            self.kind,
+            self.sheets.single_cells,
+        )
+        return replace(
+            model,
+            atlas=self.grouping.atlas,
+            surveyed_groups=groups,
+            first_cohort=replace(first_cohort, names=self.names),
+        )
+
+    @property
+    def flagged(self) -> list[str]:
+        """The groups and components that may be artefacts."""
+        return list(dict.fromkeys(flag.owner for flag in self.flags))
+
+    @property
+    def depth_is_technical(self) -> bool:
+        """Whether a sample's total is incidental. A tumour's, a spectrum's or an image's is not."""
+        return self.kind in ("genes", "topics")
+
+    @property
+    def lead(self) -> str:
+        """What the report starts with: "groups" or "components"."""
+        return self.answering.subject or ("groups" if self.kind == "genes" else "components")
+
+    @property
+    def rank_evidence(self) -> str:
+        """The support for the recommended rank. The final fit can lose what the rough one had."""
+        advice = self.recommendation
+        if advice.dimensions == 1:
+            return "none"
+        solution = self.solution
+        is_doubtful = solution.stability.min() < STABLE_FROM or is_one_sample(solution.H).any()
+        if advice.grounds != "agreement" or (self.k == advice.k and is_doubtful):
+            return "weak"
+        return "clear"
+
+    @property
+    def evidence(self) -> str:
+        """The evidence for the rank where components lead, and else, or in texts, for groups."""
+        is_about_texts = self.kind == "topics" and self.answering.subject is None
+        if self.lead == "components" and not is_about_texts:
+            return self.rank_evidence
+        if self.grouping.recommended.count == 1:
+            return "none"
+        return "clear" if self.grouping.recommended.evidence.is_clear else "weak"
+
+
+def conclude(
+    store: Store,
+    shards: Shards | None,
+    overfit: Overfit,
+    fitting: Fitting,
+    survey: Survey,
+    answering: Answering,
+    sheets: Sheets,
+    settings_digest: str,
+    earlier: Result | None = None,
+) -> Result:
+    """Solve at the answer's rank, and find the groups.
+
+    `earlier` is a result that differs only in `k` or `groups`, whose work is used again.
+    """
+    data = store.data
+    kind = kinds.kind_of(data, kinds.image_shape_of(data, answering.image_shape))
+    usual = usual_rank(overfit, survey)
+    k = answering.k or usual
+    if earlier and earlier.k == k:
+        data = earlier.data
+        solution = earlier.solution
+    else:
+        announce(f"Making the final fit, at k = {k}")
+        start = Start.of(data, overfit, k, fitting, answering, store.threads)
+        solution = solve(start, shards, fitting, answering)
+        if shards:
+            data, solution = scored_study(shards, data, solution)
+    recommendation = recommend(overfit, survey)
+    has_structure = recommendation.grounds not in ("no structure", "unstable")
+    ladders = ladders_for(fitting, survey, answering, data.steps["tfidf"])
+    found = earlier.found_groups if earlier else find_groups(store, shards, ladders, has_structure)
+    return Result(
+        data=data,
+        fitting=fitting,
+        answering=answering,
+        sheets=sheets,
+        settings_digest=settings_digest,
+        kind=kind,
+        recommendation=recommendation,
+        overfit=overfit,
+        ranks=survey_ranks(store, fitting, survey, [usual, k]),
+        solution=solution,
+        found_groups=found,
+        grouping=found.showing(answering.groups, data.source),
+    )

@@ -1,0 +1,212 @@
+"""The stage that finds a data set's groups at several levels, and recommends one level."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.analysis.components.store import Store
+from sparsenmf.analysis.groups.design import Ladders
+from sparsenmf.analysis.groups.evidence import Evidence
+from sparsenmf.analysis.groups.partitions import Partitions, Way, silhouette, with_own_groups
+from sparsenmf.analysis.groups.placement import Atlas, Neighbours
+from sparsenmf.analysis.groups.positions import seen_by_ladder, stabilised
+from sparsenmf.analysis.shards.tasks import Shards
+from sparsenmf.errors import InputError
+from sparsenmf.experiments.runs import Run
+from sparsenmf.experiments.scores import cluster_sizes
+from sparsenmf.progress import announce
+from sparsenmf.solvers.arrays import Values
+from sparsenmf.solvers.parallel import in_order
+
+_LEVELS = 6  # the counts up to this one are always tabled, and so many other levels are shown
+
+
+@dataclass(frozen=True)
+class Level:
+    """One number of groups. `groups` has every sample's, and `surveyed` the surveyed samples'."""
+
+    groups: ndarray
+    surveyed: ndarray
+    silhouette: float
+    evidence: Evidence
+
+    @property
+    def count(self) -> int:
+        """The number of groups."""
+        return int(self.surveyed.max()) + 1
+
+    @property
+    def is_supported(self) -> bool:
+        """Whether the groups lie apart, and replicate."""
+        return self.silhouette > 0 and self.evidence.replicates
+
+
+class Resample:
+    """The samples that one ladder saw, which are parted anew, and then vote for the others."""
+
+    def __init__(self, run: Run, seed: int) -> None:
+        self._is_seen = seen_by_ladder(len(run.H), seed, run.number)
+        seen, unseen = run.H[self._is_seen], run.H[~self._is_seen]
+        self._partitions = Partitions(seen, seed)
+        self._voters = Neighbours.of(unseen, seen) if len(unseen) else None
+
+    def groups(self, ways: list[Way], count: int, has_rare_types: bool) -> ndarray:
+        """Return every sample's group, made in the best of these ways."""
+        own = self._partitions.by(self._partitions.best_of(ways, count), count)
+        if has_rare_types:
+            own = with_own_groups(own, self._partitions.rare_types())
+        found = np.empty(len(self._is_seen), int)
+        found[self._is_seen] = own
+        if self._voters:
+            found[~self._is_seen] = self._voters.vote(own)
+        return found
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The maker of the level at any number of groups.
+
+    `values` are the surveyed samples', and `neighbours` places all the samples among those.
+    """
+
+    values: Values
+    partitions: Partitions
+    neighbours: Neighbours
+    resamples: list[Resample]
+    threads: int
+
+    def _judged(self, groups: ndarray, ways: list[Way], rare: list[ndarray]) -> Level:
+        count = groups.max() + 1
+        groups = with_own_groups(groups, rare)
+        resampled = in_order(
+            lambda each: each.groups(ways, count, bool(rare)), self.resamples, self.threads
+        )
+        sizes = cluster_sizes(self.neighbours.vote(groups), groups.max() + 1)
+        _, first_members = np.unique(groups, return_index=True)
+        by_size = np.argsort(np.lexsort((first_members, -sizes)))[groups].astype(np.int16)
+        return Level(
+            groups=self.neighbours.vote(by_size),
+            surveyed=by_size,
+            silhouette=silhouette(self.partitions.positions, by_size),
+            evidence=Evidence.of(self.values, by_size, resampled),
+        )
+
+    def at(self, count: int, rare: list[ndarray] | None = None) -> Level:
+        """Return the level with so many groups, and one more for each of the `rare` types."""
+        way = self.partitions.way_to(count)
+        again: Way = "k-means" if way == "k-means" else "merged"
+        return self._judged(self.partitions.by(way, count), [again], rare or [])
+
+    def best(self, rare: list[ndarray]) -> Level:
+        """Return the best communities, with a group for each of the `rare` types."""
+        way, count = self.partitions.best_way()
+        return self._judged(self.partitions.by(way, count), [way, "k-means"], rare)
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """The groups of a data set. `rare` has the surveyed members of each rare type.
+
+    `best_count` is that of the level whose groups lie furthest apart, supported or not.
+    """
+
+    levels: dict[int, Level]
+    recommended: Level
+    shown: Level
+    best_count: int
+    rare: list[ndarray]
+    atlas: Atlas
+    source: Levels
+
+    @property
+    def others(self) -> list[Level]:
+        """The best of the other supported levels, and the recommended one, coarsest first."""
+        supported = [each for each in self.levels.values() if each.is_supported]
+        best = sorted(supported, key=lambda each: -each.silhouette)[: _LEVELS - 1]
+        counts = {each.count for each in (*best, self.recommended)} - {self.shown.count, 1}
+        return [self.levels[count] for count in sorted(counts)]
+
+    @cached_property
+    def confidence(self) -> ndarray:
+        """For each sample, the share of resamples in which its voters keep the shown group."""
+        shown = self.shown
+        found = self.source.neighbours.confidence(shown.surveyed, shown.evidence.confidence)
+        return np.where(shown.groups >= 0, found, np.nan)
+
+    @property
+    def is_rare(self) -> ndarray:
+        """For each shown group, whether most of it is of a rare type."""
+        groups = self.shown.surveyed
+        of_rare_types = sum(cluster_sizes(groups[each], self.shown.count) for each in self.rare)
+        return of_rare_types > np.bincount(groups) / 2
+
+    def showing(self, count: int | None, name: str) -> "Grouping":
+        """Return this with so many groups shown, or the recommended ones. `name` is the data's."""
+        if count is None:
+            return self
+        if count > (most := self.source.partitions.most):
+            raise InputError(
+                f"{name}: only {most} of its samples differ from each other, so they cannot form "
+                f"{count} groups. Lower `groups`."
+            )
+        shown = self.levels.get(count) or self.source.at(count)
+        return replace(self, levels=self.levels | {shown.count: shown}, shown=shown)
+
+
+def surveyed_atlas(store: Store, ladders: Ladders) -> tuple[Atlas, Values]:
+    """Return the ladder of the distinct surveyed samples, and the values that it was fitted to."""
+    [run] = store.runs(replace(ladders, runs=1)).done
+    distinct = store.data.distinct_values(ladders.fitting)
+    values, features, statistics = stabilised(distinct, store.data.preparation.steps)
+    return Atlas(run.Wt, ladders.fitting.method, features, statistics, run.H), values
+
+
+def _nearest_supported(best: Level, levels: dict[int, Level]) -> Level:
+    """Return the supported level whose count is nearest to `best`'s by ratio, or else `best`.
+
+    Levels whose groups lie at least as far apart come first.
+    """
+    supported = [each for each in levels.values() if each.is_supported]
+    as_far_apart = [each for each in supported if each.silhouette >= best.silhouette]
+
+    def distance(level: Level) -> float:
+        return max(level.count / best.count, best.count / level.count)
+
+    return min(as_far_apart or supported, key=distance, default=best)
+
+
+def find_groups(
+    store: Store, shards: Shards | None, ladders: Ladders, has_structure: bool
+) -> Grouping:
+    """Find the groups of the surveyed samples, judge them, and place all the other samples.
+
+    Without `has_structure`, which is the verdict on the components, groups must replicate to count.
+    """
+    seed = ladders.fitting.seed
+    runs = store.runs(ladders).done
+    announce("Finding the groups")
+    atlas, values = surveyed_atlas(store, ladders)
+    if shards:
+        neighbours = Neighbours(**shards.end_to_end(atlas))
+    else:
+        neighbours = atlas.neighbours(store.data.values)
+    partitions = Partitions(atlas.surveyed, seed, store.threads)
+    resamples = in_order(partial(Resample, seed=seed), runs[1:], store.threads)
+    source = Levels(values, partitions, neighbours, resamples, store.threads)
+    rare = partitions.rare_types() if store.data.rare_kinds else []
+    best = source.best(rare)
+    recommended = best if has_structure or best.evidence.replicates else source.at(1)
+    counts = {*range(1, min(_LEVELS, partitions.most) + 1), *partitions.resolutions}
+    others = sorted(counts - {recommended.count}, reverse=True)  # the slowest first
+    found = in_order(replace(source, threads=1).at, others, store.threads)
+    by_count = dict(zip(others, found, strict=True)) | {recommended.count: recommended}
+    levels = dict(sorted(by_count.items()))
+    if recommended is best:
+        recommended = _nearest_supported(best, levels)
+    if rare and recommended is not best and recommended.count > 1:
+        with_rare = source.at(recommended.count, rare)
+        if with_rare.is_supported and with_rare.count != best.count:
+            recommended = levels[with_rare.count] = with_rare
+    return Grouping(levels, recommended, recommended, best.count, rare, atlas, source)

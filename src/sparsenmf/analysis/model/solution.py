@@ -1,0 +1,238 @@
+"""The factors at one rank, for every sample and feature, in the data's units."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.analysis.components.choice import reaching
+from sparsenmf.analysis.components.overfit import Overfit
+from sparsenmf.analysis.components.resampling import in_own_order
+from sparsenmf.analysis.model.confidence import confidence, refitted_bases, votes
+from sparsenmf.analysis.model.refining import Refining
+from sparsenmf.analysis.model.saved_model import Model
+from sparsenmf.analysis.read.feature_names import naming_columns
+from sparsenmf.analysis.read.fingerprints import ending
+from sparsenmf.analysis.settings.stages import REFINEMENTS, Answering, Fitting
+from sparsenmf.analysis.shards.tasks import Shards
+from sparsenmf.analysis.steps.preparation import fitted_part
+from sparsenmf.analysis.steps.prepared import Prepared
+from sparsenmf.data import matrices
+from sparsenmf.experiments.connectivity import DRAWN_SAMPLES, Connectivity, connectivity
+from sparsenmf.experiments.fitting import fit_once
+from sparsenmf.experiments.scores import cluster_sizes, cluster_weights
+from sparsenmf.solvers.factors import (
+    scale_to_unit_length,
+    scale_to_unit_sum,
+    unit_rows,
+)
+from sparsenmf.solvers.matrix import Matrix
+from sparsenmf.solvers.registry import method_named, solver_class
+from sparsenmf.solvers.scoring import Scorer
+
+_FLOOR = 0.01  # of the mean weight
+_ROUGH = 1e-5  # the tolerance of the fits that vote
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The factors at one rank, with each sample's cluster and how stable all of it is.
+
+    `origin` says which W the model holds.
+    `resampled_bases` has each resample's Wᵀ, matched to the model's, and `consensus` is that of
+    their clusters.
+    """
+
+    model: Model
+    H: ndarray
+    clusters: ndarray
+    confidence: ndarray
+    stability: ndarray
+    resampled_bases: ndarray
+    resample_scorer: Scorer
+    consensus: Connectivity
+    explained: float
+    origin: str
+    problems: list[str]
+
+    @cached_property
+    def shares(self) -> ndarray:
+        """Each sample's make-up, as shares of the components that sum to 1."""
+        return self.H * matrices.reciprocal(self.H.sum(axis=0))
+
+    @property
+    def sizes(self) -> ndarray:
+        """The number of samples in each cluster."""
+        return cluster_sizes(self.clusters, len(self.H))
+
+
+@dataclass(frozen=True)
+class _Basis:
+    """Wᵀ of the fitted features, and the settings that made it."""
+
+    Wt: ndarray
+    fitting: Fitting
+    origin: str
+    problems: list[str]
+
+    def scorer(self, A: Matrix) -> Scorer:
+        """Return the scorer that keeps the method's promises on A."""
+        return Scorer.calibrated(A, self.Wt, self.fitting.method, self.fitting.options)
+
+    def continued(self, A: Matrix, fitting: Fitting, what: str) -> "_Basis":
+        """Go on from this basis with these settings. `what` describes the new fit."""
+        H = np.array(self.scorer(A).scores(A, self.Wt, rough=True), float)
+        W = self.Wt.T * scale_to_unit_length(H)  # SNMF/PGD takes H's rows to have unit length
+        fit, run = fit_once(A, fitting, len(H), init=(W, H))
+        problems = (
+            []
+            if run.converged
+            else ["The final fit stopped at `max_iter` before it converged. Raise `max_iter`."]
+        )
+        origin = f"{what}. That started from {self.origin}"
+        return _Basis(fit.W.T, fitting, origin, self.problems + problems)
+
+
+def _final_basis(
+    data: Prepared, A: Matrix, overfit: Overfit, k: int, fitting: Fitting, answering: Answering
+) -> _Basis:
+    # Multiplicative updates cannot raise a zero, and no method can use a component of zeros.
+    Wt = unit_rows(overfit.merged(k)[0])
+    Wt = unit_rows(Wt + _FLOOR * Wt.mean())
+    merged = _Basis(Wt, Fitting(overfit.method), "the merged components", [])
+    samples = "all the samples" if data.places is None else "the surveyed samples"
+    basis = merged.continued(A, fitting, f"a fit to {samples}")
+    if method := answering.final_method:
+        basis = basis.continued(
+            A, replace(fitting, method=method, options={}), f"a fit by `{method}`"
+        )
+    if nonzero := answering.nonzero:
+        method = "budget_kl" if method_named(basis.fitting.method).loss == "kl" else "budget"
+        budget = replace(fitting, method=method, options={"nonzero": nonzero}, stop="tolerance")
+        basis = basis.continued(A, budget, f"a fit with at most {nonzero:.0%} of H non-zero")
+    return basis
+
+
+def _for_all_features(data: Prepared, basis: _Basis, H: ndarray) -> ndarray:
+    """Undo the features' scaling, and regress those that were not fitted on H."""
+    fitted = data.feature_scale > 0
+    if fitted.all():
+        return basis.Wt / data.feature_scale
+    solver = solver_class(basis.fitting.method)
+    whole = solver.extend(Matrix.of(data.all_values), H, basis.fitting.options)
+    whole[:, fitted] = basis.Wt / data.feature_scale[fitted]
+    return whole
+
+
+@dataclass(frozen=True)
+class Start:
+    """The fit to the samples in memory, which is final unless shards refine it.
+
+    `refining` is the first task for the shards, and holds W for every feature.
+    """
+
+    data: Prepared
+    A: Matrix
+    basis: _Basis
+    H: ndarray
+    refining: Refining
+    overfit: Overfit
+
+    @classmethod
+    def of(
+        cls,
+        data: Prepared,
+        overfit: Overfit,
+        k: int,
+        fitting: Fitting,
+        answering: Answering,
+        threads: int = 1,
+    ) -> Self:
+        """Merge the rough fit down to k components, and continue from there."""
+        overfit = reaching(k, overfit, data, fitting, threads)
+        A = Matrix.of(data.values, threads)
+        basis = _final_basis(data, A, overfit, k, fitting, answering)
+        scorer = basis.scorer(A)
+        H = scorer.scores(A, basis.Wt)
+        whole = np.ascontiguousarray(_for_all_features(data, basis, H))
+        refining = Refining(whole, scorer.method, scorer.state, H.sum(axis=1))
+        return cls(data, A, basis, H, refining, overfit)
+
+    @property
+    def can_be_refined(self) -> bool:
+        """Whether shards may refine W, which would undo a penalty or a constraint on it."""
+        return not solver_class(self.refining.method).shapes_basis
+
+
+def solve(start: Start, shards: Shards | None, fitting: Fitting, answering: Answering) -> Solution:
+    """Finish the fit, and give it as a model. With `shards`, only W comes from all the samples."""
+    data = start.data
+    A = start.A
+    basis = start.basis
+    H = start.H
+    found = start.refining
+    scorer = found.scorer
+    if shards and start.can_be_refined:
+        found = found.after(REFINEMENTS, shards)
+        Wt = np.ascontiguousarray(fitted_part(found.Wt.T, data.feature_scale).T)
+        passes = f"{REFINEMENTS} passes over all the samples"
+        basis = replace(basis, Wt=Wt, origin=f"{passes}. They started from {basis.origin}")
+        scorer = basis.scorer(A)
+        H = scorer.scores(A, Wt)
+    explained = 1 - A.squared_error(np.ascontiguousarray(basis.Wt, A.dtype), H) / A.squared_norm
+
+    whole = found.Wt
+    sums = scale_to_unit_sum(whole)
+    H = H * sums[:, None]
+    order = np.argsort(-found.totals * sums, kind="stable")
+    whole = whole[order]
+    H = H[order]
+    # Unit sums are those of W.tsv; unit lengths are those of the features as they were fitted.
+    scaled = whole
+    if fitting.cluster_scaling != "sum":
+        scaled = fitted_part(whole.T, data.feature_scale).T
+    model = Model(
+        features=data.features,
+        W=whole.T,
+        feature_scale=data.feature_scale,
+        method=scorer.method,
+        scoring=scorer.reordered(order).state,
+        cluster_weights=cluster_weights(scaled, H, fitting.cluster_scaling),
+        steps=data.steps,
+        statistics=data.statistics,
+        reading=data.reading,
+        ending=ending(Path(data.source)),
+        adjust=data.adjust,
+        batch_names=data.batch_names,
+        batch_factors=data.batch_factors,
+        batch_reference=data.batch_reference,
+        feature_columns=naming_columns(data),
+    ).without_private_parts()
+    clusters = model.clusters(H)
+    fitted = model.fitted_basis
+    overfit = start.overfit
+    distinct = in_own_order(data.distinct_values(fitting))
+    rough = Fitting(overfit.method, tol=_ROUGH)
+    bases = refitted_bases(distinct, fitted, rough, overfit.is_unseen, A.threads)
+    # The parts' components suit no other loss than that of `method`.
+    scorer = model.scorer
+    if answering.final_method or model.method == "budget_kl":
+        scorer = Scorer.calibrated(A, fitted, fitting.method, fitting.options)
+    cast = votes(A, model.cluster_weights, bases, scorer)
+    of_surveyed = cast[:, data.surveyed(fitting)] if data.places is None else cast
+    return Solution(
+        model=model,
+        H=H / data.sample_scale,
+        clusters=clusters,
+        confidence=confidence(clusters, cast),
+        resampled_bases=bases,
+        resample_scorer=scorer,
+        consensus=connectivity(of_surveyed, fitting.seed, DRAWN_SAMPLES),
+        stability=overfit.agreement_of(distinct, fitted),
+        explained=explained,
+        origin=basis.origin,
+        problems=basis.problems,
+    )

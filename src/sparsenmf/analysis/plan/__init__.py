@@ -1,0 +1,1 @@
+"""The jobs of a user's data set. This is light to import."""

@@ -1,0 +1,76 @@
+"""Turn whatever `analyze` is given into a matrix with names that shares no memory with it."""
+
+import os
+from copy import deepcopy
+from typing import Any, Protocol, TypeAlias, TypeGuard
+
+import numpy as np
+from scipy import sparse
+
+from sparsenmf.analysis.read.arrays import from_images
+from sparsenmf.analysis.read.hdf5 import layer_in_memory
+from sparsenmf.analysis.read.registry import FEATURES_IN_ROWS, SAMPLES_IN_ROWS, oriented, read_file
+from sparsenmf.analysis.read.sources import Given
+from sparsenmf.analysis.settings.stages import Reading
+from sparsenmf.data.labelled import LabelledMatrix, unnamed
+from sparsenmf.errors import InputError
+from sparsenmf.solvers.arrays import MatrixLike, Values, is_sparse
+
+
+class _HasCells(Protocol):
+    """An AnnData, whose library is slow to import."""
+
+    @property
+    def obs_names(self) -> object:
+        """The names of the cells."""
+
+
+Data: TypeAlias = Given | MatrixLike | _HasCells
+
+
+def _numbers(values: Any) -> Values:
+    if is_sparse(values):
+        return sparse.csc_array(values, copy=True)
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("its values are complex")
+        numbers: np.ndarray = np.array(np.ma.asarray(values, float).filled(np.nan))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the data must be a path, an AnnData or a matrix: {error}.") from None
+    if numbers.ndim != 2:
+        raise InputError(f"the data must have 2 dimensions; it has {numbers.ndim}.")
+    return numbers
+
+
+def _as_stored(data: Any, reading: Reading) -> LabelledMatrix:
+    if hasattr(data, "obs_names"):
+        return layer_in_memory(data, reading).labelled()
+    if hasattr(data, "columns"):
+        from sparsenmf.analysis.read.frames import from_frame
+
+        return from_frame(data, reading)
+    if isinstance(data, np.ndarray) and data.ndim == 3:
+        return from_images(data)
+    return unnamed(_numbers(data))
+
+
+def are_paths(data: object) -> TypeGuard[Given]:
+    """Return whether the data is a path, or a list of paths."""
+    listed = data if isinstance(data, list | tuple) else [data]
+    return all(isinstance(each, str | os.PathLike) for each in listed)
+
+
+def read(data: Data, reading: Reading) -> LabelledMatrix:
+    """Read a file, or copy an object in memory, as features × samples with names."""
+    if isinstance(data, str | os.PathLike):
+        return read_file(data, reading)
+    if isinstance(data, LabelledMatrix):
+        matrix = deepcopy(data)
+        return matrix.transposed() if reading.orientation == SAMPLES_IN_ROWS else matrix
+    source = f"the {type(data).__name__}"
+    try:
+        matrix = _as_stored(data, reading)
+        usual = SAMPLES_IN_ROWS if hasattr(data, "obs_names") else FEATURES_IN_ROWS
+        return oriented(matrix, usual, reading, source)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None

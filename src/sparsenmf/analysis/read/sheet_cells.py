@@ -1,0 +1,91 @@
+"""The cells of a sample sheet: its numbers in one form, and its classes checked for near twins."""
+
+from collections import Counter
+from itertools import chain
+
+import numpy as np
+
+from sparsenmf.analysis.read.numbers import guess_decimal, is_missing, is_number, parse_number
+from sparsenmf.data.labelled import Columns, examples, some_of
+from sparsenmf.errors import InputError
+
+_BLANKS = {"NA", "N/A", "NaN", "nan", "#N/A", "<NA>"}
+_YAML_TRUTHS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
+
+
+def holds_numbers(cells: list[str]) -> bool:
+    """Return whether most of the cells that are not missing are numbers."""
+    counts = Counter(cell for cell in cells if not is_missing(cell))
+    return sum(count for cell, count in counts.items() if is_number(cell)) > counts.total() / 2
+
+
+def _decimal(columns: Columns, name: str, separator: str) -> str:
+    """Find a column's decimal mark by its own numbers, or else by all of the sheet's."""
+    own = [(f'column "{name}"', cell) for cell in columns[name]]
+    try:
+        return guess_decimal(own, separator)
+    except InputError:
+        others = [("", cell) for cells in columns.values() for cell in cells]
+        return guess_decimal(own + others, separator)
+
+
+def _plain(cell: str, decimal: str) -> str:
+    """Write a number as Python reads it. Whole numbers may be ids, and stay as they are."""
+    if cell.isdecimal() or not is_number(cell) or (decimal == "." and is_number(cell, plain=True)):
+        return cell
+    try:
+        return f"{parse_number(cell, decimal):.15g}"
+    except ValueError:
+        raise InputError(
+            f'"{cell}" is not a number with the decimal mark "{decimal}". Correct it, or set '
+            "`decimal`."
+        ) from None
+
+
+def _twins(cells: list[str]) -> list[str]:
+    spellings: dict[str, list[str]] = {}
+    for cell in dict.fromkeys(cells):
+        spellings.setdefault(cell.casefold(), []).append(cell)
+    return [cell for same in spellings.values() if len(same) > 1 for cell in same]
+
+
+def _note(found: Columns, sentence: str) -> list[str]:
+    """Say one kind of thing once, for all the columns in which some cells were `found`."""
+    headings = [name for name, cells in found.items() if cells]
+    cells = list(dict.fromkeys(chain(*found.values())))
+    return [f"In {some_of(headings)}, {sentence}{examples(cells, 8)}"] if headings else []
+
+
+def tidied(columns: Columns, decimal: str | None, separator: str, notes: list[str]) -> Columns:
+    """Bring a sheet's numbers, gaps and spaces to one form."""
+    numeric = {name: cells for name, cells in columns.items() if holds_numbers(cells)}
+    words: Columns = {}
+    twins: Columns = {}
+    result = {}
+    for name, cells in columns.items():
+        if name in numeric:
+            mark = decimal or _decimal(numeric, name, separator)
+            cells = [_plain(cell, mark) for cell in cells]
+            words[name] = sorted(c for c in set(cells) if not is_number(c) and not is_missing(c))
+        else:
+            cells = [" ".join(cell.split()) for cell in cells]
+            twins[name] = _twins(cells)
+        result[name] = ["" if cell in _BLANKS else cell for cell in cells]
+    if with_na := [name for name in twins if "NA" in columns[name]]:
+        notes.append(f"In {some_of(with_na)}, NA counts as missing. If it is a class, rename it.")
+    notes += _note(words, "the words among the numbers count as missing.")
+    notes += _note(twins, "some values differ only in case, and count as different values.")
+    return result
+
+
+def _comparable(value: object) -> object:
+    text = str(value).strip()
+    return float(text) if is_number(text, plain=True) else text
+
+
+def is_among(cells: list[str], wanted: list[object]) -> np.ndarray:
+    """Return a mask of the cells that a config's values mean: 2 is "2.0", and true is "yes"."""
+    values = {_comparable(each) for each in wanted if not isinstance(each, bool)}
+    truths = {word for each in wanted if isinstance(each, bool) for word in _YAML_TRUTHS[each]}
+    meant = {cell for cell in set(cells) if _comparable(cell) in values or cell.lower() in truths}
+    return np.array([cell in meant for cell in cells], bool)

@@ -1,0 +1,163 @@
+"""A matrix from rows of cells, for delimited text and spreadsheets alike."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from sparsenmf.analysis.read import layout, mutation_lists, tool_tables
+from sparsenmf.analysis.read.fingerprints import sample_name
+from sparsenmf.analysis.read.grid import Grid, grid_of, read_sheet, trimmed
+from sparsenmf.analysis.read.numbers import guess_decimal, parse_numbers
+from sparsenmf.analysis.read.rows import Row
+from sparsenmf.analysis.read.sheet_cells import tidied
+from sparsenmf.analysis.read.totals import without_totals
+from sparsenmf.analysis.settings.stages import Reading
+from sparsenmf.data.labelled import Columns, LabelledMatrix, numbered, some_of
+from sparsenmf.data.limits import require_size
+from sparsenmf.errors import InputError
+from sparsenmf.solvers.arrays import Values
+
+_DATE = re.compile(r"\d{1,2}-(Mar|Sep|Oct|Dec|Feb)|\d{4}-\d\d-\d\d 00:00:00")
+
+
+def _decimal(body: list[Row], numeric: list[int], separator: str) -> str:
+    """Find the decimal mark. Beyond the first rows, only cells with a mark are looked at."""
+    marked = [row for row in body if "." in row.joined or "," in row.joined]
+    wanted = set(numeric)
+    cells = (
+        (row.line, cell)
+        for row in (*body[:20], *marked)
+        for place, cell in enumerate(row.cells)
+        if place in wanted and (row.line <= body[:20][-1].line or not cell.isdecimal())
+    )
+    return guess_decimal(cells, separator)
+
+
+def parse_body(grid: Grid, numeric: list[int], decimal: str | None, separator: str) -> np.ndarray:
+    """Parse the numeric columns of a table into an array."""
+    if not numeric:
+        raise InputError("no column holds numbers. Check the file, or set `separator`.")
+    require_size(len(grid.body), len(numeric))
+    decimal = decimal or _decimal(grid.body, numeric, separator)
+    names = [grid.headings[place] for place in numeric]
+    values = np.empty((len(grid.body), len(numeric)))
+    for place, row in enumerate(grid.body):
+        cells = row.cells
+        if len(cells) <= numeric[-1]:
+            raise InputError(
+                f"line {row.line} has {len(cells)} cells, but the table has {len(grid.headings)} "
+                "columns. Correct or remove that line, or set `separator`."
+            )
+        values[place] = parse_numbers([cells[each] for each in numeric], decimal, row.line, names)
+    return values
+
+
+def _notes(grid: Grid, matrix: LabelledMatrix, ids: list[int], has_names: bool) -> list[str]:
+    notes = []
+    lacking = ["column names"] * (not grid.has_header) + ["row names"] * (not has_names)
+    if lacking:
+        absent = " or ".join(lacking)
+        notes.append(
+            f"The file has no {absent}, so we numbered them (see `header` and `row_names`)."
+        )
+    if ids not in ([], [0]):
+        headings = some_of([grid.headings[place] for place in ids])
+        notes.append(f"The rows are named by {headings} (see `id_column`).")
+    if matrix.feature_columns:
+        notes.append(
+            "These columns are annotations, and were not fitted: "
+            f"{some_of(list(matrix.feature_columns), 12)}."
+        )
+    if dates := [name for name in matrix.features if _DATE.fullmatch(name)]:
+        notes.append(f"A spreadsheet may have turned gene names into dates: {some_of(dates)}.")
+    return notes
+
+
+def _of_samples(headers: Columns, grid: Grid, numeric: list[int]) -> Columns:
+    """Return what further header lines say of each column."""
+    width = len(grid.headings)
+    columns = {name: (cells + [""] * width)[:width] for name, cells in headers.items()}
+    return {name: [cells[place] for place in numeric] for name, cells in columns.items()}
+
+
+def matrix_of(
+    grid: Grid,
+    ids: list[int],
+    names: list[str] | None,
+    values_of: Callable[[list[int]], Values],
+    options: Reading,
+    sample: str,
+    headers: Columns,
+) -> LabelledMatrix:
+    """Part a file's or a DataFrame's columns into samples and annotations, and drop any totals.
+
+    `ids` and `names` are as `layout.ids_of` gives them, and `values_of` parses the given columns.
+    `sample` names the table if it holds only one. `headers` are further lines over the columns.
+    """
+    notes = []
+    apart = layout.annotation_columns(grid, ids, options)
+    taken = {*ids, *apart}
+    taken |= layout.blank_columns(grid, taken)
+    numeric = [place for place in range(len(grid.headings)) if place not in taken]
+    if options.layout is None:
+        tool_tables.refuse_other_layouts(grid, numeric, names)
+    samples = [grid.headings[place] for place in numeric]
+    if not grid.has_header:
+        samples = numbered("column", len(numeric))
+    measure = None if options.layout else tool_tables.one_measure(grid, numeric, options.layer)
+    if measure is not None:
+        numeric = [measure]
+        samples = [sample]
+        notes.append(
+            f'The file holds one sample, whose column "{grid.headings[measure]}" was read (see '
+            "`layer`)."
+        )
+
+    matrix = LabelledMatrix(
+        values=values_of(numeric),
+        features=names or numbered("row", grid.height),
+        samples=samples,
+        feature_columns={
+            grid.headings[p] or f"column{p + 1}": grid.column(p) for p in sorted(apart)
+        },
+        sample_columns=_of_samples(headers, grid, numeric),
+        notes=notes,
+        corner=grid.headings[ids[0]] if ids and grid.has_header else "",
+    )
+    notes += _notes(grid, matrix, ids, bool(names))
+    matrix = tool_tables.without_weights(tool_tables.without_summaries(matrix))
+    is_strict = options.annotations is None and options.orientation != "samples_in_rows"
+    return without_totals(matrix, is_strict) if matrix.features else matrix
+
+
+def read_table(path: Path, options: Reading) -> LabelledMatrix:
+    """Read a matrix from delimited text or a workbook, as it is stored."""
+    sheet = read_sheet(path, options)
+    notes = sheet.notes
+    if (start := mutation_lists.maf_start(sheet.rows)) is not None:
+        return mutation_lists.counted(sheet.rows[start:], notes)
+    titles, rows = trimmed(sheet, options.header)
+    if options.header is None:
+        rows = tool_tables.with_header(rows, sample_name(path))
+    has_header = layout.has_header(rows) if options.header is None else bool(options.header)
+    headers = {name: ["", *cells] for name, cells in tool_tables.series_columns(titles).items()}
+    if has_header:
+        is_named = not isinstance(options.header, bool | None)
+        rows, further = layout.further_headers(rows, is_named, notes)
+        headers |= {name: cells for name, cells in further.items() if len({*cells[1:]} - {""}) > 1}
+    grid = grid_of(rows, has_header, options, notes)
+    if grid.lacked_corner and options.short_header is None:
+        layout.check_corner(grid, rows[0].line)
+
+    def values_of(numeric: list[int]) -> np.ndarray:
+        return parse_body(grid, numeric, options.decimal, sheet.separator)
+
+    ids, names = layout.ids_of(grid, options)
+    matrix = matrix_of(grid, ids, names, values_of, options, sample_name(path), headers)
+    matrix.notes[:0] = notes
+    if options.orientation == "samples_in_rows":
+        described = matrix.feature_columns
+        matrix.feature_columns = tidied(described, options.decimal, sheet.separator, matrix.notes)
+    return matrix

@@ -1,0 +1,163 @@
+"""The report of a user's data set, from the files in its folder."""
+
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from sparsenmf.analysis.read import sources
+from sparsenmf.analysis.report import files, lookup, page_rows
+from sparsenmf.analysis.report.citations import cited_in
+from sparsenmf.analysis.report.comparison_text import experiments_named, rank_explained
+from sparsenmf.analysis.report.methods_text import methods_text
+from sparsenmf.analysis.report.nouns import NOUNS
+from sparsenmf.analysis.report.signature_tables import carriers, exposures_in, prevalence
+from sparsenmf.analysis.report.wording import number_of_groups
+from sparsenmf.analysis.settings import thresholds
+from sparsenmf.analysis.settings.dataset import Settings
+from sparsenmf.analysis.settings.keys import Plain
+from sparsenmf.analysis.settings.stages import DEPTH
+from sparsenmf.data.atomic_files import read_json
+from sparsenmf.data.labelled import without_examples
+from sparsenmf.experiments.design import Design
+from sparsenmf.experiments.report.grid_tables import compared_layout
+from sparsenmf.experiments.report.names import front_title, marked, titles, without_hidden_levels
+from sparsenmf.experiments.report.pages import write_page
+from sparsenmf.experiments.report.tsv import read_tsv
+from sparsenmf.pipeline.headline import further_warnings
+from sparsenmf.progress import announce
+from sparsenmf.solvers.registry import METHODS
+
+_MOST_COLUMNS = 15
+_LONGEST_HEADING = 16
+_ONLY_LINKED = (
+    "W",
+    "heatmap",
+    "consensus",
+    "clusters_by_rank",
+    "reference_W",
+    "reference_nearest",
+    "survival",
+)
+
+
+def _explained(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """Return the R² of each column for each `owner`: the groups, and then the components."""
+    of_groups = tables["group_associations"].rename(columns={"group": "owner"})
+    tests = tables["associations"].rename(columns={"component": "owner"})
+    parts = of_groups, tests[tests["of"] == "component"]
+    return pd.concat([part[["column", "owner", "r2"]].astype({"r2": float}) for part in parts])
+
+
+def _strongest(tests: pd.DataFrame) -> pd.DataFrame:
+    columns = tests.groupby("column").r2.max().nlargest(_MOST_COLUMNS).index
+    return tests[tests.column.isin(columns)]
+
+
+def _wide(
+    names: dict[str, str], table: pd.DataFrame, rows: list[str], columns: str, values: str
+) -> pd.DataFrame:
+    """Pivot a long table to a column for each component or group, and keep its order."""
+    wide = table.pivot_table(values, rows, columns, "first", sort=False).round(3)
+    return wide.set_axis(titles(wide, names, _LONGEST_HEADING), axis=1).reset_index()
+
+
+def _cohort(folder: Path) -> Plain:
+    """Return what the page says of another cohort, which has a page of its own."""
+    paths = (folder / f"{name}.tsv" for name in ("components", "group_profiles", "log_rank"))
+    found = {path.stem: read_tsv(path) for path in paths if path.exists()}
+    return found | read_json(folder / files.COHORT_SUMMARY)
+
+
+def _comparison(folder: Path, name: str, design: Design, summary: Plain) -> Plain:
+    return {
+        "folder": folder,
+        "experiments": experiments_named(design),
+        "rank": rank_explained(design, summary),
+        "layout": design.table
+        and compared_layout(read_tsv(folder / "table.tsv"), name, design.runs),
+        "consensus": {method: METHODS[method].title for method in design.consensus},
+        "fronts": {m: front_title(m) for m in (design.fronts.searches if design.fronts else ())},
+    }
+
+
+def _without_hidden(
+    tables: dict[str, pd.DataFrame], hidden: list[str], label_column: str | None
+) -> dict[str, pd.DataFrame]:
+    """Return the tables less every value of the columns that no key names."""
+    shares = tables["shares_by_column"]
+    sheet = tables["samples"]
+    tables = tables | {
+        "shares_by_column": shares[~shares.column.isin(hidden)],
+        "samples": sheet.drop(columns=sheet.columns[1:].intersection(hidden)),
+    }
+    if "donor_tests" in tables:
+        tables |= without_hidden_levels(tables, hidden)
+    if label_column in hidden:
+        tables["clusters"] = tables["clusters"].drop(columns="label")
+        del tables["confusion"], tables["group_confusion"]
+    return tables
+
+
+def _title(name: str, settings: Settings) -> str:
+    """Return the data set's name, or a better one where its files' names gave it."""
+    paths = sources.expanded(settings.entry.get("matrix", []))
+    if not paths or name != files.name_for(paths):
+        return name
+    if len(paths) > 1:  # the name is then a folder's, which may be private
+        return f"{paths[0].name} and {len(paths) - 1:,} more"
+    return paths[0].absolute().parent.name if name.lower() == "matrix" else name
+
+
+def write_report(folder: Path, name: str, settings: Settings, explored: list[Plain]) -> None:
+    """Write report.html. `explored` has the explorer's data for the front, if there is one."""
+    announce("Writing the report")
+    present = [table for table in files.TABLES if (folder / f"{table}.tsv").stat().st_size > 1]
+    tables = {
+        table: read_tsv(folder / f"{table}.tsv", as_text=table == "samples")
+        for table in present
+        if table not in _ONLY_LINKED
+    }
+    summary = read_json(folder / "summary.json")
+    summary["notes"] = list(map(without_examples, summary["notes"]))
+    tables = _without_hidden(tables, summary["hidden_columns"], summary["label_column"])
+    names = marked(summary["names"], summary["flags"])
+    known = exposures_in(tables)
+    design = Design.for_answer(settings.comparing, settings.fitting, summary)
+    described = {f"{table}.tsv": files.TABLES[table] for table in present} | files.OTHERS
+    if summary["kind"] != "genes":
+        del described["enrichment/"]
+    nouns = NOUNS[summary["nouns"]]
+    methods = methods_text(settings, summary, tables["rank_survey"], design)
+    rows = page_rows.group_rows(tables, names), page_rows.component_rows(tables)
+    explained = _explained(tables)
+    is_technical = explained.column.isin([DEPTH, *settings.sheets.watched])
+    write_page(
+        folder / "report.html",
+        "dataset.html",
+        title=_title(name, settings),
+        folder=folder,
+        settings=settings,
+        thresholds=thresholds,
+        summary=summary,
+        tables=tables,
+        n=nouns,
+        names=names,
+        warnings=further_warnings(summary),
+        group_rows=rows[0],
+        component_rows=rows[1],
+        why_these_groups=number_of_groups(tables["levels"], summary["recommended_groups"], nouns),
+        unlike_their_share=page_rows.unlike_their_largest_share(tables),
+        by_technique=explained[is_technical].replace({"column": {DEPTH: nouns.total}}),
+        by_sheet=explained[~is_technical],
+        lookup=lookup.of_dataset(tables, summary, rows, settings.answering.markers),
+        common=known and prevalence(carriers(known)),
+        cohorts={name: _cohort(folder / "cohorts" / name) for name in settings.validating.cohorts},
+        fronts=explored,
+        comparison=design and _comparison(folder / "compare", name, design, summary),
+        methods=methods,
+        works=cited_in(" ".join(methods)),
+        files={file: nouns.said(words) for file, words in described.items()},
+        strongest=_strongest,
+        wide=partial(_wide, names),
+    )

@@ -1,0 +1,146 @@
+"""The names of a data set's files. This is light to import."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+
+from sparsenmf.analysis.read.fingerprints import bare_name
+from sparsenmf.analysis.read.sources import Given, expanded
+from sparsenmf.analysis.settings.dataset import Settings
+from sparsenmf.experiments.design import Design
+
+# The descriptions get the reader's nouns from `Nouns.said`.
+TABLES = {
+    "groups": "each sample's group and confidence, and its group with other numbers of groups.",
+    "group_profiles": "each group's size, its mix of components, and how sure it is.",
+    "group_markers": "each group's markers, followed by its other raised features.",
+    "dot_plot": "the values in the dot plot of the markers.",
+    "features": "every feature that was read, whether it was kept, and the groups that it marks.",
+    "levels": "how well each number of groups is supported.",
+    "nesting": "which coarser group holds each finer one.",
+    "W": "each feature's weight in each component.",
+    "H": "each sample's score on each component.",
+    "components": "each component's share, its stability, and any sign of an artefact.",
+    "leading_features": "the ten leading features of each component, in the page's order.",
+    "markers": "longer lists of each component's features, ranked in two ways.",
+    "effects": "how far each feature is raised in every component and group.",
+    "typical": "each topic's most typical documents.",
+    "clusters": "each sample's cluster, which is the component that dominates it.",
+    "clusters_by_rank": "each sample's cluster with every number of components that was tried.",
+    "heatmap": "the values of the features in the heat map.",
+    "consensus": "how often the resamples put two samples in one cluster, for up to 500 of them.",
+    "rank_survey": "the measures at each number of components.",
+    "map": "each sample's place on the map, and the sum of its values.",
+    "samples": "the sample sheet, as it was read and matched.",
+    "confusion": "how many samples of each label are in each cluster.",
+    "group_confusion": "how many samples of each label are in each group.",
+    "associations": "how strongly each component and cluster goes with each column of the sheet.",
+    "group_associations": "how strongly each group goes with each column of the sheet.",
+    "shares_by_column": "each component's mean share, for each value of each column.",
+    "groups_by_batch": "how many samples of each group are in each batch.",
+    "components_by_batch": "each component's mean share in each batch.",
+    "survival": "each group's Kaplan–Meier curve.",
+    "log_rank": "the tests of whether survival differs.",
+    "cox": "the hazard ratios of the groups and of each component.",
+    "donor_tests": "each share's difference between conditions, tested by donor.",
+    "donor_shares": "each component's and group's mean share in each donor and condition.",
+    "gene_sets": "the gene sets that overlap most with each component and group.",
+    "reference_mixes": "each component as a mix of the reference's components.",
+    "reference_W": "the weights of those mixes.",
+    "reference_nearest": "the weights of each component's best single match.",
+    "reference_matches": "how similar every component is to each one in the reference.",
+    "reference_H": "how much of each of the reference's components is in each sample.",
+    "reference_fit": "how well the reference explains each sample.",
+}
+OF_FURTHER_FIGURES = ["survival", "log_rank", "cox", "donor_tests", "donor_shares"]
+COHORT_TABLES = {
+    "fit": "each sample's cosine and confidence, and whether it is unexplained.",
+    "components": "how common and how distinct each component is, in both cohorts.",
+    "group_profiles": "how common and how distinct each group is, in both cohorts.",
+    **{name: TABLES[name] for name in ("H", "groups", "clusters", "group_confusion")},
+    **{name: TABLES[name] for name in ("survival", "log_rank", "cox")},
+}
+COHORT_SUMMARY = "projection.json"
+OF_A_COHORT = [
+    *(f"{table}.tsv" for table in COHORT_TABLES),
+    *(f"{name}.{ending}" for name in ("presence", "survival", "cox") for ending in ("png", "pdf")),
+    COHORT_SUMMARY,
+    "report.html",
+]
+# The workbook leaves these out.
+FOR_PROGRAMS = (
+    "effects",
+    "features",
+    "heatmap",
+    "consensus",
+    "map",
+    "reference_W",
+    "reference_nearest",
+)
+OTHERS = {
+    "tables.xlsx": "the tables for a spreadsheet, where names stay text.",
+    "result.h5ad": "the scores, weights and groups, for scanpy.",
+    "enrichment/": "a ranked list (.rnk) for each component and group, and their gene sets (.gmt).",
+    "model.npz": (
+        "the model, which scores another cohort with `sparsenmf project model.npz MATRIX`."
+    ),
+    "summary.json": "this page's findings, for scripts.",
+}
+FIGURES = [
+    "groups",
+    "dot_plot",
+    "components",
+    "heatmap",
+    "rank_survey",
+    "consensus",
+    "map",
+    "exposures",
+]
+BESIDE_THE_SUMMARY = [
+    *(f"{table}.tsv" for table in TABLES),
+    *(f"{figure}.{ending}" for figure in FIGURES for ending in ("png", "pdf")),
+    "model.npz",
+    "result.h5ad",
+    "tables.xlsx",
+]
+FOLLOWING_THE_ANSWER = [
+    "front.???",
+    "survival.p??",
+    "cox.p??",
+    "donors.p??",
+    "enrichment/[CG][0-9]*.rnk",
+    "enrichment/components.gmt",
+    "enrichment/groups.gmt",
+    "front/*/[WH].tsv",
+    *(f"compare/{stem}.*" for stem in ("table", "measures", "fronts", "consensus_*", "heatmaps_*")),
+]
+
+
+def compared_parts(settings: Settings) -> list[str]:
+    """Return the names of the comparison's figures, which are the same at any rank."""
+    comparison = settings.comparing.comparison
+    return Design.of(comparison, settings.fitting, k=2).figures if comparison else []
+
+
+def further_files(settings: Settings) -> list[str]:
+    """Return one file of each part that follows from a result, with the report last."""
+    points = settings.tracing.points
+    front = ["front.tsv", *(f"front/{point}/W.tsv" for point in points)] if points else []
+    compared = [f"compare/{part}.png" for part in compared_parts(settings)]
+    survival = ["survival.png", "cox.png"] if settings.sheets.survival else []
+    donors = ["donors.png"] if settings.sheets.donor else []
+    return [*survival, *donors, *front, *compared, "report.html"]
+
+
+def cohort_folders(settings: Settings) -> list[str]:
+    """Return the folder of each other cohort."""
+    return [f"cohorts/{name}" for name in settings.validating.cohorts]
+
+
+def name_for(matrix: Given) -> str:
+    """Name a data set after its files. A name in another script gives way to its digest."""
+    common = os.path.commonpath([path.resolve() for path in expanded(matrix)])
+    stem = Path(bare_name(Path(common))).stem
+    name = re.sub(r"[^A-Za-z0-9._-]+", "_", stem).strip("._-")[:100]
+    return name or f"matrix-{hashlib.sha256(os.fsencode(stem)).hexdigest()[:6]}"

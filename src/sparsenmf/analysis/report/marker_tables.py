@@ -1,0 +1,67 @@
+"""The tables of the features that set the components and the groups apart."""
+
+import numpy as np
+import pandas as pd
+from numpy import ndarray
+
+from sparsenmf.analysis.findings import markers
+from sparsenmf.analysis.findings.group_contrast import GroupContrast
+from sparsenmf.analysis.findings.result import Result
+from sparsenmf.analysis.groups.names import group_names
+from sparsenmf.analysis.read.feature_names import display_names
+from sparsenmf.analysis.steps.prepared import Prepared
+from sparsenmf.data import matrices
+from sparsenmf.experiments.report.names import leading_features
+
+DRAWN_FOR_A_COMPONENT = 10
+_DOTS_FOR_A_GROUP = 5
+_MOST_DOTS_A_ROW = 50
+
+
+def _feature_table(data: Prepared, names: ndarray, contrast: GroupContrast) -> pd.DataFrame:
+    """Tabulate every feature that was read, with the groups that it marks and is highest in."""
+    kept = pd.DataFrame({"feature": data.features, "name": display_names(data), "kept": True})
+    kept["marker_of"] = [" ".join(names[row]) for row in contrast.is_marker]
+    is_raised = contrast.effect.max(axis=1) > 0
+    kept["highest"] = np.where(is_raised, names[contrast.means.argmax(axis=1)], "")
+    rows = [(*pair, False, "", "") for pair in data.filtered_out.items()]
+    return pd.concat([kept, pd.DataFrame(rows, columns=kept.columns)]) if rows else kept
+
+
+def _dot_table(
+    data: Prepared, groups: ndarray, contrast: GroupContrast, of_groups: pd.DataFrame
+) -> pd.DataFrame:
+    """Tabulate each leading marker's mean in every group, and the share of samples that have it."""
+    names = group_names(np.arange(contrast.means.shape[1]))
+    each = np.clip(_MOST_DOTS_A_ROW // len(names), 1, _DOTS_FOR_A_GROUP)
+    drawn = of_groups[of_groups.is_marker].groupby("group").head(each).drop_duplicates("feature")
+    rows = pd.Index(data.features).get_indexer(drawn.feature)
+    members = 1.0 * (groups[:, None] == np.arange(len(names)))
+    counts = sum((values[rows] > 0) @ members[span] for span, values in data.pieces())
+    table = drawn[["feature", "name", "group"]].rename(columns={"group": "marker_of"})
+    table = table.merge(pd.DataFrame({"group": names}), how="cross")
+    table["mean"] = contrast.means[rows].ravel()
+    table["above_zero"] = (counts * matrices.reciprocal(members.sum(axis=0))).ravel()
+    return table
+
+
+def marker_tables(result: Result) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
+    """Return the tables, and the scores that order the features of each component and group."""
+    data = result.data
+    model = result.solution.model
+    groups = result.grouping.shown.groups
+    count = result.answering.markers
+    effect, contrast = markers.effects(data, result.solution.shares, groups)
+    names = group_names(np.arange(contrast.effect.shape[1]))
+    owners = model.names + names.tolist()
+    of_components = markers.marker_table(data, model, effect, count)
+    of_groups = markers.group_marker_table(data, names.tolist(), contrast, count)
+    tables = {
+        "markers": of_components,
+        "leading_features": leading_features(of_components, result.kind, DRAWN_FOR_A_COMPONENT),
+        "group_markers": of_groups,
+        "dot_plot": _dot_table(data, groups, contrast, of_groups),
+        "features": _feature_table(data, names, contrast).reset_index(drop=True),
+        "effects": markers.effect_table(data, owners, np.hstack([effect, contrast.effect])),
+    }
+    return tables, pd.DataFrame(np.hstack([effect, contrast.priority]), data.features, owners)

@@ -1,0 +1,120 @@
+"""The samples: their heat map and their map."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from sparsenmf.analysis.findings.result import Result
+from sparsenmf.analysis.groups.sample_map import map_method
+from sparsenmf.analysis.read.categories import categories_of
+from sparsenmf.analysis.report.component_figures import component_titles
+from sparsenmf.analysis.report.heat_table import drawn_samples, heat_features
+from sparsenmf.analysis.report.map_labels import label_places, unit_square
+from sparsenmf.data import matrices
+from sparsenmf.experiments.factor_tables import cluster_names
+from sparsenmf.experiments.report import drawing
+from sparsenmf.experiments.report.drawing import GREY
+from sparsenmf.experiments.report.names import marked, titles
+from sparsenmf.experiments.report.palette import (
+    component_colours,
+    group_colours,
+    label_colours,
+    level_colours,
+)
+from sparsenmf.solvers.seeds import sample_of
+
+MOST_COLUMNS = 4
+MOST_POINTS = 20_000
+_MOST_NAMED_SAMPLES = 70
+_INCHES_A_ROW = 0.15
+
+
+def _from_lowest_to_high(values: np.ndarray) -> np.ndarray:
+    values = values - values.min(axis=1, keepdims=True)
+    ceilings = np.quantile(values, 0.98, axis=1)
+    ceilings = np.where(ceilings > 0, ceilings, values.max(axis=1))
+    return values * matrices.reciprocal(ceilings)[:, None]
+
+
+def _bands(result: Result) -> list[tuple[str, np.ndarray, dict[str, str]]]:
+    """Return bands for the clusters, the groups, and the columns that go most with components."""
+    data = result.data
+    clusters = cluster_names(result.solution.clusters, result.k)
+    groups = result.tables["groups"].group.to_numpy()
+    bands = [
+        ("Cluster", clusters, component_colours(result.solution.model.names)),
+        ("Group", groups, group_colours(result.tables["group_profiles"].group)),
+    ]
+    strongest = (
+        result.tables["associations"].sort_values("r2", ascending=False, kind="stable").column
+    )
+    for name in dict.fromkeys([data.label_column or "", *result.sheets.watched, *strongest]):
+        cells = None if name in data.hidden_columns else data.sample_columns.get(name)
+        levels = None
+        if cells and name != data.label_column:
+            levels = categories_of(cells, name in data.categorical)
+        if levels is not None:
+            names = np.array([*levels.categories, ""])[levels.codes]
+            used = sum(len(colours) - 1 for *_, colours in bands[2:])
+            bands.append((name, names, level_colours(list(levels.categories), used)))
+        elif cells and name == data.label_column:
+            bands.append((name, np.array(cells), label_colours(cells)))
+        if len(bands) == 2 + MOST_COLUMNS:
+            break
+    return bands
+
+
+@drawing.styled
+def heat_map(result: Result) -> Figure:
+    """Draw the samples' make-up, and under it the values of the leading features."""
+    table = result.tables["heatmap"]
+    shown = drawn_samples(result)
+    features = heat_features(result.tables["leading_features"], result.k)
+    is_named = len(shown) <= _MOST_NAMED_SAMPLES
+    bands = _bands(result)
+    legends = 1.3 * sum(drawing.legend_rows(colours, 8) for _, _, colours in bands)
+
+    heights = [1.1] * len(bands) + [max(result.k, 3) * 1.2, len(table), legends]
+    figure = drawing.new_figure(10, _INCHES_A_ROW * sum(heights) + (1.9 if is_named else 0.9))
+    *strips, upper, lower, keys = figure.subplots(len(heights), height_ratios=heights)
+    for axes, (name, cells, colours) in zip(strips, bands, strict=True):
+        drawing.strip(axes, list(cells[shown]), colours, drawing.short(name))
+    drawing.legend_lines(keys, [(name, colours) for name, _, colours in bands], 8)
+    shares = result.solution.shares[:, shown]
+    drawing.heat_rows(upper, shares, component_titles(result), "Blues", "Share")
+    values = _from_lowest_to_high(table.to_numpy())
+    names = list(features["name"]) or list(table.index)
+    drawing.heat_rows(lower, values, names, "Oranges", "Lowest to 98th percentile")
+    for edge in np.cumsum(features.groupby("component", sort=False).size().to_numpy())[:-1]:
+        lower.axhline(edge - 0.5, color=GREY, lw=0.6)
+    if is_named:
+        lower.set_xticks(range(len(shown)), map(drawing.short, table), rotation=90, fontsize=7)
+    return figure
+
+
+@drawing.styled
+def map_figure(result: Result) -> Figure:
+    """Draw the map of the samples, coloured and labelled by group."""
+    groups = result.tables["groups"].group
+    points = unit_square(result.tables["map"]).assign(group=groups[groups != ""].to_numpy())
+    colours = group_colours(result.tables["group_profiles"].group)
+    figure = drawing.new_figure(6.5, 5.5)
+    axes = figure.subplots()
+    size = float(np.clip(6000 / len(points), 2, 40))
+    for name, members in points.groupby("group"):
+        count = max(100, MOST_POINTS * len(members) // len(points))
+        members = members.iloc[sample_of(len(members), count, 0)]
+        axes.scatter(
+            members.x, members.y, size, color=colours[name], lw=0, rasterized=len(points) > 3000
+        )
+    backing = {"fc": "white", "ec": "none", "alpha": 0.8, "pad": 0.8}
+    for name, centre, place in label_places(points):
+        axes.plot(*zip(centre, place, strict=True), color=GREY, lw=0.6)
+        axes.text(*place, name, ha="center", va="center", weight="bold", bbox=backing)
+    method = map_method(result.grouping)
+    axes.set(xticks=[], yticks=[], xlabel=f"{method} 1", ylabel=f"{method} 2")
+    axes.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04))
+    named = dict(
+        zip(titles(colours, marked(result.names, result.flagged)), colours.values(), strict=True)
+    )
+    drawing.legend(figure, named, "Group")
+    return figure

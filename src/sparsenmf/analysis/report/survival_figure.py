@@ -1,0 +1,93 @@
+"""The groups' survival, and the hazard ratios of the Cox models."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from sparsenmf.experiments.report import drawing
+from sparsenmf.experiments.report.drawing import BLUE, GREY
+from sparsenmf.experiments.report.names import titles
+from sparsenmf.experiments.report.palette import group_colours
+
+_INCHES_A_ROW = 0.22
+
+
+def _draw_curve(axes: Axes, curve: pd.DataFrame, colour: str, title: str) -> None:
+    label = f"{title} ({curve.events.sum():,} events in {curve.at_risk.iloc[0]:,})"
+    axes.step([0, *curve.time], [1, *curve.survival], where="post", color=colour, label=label)
+    low, high = curve.low.ffill(), curve.high.ffill()  # the band holds until the curve falls to 0
+    axes.fill_between(curve.time, low, high, step="post", color=colour, alpha=0.15, lw=0)
+    censored = curve[curve.censored > 0]
+    axes.plot(censored.time, censored.survival, "|", color=colour)
+
+
+def _write_at_risk(axes: Axes, curves: dict[str, pd.DataFrame], times: list[float]) -> None:
+    colours = group_colours(curves).values()
+    for row, (curve, colour) in enumerate(zip(curves.values(), colours, strict=False)):
+        for time in times:
+            count = next(iter(curve.at_risk[curve.time >= time]), 0)
+            axes.text(time, row, f"{count:,}", ha="center", va="center", color=colour)
+    axes.set_yticks(range(len(curves)), list(curves))
+    axes.set(ylim=(max(len(curves), 1) - 0.5, -0.5), frame_on=False)
+    axes.tick_params(length=0, labelbottom=False, pad=14)
+    axes.set_title("Number at risk", loc="left", size=9)
+
+
+@drawing.styled
+def survival_figure(tables: dict[str, pd.DataFrame], names: dict[str, str], time: str) -> Figure:
+    """Draw each group's Kaplan–Meier curve and its band, over the numbers at risk."""
+    curves = dict(list(tables["survival"].groupby("group", sort=False)))
+    heights = 3.6, _INCHES_A_ROW * max(len(curves), 1)
+    figure = drawing.new_figure(8, sum(heights) + 1.3 + heights[1] / 2)
+    axes, below = figure.subplots(2, height_ratios=heights, sharex=True)
+    for (group, curve), title in zip(curves.items(), titles(curves, names), strict=True):
+        _draw_curve(axes, curve, group_colours(curves)[group], drawing.short(title))
+    p_value = tables["log_rank"].p_value.iloc[0]
+    axes.set_title("No test" if np.isnan(p_value) else f"Log-rank p = {p_value:.2g}")
+    axes.set(xlabel=time, ylabel="Share without the event", xlim=(0, None), ylim=(0, 1.03))
+    axes.tick_params(labelbottom=True)
+    _write_at_risk(below, curves, [t for t in axes.get_xticks() if t <= axes.get_xlim()[1]])
+    if curves:
+        figure.legend(loc="outside lower center", ncols=2, title="Group")
+    return figure
+
+
+def _term_text(term: str, against: str, model: str) -> str:
+    if against:
+        return f"{term}, against {drawing.short(against)}"
+    return f"{term}, per {'unit' if model == 'groups' else 'standard deviation'}"
+
+
+def _ratio_text(ratio: float, low: float, high: float) -> str:
+    if np.isnan(ratio):
+        return "no estimate"
+    return f"{ratio:.3g}" + ("" if np.isnan(low) else f" ({low:.3g} to {high:.3g})")
+
+
+@drawing.styled
+def forest_figure(tables: dict[str, pd.DataFrame], names: dict[str, str]) -> Figure:
+    """Draw each hazard ratio with its 95% interval, on a logarithmic axis."""
+    cox = tables["cox"]
+    if not cox.hazard_ratio.notna().any():
+        return drawing.message_figure("Hazard ratios", "There are too few events for any model.")
+    figure = drawing.new_figure(8.5, 0.9 + _INCHES_A_ROW * len(cox))
+    axes = figure.subplots()
+    rows = np.arange(len(cox))
+    axes.hlines(rows, cox.low, cox.high, color=BLUE)
+    axes.plot(cox.hazard_ratio, rows, "s", ms=4, color=BLUE)
+    axes.axvline(1, color=GREY, lw=0.8)
+    axes.axhline((cox.model == "groups").sum() - 0.5, color=GREY, lw=0.5, ls=":")
+    terms = list(map(drawing.short, titles(cox.term, names)))
+    axes.set_yticks(rows, list(map(_term_text, terms, cox.against, cox.model)))
+    axes.set(xscale="log", xlabel="Hazard ratio", ylim=(len(cox) - 0.4, -0.6))
+    low, high = axes.get_xlim()
+    axes.set_xlim(max(min(low, 0.45), 0.005), min(max(high, 2.2), 200))
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    beside = axes.secondary_yaxis("right")
+    beside.set_yticks(rows, list(map(_ratio_text, cox.hazard_ratio, cox.low, cox.high)))
+    beside.tick_params(length=0)
+    return figure

@@ -1,0 +1,200 @@
+"""An answer as labelled tables."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from sparsenmf.analysis.components.survey import RankSummary
+from sparsenmf.analysis.findings import associations, flags, topics
+from sparsenmf.analysis.findings.flags import Flag
+from sparsenmf.analysis.findings.result import Result
+from sparsenmf.analysis.groups.grouping import Grouping
+from sparsenmf.analysis.groups.sample_map import map_table
+from sparsenmf.analysis.model.solution import Solution
+from sparsenmf.analysis.read.follow_up import censored_times
+from sparsenmf.analysis.report import artefacts, finding_tables, group_tables, survey_tables
+from sparsenmf.analysis.report.heat_table import heat_table
+from sparsenmf.analysis.report.marker_tables import marker_tables
+from sparsenmf.analysis.report.nouns import nouns_of
+from sparsenmf.analysis.settings.stages import DEPTH, Sheets
+from sparsenmf.analysis.signatures import naming
+from sparsenmf.analysis.steps.prepared import Prepared
+from sparsenmf.data.labelled import some_of
+from sparsenmf.experiments import scores
+from sparsenmf.experiments.factor_tables import cluster_names, factor_tables
+from sparsenmf.progress import announce
+
+Tables = dict[str, pd.DataFrame]
+
+
+def _cluster_table(data: Prepared, solution: Solution) -> pd.DataFrame:
+    table = pd.DataFrame({"sample": data.samples})
+    table["cluster"] = cluster_names(solution.clusters, len(solution.H))
+    table["confidence"] = solution.confidence
+    if data.labels:
+        table["label"] = data.labels
+    return table
+
+
+def _component_table(solution: Solution) -> pd.DataFrame:
+    table = pd.DataFrame({"component": solution.model.names})
+    table["samples"] = solution.sizes
+    table["share"] = np.sum(solution.H, axis=1) / solution.H.sum()
+    table["stability"] = solution.stability
+    table["flags"] = ""
+    return table
+
+
+def _component_tables(data: Prepared, solution: Solution, sheets: Sheets) -> Tables:
+    tables = factor_tables(solution.model.W, solution.H, data.features, data.samples)
+    tables["clusters"] = _cluster_table(data, solution)
+    tables["associations"] = associations.of_components(data, solution, sheets)
+    tables["components"] = _component_table(solution)
+    if data.labels:
+        tables["confusion"] = group_tables.confusion(data.labels, tables["clusters"].cluster)
+    return tables
+
+
+def _add_topics(
+    tables: Tables, data: Prepared, solution: Solution, ranks: dict[int, RankSummary]
+) -> None:
+    """Add the topics' coherence and typical documents to the tables, in place."""
+    tables["components"]["coherence"] = topics.coherence(data.unscaled, solution.model.W)
+    of_surveyed = {
+        k: pd.Series(topics.coherence(data.values, each.pooled.Wt.T)).mean()
+        for k, each in ranks.items()
+        if each.pooled
+    }
+    by_rank = {len(solution.H): tables["components"].coherence.mean()} | of_surveyed
+    tables["rank_survey"]["coherence"] = tables["rank_survey"].k.map(by_rank)
+    tables["typical"] = topics.typical_table(data, solution)
+
+
+def _group_tables(data: Prepared, solution: Solution, grouping: Grouping, sheets: Sheets) -> Tables:
+    level = grouping.shown
+    tables = {
+        "groups": group_tables.sample_table(data, grouping),
+        "group_profiles": group_tables.profile_table(solution, grouping),
+        "levels": group_tables.level_table(grouping),
+        "nesting": group_tables.nesting_table(grouping),
+        "group_associations": associations.of_groups(data, level.groups, sheets),
+    }
+    if data.labels:
+        tables["group_confusion"] = group_tables.confusion(data.labels, tables["groups"].group)
+    if sheets.watched:
+        tables["groups_by_batch"] = group_tables.groups_by_batch(data, level, sheets.watched)
+        tables["components_by_batch"] = group_tables.components_by_batch(
+            data, solution, sheets.watched
+        )
+    return tables
+
+
+def _tables(result: Result, notes: list[str]) -> Tables:
+    """Return every table, with its flags still blank. `notes` is added to."""
+    data = result.data
+    sheets = result.sheets
+    solution = result.solution
+    answering = result.answering
+    surveyed = data.surveyed(result.fitting)
+    times = censored_times(data.sample_columns, sheets.survival)
+
+    of_markers, priorities = marker_tables(result)
+    tables = _component_tables(data, solution, sheets) | of_markers
+    tables["heatmap"] = heat_table(result, tables["leading_features"])
+    tables["rank_survey"] = survey_tables.rank_table(result)
+    tables |= _group_tables(data, solution, result.grouping, sheets)
+    shown = survey_tables.consensus_by_rank(result)[result.k]
+    tables["consensus"] = survey_tables.consensus_table(data, shown, surveyed)
+    tables["clusters_by_rank"] = survey_tables.clusters_by_rank(
+        data, solution, result.ranks, surveyed
+    )
+    tables["shares_by_column"] = survey_tables.shares_by_column(data, solution, times)
+    tables["samples"] = survey_tables.sheet_table(data)
+    tables["map"] = map_table(data, result.grouping, result.fitting.seed)
+    if result.kind == "topics":
+        _add_topics(tables, data, solution, result.ranks)
+    if answering.reference is not None:
+        named, described, about_reference = naming.match(
+            data, solution.model, answering, result.fitting.seed
+        )
+        tables |= named
+        tables["components"] = tables["components"].join(described)
+        notes += about_reference
+    finding_tables.add_gene_sets(tables, result, priorities, notes)
+    finding_tables.add_donors(tables, result, notes)
+    finding_tables.add_survival(tables, result)
+    return tables
+
+
+def _flags(result: Result, tables: Tables) -> tuple[list[Flag], list[str]]:
+    """Return the flags of the groups and the components, and the warnings about batches."""
+    sheets = result.sheets
+    depth = [DEPTH] * result.depth_is_technical
+    origins = list(dict.fromkeys(filter(None, [*sheets.watched, sheets.donor])))
+    counts = group_tables.groups_by_batch(result.data, result.grouping.shown, origins)
+    shares = group_tables.components_by_batch(result.data, result.solution, origins)
+    of_groups, of_batches = flags.by_batch(counts, sheets.adjust)
+    of_batches = [flag for flag in of_batches if flag.column in sheets.watched]
+    of_components = tables["associations"].query("of == 'component'")
+    found = [
+        *of_groups,
+        *flags.following(tables["group_associations"], depth, sheets),
+        *flags.following(of_components, depth + sheets.watched, sheets),
+        *flags.in_one_batch(shares),
+        *flags.lopsided(result.solution, result.data.samples),
+    ]
+    if result.kind == "genes":
+        markers = tables["group_markers"].query("is_marker")
+        found += flags.by_symbols(markers, "group")
+        found += flags.by_symbols(tables["leading_features"], "component")
+    warnings = artefacts.batch_warnings(found, sheets)
+    return found, warnings + artefacts.confounding_warnings(of_batches, sheets.adjust)
+
+
+def _warnings(result: Result) -> list[str]:
+    data = result.data
+    warnings = data.warnings + result.solution.problems
+    if data.groups_were_batches and result.grouping.recommended.count == 1:
+        warnings.append(
+            f"No groups are left after `adjust`. If the batches of {some_of(data.adjust)} are your "
+            "classes, their real differences cannot be told from batch effects: leave `adjust` out."
+        )
+    times = censored_times(data.sample_columns, result.sheets.survival)
+    if times and not result.sheets.survival:
+        warnings.append(
+            f"{some_of(times)} looks like a survival time, and was not tested, since a plain test "
+            "ignores censoring. To test it, set `survival: {time: COLUMN, event: COLUMN}`."
+        )
+    return warnings
+
+
+def tabulated(result: Result) -> Result:
+    """Return the result with its tables, flags, notes, warnings and problems."""
+    announce("Making the tables")
+    solution = result.solution
+    nouns = nouns_of(result)
+    notes = list(result.data.notes)
+    tables = _tables(result, notes)
+    found, about_batches = _flags(result, tables)
+    texts = artefacts.flag_texts(found, nouns, result.sheets)
+    for table in (tables["components"], tables["group_profiles"]):
+        table["flags"] = [texts.get(owner, "") for owner in table.iloc[:, 0]]
+    warnings = _warnings(result)
+    problems = [problem for each in result.ranks.values() for problem in each.problems]
+    empty = scores.empty_cluster_notes(solution.H, solution.clusters)
+    # At a rank that we chose, an empty cluster is no fault.
+    if result.answering.k or len(result.ranks) == 1 or not solution.H.any(axis=1).all():
+        warnings += empty
+    else:
+        problems += empty
+    warnings = [*map(nouns.said, warnings), *about_batches]
+    return replace(
+        result,
+        tables=tables,
+        flags=found,
+        names=finding_tables.names_in(tables),
+        notes=[nouns.said(note, result.data.source) for note in notes],
+        warnings=warnings,
+        problems=[*map(nouns.said, problems), *warnings],
+    )

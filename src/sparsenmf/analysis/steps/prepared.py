@@ -1,0 +1,223 @@
+"""A data set as every later stage reads it."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
+from types import MappingProxyType
+
+import numpy as np
+from numpy import ndarray
+
+from sparsenmf.analysis.settings.keys import Plain
+from sparsenmf.analysis.settings.stages import Fitting, Steps
+from sparsenmf.analysis.steps.batches import Batches, Profiles
+from sparsenmf.analysis.steps.preparation import Preparation, Statistics, Transformed, fitted_part
+from sparsenmf.data import matrices, storage
+from sparsenmf.data.labelled import Annotations, Columns, LabelledMatrix, entries
+from sparsenmf.data.limits import require_memory
+from sparsenmf.errors import InputError
+from sparsenmf.solvers.arrays import Values
+from sparsenmf.solvers.seeds import sample_of
+
+_COPIES_WHILE_PREPARING = 3
+UNFITTED = ["all_values", "before_baseline"]  # the large fields that no fit reads
+
+
+@dataclass(frozen=True)
+class Prepared(storage.Stored):
+    """A prepared matrix, with its names and all that was done to it.
+
+    `values` is what is fitted; `all_values` has every feature, unscaled, where that differs.
+    `before_baseline` has the fitted features, unscaled, before any `baseline` was subtracted.
+    `digest` is the input file's.
+    If these are only a sample of a study, `places` says where they are in it. `batch_codes` are
+    always the whole study's. Identical samples share their number in `copy_codes`.
+    `surveyed_places` are set where the samples to survey are not a random choice.
+    No page or figure may hold the values of the `hidden_columns`, which no key names.
+    `filtered_out` maps the id of each feature that was read but not kept to its symbol.
+    """
+
+    FORMAT = "prepared"
+    VERSION = 10
+    PARTS = MappingProxyType({"batch_reference": Profiles})
+
+    values: Values
+    all_values: Values | None
+    before_baseline: Values | None
+    features: list[str]
+    samples: list[str]
+    feature_columns: Columns
+    sample_columns: Columns
+    label_column: str | None
+    totals: ndarray
+    sample_scale: ndarray
+    feature_scale: ndarray
+    steps: Plain
+    statistics: Statistics
+    notes: list[str]
+    source: str
+    digest: str | None
+    copy_codes: ndarray
+    reading: Plain = field(default_factory=dict)
+    are_words: bool = False
+    corner: str = ""
+    image_shape: list[int] | None = None
+    warnings: list[str] = field(default_factory=list)
+    adjust: list[str] = field(default_factory=list)
+    batch_names: list[str] = field(default_factory=list)
+    batch_codes: ndarray | None = None
+    batch_factors: ndarray | None = None
+    batch_reference: Profiles | None = None
+    groups_were_batches: bool = False
+    places: ndarray | None = None
+    surveyed_places: ndarray | None = None
+    rare_kinds: bool = False
+    categorical: list[str] = field(default_factory=list)
+    hidden_columns: list[str] = field(default_factory=list)
+    filtered_out: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def labels(self) -> list[str] | None:
+        """Each sample's known class, if there are any."""
+        return None if self.label_column is None else self.sample_columns[self.label_column]
+
+    @property
+    def preparation(self) -> Preparation:
+        """The steps, with what they learnt."""
+        return Preparation(Steps(**self.steps), self.statistics)
+
+    @property
+    def unscaled(self) -> Values:
+        """The values of every feature, before each was scaled."""
+        return self.values if self.all_values is None else self.all_values
+
+    def annotated(self, annotations: Annotations) -> "Prepared":
+        """Return this with the labels and the sheet's columns, which cover the whole study."""
+        columns = annotations["sample_columns"]
+        if self.places is not None:
+            columns = {name: [cells[p] for p in self.places] for name, cells in columns.items()}
+        return replace(
+            self,
+            sample_columns=columns,
+            label_column=annotations["label_column"],
+            categorical=annotations["categorical"],
+            hidden_columns=[name for name in columns if name not in annotations["shown_columns"]],
+            notes=self.notes + annotations["notes"],
+        )
+
+    def batches(self, places: ndarray | slice) -> Batches | None:
+        """Return the factors for the samples at these places in the study, if it is adjusted."""
+        if self.batch_codes is None or self.batch_factors is None:
+            return None
+        return Batches(self.batch_codes[places], self.features, self.batch_factors)
+
+    def pieces(self) -> Iterator[tuple[slice, Values]]:
+        """Yield ranges of the samples, each with its unscaled values."""
+        yield slice(0, len(self.samples)), self.unscaled.astype(float, copy=False)
+
+    def moments(self, weights: ndarray) -> tuple[ndarray, ndarray, ndarray]:
+        """Return each feature's sums under rows of samples' weights, its mean and deviation."""
+        weighed = np.zeros((len(self.features), len(weights)))
+        sums = np.zeros((2, len(self.features)))
+        for span, values in self.pieces():
+            weighed += values @ weights[:, span].T
+            sums += [matrices.sums(values, 1, power) for power in (1, 2)]
+        means, variances = matrices.from_sums(sums[0], sums[1], len(self.samples))
+        return weighed, means, np.sqrt(variances)
+
+    def part(self, features: ndarray, samples: ndarray) -> ndarray:
+        """Return the unscaled values at these features and samples, as a dense array."""
+        found = np.zeros((len(features), len(samples)))
+        for span, values in self.pieces():
+            inside = (span.start <= samples) & (samples < span.stop)
+            found[:, inside] = matrices.dense(values[:, samples[inside] - span.start][features])
+        return found
+
+    def surveyed(self, fitting: Fitting) -> ndarray:
+        """Return the places of the samples that experiments are run on."""
+        if self.surveyed_places is not None:
+            return self.surveyed_places
+        return sample_of(len(self.samples), fitting.survey_samples, fitting.seed)
+
+    def surveyed_values(self, fitting: Fitting) -> Values:
+        """Return the fitted values of the surveyed samples."""
+        is_whole = len(self.samples) <= fitting.survey_samples
+        return self.values if is_whole else self.values[:, self.surveyed(fitting)]
+
+    def distinct(self, fitting: Fitting) -> ndarray:
+        """Return the surveyed columns of `values`, less the empty ones and any copies."""
+        is_a_survey = self.places is not None  # of a study, whose other samples are in shards
+        surveyed = np.arange(len(self.copy_codes)) if is_a_survey else self.surveyed(fitting)
+        _, firsts = np.unique(self.copy_codes[surveyed], return_index=True)
+        return np.intersect1d(surveyed[firsts], np.flatnonzero(self.values.sum(axis=0)))
+
+    def distinct_values(self, fitting: Fitting) -> Values:
+        """Return the fitted values of the distinct surveyed samples."""
+        places = self.distinct(fitting)
+        return self.values if len(places) == self.values.shape[1] else self.values[:, places]
+
+    def surveyed_shape(self, fitting: Fitting) -> tuple[int, int]:
+        """Return the numbers of fitted features and of surveyed samples."""
+        return self.values.shape[0], min(len(self.samples), fitting.survey_samples)
+
+    def surveyed_labels(self, fitting: Fitting) -> list[str] | None:
+        """Return the surveyed samples' labels, or None if none of them has one."""
+        labels = [self.labels[place] for place in self.surveyed(fitting)] if self.labels else []
+        return labels if any(labels) else None
+
+    def shown_labels(self, fitting: Fitting) -> list[str] | None:
+        """Return the surveyed samples' labels, if a page may hold them."""
+        return None if self.label_column in self.hidden_columns else self.surveyed_labels(fitting)
+
+    def of_fitted(self, names: list[str]) -> list[str]:
+        """Pick the fitted features' names from a name for each feature."""
+        return [names[place] for place in np.flatnonzero(self.feature_scale)]
+
+
+def prepare(
+    matrix: LabelledMatrix, steps: Steps, digest: str | None = None, known: Statistics | None = None
+) -> Prepared:
+    """Apply the steps to a matrix, if the memory allows it."""
+    needed = _COPIES_WHILE_PREPARING * entries(matrix.values).nbytes
+    require_memory(needed, f"Preparing {matrix.source}")
+    return prepared_from(*Preparation.learn(steps, matrix, known=known), digest)
+
+
+def prepared_from(preparation: Preparation, done: Transformed, digest: str | None) -> Prepared:
+    """Gather what the steps made of a matrix. `digest` is that of its files."""
+    steps = preparation.steps
+    matrix = done.matrix
+    values = fitted_part(matrix.values, done.feature_scale)
+    all_values = None if values is matrix.values else matrix.values
+    if not entries(values).any():
+        raise InputError(f"{matrix.source}: after preparing, every value is zero. Check the steps.")
+    if empty := int((matrices.sums(values, 0) == 0).sum()):
+        matrix.notes.append(
+            f"{empty:,} samples are zero in every fitted feature, so they get no group."
+        )
+    if isinstance(values, ndarray):
+        values = np.asarray(values, steps.dtype, "C")
+    else:
+        values = values.astype(steps.dtype, copy=False)
+    return Prepared(
+        values=values,
+        all_values=all_values,
+        before_baseline=done.before_baseline[done.feature_scale > 0] if steps.baseline else None,
+        features=matrix.features,
+        samples=matrix.samples,
+        feature_columns=matrix.feature_columns,
+        sample_columns=matrix.sample_columns,
+        label_column="label" if "label" in matrix.sample_columns else None,
+        totals=done.totals,
+        sample_scale=done.sample_scale,
+        feature_scale=done.feature_scale,
+        steps=asdict(steps),
+        statistics=preparation.statistics,
+        notes=matrix.notes,
+        source=matrix.source,
+        digest=digest,
+        corner=matrix.corner,
+        categorical=matrix.categorical,
+        are_words=matrix.are_words,
+        image_shape=matrix.image_shape,
+        copy_codes=matrices.copy_codes(done.cleaned.values),
+    )

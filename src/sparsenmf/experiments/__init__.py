@@ -1,0 +1,1 @@
+"""Runs, grids, consensus and fronts, on any matrix."""

@@ -1,0 +1,1 @@
+"""The tables, figures and pages of experiments, and what every report shares."""

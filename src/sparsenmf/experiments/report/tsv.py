@@ -1,0 +1,75 @@
+"""Tab-separated tables."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from sparsenmf.analysis.settings.stages import MOST_GROUPS
+from sparsenmf.data.atomic_files import PathLike, write_text
+from sparsenmf.errors import InputError
+
+_TEXT_COLUMNS = {
+    "published",
+    "note",
+    "flags",
+    "option",
+    "dataset",
+    "group",
+    "batch",
+    "sample",
+    "feature",
+    "name",
+    "cluster",
+    "label",
+    "column",
+    "highest",
+    "mixes_with",
+    "marker_of",
+    "reference",
+    "best_match",
+    "mix",
+    "completed_by",
+    "level",
+    "excerpt",
+    "against",
+    "term",
+    "donor",
+    "set",
+    "gene_set",
+    "genes",
+    *(f"level_{count}" for count in range(MOST_GROUPS + 1)),
+}
+
+
+def tsv_text(table: pd.DataFrame) -> str:
+    """Return a table as text, with ten significant digits."""
+    has_names = table.index.name is not None
+    return table.to_csv(sep="\t", index=has_names, float_format="%.10g", lineterminator="\n")
+
+
+def write_tsv(path: PathLike, table: pd.DataFrame) -> None:
+    """Write a table, whole or not at all."""
+    write_text(path, tsv_text(table))
+
+
+def write_tables(folder: Path, tables: dict[str, pd.DataFrame]) -> None:
+    """Write each table into the folder, under its name."""
+    for name, table in tables.items():
+        write_tsv(folder / f"{name}.tsv", table)
+
+
+def read_tsv(path: PathLike, as_text: bool = False) -> pd.DataFrame:
+    """Read one of our own tables, with its names and printed numbers kept as text."""
+    try:
+        if as_text:
+            return pd.read_csv(path, sep="\t", dtype=str, na_filter=False, skip_blank_lines=False)
+        headings = pd.read_csv(path, sep="\t", nrows=0).columns
+        return pd.read_csv(
+            path,
+            sep="\t",
+            dtype=dict.fromkeys(_TEXT_COLUMNS, str),
+            keep_default_na=False,  # "NA" and "None" may be names
+            na_values={name: [""] for name in headings if name not in _TEXT_COLUMNS},
+        )
+    except ValueError as error:
+        raise InputError(f"{path}: it is damaged ({error}). Delete it, and run again.") from None

@@ -1,0 +1,87 @@
+"""Kim and Park's measures, run by run and cell by cell."""
+
+import numpy as np
+import pandas as pd
+
+from sparsenmf.analysis.components.store import Store
+from sparsenmf.experiments.experiment import Experiment
+from sparsenmf.experiments.runs import Run
+from sparsenmf.experiments.scores import entropy, purity
+from sparsenmf.solvers.registry import Options
+
+KEY = ["dataset", "k", "method", "option", "value"]
+MEASURES = ["zeros_W", "zeros_H", "purity", "entropy", "iterations", "seconds"]
+_STATISTICS = ["ours", "median", "min", "max", "low", "high"]
+_DRAWS = 20_000
+
+
+def option_and_value(options: Options) -> tuple[str, float]:
+    """Return a table's columns `option` and `value`, in which only the last option has a value."""
+    texts = [f"{n}={v}" if isinstance(v, str) else f"{n}={v:g}" for n, v in options.items()]
+    name, value = next(reversed(options.items()), ("", ""))
+    if isinstance(value, str):
+        return ", ".join(texts), np.nan
+    return ", ".join([*texts[:-1], name]), value
+
+
+def _measures(run: Run, labels: list[str] | None) -> dict[str, float | str]:
+    row: dict[str, float | str] = {
+        "run": run.number,
+        "error": run.error,
+        "iterations": run.iterations,
+        "converged": run.converged and not run.failure,
+        "seconds": run.seconds,
+        "zeros_W": 100 * run.zeros_W,
+        "zeros_H": 100 * run.zeros_H,
+    }
+    if labels:
+        row["purity"] = np.nan if run.failure else purity(run.clusters, labels)
+        row["entropy"] = np.nan if run.failure else entropy(run.clusters, labels)
+    return row | {"note": run.failure or " ".join(run.notes)}
+
+
+def run_table(dataset: str, store: Store, experiments: list[Experiment]) -> pd.DataFrame:
+    """Tabulate each run's measures. Zeros are in percent, and a failed run has no `error`."""
+    rows = []
+    for experiment in experiments:
+        fitting = experiment.fitting
+        labels = store.data.surveyed_labels(fitting)
+        identity = (dataset, experiment.k, fitting.method, *option_and_value(fitting.options))
+        runs = store.runs(experiment)
+        for run in runs.done + runs.failed:
+            rows.append(dict(zip(KEY, identity, strict=True)) | _measures(run, labels))
+    return pd.DataFrame(rows)
+
+
+def _statistics(values: np.ndarray, count: int) -> dict[str, float]:
+    if not len(values):
+        return dict.fromkeys(_STATISTICS, np.nan)
+    picks = np.random.default_rng(0).integers(len(values), size=(_DRAWS, count))
+    low, high = np.quantile(values[picks].mean(axis=1), [0.025, 0.975])
+    found = (values[:count].mean(), np.median(values), values.min(), values.max(), low, high)
+    return dict(zip(_STATISTICS, found, strict=True))
+
+
+def _note(runs: pd.DataFrame) -> str:
+    failed = runs[runs.error.isna()]
+    if len(failed):
+        return f"{len(failed)} of {len(runs)} runs failed: {failed.note.iloc[0]}"
+    if late := (~runs.converged).sum():
+        return f"{late} of {len(runs)} runs reached max_iter before they converged."
+    return next(filter(None, runs.note), "")
+
+
+def cell_table(runs: pd.DataFrame, count: int, measures: list[str] = MEASURES) -> pd.DataFrame:
+    """Tabulate each cell. `ours` is the mean of the first `count` runs, or for time their total.
+
+    `low` and `high` hold 95% of the means of `count` runs drawn from all the restarts.
+    """
+    rows = []
+    for key, column in runs.groupby(KEY, sort=False, dropna=False):
+        done = column[column.error.notna()]
+        for measure in (name for name in measures if name in runs):
+            values = done[measure].to_numpy(float) * (count if measure == "seconds" else 1)
+            row = dict(zip(KEY, key, strict=True)) | {"measure": measure}
+            row |= _statistics(values, count)
+            rows.append(row | {"restarts": len(values), "note": _note(column)})
+    return pd.DataFrame(rows)

@@ -1,1 +1,0 @@
-"""Preparing a matrix: cleaning, selection, checks on the values, and batch correction."""

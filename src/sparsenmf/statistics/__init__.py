@@ -1,1 +1,0 @@
-"""What the components and groups mean: markers, associations, survival and topics."""
