@@ -5,13 +5,21 @@ min_version("9.20")
 
 # The defaults are config.yaml beside this file, wherever the working directory is.
 include: "workflow/rules/common.smk"
+include: "workflow/rules/papers/common.smk"
 include: "workflow/rules/papers/data.smk"
-include: "workflow/rules/datasets/datasets.smk"
-include: "workflow/rules/datasets/shards.smk"
-include: "workflow/rules/datasets/compare.smk"
 include: "workflow/rules/papers/kim_park.smk"
 include: "workflow/rules/papers/foley.smk"
 include: "workflow/rules/papers/report.smk"
+
+
+# The reproduction needs nothing below, and runs in a copy of the package that lacks the analysis.
+if settings["datasets"] or (PACKAGE / "analysis").is_dir():
+
+    include: "workflow/rules/datasets/common.smk"
+    include: "workflow/rules/datasets/data.smk"
+    include: "workflow/rules/datasets/answer.smk"
+    include: "workflow/rules/datasets/shards.smk"
+    include: "workflow/rules/datasets/compare.smk"
 
 
 report: "workflow/report/workflow.rst"
@@ -20,24 +28,7 @@ report: "workflow/report/workflow.rst"
 rule all:
     """The papers and the data sets that the config names."""
     input:
-        plan.targets(),
-
-
-rule papers:
-    input:
-        plan.paper_targets(),
-
-
-rule example:
-    """A small generated data set, which needs no download."""
-    input:
-        plan.dataset_targets("example"),
-
-
-rule tutorial:
-    """The real data that docs/tutorial.md works on."""
-    input:
-        expand("results/tutorial/{name}.csv", name=["allaml", "bbcsport"]),
+        targets,
 
 
 onstart:

@@ -39,7 +39,6 @@ kim_park:
   betas: [0.001, 0.01, 0.1, 1.0]
   runs: 5  # a cell is the mean of the first so many restarts, as in the paper
   restarts: 50  # all of them give its spread
-  runs_per_job: null  # null sizes the jobs by their work
   stopping: {stop: bicluster, max_iter: 20000}
   table3: {scale: 0.01, beta: 0.01, s_h: 0.4}
   consensus: {ranks: [2, 3, 4, 5], runs: 50, beta: 0.01}
@@ -58,7 +57,6 @@ foley:
   tfidf: log
   psa: {iterations: 5000, solutions: 25, mutation_rate: 0.02, move: guided}
   nmf_runs: 25
-  runs_per_job: null
   stopping: {stop: tolerance, tol: 1.0e-8, max_iter: 10000}
   comparison:
     dataset: bbcsport

@@ -7,11 +7,11 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
-from sparsenmf.analysis.settings.config import load
 from sparsenmf.analysis.settings.stages import Steps
 from sparsenmf.analysis.steps.preparation import Preparation
 from sparsenmf.data.planted import memberships, programs
 from sparsenmf.papers.download import obtain
+from sparsenmf.pipeline.config import load
 
 # The mutations in each of the 21 breast tumours of SigProfilerExtractor's Samples_SBS.txt.
 CATALOGUE_TOTALS = np.array([

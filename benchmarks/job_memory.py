@@ -17,9 +17,9 @@ import yaml
 from benchmarks import watched_job
 from benchmarks.real import SHARED
 from benchmarks.study import write_study
-from sparsenmf.analysis.settings.config import workflow_root
-from sparsenmf.analysis.settings.keys import Plain
+from sparsenmf.data.keys import Plain
 from sparsenmf.experiments.report.tsv import write_tsv
+from sparsenmf.pipeline.config import workflow_root
 
 ROOT = workflow_root()
 REAL: dict[str, Plain] = {

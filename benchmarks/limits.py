@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.speed import RANKS, workload
 from sparsenmf import consensus, factorize
-from sparsenmf.analysis.settings.stages import Fitting
+from sparsenmf.experiments.design import Fitting
 from sparsenmf.experiments.fitting import restart
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.parallel import one_blas_thread

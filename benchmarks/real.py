@@ -13,9 +13,9 @@ from joblib import hash as digest
 from sparsenmf import read_matrix
 from sparsenmf.analysis.api.analyze import answer_for
 from sparsenmf.analysis.api.answer import Answer
-from sparsenmf.analysis.components.store import Store
 from sparsenmf.analysis.settings.config import checked_settings
 from sparsenmf.analysis.steps.prepared import Prepared
+from sparsenmf.analysis.survey.store import Store
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.pipeline.code_digest import PACKAGE
 
@@ -104,12 +104,12 @@ class RealSet:
             path = fits / f"{_fingerprint(data)}.npz"
             stores[path] = Store(data, threads)
             if path.exists():
-                stores[path].read_block(path)
+                stores[path].read([path])
             return stores[path]
 
         answer = answer_for(self.name, matrix, settings, 1, cached)
         for path, store in stores.items():
-            store.write_block(path)
+            store.write(path)
         return answer
 
 

@@ -12,11 +12,10 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.real import RealSet, real_sets
-from sparsenmf.analysis.components.store import Store
 from sparsenmf.analysis.prepare.stage import Preparing
-from sparsenmf.analysis.settings.comparison import Comparison
+from sparsenmf.analysis.settings.comparison import Comparison, Design
 from sparsenmf.analysis.settings.config import checked_settings
-from sparsenmf.experiments.design import Design
+from sparsenmf.analysis.survey.store import Store
 from sparsenmf.experiments.report.tsv import write_tsv
 from sparsenmf.experiments.tables import run_table
 from sparsenmf.solvers.parallel import usable_cores
@@ -37,10 +36,11 @@ def means(real: RealSet, preparation: str) -> pd.DataFrame:
     matrix, truth = real.read()
     matrix = replace(matrix, sample_columns={"label": list(truth.label.fillna(""))})
     settings = checked_settings(real.keys | (UNLOGGED if preparation == "unlogged" else {}))
-    design = Design.of(PROTOCOL, settings.fitting, truth.label.nunique())
+    design = Design.at_rank(PROTOCOL, settings.fitting, truth.label.nunique())
     with threadpool_limits(1):
         store = Store(Preparing.from_plain(settings.preparing).whole(matrix, None))
-        runs = run_table(real.name, store, design.table)
+        labels = store.data.surveyed_labels(settings.fitting)
+        runs = run_table(real.name, labels, list(map(store.runs, design.table)))
     assert runs.error.notna().all(), f"some runs failed on {real.name}"
     settings_of = runs.groupby(["dataset", "k", "method", "value"], sort=False, dropna=False)
     table = settings_of[["purity", "entropy", "iterations"]].mean().round(4).reset_index()

@@ -12,13 +12,13 @@ import pytest
 
 from sparsenmf import analyze
 from sparsenmf.analysis.components.choice import overfit_for, usual_rank
-from sparsenmf.analysis.components.store import Store
 from sparsenmf.analysis.findings import markers
 from sparsenmf.analysis.model.solution import Start, solve
 from sparsenmf.analysis.prepare.stage import Preparing
 from sparsenmf.analysis.read.sample_sheet import annotations
 from sparsenmf.analysis.settings.config import checked_settings
 from sparsenmf.analysis.shards.shelf import Shelf
+from sparsenmf.analysis.survey.store import Store
 from sparsenmf.data.planted import example
 from sparsenmf.experiments.factor_tables import factor_tables
 from sparsenmf.solvers.parallel import same_bits_as_a_job

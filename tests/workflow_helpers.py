@@ -10,9 +10,9 @@ import yaml
 from helpers import ROOT, environment, execute, planted
 
 from sparsenmf.analysis.plan.plan import Plan
-from sparsenmf.analysis.settings.config import load, read_yaml
 from sparsenmf.data import storage
 from sparsenmf.experiments.report.tsv import tsv_text
+from sparsenmf.pipeline.config import load, read_yaml
 
 ODD_NAMES = ["<b>", "a_b%", "=1+1", "007", "$x^$", "</script><img src=x onerror=alert(1)>"]
 TINY = {"ranks": [3], "restarts": 2, "resamples": 5}

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from sparsenmf.analysis.plan.job import located
 from sparsenmf.analysis.prepare.keeping import annotations_of
 from sparsenmf.analysis.settings.stages import Sheets
 from sparsenmf.analysis.shards.shelf import Shelf
 from sparsenmf.analysis.steps.prepared import UNFITTED, Prepared
 from sparsenmf.data import storage
-from sparsenmf.pipeline.job import located, running
+from sparsenmf.pipeline.job import running
 
 snakemake: Any
 

@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from sparsenmf.analysis.plan.job import located
 from sparsenmf.analysis.settings.stages import Answering
 from sparsenmf.analysis.signatures.naming import aligned_reference
 from sparsenmf.analysis.steps.prepared import UNFITTED, Prepared
 from sparsenmf.data.atomic_files import write_text
-from sparsenmf.pipeline.job import located, running
+from sparsenmf.pipeline.job import running
 
 snakemake: Any
 

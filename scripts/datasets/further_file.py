@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from sparsenmf.analysis.components.store import ReadStore, Store
 from sparsenmf.analysis.read.sample_sheet import load_annotations
 from sparsenmf.analysis.report.answer_folder import AnswerFolder
 from sparsenmf.analysis.settings.dataset import Settings
+from sparsenmf.analysis.survey.store import ReadStore, Store
 from sparsenmf.pipeline.job import running
 
 snakemake: Any
@@ -15,7 +15,7 @@ snakemake: Any
 def open_store() -> Store:
     """Open the data set's fits, with its labels."""
     annotations = load_annotations(snakemake.input.annotations)
-    return ReadStore.of(snakemake.input.data, snakemake.input.fits, annotations)
+    return ReadStore.from_files(snakemake.input.data, snakemake.input.fits, annotations)
 
 
 with running(snakemake):

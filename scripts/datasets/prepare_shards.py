@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from sparsenmf.analysis.plan.job import share_of
 from sparsenmf.analysis.shards.shelf import Shelf
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.steps.prepared import UNFITTED, Prepared
-from sparsenmf.pipeline.job import running, share_of
+from sparsenmf.pipeline.job import running
 
 snakemake: Any
 

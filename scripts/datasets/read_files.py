@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from sparsenmf.analysis.plan.job import located, share_of
 from sparsenmf.analysis.read import sources
 from sparsenmf.analysis.read.listing import listing
 from sparsenmf.analysis.settings.stages import Reading
 from sparsenmf.analysis.shards.shelf import Shelf
 from sparsenmf.analysis.shards.stored_files import Files
-from sparsenmf.pipeline.job import located, running, share_of
+from sparsenmf.pipeline.job import running
 
 snakemake: Any
 

@@ -3,11 +3,12 @@
 from typing import Any
 
 from sparsenmf.analysis.components.choice import overfit_for, usual_rank
-from sparsenmf.analysis.components.store import Store
-from sparsenmf.analysis.components.survey import survey_ranks
 from sparsenmf.analysis.plan.blocks import experiments_of
-from sparsenmf.analysis.settings.stages import Fitting, Survey
+from sparsenmf.analysis.settings.stages import Survey
 from sparsenmf.analysis.steps.prepared import UNFITTED, Prepared
+from sparsenmf.analysis.survey.ranks import survey_ranks
+from sparsenmf.analysis.survey.store import Store
+from sparsenmf.experiments.design import Fitting
 from sparsenmf.pipeline.job import running
 
 snakemake: Any
@@ -16,10 +17,9 @@ with running(snakemake):
     fitting = Fitting(**snakemake.params.fitting)
     survey = Survey(**snakemake.params.survey)
     store = Store(Prepared.load(snakemake.input.data, without=UNFITTED), snakemake.threads)
-    for path in snakemake.input.fits:
-        store.read_block(path)
+    store.read(snakemake.input.fits)
     overfit = overfit_for(store.data, fitting, survey.min_gain, snakemake.threads)
     overfit.save(snakemake.output.overfit)
     survey_ranks(store, fitting, survey, [usual_rank(overfit, survey)])
     store.make_all(experiments_of(snakemake.params.ladders))
-    store.write_block(snakemake.output.fits)
+    store.write(snakemake.output.fits)

@@ -4,17 +4,19 @@ from typing import Any
 
 from sparsenmf.analysis.components.choice import usual_rank
 from sparsenmf.analysis.components.overfit import Overfit
-from sparsenmf.analysis.components.store import ReadStore, Store
 from sparsenmf.analysis.groups.design import ladders_for
 from sparsenmf.analysis.groups.grouping import surveyed_atlas
 from sparsenmf.analysis.groups.placement import Atlas
 from sparsenmf.analysis.model.refining import Refining
 from sparsenmf.analysis.model.scoring import Scoring
 from sparsenmf.analysis.model.solution import Start, solve
-from sparsenmf.analysis.settings.stages import Answering, Fitting, Survey
+from sparsenmf.analysis.plan.job import share_of
+from sparsenmf.analysis.settings.stages import Answering, Survey
 from sparsenmf.analysis.shards.shelf import Shelf
 from sparsenmf.analysis.shards.tasks import Shards
-from sparsenmf.pipeline.job import running, share_of
+from sparsenmf.analysis.survey.store import ReadStore, Store
+from sparsenmf.experiments.design import Fitting
+from sparsenmf.pipeline.job import running
 
 snakemake: Any
 
@@ -30,7 +32,7 @@ with running(snakemake):
     fitting = Fitting(**snakemake.params.fitting)
     survey = Survey(**snakemake.params.survey)
     answering = Answering(**snakemake.params.answering)
-    store = ReadStore.of(snakemake.input.data, snakemake.input.fits, is_whole=True)
+    store = ReadStore.from_files(snakemake.input.data, snakemake.input.fits, is_whole=True)
     shelf = Shelf(snakemake.output[0], [snakemake.input.shards, *snakemake.input.passes])
     step = snakemake.wildcards.step
     if shards := Shards.of(store.data, shelf, is_spread=True):
@@ -42,7 +44,7 @@ with running(snakemake):
             start = starting_fit(store, fitting, survey, answering)
             Scoring.of(solve(start, shards, fitting, answering)).save(shelf.new("scoring.npz"))
             ladders = ladders_for(fitting, survey, answering, store.data.steps["tfidf"])
-            atlas, _ = surveyed_atlas(store, ladders)
+            atlas, _ = surveyed_atlas(store.data, store.runs(ladders))
             atlas.save(shelf.new("atlas.npz"))
         elif step == "score":
             shards.write_results(Scoring.load(shelf.path("scoring.npz")), share_of(snakemake))

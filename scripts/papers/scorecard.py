@@ -3,12 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from sparsenmf.analysis.settings.config import read_yaml
-from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.experiments.report.tsv import read_tsv, write_tsv
+from sparsenmf.experiments.runs import FittedMatrix
 from sparsenmf.papers import foley, kim_park
-from sparsenmf.papers.scorecard import scorecard
-from sparsenmf.papers.verdicts import judged
+from sparsenmf.papers.verdicts import judged, scorecard
+from sparsenmf.pipeline.config import read_yaml
 from sparsenmf.pipeline.job import running
 
 snakemake: Any
@@ -23,7 +22,7 @@ with running(snakemake):
         rows["kim_park"] = judged(kim_park.CLAIMS, evidence)
     if "bbcsport" in tables:
         ranks = snakemake.params.ranks
-        shapes = {name: Prepared.load(files[f"{name}_data"]).values.shape for name in ranks}
+        shapes = {name: FittedMatrix.load(files[f"{name}_data"]).values.shape for name in ranks}
         rows["foley"] = foley.claims(foley.Evidence({name: tables[name] for name in ranks}, ranks))
         rows["foley"] += foley.sizes(shapes, published["foley"])
     write_tsv(snakemake.output[0], scorecard(rows, published["causes"]))

@@ -9,8 +9,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_array, check_is_fitted, check_non_negative, validate_data
 
-from sparsenmf.analysis.settings.stages import Fitting
 from sparsenmf.errors import InputError
+from sparsenmf.experiments.design import Fitting
 from sparsenmf.experiments.fitting import fit_once
 from sparsenmf.solvers.arrays import MatrixLike, Values
 from sparsenmf.solvers.loop import MAX_ITER, TOL

@@ -10,8 +10,8 @@ import yaml
 from helpers import ROOT, environment, table
 from workflow_helpers import ANSWER, ODD_NAMES, TINY_FLAGS, command_line, write_inputs
 
-from sparsenmf.analysis.settings.config import load
 from sparsenmf.cli.main import main
+from sparsenmf.pipeline.config import load
 
 pytestmark = pytest.mark.workflow
 

@@ -7,9 +7,9 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import silhouette_samples, silhouette_score
 
 from sparsenmf import InputError, consensus, factorize
-from sparsenmf.analysis.settings.stages import Fitting
 from sparsenmf.experiments import components, scores
 from sparsenmf.experiments.connectivity import MAX_SAMPLES, connectivity
+from sparsenmf.experiments.design import Fitting
 from sparsenmf.experiments.fitting import restart
 from sparsenmf.solvers import loop
 from sparsenmf.solvers.matrix import Matrix

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from helpers import ROOT
 
-from sparsenmf.analysis.settings.config import read_yaml
 from sparsenmf.papers import foley, kim_park
 from sparsenmf.papers.cells import published_table
 from sparsenmf.papers.verdicts import judged
+from sparsenmf.pipeline.config import read_yaml
 
 PUBLISHED = read_yaml(ROOT / "workflow/published/kim_park.yaml")
 RANKS = {"bbcsport": 5, "bbcsport_subset": 3}

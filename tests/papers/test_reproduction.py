@@ -13,14 +13,14 @@ from playwright.sync_api import expect
 from workflow_helpers import SOURCES, blocks_in, command, edited_workflow, pending, snakemake
 
 from sparsenmf import analyze
-from sparsenmf.analysis.components.store import ReadStore
-from sparsenmf.analysis.settings.config import load
+from sparsenmf.analysis.survey.store import ReadStore
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.experiments.report.tsv import read_tsv
 from sparsenmf.papers import experiments
 from sparsenmf.papers.cells import cell_verdict
 from sparsenmf.papers.headline import headline
 from sparsenmf.papers.verdicts import as_printed
+from sparsenmf.pipeline.config import load
 from tools.reproduction_page import PAGE, cell_text, page_text
 
 pytestmark = [pytest.mark.workflow, pytest.mark.xdist_group("reproduction")]
@@ -149,7 +149,7 @@ def test_the_annealed_fronts(papers, name):
     assert len(front) >= 25 and front.nonzero.min() < 0.05 and front.nonzero.max() > 0.5
     assert front.explained.iloc[-1] >= 0.99 and front.purity.iloc[-1] >= 0.9
     assert (np.diff(front.nonzero) > 0).all() and (np.diff(front.distance) < 0).all()
-    store = ReadStore.of(work / "data.npz", work.glob("fits/*.npz"))
+    store = ReadStore.from_files(work / "data.npz", work.glob("fits/*.npz"))
     run = store.runs(experiments.foley(load({}), name).searches["psa"]).done[0]
     A = store.data.values.toarray()
     distances = [np.linalg.norm(A - Wt.T @ H) for Wt, H in zip(run.Wt, run.H, strict=True)]

@@ -25,7 +25,7 @@ from workflow_helpers import (
 
 from sparsenmf import analyze
 from sparsenmf.analysis.settings.dataset import Settings
-from sparsenmf.analysis.settings.keys import File
+from sparsenmf.analysis.settings.schema import File
 
 pytestmark = pytest.mark.workflow
 

@@ -24,10 +24,10 @@ from workflow_helpers import command_line, snakemake
 import sparsenmf
 from sparsenmf.analysis.model.projection import project
 from sparsenmf.analysis.model.saved_model import Model
-from sparsenmf.analysis.settings.config import load
 from sparsenmf.cli.arguments import parser
 from sparsenmf.cli.main import main
 from sparsenmf.data.labelled import unnamed
+from sparsenmf.pipeline.config import load
 
 STORED = ROOT / "tests/release/stored"
 ANSWER = "out/results/datasets/counts"

@@ -22,11 +22,10 @@ properties:
   kim_park:
     type: object
     additionalProperties: false
-    required: [ranks, alphas, betas, runs, restarts, runs_per_job, stopping, table3, consensus, sweeps, faces]
+    required: [ranks, alphas, betas, runs, restarts, stopping, table3, consensus, sweeps, faces]
     properties:
       runs: &count {type: integer, minimum: 1}
       restarts: *count
-      runs_per_job: &optional_count {type: [integer, "null"], minimum: 1}
       ranks:
         type: object
         additionalProperties: false
@@ -69,7 +68,7 @@ properties:
   foley:
     type: object
     additionalProperties: false
-    required: [ranks, subset, tfidf, psa, nmf_runs, runs_per_job, stopping, comparison]
+    required: [ranks, subset, tfidf, psa, nmf_runs, stopping, comparison]
     properties:
       ranks:
         type: object
@@ -93,7 +92,6 @@ properties:
           mutation_rate: {type: number, minimum: 0, maximum: 1}
           move: {enum: [guided, blind]}
       nmf_runs: *count
-      runs_per_job: *optional_count
       stopping: *stopping
       comparison:
         type: object
@@ -107,12 +105,4 @@ properties:
             type: object
             additionalProperties: {type: [object, "null"], additionalProperties: *grid}
 
-  datasets:
-    type: object
-    propertyNames:
-      pattern: '^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$(?!\n)'
-      description: A name is also a folder, so use letters, digits, dots, hyphens and underscores.
-    # The keys of a data set are declared in src/sparsenmf/settings/, and are added here on loading.
-    additionalProperties:
-      description: "A data set needs at least `matrix: PATH`."
-      required: [matrix]
+  datasets: {type: object}  # its keys are declared and checked in src/sparsenmf/analysis/settings/

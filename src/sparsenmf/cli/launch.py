@@ -1,17 +1,22 @@
 """Run the workflow in an output folder."""
 
+import json
+import shutil
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 
 import yaml
 
-from sparsenmf.analysis.settings.config import read_yaml, workflow_root
-from sparsenmf.analysis.settings.keys import Plain
-from sparsenmf.data.atomic_files import write_text
+from sparsenmf.data.atomic_files import read_json, write_text
+from sparsenmf.data.keys import Plain
 from sparsenmf.errors import InputError
+from sparsenmf.pipeline.config import read_yaml, workflow_root
 from sparsenmf.pipeline.launch import run_snakemake
 from sparsenmf.pipeline.locks import only_run
-from sparsenmf.pipeline.output_folder import MARKER
+from sparsenmf.pipeline.output_folder import MARKER, RESULTS
+
+_VERSION = 1
 
 
 def _profile_folder(profile: str) -> Path:
@@ -71,3 +76,36 @@ def launch(
         if stale := before():
             arguments += ["--forcerun", *stale]
         run_snakemake(arguments, out, out / MARKER / "snakemake.log")
+
+
+def _recorded(path: Path) -> dict:
+    try:
+        return read_json(path)
+    except (OSError, ValueError):
+        return {}
+
+
+def digests_in(folder: Path) -> tuple[str | None, str | None]:
+    """Return the digests of the input and the settings that a data set's results came from."""
+    summary = _recorded(folder / "summary.json")
+    return summary.get("input_sha256"), summary.get("settings_sha256")
+
+
+def make_room(out: Path, name: str, matrix: str | list[str], digest: str) -> str | None:
+    """Keep the results of another file of the same name apart, and say so."""
+    record = out / MARKER / "inputs.json"
+    paths = _recorded(record).get("paths", {})
+    folder = out / RESULTS / "datasets" / name
+    said = None
+    if paths.get(name) != matrix and digests_in(folder)[0] not in (None, digest):
+        places = (out / RESULTS / "replaced" / f"{name}-{number}" for number in count(1))
+        kept = next(place for place in places if not place.exists())
+        shutil.copytree(folder, kept)
+        earlier = paths.get(name)
+        earlier = earlier if isinstance(earlier, str) else "other files"
+        said = (
+            f'"{name}" held the results of {earlier}. They are now in '
+            f"{kept}. To keep several side by side, give each a --name."
+        )
+    write_text(record, json.dumps({"version": _VERSION, "paths": paths | {name: matrix}}))
+    return said

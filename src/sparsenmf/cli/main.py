@@ -13,18 +13,16 @@ import yaml
 from sparsenmf.analysis.plan.plan import Plan, data_path
 from sparsenmf.analysis.read import sources
 from sparsenmf.analysis.report.files import compared_parts, name_for
-from sparsenmf.analysis.settings.config import checked_settings, holds_names, load, merged
+from sparsenmf.analysis.settings.config import TEXT_KEYS, checked_datasets, checked_settings
 from sparsenmf.analysis.settings.dataset import Settings
-from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.cli.arguments import parser
-from sparsenmf.cli.launch import launch
+from sparsenmf.cli.launch import digests_in, launch, make_room
 from sparsenmf.data.atomic_files import require_present
+from sparsenmf.data.keys import Plain
 from sparsenmf.errors import InputError
-from sparsenmf.pipeline.closing import print_findings
-from sparsenmf.pipeline.config import refuse_repeated_keys
-from sparsenmf.pipeline.headline import headline_lines
+from sparsenmf.pipeline.closing import headline_lines, print_findings
+from sparsenmf.pipeline.config import load, merged, refuse_repeated_keys
 from sparsenmf.pipeline.job import USERS_TO_MEND, plain_words
-from sparsenmf.pipeline.output_folder import digests_in, make_room
 
 _FLAGS = ("preset", "labels", "ranks", "k", "front")
 
@@ -33,7 +31,7 @@ def _value(key: str, text: str) -> Any:
     """Parse a value as YAML, unless that would make a number of a name or of a range."""
     name = key.rpartition(".")[2]
     is_range = name == "ranks" and not text.startswith("{")  # the papers' ranks are a mapping
-    is_text = is_range or name == "decimal" or holds_names(name)
+    is_text = is_range or name == "decimal" or name in TEXT_KEYS
     if is_text and not text.startswith("[") and (text != "null" or name == "separator"):
         return text
     refuse_repeated_keys(text, f"--set {key}")
@@ -101,8 +99,7 @@ def _run(arguments: Namespace) -> None:
         if said := make_room(arguments.out, name, entry["matrix"], digests[0]):
             print(said, file=sys.stderr)
         is_of_other_data = digests_in(report.parent)[0] not in (None, digests[0])
-        dataset = f"datasets/{name}"
-        return [*plan.passes(dataset, "read"), data_path(dataset)] if is_of_other_data else []
+        return [*plan.passes(name, "read"), data_path(name)] if is_of_other_data else []
 
     launch(config, targets, arguments.out, arguments.cores, arguments.profile, False, before)
     if digests_in(report.parent) != digests:
@@ -122,6 +119,7 @@ def _run(arguments: Namespace) -> None:
 def _reproduce(arguments: Namespace) -> None:
     config = merged({"papers": ["kim_park", "foley"]}, _settings(arguments.set))
     checked = load(config)
+    checked_datasets(checked)
     if not checked["papers"]:
         raise InputError("`papers` is empty, so there is nothing to reproduce.")
     folders = checked["sources"]["folders"]

@@ -4,6 +4,7 @@ A folder of results has one record, to which a writer adds a line before its fil
 is ours while its content is as recorded. So a line that is lost costs a move, and never a file.
 """
 
+import hashlib
 import json
 import os
 import shutil
@@ -15,8 +16,6 @@ from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
-
-from sparsenmf.analysis.read.fingerprints import file_digest
 
 RECORD = ".sparsenmf-files-v1.jsonl"
 _DISPLACED = "displaced"
@@ -162,3 +161,9 @@ def recorded(folder: Path) -> Iterator[None]:
         for message in record.moves():
             warnings.warn(message, RuntimeWarning, stacklevel=4)
         record.tidy(forget_moves=True)
+
+
+def file_digest(path: Path) -> str:
+    """Return the SHA-256 of one file."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

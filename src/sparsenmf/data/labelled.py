@@ -1,5 +1,6 @@
 """A matrix with names."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, TypedDict
 
@@ -143,3 +144,9 @@ def examples(cells: list[str], most: int = 5) -> str:
 def without_examples(note: str) -> str:
     """Return a note as a page may hold it."""
     return note.partition(_EXAMPLES)[0]
+
+
+def natural_order(name: str) -> list[tuple[int, str]]:
+    """Return a sorting key that puts G2 before G10."""
+    parts = re.split(r"([0-9]+)", name)
+    return [(len(part) if place % 2 else 0, part) for place, part in enumerate(parts)]

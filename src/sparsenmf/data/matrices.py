@@ -113,3 +113,17 @@ def side_by_side(parts: list[Values]) -> Values:
     if any(map(is_sparse, parts)):
         return sparse.hstack(list(map(sparse.csc_array, parts)), "csc")
     return np.hstack(parts)
+
+
+def inverse_frequencies(samples: int, counts: np.ndarray) -> np.ndarray:
+    """Return each term's inverse document frequency, from the number of samples that have it."""
+    return np.log(samples / np.maximum(counts, 1))
+
+
+def weighed_terms(values: Values, idf: np.ndarray, logged: bool) -> Values:
+    """Weigh counts by tf · idf, or by (1 + ln tf) · idf, and give each column unit length."""
+    counts = entries(values)
+    if logged:  # continued below 1, where 1 + ln tf would turn negative
+        counts = np.where(counts > 1, 1 + np.log(np.maximum(counts, 1)), counts)
+    weighed = scaled(with_entries(values, counts), rows=idf)
+    return scaled(weighed, columns=reciprocal(np.sqrt(sums(weighed, 0, power=2))))

@@ -9,10 +9,10 @@ from typing import Any
 from numpy import ndarray
 from numpy.typing import DTypeLike
 
-from sparsenmf.analysis.settings.stages import Fitting
 from sparsenmf.errors import InputError
 from sparsenmf.experiments import components
 from sparsenmf.experiments.connectivity import connectivity
+from sparsenmf.experiments.design import Experiment, Fitting
 from sparsenmf.experiments.fitting import attempt, restart
 from sparsenmf.experiments.runs import Run, Runs
 from sparsenmf.experiments.scores import empty_cluster_notes
@@ -89,12 +89,13 @@ def consensus(
         options=settings,
         seed=whole_number("seed", seed, 0),
     )
+    experiment = Experiment(fitting, k, whole_number("runs", runs, 1), "restarts")
 
     def one_run(number: int) -> Run:
         return attempt(lambda: restart(matrix, fitting, k, number, as_fitted=True), number)
 
     with one_blas_thread():
-        restarts = Runs.of(in_order(one_run, range(whole_number("runs", runs, 1)), threads))
+        restarts = Runs(experiment, in_order(one_run, range(experiment.runs), threads))
         if not restarts.done:
             raise InputError(restarts.failed[0].failure)
         Wt, labels = components.pool(restarts)

@@ -1,22 +1,32 @@
-"""One fit, and one restart. Its random numbers depend on the seed, k and its number alone."""
+"""Make the runs of an experiment. A run depends on the seed, its rank and its number alone."""
 
+import logging
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from sparsenmf.analysis.settings.stages import Fitting
+from sparsenmf.data.limits import available_memory, require_memory
 from sparsenmf.errors import InputError
+from sparsenmf.experiments.design import Experiment, Fitting
 from sparsenmf.experiments.runs import Run
 from sparsenmf.experiments.scores import UNASSIGNED, cluster_weights, largest_component
+from sparsenmf.pareto.dominance import Point, non_dominated
+from sparsenmf.pareto.front import pareto_front
+from sparsenmf.pareto.sweep import sweep
 from sparsenmf.solvers import loop
+from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.losses import FROBENIUS
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.registry import Options, solver_class
 from sparsenmf.solvers.seeds import generator
+from sparsenmf.solvers.validation import checked_matrix
 
-_FLOOR = 0.01  # of a factor's mean
+log = logging.getLogger(__name__)
+_WORKING_COPIES = 20  # of the factors, in a solver
+_BRIEF = {"psa": {"iterations": 1}, "budget": {"points": 2, "starts": 1}}
 
 
 def fit_once(
@@ -38,11 +48,6 @@ def fit_once(
         seconds=time.perf_counter() - started,
         notes=notes,
     )
-
-
-def lifted(fit: loop.Fit) -> list[np.ndarray]:
-    """Return W and H as a start for multiplicative updates, which cannot raise a zero."""
-    return [factor + _FLOOR * factor.mean() for factor in (fit.W, fit.H)]
 
 
 def measured(A: Matrix, fitting: Fitting, fit: loop.Fit, run: Run, as_fitted: bool = False) -> Run:
@@ -74,3 +79,82 @@ def attempt(make: Callable[[], Run], number: int) -> Run:
         return make()
     except InputError as error:
         return Run(number, failure=str(error))
+
+
+def _search(
+    A: Matrix, fitting: Fitting, k: int, seed: int, brief: bool = False
+) -> tuple[list[Point], list[str]]:
+    if "settings" not in fitting.options:
+        options = fitting.options | (_BRIEF[fitting.method] if brief else {})
+        return pareto_front(A, k, fitting.method, seed=seed, **options), []
+    stopping = {
+        "stop": fitting.stop,
+        "tol": fitting.tol,
+        "max_iter": 1 if brief else fitting.max_iter,
+    }
+    settings = fitting.options["settings"][: 1 if brief else None]
+    points, notes = sweep(A, k, seed, fitting.method, settings, stopping)
+    return non_dominated(points), notes
+
+
+def trace(A: Matrix, fitting: Fitting, k: int, number: int) -> Run:
+    """Search for a front once, and record its points.
+
+    A sweep's `fitting.options["settings"]` lists the method's options for each of its fits.
+    """
+    started = time.perf_counter()
+    front, notes = _search(A, fitting, k, fitting.seed + number)
+    run = Run(number, seconds=time.perf_counter() - started, notes=notes)
+    run.nonzero = [point.nonzero for point in front]
+    run.distance = [point.distance for point in front]
+    run.one_topic = [float(((point.H > 0).sum(axis=0) == 1).mean()) for point in front]
+    run.clusters = np.array([largest_component(point.H, np.ones(k)) for point in front])
+    if number == 0:
+        run.Wt = np.array([point.W.T for point in front])
+        run.H = np.array([point.H for point in front])
+    return run
+
+
+class Runner:
+    """The maker of any experiment's runs on one matrix."""
+
+    def __init__(self, values: Values) -> None:
+        self.A = checked_matrix(values, values.dtype)
+        self._loaded: set[tuple[str, str, int]] = set()
+        self._free_memory = available_memory()
+
+    def _is_first(self, experiment: Experiment) -> bool:
+        """Return whether a run must first load its kernels, so that no clock counts that."""
+        key = (experiment.run_type, experiment.fitting.method, experiment.k)
+        is_first = key not in self._loaded
+        self._loaded.add(key)
+        return is_first
+
+    def _front(self, experiment: Experiment, number: int) -> Run:
+        A = self.A if self.A.dtype == np.float64 else Matrix.of(self.A.values.astype(np.float64))
+        if experiment.runs > 1 and self._is_first(experiment):  # such searches are compared in time
+            _search(A, experiment.fitting, experiment.k, seed=0, brief=True)
+        return trace(A, experiment.fitting, experiment.k, number)
+
+    def fit(self, experiment: Experiment, number: int) -> Run:
+        """Make one run, in the way that the experiment's `run_type` names."""
+        if experiment.run_type == "fronts":
+            return self._front(experiment, number)
+        if experiment.run_type == "restarts":
+            return restart(self.A, experiment.fitting, experiment.k, number)
+        if self._is_first(experiment):
+            fit_once(self.A, experiment.fitting, experiment.k, max_iter=5)
+        run = restart(self.A, experiment.fitting, experiment.k, number, as_fitted=True)
+        run.Wt = np.zeros(0)
+        return run
+
+    def run(self, experiment: Experiment, number: int) -> Run:
+        """Make one run if the memory allows it, and record any failure in it."""
+        shape = self.A.shape
+        needed = 8 * min(experiment.k, *shape) * sum(shape) * _WORKING_COPIES
+        if needed > self._free_memory / 2:  # asking the system takes as long as a small fit
+            require_memory(needed, f"Fitting rank {experiment.k}", "Lower `top_features`")
+        run = attempt(partial(self.fit, experiment, number), number)
+        outcome = run.failure or f"{run.iterations} iterations, {run.seconds:.3f} s"
+        log.info("fitted %s/%d: %s", experiment.identity, number, outcome)
+        return run

@@ -6,17 +6,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sparsenmf.analysis.components.store import Store
-from sparsenmf.analysis.settings.stages import Fitting
 from sparsenmf.data import matrices
 from sparsenmf.data.labelled import entries
 from sparsenmf.errors import InputError
-from sparsenmf.experiments import design
 from sparsenmf.experiments.components import matching
-from sparsenmf.experiments.design import FrontDesign
-from sparsenmf.experiments.experiment import Experiment
 from sparsenmf.experiments.factor_tables import factor_tables
-from sparsenmf.experiments.runs import Run
+from sparsenmf.experiments.runs import FittedMatrix, Run, Runs
 from sparsenmf.experiments.scores import purity
 from sparsenmf.pareto.dominance import explained_share, knee
 
@@ -32,11 +27,10 @@ def _purity(clusters: np.ndarray, labels: list[str] | None) -> float:
     return purity(clusters, labels) if labels else np.nan
 
 
-def _points(store: Store, search: Experiment) -> pd.DataFrame:
-    labels = store.data.surveyed_labels(search.fitting)
+def _points(search: Runs, labels: list[str] | None) -> pd.DataFrame:
     rows = [
         {
-            "seed": search.fitting.seed + run.number,
+            "seed": search.experiment.fitting.seed + run.number,
             "point": place + 1,
             "nonzero": run.nonzero[place],
             "distance": run.distance[place],
@@ -45,35 +39,33 @@ def _points(store: Store, search: Experiment) -> pd.DataFrame:
             "one_topic": run.one_topic[place],
             "unassigned": (clusters < 0).mean(),
         }
-        for run in store.runs(search).done
+        for run in search.done
         for place, clusters in enumerate(run.clusters)
     ]
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
-def _standard_runs(store: Store, experiment: Experiment) -> pd.DataFrame:
-    labels = store.data.surveyed_labels(experiment.fitting)
+def _standard_runs(runs: Runs, labels: list[str] | None) -> pd.DataFrame:
     rows = [
         {
-            "seed": experiment.fitting.seed,
+            "seed": runs.experiment.fitting.seed,
             "point": run.number + 1,
             "nonzero": 1 - run.zeros_H,
             "distance": run.error,
             "purity": _purity(run.clusters, labels),
             "seconds": run.seconds,
         }
-        for run in store.runs(experiment).done
+        for run in runs.done
     ]
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
 def _with_shares(
-    points: pd.DataFrame, store: Store, baseline: Experiment, best: float, has_knee: bool = True
+    points: pd.DataFrame, data: FittedMatrix, rank_one: Runs, best: float, has_knee: bool = True
 ) -> pd.DataFrame:
     """Add each point's share of the best fit's gain, over WH = 0 and over one component."""
-    values = store.data.surveyed_values(baseline.fitting)
-    squared_norm = float((entries(values).astype(float) ** 2).sum())
-    one_component = store.runs(baseline).done[0].error
+    squared_norm = float((entries(data.values).astype(float) ** 2).sum())
+    one_component = rank_one.done[0].error
     distances = points.distance.to_numpy(float)
     points = points.assign(explained=explained_share(distances, squared_norm, best), knee=False)
     if one_component > best * (1 + 1e-6):
@@ -86,14 +78,17 @@ def _with_shares(
     return points
 
 
-def points_table(store: Store, fronts: FrontDesign) -> pd.DataFrame:
-    """Tabulate every search's points, and standard NMF's runs, as shares of the best plain run."""
-    plain = store.runs(fronts.standard).done + store.runs(fronts.best).done
-    best = min((run.error for run in plain), default=np.nan)
-    tables = {name: _points(store, search) for name, search in fronts.searches.items()}
-    tables.setdefault(STANDARD_NMF, _standard_runs(store, fronts.standard))
+def points_table(data: FittedMatrix, searches: dict[str, Runs], plain: list[Runs]) -> pd.DataFrame:
+    """Tabulate every search's points, and standard NMF's runs, as shares of the best plain run.
+
+    `plain` has the runs of standard NMF, those of `hals`, and the fit of one component.
+    """
+    standard, converged, rank_one = plain
+    best = min((run.error for run in standard.done + converged.done), default=np.nan)
+    tables = {name: _points(search, data.labels) for name, search in searches.items()}
+    tables.setdefault(STANDARD_NMF, _standard_runs(standard, data.labels))
     tables = {
-        name: _with_shares(table, store, fronts.baseline, best, name in fronts.searches)
+        name: _with_shares(table, data, rank_one, best, name in searches)
         for name, table in tables.items()
         if len(table)
     }
@@ -135,52 +130,39 @@ class Front:
     Every point has its components in the order of `basis`'s rows, or else of the best fit's.
     """
 
-    store: Store
-    search: Experiment
+    data: FittedMatrix
+    search: Runs
     table: pd.DataFrame
     basis: np.ndarray | None = None
 
     @classmethod
-    def alone(cls, store: Store, search: Experiment) -> "Front":
+    def alone(
+        cls, data: FittedMatrix, search: Runs, rank_one: Runs, basis: np.ndarray | None = None
+    ) -> "Front":
         """Return a search's front, with the shares measured against its own best point."""
-        runs = store.runs(search)
-        if not runs.done:
-            raise InputError(f"{store.data.source}: the front failed. {runs.failure}")
-        points = _points(store, search)
-        points = _with_shares(points, store, design.rank_one(search.fitting), points.distance.min())
-        return cls(store, search, first_seed(points))
-
-    @classmethod
-    def of_answer(cls, store: Store, fitting: Fitting, basis: np.ndarray) -> "Front":
-        """Return the budget path at the rank of the answer whose Wᵀ is `basis`."""
-        search, _ = design.answers_front(fitting, len(basis))
-        return replace(cls.alone(store, search), basis=basis)
+        if not search.done:
+            raise InputError(f"{data.source}: the front failed. {search.failure}")
+        points = _points(search, data.labels)
+        points = _with_shares(points, data, rank_one, points.distance.min())
+        return cls(data, search, first_seed(points), basis)
 
     @cached_property
     def run(self) -> Run:
         """The search's first run, with every point's components in one order."""
-        run = self.store.runs(self.search).done[0]
+        run = self.search.done[0]
         basis = run.Wt[-1] if self.basis is None else self.basis
         orders = np.array([matching(basis, Wt) for Wt in run.Wt])
         points = np.arange(len(orders))[:, None]
         return replace(run, Wt=run.Wt[points, orders], H=run.H[points, orders])
 
-    @property
-    def places(self) -> np.ndarray:
-        """The places of the samples that the front was fitted to."""
-        return self.store.data.surveyed(self.search.fitting)
-
     def factors(self, point: str) -> dict[str, pd.DataFrame]:
         """Return W and H of a point, given by its number or as "knee". W's columns sum to 1."""
-        data = self.store.data
+        data = self.data
         count = len(self.table)
         number = int(self.table.point[self.table.knee].iloc[0]) if point == "knee" else int(point)
         if not 1 <= number <= count:
             raise InputError(f"This front has no point {number}: its points are 1 to {count}.")
-        run = self.run
-        W = run.Wt[number - 1].T / data.feature_scale[data.feature_scale > 0, None]
+        W = self.run.Wt[number - 1].T / data.feature_scale[:, None]
         sums = W.sum(axis=0)
-        H = run.H[number - 1] * sums[:, None] / data.sample_scale[self.places]
-        samples = [data.samples[place] for place in self.places]
-        W = W * matrices.reciprocal(sums)
-        return factor_tables(W, H, data.of_fitted(data.features), samples)
+        H = self.run.H[number - 1] * sums[:, None] / data.sample_scale
+        return factor_tables(W * matrices.reciprocal(sums), H, data.features, data.samples)

@@ -32,12 +32,6 @@ def cluster_sizes(clusters: ndarray, k: int) -> ndarray:
     return np.bincount(clusters[clusters >= 0], minlength=k)
 
 
-def is_one_sample(H: ndarray) -> ndarray:
-    """Return a mask of the components that are mostly one sample, if there are samples enough."""
-    has_enough = H.shape[1] > 2 * len(H)
-    return has_enough & (H.max(axis=1) > H.sum(axis=1) / 2)
-
-
 def empty_cluster_notes(H: ndarray, clusters: ndarray) -> list[str]:
     """Return notes on components that are all zero, and on clusters that are empty."""
     dead = ~H.any(axis=1)

@@ -1,11 +1,13 @@
-"""Kim and Park's measures, run by run and cell by cell."""
+"""Kim and Park's measures: run by run, cell by cell, and of the consensus at each rank."""
+
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from sparsenmf.analysis.components.store import Store
-from sparsenmf.experiments.experiment import Experiment
-from sparsenmf.experiments.runs import Run
+from sparsenmf.experiments.connectivity import Connectivity, connectivity, cophenetic_spread
+from sparsenmf.experiments.design import Experiment
+from sparsenmf.experiments.runs import Run, Runs
 from sparsenmf.experiments.scores import entropy, purity
 from sparsenmf.solvers.registry import Options
 
@@ -13,6 +15,7 @@ KEY = ["dataset", "k", "method", "option", "value"]
 MEASURES = ["zeros_W", "zeros_H", "purity", "entropy", "iterations", "seconds"]
 _STATISTICS = ["ours", "median", "min", "max", "low", "high"]
 _DRAWS = 20_000
+_DRAWN_SAMPLES = 400
 
 
 def option_and_value(options: Options) -> tuple[str, float]:
@@ -40,14 +43,12 @@ def _measures(run: Run, labels: list[str] | None) -> dict[str, float | str]:
     return row | {"note": run.failure or " ".join(run.notes)}
 
 
-def run_table(dataset: str, store: Store, experiments: list[Experiment]) -> pd.DataFrame:
+def run_table(dataset: str, labels: list[str] | None, cells: list[Runs]) -> pd.DataFrame:
     """Tabulate each run's measures. Zeros are in percent, and a failed run has no `error`."""
     rows = []
-    for experiment in experiments:
-        fitting = experiment.fitting
-        labels = store.data.surveyed_labels(fitting)
-        identity = (dataset, experiment.k, fitting.method, *option_and_value(fitting.options))
-        runs = store.runs(experiment)
+    for runs in cells:
+        fitting = runs.experiment.fitting
+        identity = (dataset, runs.experiment.k, fitting.method, *option_and_value(fitting.options))
         for run in runs.done + runs.failed:
             rows.append(dict(zip(KEY, identity, strict=True)) | _measures(run, labels))
     return pd.DataFrame(rows)
@@ -85,3 +86,30 @@ def cell_table(runs: pd.DataFrame, count: int, measures: list[str] = MEASURES) -
             row |= _statistics(values, count)
             rows.append(row | {"restarts": len(values), "note": _note(column)})
     return pd.DataFrame(rows)
+
+
+@dataclass(frozen=True)
+class ConsensusByRank:
+    """One method's consensus matrices and their measures, by rank.
+
+    `maps` lacks a rank at which every run failed; `table` says why.
+    """
+
+    experiment: Experiment
+    maps: dict[int, Connectivity]
+    table: pd.DataFrame
+
+
+def consensus_by_rank(ranks: list[Runs]) -> ConsensusByRank:
+    """Measure how well the runs at each rank agree."""
+    maps = {}
+    rows = []
+    for runs in ranks:
+        k = runs.experiment.k
+        measures = (np.nan, np.nan, np.nan)
+        if runs.done:
+            maps[k] = connectivity(runs.clusters).thinned(_DRAWN_SAMPLES, 0)
+            measures = (maps[k].cophenetic, *cophenetic_spread(runs.clusters))
+        rows.append((k, *measures, runs.failure))
+    table = pd.DataFrame(rows, columns=["k", "cophenetic", "low", "high", "note"])
+    return ConsensusByRank(ranks[0].experiment, maps, table)

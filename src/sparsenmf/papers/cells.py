@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from sparsenmf.analysis.settings.keys import Plain
+from sparsenmf.data.keys import Plain
 from sparsenmf.experiments.report.grid_tables import Layout, papers_layout
 from sparsenmf.experiments.report.names import MEASURES, setting_title
 from sparsenmf.papers.verdicts import NOT_RUN, Row, as_printed, judge_number, number_verdict

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from sparsenmf.experiments.fronts import STANDARD_NMF, front_of
-from sparsenmf.experiments.report import drawing, front_figures
+from sparsenmf.experiments.report import drawing, figures
 from sparsenmf.experiments.report.drawing import GREY
 from sparsenmf.experiments.report.names import front_title
 from sparsenmf.experiments.report.palette import palette
@@ -51,7 +51,7 @@ def front_figure(points: pd.DataFrame, title: str, circled: pd.DataFrame | None 
     figure = drawing.new_figure(6.8, 4.4)
     axes = figure.subplots()
     drawn = points[points.method.isin(["psa", STANDARD_NMF]) & (points.seed == points.seed.min())]
-    front_figures.draw_points(axes, drawn, "distance")
+    figures.draw_points(axes, drawn, "distance")
     for number, point in [] if circled is None else circled.iterrows():
         place = (point.nonzero, point.distance)
         axes.plot(*place, "o", ms=13, mfc="none", color="black")
@@ -66,9 +66,7 @@ def membership_figure(H: np.ndarray, point: int, classes: Sequence[str], title: 
     """Draw one of Figures 4 to 7: H at one point of the front."""
     figure = drawing.new_figure(4.2, 5.2)
     axes = figure.subplots()
-    front_figures.shade_bar(
-        figure, front_figures.draw_memberships(axes, H, point, classes, title), axes
-    )
+    figures.shade_bar(figure, figures.draw_memberships(axes, H, point, classes, title), axes)
     axes.set_ylabel("Documents")
     axes.tick_params(axis="y", labelrotation=90)
     for label in axes.get_yticklabels():
@@ -113,9 +111,7 @@ def comparison_figure(points: pd.DataFrame, table: pd.DataFrame, k: int) -> Figu
     )
     for panel, label in (("a", "Explained share"), ("b", "Purity")):
         panels[panel].axvline(1 / k, color=GREY, ls=":", lw=0.8)
-        panels[panel].set(
-            xlabel=f"{front_figures.SHARE} (dotted: 1/k)", ylabel=label, ylim=(-0.03, 1.05)
-        )
+        panels[panel].set(xlabel=f"{figures.SHARE} (dotted: 1/k)", ylabel=label, ylim=(-0.03, 1.05))
     names = [front_title(method) for method in methods]
     for panel, label in zip(
         "cde", ("Hypervolume", "Purity of the best fit", "Seconds a front"), strict=True

@@ -1,9 +1,17 @@
-"""The comparison of fronts that Foley et al. leave as future work."""
+"""The searches on Foley et al.'s data, and the comparison that they leave as future work."""
+
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from sparsenmf.experiments.runs import Runs, load_runs
 from sparsenmf.pareto.dominance import hypervolume
+
+
+def searches_in(paths: list[str]) -> dict[str, Runs]:
+    """Read the files of some searches. Each lies in a folder with the search's name."""
+    return {Path(path).parent.name: search for path in paths for search in load_runs([path])}
 
 
 def comparison_table(points: pd.DataFrame, k: int) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pandas as pd
 
-from sparsenmf.analysis.settings.keys import Plain
+from sparsenmf.data.keys import Plain
 from sparsenmf.experiments.report.names import option_title
 from sparsenmf.papers.cells import cell_rows, published_table
 from sparsenmf.papers.verdicts import (

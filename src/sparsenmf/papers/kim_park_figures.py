@@ -1,11 +1,33 @@
-"""The figures behind Kim and Park's remarks."""
+"""The figures behind Kim and Park's remarks: SNMF/PGD's sweep, and the faces."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from sparsenmf.errors import InputError
 from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.drawing import BLUE, ORANGE
+from sparsenmf.experiments.runs import Runs
+from sparsenmf.experiments.tables import option_and_value
+
+_VISIBLE = 0.1  # of an image's darkest pixel
+
+
+def basis_images(cells: list[Runs]) -> tuple[pd.DataFrame, list[np.ndarray]]:
+    """Return each setting's Wᵀ, and its `cover`: the mean share of pixels that an image shows."""
+    rows = []
+    bases = []
+    for runs in cells:
+        method = runs.experiment.fitting.method
+        option, value = option_and_value(runs.experiment.fitting.options)
+        setting = f"{method}-{option}{value!r}" if option else method
+        if not runs.done:
+            raise InputError(f"{setting} on the faces: {runs.failure}")
+        run = runs.done[0]
+        cover = (run.Wt > _VISIBLE * run.Wt.max(axis=1, keepdims=True)).mean()
+        rows.append((setting, method, value, cover, run.error))
+        bases.append(run.Wt)
+    return pd.DataFrame(rows, columns=["setting", "method", "value", "cover", "error"]), bases
 
 
 @drawing.styled

@@ -5,20 +5,19 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from sparsenmf.analysis.components.store import ReadStore
-from sparsenmf.analysis.report.nouns import NOUNS
-from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.data.atomic_files import PathLike
+from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.experiments.fronts import Front, front_of
 from sparsenmf.experiments.report.explorer import explorer_front
 from sparsenmf.experiments.report.names import front_title
 from sparsenmf.experiments.report.pages import write_page
 from sparsenmf.experiments.report.tsv import read_tsv
-from sparsenmf.papers import experiments
+from sparsenmf.experiments.runs import FittedMatrix
 from sparsenmf.papers.cells import judged_layout
 from sparsenmf.papers.download import CATALOGUE, decoded_digest
 from sparsenmf.papers.foley import TITLES
+from sparsenmf.papers.foley_tables import searches_in
 from sparsenmf.papers.headline import headline
 from sparsenmf.papers.verdicts import VERDICTS
 
@@ -50,13 +49,13 @@ def _figures(files: Plain) -> dict[str, tuple[str, str, str]]:
     return figures
 
 
-def _explored(dataset: str, files: Plain, config: Plain) -> list[Plain]:
-    store = ReadStore.named(dataset, files)
-    searches = experiments.foley(config, dataset).searches
+def _explored(dataset: str, files: Plain) -> list[Plain]:
+    data = FittedMatrix.load(files[f"{dataset}_data"])
+    searches = searches_in(files[f"{dataset}_searches"])
     points = read_tsv(files[dataset])
     return [
         explorer_front(
-            Front(store, searches[method], front_of(points, method)),
+            Front(data, searches[method], front_of(points, method)),
             f"{front_title(method)} on {TITLES[dataset]}",
             f"snakemake --cores 1 results/foley/{dataset}/{method}/{{}}/W.tsv",
         )
@@ -77,8 +76,9 @@ def write_papers_report(path: PathLike, files: Plain, config: Plain) -> None:
     numbers = [number for number in "123" if f"table{number}" in files]
     write_page(
         path,
-        "papers.html",
-        n=NOUNS["topics"],
+        Path(__file__).with_name("templates") / "papers.html",
+        filters={},
+        n={"samples": "documents", "component": "topic"},
         title="Sparse NMF: which published results hold",
         scorecard=card,
         headline=headline(card.to_dict("records")),
@@ -89,7 +89,7 @@ def write_papers_report(path: PathLike, files: Plain, config: Plain) -> None:
         tables=[judged_layout(read_tsv(files[f"table{n}"]), n, runs) for n in numbers],
         figures=_figures(files),
         comparison=_comparison(files["comparison"]) if "comparison" in files else None,
-        fronts=[f for name in TITLES if name in files for f in _explored(name, files, config)],
+        fronts=[f for name in TITLES if name in files for f in _explored(name, files)],
         sources=[
             (CATALOGUE[n], each.source, decoded_digest(each)) for n, each in downloads.items()
         ],

@@ -1,14 +1,23 @@
-"""The one rule by which the scorecard judges."""
+"""The one rule by which the scorecard judges, and the scorecard of both papers."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Literal, TypeVar
+
+import pandas as pd
+
+from sparsenmf.data.keys import Plain
 
 VERDICTS = ["exact", "within_spread", "holds", "holds_in_part", "differs", "not_comparable"]
 NOT_RUN = "The config leaves out what this needs."
 
 Evidence = TypeVar("Evidence")
 Spread = tuple[float, float]
+COLUMNS = [
+    *("paper", "item", "published", "ours", "low", "high", "verdict", "note"),
+    *("kind", "title", "caveat", "in_paper"),
+]
+_UNEXPLAINED = "No cause is on record: check what the config or the code changes from the paper."
 
 
 @dataclass(frozen=True)
@@ -95,3 +104,18 @@ def not_tested(name: str, claim: str, ours: str, why: str) -> Row:
 def judged(claims: Iterable[Callable[[Evidence], Iterable[Row]]], evidence: Evidence) -> list[Row]:
     """Return the rows of all the claims, judged on the evidence."""
     return [row for claim in claims for row in claim(evidence)]
+
+
+def scorecard(rows: dict[str, list[Row]], causes: Plain) -> pd.DataFrame:
+    """Join the papers' verdicts in one table.
+
+    `causes` has what was found about differences, each with the items that it explains.
+    """
+    by_item = {item: cause["note"] for cause in causes.values() for item in cause["items"]}
+    records = []
+    for paper, own in rows.items():
+        for row in own:
+            if row.verdict in ("differs", "holds_in_part"):
+                row = replace(row, note=f"{by_item.get(row.item, _UNEXPLAINED)} {row.note}".strip())
+            records.append({"paper": paper, **asdict(row), "title": row.title or row.published})
+    return pd.DataFrame(records, columns=COLUMNS)

@@ -1,16 +1,30 @@
-"""The last lines of a run: each finding, and the path of its report."""
+"""The last lines of a run: each finding, and the path of its report. This is light to import."""
 
 import atexit
 import csv
 import io
 import logging
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from sparsenmf.data.atomic_files import read_json
 from sparsenmf.papers.headline import headline
-from sparsenmf.pipeline.headline import headline_lines
+
+
+def further_warnings(summary: Mapping[str, Any]) -> list[str]:
+    """Return the warnings that no finding of the headline repeats."""
+    reasons = [finding["reason"] for finding in summary["headline"]]
+    return [each for each in summary["warnings"] if not any(each in reason for reason in reasons)]
+
+
+def headline_lines(summary: Mapping[str, Any]) -> list[str]:
+    """Return a line for each finding, and then one for each further warning."""
+    findings = [
+        f"{finding['claim']} {finding['reason']}".strip() for finding in summary["headline"]
+    ]
+    return findings + [f"Warning: {warning}" for warning in further_warnings(summary)]
 
 
 def verdict_lines(scorecard: Path) -> list[str]:

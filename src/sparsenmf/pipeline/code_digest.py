@@ -7,8 +7,9 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
-# No fit runs these: the layers in pyproject.toml put them above all that does.
-_PRESENTING = ("api", "cli", "papers", "report")
+# Patterns for all that one of the papers' fits runs, and for what any table or figure adds to it.
+CORE = ("solvers/**/*.py", "pareto/*.py", "data/*.py", "experiments/*.py")
+PRESENTING = (*CORE, "__init__.py", "experiments/report/*.py", "experiments/report/templates/*")
 _LIBRARIES = ("numpy", "scipy", "numba", "pandas", "scikit-learn")
 # Parsing the package would add half a second to every start of Snakemake.
 _DOCSTRING = re.compile(rb'(\A|:\n *)r?""".*?"""', re.DOTALL)
@@ -27,16 +28,13 @@ def _content(path: Path) -> bytes:
 
 
 @cache
-def _package(presents: bool) -> bytes:
-    files = [*PACKAGE.glob("*.py"), *PACKAGE.glob("**/templates/*")]
-    for folder in (marker.parent for marker in PACKAGE.glob("*/__init__.py")):
-        files += folder.rglob("*.py")
-    kept = (f for f in files if presents or f.relative_to(PACKAGE).parts[0] not in _PRESENTING)
+def _package(patterns: tuple[str, ...]) -> bytes:
+    files = sorted(file for pattern in patterns for file in PACKAGE.glob(pattern))
     # Under conda they may be absent here. Snakemake then watches the environment itself.
     versions = [each.version for name in _LIBRARIES for each in distributions(name=name)]
-    return hashlib.sha256(b"".join([*map(_content, sorted(kept)), str(versions).encode()])).digest()
+    return hashlib.sha256(b"".join([*map(_content, files), str(versions).encode()])).digest()
 
 
-def code_digest(script: Path, presents: bool) -> str:
-    """Digest a script with all that fitting depends on, and with the rest if it `presents`."""
-    return hashlib.sha256(_content(script) + _package(presents)).hexdigest()[:16]
+def code_digest(script: Path, patterns: tuple[str, ...]) -> str:
+    """Digest a script, with the files of the package that match these patterns."""
+    return hashlib.sha256(_content(script) + _package(patterns)).hexdigest()[:16]

@@ -1,14 +1,26 @@
-"""Two things that YAML's readers leave undone: repeated keys, and values that arrive as text."""
+"""Read the config, bring it to today's version, and check it against its schema."""
 
-from collections.abc import Iterator
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
 
 import jsonschema
 import yaml
 
-from sparsenmf.analysis.settings.keys import Schema
+from sparsenmf.data.keys import Plain, Schema
 from sparsenmf.errors import InputError
+from sparsenmf.solvers.registry import check_option_names
+
+Config = Plain
+
+_SCIENTIFIC = re.compile(r"\d+(\.\d*)?[eE][+-]?\d+")
+# The keys that only version 1 has: those of a data set, and that of a paper.
+_GONE_FROM_DATASETS = ("first_restarts", "first_resamples")
+_GONE_FROM_PAPERS = ("runs_per_job",)
 
 
 def _repeats(node: yaml.Node | None, place: tuple[str, ...] = ()) -> Iterator[tuple[str, int, int]]:
@@ -55,3 +67,114 @@ def typed(value: Any, schema: Schema) -> Any:
         if is_scalar and jsonschema.Draft202012Validator(types).is_valid(parsed):
             return parsed
     return value
+
+
+def workflow_root() -> Path:
+    """Return the folder of the Snakefile: inside the wheel, or else the checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "bundle" if (package / "bundle" / "Snakefile").exists() else package.parents[1]
+
+
+def read_yaml(path: Path) -> Plain:
+    """Read a YAML file that holds a mapping."""
+    try:
+        text = path.read_bytes()
+        content = yaml.safe_load(text) or {}
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"{path}: it cannot be read as YAML. {error}") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: a config holds `key: value` lines, as config.yaml does.")
+    refuse_repeated_keys(text, str(path))
+    return content
+
+
+def merged(base: Plain, changes: Plain) -> Plain:
+    """Apply changes to a config. Mappings merge, and anything else replaces."""
+    result = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+        result[key] = merged(result[key], value) if nested else value
+    return result
+
+
+def as_json(value: object, text_keys: Collection[str] = (), key: str = "") -> Any:
+    """Convert to JSON's types. YAML reads 1e-6 as text, and a data set named 2024 as a number.
+
+    The values of the `text_keys` stay text, though they may look like numbers.
+    """
+    if isinstance(value, Mapping):
+        return {str(name): as_json(each, text_keys, str(name)) for name, each in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [as_json(each, text_keys, key) for each in value]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if hasattr(value, "tolist"):  # NumPy's numbers and arrays
+        return value.tolist()
+    if isinstance(value, str) and _SCIENTIFIC.fullmatch(value) and key not in text_keys:
+        return float(value)
+    return value
+
+
+def _cause(error: jsonschema.ValidationError) -> str:
+    schema: Any = error.schema
+    if error.validator == "additionalProperties":
+        wrong = next(key for key in dict(error.instance) if key not in schema["properties"])
+        if wrong in (*_GONE_FROM_DATASETS, *_GONE_FROM_PAPERS):
+            return f"`{wrong}` no longer does anything. Delete it."
+        nearest = get_close_matches(wrong, schema["properties"], n=1, cutoff=0.3)
+        hint = f"Did you mean `{nearest[0]}`?" if nearest else "docs/config.md lists the keys."
+        return f"unknown key `{wrong}`. {schema.get('unknown_key', hint)}"
+    if error.validator == "enum":
+        choices = ["null" if each is None else str(each) for each in schema["enum"]]
+        return f"{error.instance!r} is not one of: {', '.join(choices)}."
+    return f"{error.message}. {schema.get('description', '')}".strip()
+
+
+def validate(values: Plain, schema: Schema, whole: str) -> None:
+    """Refuse values that break a schema. `whole` is what the message calls them."""
+    errors = jsonschema.Draft202012Validator(schema).iter_errors(values)
+    # A misspelt key explains a missing one, so it comes first.
+    for error in sorted(errors, key=lambda each: each.validator != "additionalProperties"):
+        place = ".".join(map(str, error.absolute_path)) or "the top level"
+        raise InputError(f"In {whole}, at {place}: {_cause(error)}")
+
+
+def _without(entry: Any, keys: Collection[str]) -> Any:
+    if not isinstance(entry, Mapping):  # the schema reports that
+        return entry
+    return {key: value for key, value in entry.items() if key not in keys}
+
+
+def _migrated(config: Plain) -> Plain:
+    """Bring a user's config to version 2. One that names no version may be of version 1."""
+    if config.get("version", 1) != 1:
+        return config
+    config = config | {"version": 2}
+    for paper in config.keys() & {"kim_park", "foley"}:
+        config[paper] = _without(config[paper], _GONE_FROM_PAPERS)
+    if isinstance(datasets := config.get("datasets"), Mapping):
+        config["datasets"] = {
+            name: _without(entry, _GONE_FROM_DATASETS) for name, entry in datasets.items()
+        }
+    return config
+
+
+def config_schema(root: Path) -> Schema:
+    """Return the schema of the config. That of a data set's keys belongs to the analysis."""
+    return read_yaml(root / "workflow" / "schemas" / "config.schema.yaml")
+
+
+def load(changes: Plain, root: Path | None = None) -> Config:
+    """Load config.yaml with `changes`, and check all of it but the entries under `datasets`."""
+    root = root or workflow_root()
+    defaults = _migrated(read_yaml(root / "config.yaml"))  # which a user may have edited, and kept
+    given = merged(defaults, _migrated(changes))
+    config = as_json(given) | {"datasets": given.get("datasets") or {}}
+    config["papers"] = config.get("papers") or []
+    validate(config, config_schema(root), "the config")
+    try:
+        for method, options in config["foley"]["comparison"]["sweeps"].items():
+            check_option_names(method, options or {})
+    except InputError as error:
+        raise InputError(f"In the config, at foley.comparison.sweeps: {error}") from None
+    return config

@@ -6,13 +6,15 @@ import logging
 import os
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sparsenmf.analysis.settings.config import Config, config_schema, load
-from sparsenmf.analysis.settings.keys import Plain
-from sparsenmf.pipeline.config import refuse_repeated_keys, typed
+from sparsenmf.data.keys import Plain
+from sparsenmf.errors import InputError
+from sparsenmf.pipeline.config import Config, config_schema, load, refuse_repeated_keys, typed
+from sparsenmf.pipeline.job import ERROR_MARK
 from sparsenmf.pipeline.output_folder import Results
 
 _WRAPPERS = Path(".snakemake/interpreters")
@@ -102,3 +104,12 @@ def shell_safe_interpreter() -> str:
         wrapper.write_bytes(os.fsencode(f'#!/bin/sh\nexec {quoted} "$@"\n'))
         wrapper.chmod(0o755)
     return str(wrapper)
+
+
+@contextmanager
+def refusing_bad_input() -> Iterator[None]:
+    """End Snakemake with our own message, and no traceback, if the config cannot be used."""
+    try:
+        yield
+    except InputError as error:
+        sys.exit(f"{ERROR_MARK}{error}")

@@ -5,17 +5,13 @@ first, and our earlier results are kept aside while a run lasts. Putting those b
 stale files look current.
 """
 
-import json
 import os
-import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 from sparsenmf.data import file_record
-from sparsenmf.data.atomic_files import read_json, write_text
 from sparsenmf.data.file_record import Entry, Record
 from sparsenmf.errors import InputError
 
@@ -24,7 +20,6 @@ RESULTS = Path("results")
 _PREVIOUS = "previous"
 _WITHOUT_FINDINGS = ("work", "tutorial", _PREVIOUS)
 _SNAKEMAKES_OWN = ".snakemake_timestamp"
-_VERSION = 1
 
 
 def _is_finding(entry: Entry) -> bool:
@@ -105,34 +100,6 @@ class Results:
         return messages
 
 
-def _recorded(path: Path) -> dict:
-    try:
-        return read_json(path)
-    except (OSError, ValueError):
-        return {}
-
-
-def digests_in(folder: Path) -> tuple[str | None, str | None]:
-    """Return the digests of the input and the settings that a data set's results came from."""
-    summary = _recorded(folder / "summary.json")
-    return summary.get("input_sha256"), summary.get("settings_sha256")
-
-
-def make_room(out: Path, name: str, matrix: str | list[str], digest: str) -> str | None:
-    """Keep the results of another file of the same name apart, and say so."""
-    record = out / MARKER / "inputs.json"
-    paths = _recorded(record).get("paths", {})
-    folder = out / RESULTS / "datasets" / name
-    said = None
-    if paths.get(name) != matrix and digests_in(folder)[0] not in (None, digest):
-        places = (out / RESULTS / "replaced" / f"{name}-{number}" for number in count(1))
-        kept = next(place for place in places if not place.exists())
-        shutil.copytree(folder, kept)
-        earlier = paths.get(name)
-        earlier = earlier if isinstance(earlier, str) else "other files"
-        said = (
-            f'"{name}" held the results of {earlier}. They are now in '
-            f"{kept}. To keep several side by side, give each a --name."
-        )
-    write_text(record, json.dumps({"version": _VERSION, "paths": paths | {name: matrix}}))
-    return said
+def witness_path(name: str) -> str:
+    """Return a target that is lost with Snakemake's records, so that no old file is trusted."""
+    return f".snakemake/prepared/{name}"

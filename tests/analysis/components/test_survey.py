@@ -12,7 +12,7 @@ from sklearn.decomposition import NMF
 from benchmarks import cases
 from sparsenmf import analyze
 from sparsenmf.analysis.components.rough import RACE, RoughFitter
-from sparsenmf.analysis.settings.stages import Fitting
+from sparsenmf.experiments.design import Fitting
 from sparsenmf.solvers.matrix import Matrix
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

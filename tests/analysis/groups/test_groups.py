@@ -10,12 +10,12 @@ from sklearn.metrics import silhouette_score
 from benchmarks import cases, quality
 from benchmarks.real import real_sets
 from sparsenmf import InputError, analyze
-from sparsenmf.analysis.components import runner
 from sparsenmf.analysis.groups.partitions import silhouette
-from sparsenmf.analysis.settings.config import load
+from sparsenmf.analysis.survey import store
 from sparsenmf.cli.main import main
 from sparsenmf.data.planted import programs
 from sparsenmf.papers.download import obtain
+from sparsenmf.pipeline.config import load
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -39,7 +39,7 @@ def two_levels():
 
 def test_levels_nest_and_any_is_picked_without_a_fit(two_levels, monkeypatch):
     _, kinds, answer = two_levels
-    monkeypatch.setattr(runner, "Runner", None)
+    monkeypatch.setattr(store, "Runner", None)
     coarse, fine = answer.at(groups=2), answer.at(groups=4)
     assert ari(coarse.groups, kinds // 2) == ari(fine.groups, kinds) == 1
     assert ari(fine.tables["groups"].level_2, kinds // 2) == 1

@@ -10,7 +10,7 @@ import pytest
 from bs4 import BeautifulSoup
 from helpers import analysed, shared, table
 
-from sparsenmf.analysis.read.categories import natural_order
+from sparsenmf.data.labelled import natural_order
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::RuntimeWarning"),

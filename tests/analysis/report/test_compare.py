@@ -10,9 +10,8 @@ from helpers import analysed, execute, planted, program, shared, stored
 from sparsenmf import factorize
 from sparsenmf.analysis.findings.tally import tally
 from sparsenmf.analysis.report.comparison import Compared
-from sparsenmf.analysis.settings.comparison import Comparison
-from sparsenmf.experiments.design import Design
-from sparsenmf.experiments.report.grid_tables import compared_layout
+from sparsenmf.analysis.report.comparison_text import compared_layout
+from sparsenmf.analysis.settings.comparison import Comparison, Design
 from sparsenmf.experiments.scores import purity
 
 A, CLASSES = planted()
@@ -145,7 +144,7 @@ def test_on_real_data_every_settings_median_run_finds_the_classes(name, preset, 
     fewer |= {"stopping": {"max_iter": 60}}
     store, settings = stored(path, preset=preset, labels=path.with_name("samples.tsv"))
     labels = set(store.data.labels)
-    design = Design.of(Comparison(**fewer), settings.fitting, len(labels))
+    design = Design.at_rank(Comparison(**fewer), settings.fitting, len(labels))
     compared = Compared(name, store, design)
     purities = compared.table("measures").query("measure == 'purity'")["median"]
     assert len(purities) == 9 and purities.min() > least

@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sparsenmf.analysis.report.colours import component_colours, group_colours
 from sparsenmf.analysis.report.map_labels import label_places
+from sparsenmf.analysis.report.names import numbered_list, percentages
 from sparsenmf.analysis.report.nouns import NOUNS, nouns_for
 from sparsenmf.analysis.report.wording import group_support
 from sparsenmf.experiments.report import palette
-from sparsenmf.experiments.report.names import numbered_list, percentages
 
 
 @given(st.lists(st.floats(1e-6, 1e6), min_size=1, max_size=32))
@@ -77,6 +78,6 @@ def test_the_maps_labels_do_not_overlap(rng, spread):
 
 def test_no_colour_stands_for_two_kinds_of_thing():
     names = [f"G{n + 1}" for n in range(40)]
-    makers = palette.group_colours, palette.component_colours, palette.label_colours
+    makers = group_colours, component_colours, palette.label_colours
     colours = [make(names)[name] for make in makers for name in names]
     assert len(set(colours)) == 120

@@ -5,8 +5,7 @@ import yaml
 from helpers import ROOT
 
 from sparsenmf import InputError
-from sparsenmf.analysis.settings.config import config_schema, load, read_yaml
-from sparsenmf.pipeline.config import typed
+from sparsenmf.pipeline.config import config_schema, load, read_yaml, typed
 
 
 def dataset(name="mine", **keys):

@@ -1,8 +1,45 @@
+rule surveyed:
+    """The samples and features that the papers' experiments are run on."""
+    input:
+        DATA,
+    output:
+        SURVEYED,
+    log:
+        "logs/datasets/{name}/surveyed.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(copies=2, passes=10),
+    params:
+        sampling=lambda w: plan.stage(w.name, "fitting", "seed", "survey_samples"),
+        code=code("datasets/surveyed", FITTING),
+    script:
+        "../../../scripts/datasets/surveyed.py"
+
+
+# The papers' own rule. Unless `compare.k` is set, the answer says what the rank is.
+use rule runs as dataset_runs with:
+    input:
+        data=SURVEYED,
+        found_ranks=lambda w: [] if w.k.isdigit() else FOUND_RANKS.format(name=w.name),
+    output:
+        CELL,
+    log:
+        "logs/datasets/{name}/{folder}/{method}/{setting}/k{k}.log",
+    wildcard_constraints:
+        folder="runs|fronts|front",
+    resources:
+        **fit_needs(lambda w: [experiment_in(w)]),
+    params:
+        experiment=lambda w: asdict(experiment_in(w)),
+        code=code("papers/runs", CORE),
+
+
 rule compare_figure:
     """One figure of a data set's comparison, with its table."""
     input:
         **ANSWERED,
-        fits=compared_fits,
+        fits=lambda w: plan.cells(w.name, w.get("part", "measures")),
     output:
         multiext("results/datasets/{name}/compare/{part}", ".png", ".pdf", ".tsv"),
     log:
@@ -14,7 +51,7 @@ rule compare_figure:
         ENVIRONMENT
     params:
         **answer_keys("front", "front_points", "runs_per_job"),
-        code=code("further_file"),
+        code=code("datasets/further_file", ANSWERING),
     script:
         "../../../scripts/datasets/further_file.py"
 
@@ -40,6 +77,6 @@ rule compare_datasets:
     conda:
         ENVIRONMENT
     params:
-        code=code("compare_datasets"),
+        code=code("datasets/compare_datasets", ANSWERING),
     script:
         "../../../scripts/datasets/compare_datasets.py"

@@ -12,9 +12,9 @@ rule read_files:
     resources:
         **needs(copies=4, passes=200, size=plan.size_to_read),
     params:
-        settings=lambda w: plan.reading(dataset_of(w)),
+        settings=lambda w: plan.reading(w.name),
         stamps=stamps("matrix", "stop_words"),
-        code=code("read_files", presents=False),
+        code=code("datasets/read_files", FITTING),
     script:
         "../../../scripts/datasets/read_files.py"
 
@@ -24,7 +24,7 @@ rule prepare_shards:
     input:
         data=DATA,
         shards=SHARDS,
-        passes=lambda w: plan.passes(dataset_of(w), "read"),
+        passes=lambda w: plan.passes(w.name, "read"),
     output:
         directory("results/work/datasets/{name}/passes/prepared-{part}of{parts}"),
     log:
@@ -34,7 +34,7 @@ rule prepare_shards:
     resources:
         **needs(copies=3, passes=4000),
     params:
-        code=code("prepare_shards", presents=False),
+        code=code("datasets/prepare_shards", FITTING),
     script:
         "../../../scripts/datasets/prepare_shards.py"
 
@@ -57,7 +57,7 @@ rule sweep:
         **needs(copies=3, passes=4000, factors=60),
     params:
         **stages("fitting", "survey"),
-        answering=lambda w: plan.stage(dataset_of(w), "answering", "k", "final_method", "nonzero"),
-        code=code("sweep", presents=False),
+        answering=lambda w: plan.stage(w.name, "answering", "k", "final_method", "nonzero"),
+        code=code("datasets/sweep", FITTING),
     script:
         "../../../scripts/datasets/sweep.py"

@@ -1,3 +1,14 @@
+# Each of the papers' matrices: the download that it is made from, and how.
+MATRICES = {
+    "allaml": ("allaml", {}),
+    "allaml_scaled": ("allaml", {"scale": KIM_PARK["table3"]["scale"]}),
+    "cns": ("cns", {}),
+    "faces": ("faces", {}),
+    "bbcsport": ("bbcsport", {"tfidf": FOLEY["tfidf"]}),
+    "bbcsport_subset": ("bbcsport", {"tfidf": FOLEY["tfidf"], **FOLEY["subset"]}),
+}
+
+
 rule download:
     """Take a paper's data set from the first source that has it right."""
     output:
@@ -13,6 +24,27 @@ rule download:
         workdir=lambda wildcards, output: os.getcwd(),
     script:
         "../../../scripts/papers/download.py"
+
+
+rule paper_matrix:
+    """Prepare a matrix as its paper does."""
+    input:
+        lambda w: f"results/work/downloads/{MATRICES[w.data][0]}.npz",
+    output:
+        data=MATRIX,
+        witness=touch(witness_path("papers/{data}")),
+    log:
+        "logs/papers/{data}.log",
+    wildcard_constraints:
+        data="|".join(MATRICES),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        steps=lambda w: MATRICES[w.data][1],
+        code=code("papers/paper_matrix", (*CORE, "papers/datasets.py")),
+    script:
+        "../../../scripts/papers/paper_matrix.py"
 
 
 rule tutorial_file:
@@ -31,61 +63,7 @@ rule tutorial_file:
         "../../../scripts/papers/tutorial_file.py"
 
 
-rule generate_example:
-    output:
-        "results/work/downloads/example.npz",
-    log:
-        "logs/download/example.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        seed=settings["seed"],
-        code=code("generate_example", presents=False),
-    script:
-        "../../../scripts/datasets/generate_example.py"
-
-
-rule prepare:
-    """Read a matrix and prepare it, a paper's or a user's alike. A large one stays in shards."""
+rule tutorial:
+    """The real data that docs/tutorial.md works on."""
     input:
-        unpack(lambda w: user_files.inputs(w.dataset, *plan.read_to_prepare(w.dataset))),
-        passes=lambda w: plan.passes(w.dataset, "read"),
-    output:
-        data="results/work/{dataset}/data.npz",
-        shards=directory("results/work/{dataset}/shards"),
-        witness=touch(witness_path("{dataset}")),
-    log:
-        "logs/{dataset}/prepare.log",
-    conda:
-        ENVIRONMENT
-    threads: lambda w: 4 if plan.passes(w.dataset, "read") else 1
-    resources:
-        **needs(copies=4, passes=200, size=plan.size_to_read),
-    params:
-        settings=lambda w: plan.preparation(w.dataset),
-        stamps=lambda w: plan.stamps(w.dataset, *plan.read_to_prepare(w.dataset)),
-        code=code("prepare", presents=False),
-    script:
-        "../../../scripts/datasets/prepare.py"
-
-
-rule fit:
-    """One share of the runs of a block of experiments."""
-    input:
-        data="results/work/{dataset}/data.npz",
-        summary=answer_if_needed,
-    output:
-        "results/work/{dataset}/fits/{block}-{part}of{parts}.npz",
-    log:
-        "logs/{dataset}/fits/{block}-{part}of{parts}.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=fit_memory,
-        runtime=fit_minutes,
-    params:
-        recipe=lambda w: plan.recipe(w.dataset, w.block),
-        code=code("fit", presents=False),
-    script:
-        "../../../scripts/datasets/fit.py"
+        expand("results/tutorial/{name}.csv", name=["allaml", "bbcsport"]),

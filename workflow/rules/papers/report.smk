@@ -1,7 +1,29 @@
+# What the scorecard judges, and what the report shows besides.
+judged = {}
+explored = {}
+figures = []
+matrices = []
+if "kim_park" in settings["papers"]:
+    faces = ["faces"] if FACES["in_report"] else []
+    for name in ["table1", "table2", "table3", "figure1", "figure2", "sweeps", *faces]:
+        judged[name] = f"results/kim_park/{name}.tsv"
+    figures += expand("kim_park/{name}", name=["figure1", "figure2", "pgd_sweep", *faces])
+    matrices += ["allaml", "allaml_scaled", "cns", *faces]
+if "foley" in settings["papers"]:
+    for name in FOLEY["ranks"]:
+        judged[name] = f"results/foley/{name}/points.tsv"
+        judged[f"{name}_data"] = MATRIX.format(data=name)
+        explored[f"{name}_searches"] = fronts(name, ["budget", "psa"])
+    judged["comparison"] = "results/foley/comparison.tsv"
+    figures += expand("foley/{name}", name=FOLEY_FIGURES)
+    matrices += FOLEY["ranks"]
+downloads = list(dict.fromkeys(MATRICES[name][0] for name in matrices))
+
+
 rule scorecard:
     """Judge every printed cell and every claim."""
     input:
-        unpack(paper_results),
+        **judged,
         published=[own_file(f"published/{name}.yaml") for name in ("causes", "foley", "kim_park")],
     output:
         shown("results/scorecard.tsv", "scorecard", "Verdicts"),
@@ -11,8 +33,8 @@ rule scorecard:
     conda:
         ENVIRONMENT
     params:
-        ranks=settings["foley"]["ranks"],
-        code=code("scorecard"),
+        ranks=FOLEY["ranks"],
+        code=code("papers/scorecard", REPORTING),
     script:
         "../../../scripts/papers/scorecard.py"
 
@@ -20,9 +42,12 @@ rule scorecard:
 rule report:
     """One page with the verdicts, tables, figures and provenance."""
     input:
-        unpack(paper_results),
-        unpack(report_parts),
+        **judged,
+        **explored,
         scorecard="results/scorecard.tsv",
+        figures=expand("results/{name}.png", name=figures),
+        captions=[own_file(f"report/{name}.rst") for name in figures],
+        downloads=expand("results/work/downloads/{name}.npz", name=downloads),
     output:
         shown("results/report.html", "report", "Verdicts"),
     log:
@@ -31,7 +56,17 @@ rule report:
     conda:
         ENVIRONMENT
     params:
-        config=config_of("papers", *settings["papers"]),
-        code=code("report"),
+        config={key: settings[key] for key in ("seed", "papers", *settings["papers"])},
+        code=code("papers/report", REPORTING),
     script:
         "../../../scripts/papers/report.py"
+
+
+if settings["papers"]:
+    targets += ["results/report.html", *(witness_path(f"papers/{name}") for name in matrices)]
+
+
+rule papers:
+    """The papers that the config names."""
+    input:
+        list(targets),

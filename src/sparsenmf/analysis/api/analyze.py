@@ -12,7 +12,6 @@ from sparsenmf.analysis.api.answer import Answer, answer_from
 from sparsenmf.analysis.api.key_help import listing_keys
 from sparsenmf.analysis.api.project import require_files
 from sparsenmf.analysis.components.choice import overfit_for
-from sparsenmf.analysis.components.store import Store
 from sparsenmf.analysis.prepare.keeping import annotations_of
 from sparsenmf.analysis.prepare.stage import Preparing
 from sparsenmf.analysis.read import inputs
@@ -26,6 +25,7 @@ from sparsenmf.analysis.shards.shelf import Shelf
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.signatures.naming import aligned_reference
 from sparsenmf.analysis.steps.prepared import Prepared
+from sparsenmf.analysis.survey.store import Store
 from sparsenmf.errors import InputError
 from sparsenmf.progress import shown
 from sparsenmf.solvers.parallel import same_bits_as_a_job, usable_cores

@@ -11,28 +11,28 @@ import pandas as pd
 
 from sparsenmf.analysis.api.project import Scored, validated
 from sparsenmf.analysis.components.overfit import Overfit
-from sparsenmf.analysis.components.store import Store
 from sparsenmf.analysis.findings.result import Result, conclude
 from sparsenmf.analysis.report import comparison, dataset_figures, exports
 from sparsenmf.analysis.report.answer_folder import AnswerFolder
 from sparsenmf.analysis.report.cohort_files import write_cohort
 from sparsenmf.analysis.report.dataset_files import write_result
 from sparsenmf.analysis.report.files import further_files
+from sparsenmf.analysis.report.names import marked, percentages, titles
 from sparsenmf.analysis.report.nouns import NOUNS
 from sparsenmf.analysis.report.summary import summary_of
 from sparsenmf.analysis.report.summary_format import Summary
 from sparsenmf.analysis.report.tables import tabulated
+from sparsenmf.analysis.settings.comparison import Design
 from sparsenmf.analysis.settings.config import checked_settings
 from sparsenmf.analysis.settings.dataset import Settings
 from sparsenmf.analysis.shards.tasks import Shards
+from sparsenmf.analysis.survey.store import Store
 from sparsenmf.data.atomic_files import require_free
 from sparsenmf.data.file_record import recorded
 from sparsenmf.errors import unknown
-from sparsenmf.experiments.design import Design
 from sparsenmf.experiments.fronts import Front
 from sparsenmf.experiments.report import drawing
-from sparsenmf.experiments.report.names import marked, percentages, titles
-from sparsenmf.pipeline.headline import headline_lines
+from sparsenmf.pipeline.closing import headline_lines
 from sparsenmf.solvers.parallel import same_bits_as_a_job
 
 if TYPE_CHECKING:
@@ -193,11 +193,13 @@ def answer_from(
         warnings.warn(problem, RuntimeWarning, stacklevel=3)
     front = None
     if settings.tracing.points:
-        front = Front.of_answer(store, fitting, result.solution.model.fitted_basis)
+        front = comparison.answers_own_front(store, fitting, result.solution.model.fitted_basis)
     compared = None
     if design := Design.for_answer(settings.comparing, fitting, summary_of(result)):
-        store.make_all(design.at_one_rank + design.at_every_rank)
-        compared = comparison.Compared(name, store, design)
+        store.make_all([each for part in design.parts.values() for each in part])
+        compared = comparison.Compared(
+            name, store.data.for_experiments(fitting), store.runs, design
+        )
     entries = settings.validating.cohorts
     cohorts = {each: validated(result.model, each, entry) for each, entry in entries.items()}
     return Answer(name, settings, store, shards, result, front, compared, cohorts)

@@ -20,7 +20,6 @@ from sparsenmf.analysis.report.nouns import NOUNS, Nouns
 from sparsenmf.analysis.report.signature_tables import typical_count
 from sparsenmf.analysis.settings.cohorts import CLEANING_KEYS
 from sparsenmf.analysis.settings.config import checked_settings
-from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.analysis.settings.stages import Reading, Steps
 from sparsenmf.analysis.settings.typed_keys import AssignKeys
 from sparsenmf.analysis.shards.study import whole_matrix
@@ -38,6 +37,7 @@ from sparsenmf.analysis.steps.preparation import Preparation, fitted_part
 from sparsenmf.analysis.steps.suitability import Scale, check_orientation, other_scale
 from sparsenmf.data import matrices
 from sparsenmf.data.file_record import recorded
+from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import LabelledMatrix, entries
 from sparsenmf.errors import InputError, unknown
 from sparsenmf.solvers.parallel import one_blas_thread, usable_cores

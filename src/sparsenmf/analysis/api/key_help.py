@@ -7,8 +7,8 @@ from dataclasses import Field
 from typing import TypeVar
 
 from sparsenmf.analysis.settings.dataset import Settings
-from sparsenmf.analysis.settings.keys import default_of, type_text
 from sparsenmf.analysis.settings.presets import PRESETS
+from sparsenmf.analysis.settings.schema import default_of, type_text
 
 Function = TypeVar("Function", bound=Callable[..., object])
 

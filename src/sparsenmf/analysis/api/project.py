@@ -29,13 +29,13 @@ from sparsenmf.analysis.report.nouns import NOUNS, nouns_for
 from sparsenmf.analysis.settings.cohorts import CLEANING_KEYS, COHORT_FILE_KEYS, PROJECT_KEYS
 from sparsenmf.analysis.settings.config import checked_project_keys
 from sparsenmf.analysis.settings.dataset import Settings, sheets_of
-from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.analysis.settings.stages import Reading, Sheets
 from sparsenmf.analysis.settings.typed_keys import ProjectKeys
 from sparsenmf.analysis.shards.study import whole_matrix
 from sparsenmf.analysis.steps.cleaning import unique_ids, without_gaps
 from sparsenmf.data.atomic_files import require_present
 from sparsenmf.data.file_record import recorded
+from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import Annotations, LabelledMatrix
 from sparsenmf.errors import InputError
 from sparsenmf.experiments.scores import agreement

@@ -1,1 +1,1 @@
-"""The number of components, and the survey of ranks that a user may ask for."""
+"""The number of components: fit too many, and merge those that other samples do not confirm."""

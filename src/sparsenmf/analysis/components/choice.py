@@ -7,16 +7,17 @@ from typing import Literal
 from sparsenmf.analysis.components.held_out import dimensions, held_out_errors
 from sparsenmf.analysis.components.overfit import Overfit
 from sparsenmf.analysis.components.resampling import in_own_order
-from sparsenmf.analysis.settings.stages import Fitting, Survey, rank_list
+from sparsenmf.analysis.settings.stages import Survey, rank_list
 from sparsenmf.analysis.settings.thresholds import (
     HALVED_FROM,
     HIGHEST_START,
     STABLE_FROM,
     USUAL_START,
+    largest_rank,
 )
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.errors import InputError
-from sparsenmf.experiments.experiment import largest_rank
+from sparsenmf.experiments.design import Fitting
 from sparsenmf.progress import announce
 from sparsenmf.solvers.registry import method_named
 

@@ -8,10 +8,11 @@ from numpy import ndarray
 
 from sparsenmf.analysis.components.agreement import agreement, nearest_larger
 from sparsenmf.analysis.components.resampling import unseen_by_parts
-from sparsenmf.analysis.settings.stages import Fitting
+from sparsenmf.analysis.components.rough import lifted
 from sparsenmf.data.matrices import reciprocal
 from sparsenmf.data.storage import Stored
-from sparsenmf.experiments.fitting import fit_once, lifted
+from sparsenmf.experiments.design import Fitting
+from sparsenmf.experiments.fitting import fit_once
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.parallel import in_order

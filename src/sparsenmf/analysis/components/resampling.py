@@ -6,11 +6,11 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.analysis.components.rough import RACE, RoughFitter
-from sparsenmf.analysis.settings.stages import Fitting
 from sparsenmf.analysis.settings.thresholds import HALVED_FROM, REFITS
 from sparsenmf.data import matrices
 from sparsenmf.data.labelled import entries
 from sparsenmf.errors import InputError
+from sparsenmf.experiments.design import Fitting
 from sparsenmf.experiments.runs import Run
 from sparsenmf.experiments.scores import cluster_weights, largest_component
 from sparsenmf.solvers.arrays import Values

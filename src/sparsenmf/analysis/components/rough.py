@@ -4,7 +4,9 @@ import time
 from collections.abc import Callable, Sequence
 from threading import Lock
 
-from sparsenmf.analysis.settings.stages import Fitting
+import numpy as np
+
+from sparsenmf.experiments.design import Fitting
 from sparsenmf.experiments.fitting import fit_once
 from sparsenmf.experiments.runs import Run
 from sparsenmf.solvers.loop import Fit
@@ -15,6 +17,7 @@ from sparsenmf.solvers.sketch import FINEST_TOLERANCE, FURTHER_VECTORS, Sketch
 
 # Resamples fitted from one start each would differ by the solver's luck as well as by the data.
 RACE = ("nndsvd", "random", "random")
+_FLOOR = 0.01  # of a factor's mean
 _RACE_TOLERANCE = 1e-3
 _SKETCHED_METHODS = ("hals", "anls", "snmf_r", "snmf_l")
 _RANKS_OF_ONE_SKETCH = 32
@@ -87,3 +90,8 @@ class RoughFitter:
         run = Run(identity[0], iterations=fit.n_iter, converged=fit.converged)
         run.seconds = time.perf_counter() - started
         return fit, run
+
+
+def lifted(fit: Fit) -> list[np.ndarray]:
+    """Return W and H as a start for multiplicative updates, which cannot raise a zero."""
+    return [factor + _FLOOR * factor.mean() for factor in (fit.W, fit.H)]

@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numpy import ndarray
 
 from sparsenmf.analysis.model.solution import Solution
 from sparsenmf.analysis.settings.stages import DEPTH, Sheets
 from sparsenmf.analysis.settings.thresholds import PRESENT_FROM
-from sparsenmf.experiments.scores import is_one_sample
 
 _MOSTLY = 0.5  # of the variance
 _NEARLY_ALL = 0.95
@@ -112,3 +112,9 @@ def by_batch(table: pd.DataFrame, adjust: list[str]) -> tuple[list[Flag], list[F
             if column in adjust or batch_of.get(group) == name
         ]
     return of_groups, of_batches
+
+
+def is_one_sample(H: ndarray) -> ndarray:
+    """Return a mask of the components that are mostly one sample, if there are samples enough."""
+    has_enough = H.shape[1] > 2 * len(H)
+    return has_enough & (H.max(axis=1) > H.sum(axis=1) / 2)

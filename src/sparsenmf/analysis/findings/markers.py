@@ -9,7 +9,7 @@ from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.read.feature_names import display_names
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.data.matrices import reciprocal
-from sparsenmf.experiments.leading_features import leaders, marker_scores
+from sparsenmf.experiments.components import leaders, marker_scores
 
 
 def effects(data: Prepared, shares: ndarray, groups: ndarray) -> tuple[ndarray, GroupContrast]:

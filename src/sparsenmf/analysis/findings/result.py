@@ -8,21 +8,21 @@ import pandas as pd
 
 from sparsenmf.analysis.components.choice import Recommendation, recommend, usual_rank
 from sparsenmf.analysis.components.overfit import Overfit
-from sparsenmf.analysis.components.store import Store
-from sparsenmf.analysis.components.survey import RankSummary, survey_ranks
-from sparsenmf.analysis.findings.flags import Flag
+from sparsenmf.analysis.findings.flags import Flag, is_one_sample
 from sparsenmf.analysis.groups.design import ladders_for
 from sparsenmf.analysis.groups.grouping import Grouping, find_groups
 from sparsenmf.analysis.model.first_cohort import FirstCohort
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.model.scoring import scored_study
 from sparsenmf.analysis.model.solution import Solution, Start, solve
-from sparsenmf.analysis.settings.stages import Answering, Fitting, Sheets, Survey
+from sparsenmf.analysis.settings.stages import Answering, Sheets, Survey
 from sparsenmf.analysis.settings.thresholds import STABLE_FROM
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.steps import kinds
 from sparsenmf.analysis.steps.prepared import Prepared
-from sparsenmf.experiments.scores import is_one_sample
+from sparsenmf.analysis.survey.ranks import RankSummary, survey_ranks
+from sparsenmf.analysis.survey.store import Store
+from sparsenmf.experiments.design import Fitting
 from sparsenmf.progress import announce
 
 
@@ -153,7 +153,10 @@ def conclude(
     recommendation = recommend(overfit, survey)
     has_structure = recommendation.grounds not in ("no structure", "unstable")
     ladders = ladders_for(fitting, survey, answering, data.steps["tfidf"])
-    found = earlier.found_groups if earlier else find_groups(store, shards, ladders, has_structure)
+    if earlier:
+        found = earlier.found_groups
+    else:
+        found = find_groups(store.data, shards, store.runs(ladders), has_structure, store.threads)
     return Result(
         data=data,
         fitting=fitting,

@@ -8,10 +8,9 @@ from numpy import ndarray
 from scipy import stats
 
 from sparsenmf.analysis.findings.cox import cox_table
-from sparsenmf.analysis.read.categories import natural_order
 from sparsenmf.analysis.read.follow_up import FollowUp
 from sparsenmf.analysis.settings.stages import Sheets
-from sparsenmf.data.labelled import Columns
+from sparsenmf.data.labelled import Columns, natural_order
 
 _NEED_REPLICATES = ["low", "high", "chi2", "p_value", "fdr"]
 

@@ -8,7 +8,7 @@ from scipy import sparse
 from sparsenmf.analysis.model.solution import Solution
 from sparsenmf.analysis.settings.stages import EXCERPT
 from sparsenmf.analysis.steps.prepared import Prepared
-from sparsenmf.experiments.leading_features import top_markers
+from sparsenmf.experiments.components import top_markers
 from sparsenmf.solvers.arrays import Values
 
 LEADING_TERMS = 10

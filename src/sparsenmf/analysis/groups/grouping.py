@@ -6,15 +6,14 @@ from functools import cached_property, partial
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.analysis.components.store import Store
-from sparsenmf.analysis.groups.design import Ladders
 from sparsenmf.analysis.groups.evidence import Evidence
 from sparsenmf.analysis.groups.partitions import Partitions, Way, silhouette, with_own_groups
 from sparsenmf.analysis.groups.placement import Atlas, Neighbours
 from sparsenmf.analysis.groups.positions import seen_by_ladder, stabilised
 from sparsenmf.analysis.shards.tasks import Shards
+from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.errors import InputError
-from sparsenmf.experiments.runs import Run
+from sparsenmf.experiments.runs import Run, Runs
 from sparsenmf.experiments.scores import cluster_sizes
 from sparsenmf.progress import announce
 from sparsenmf.solvers.arrays import Values
@@ -155,12 +154,12 @@ class Grouping:
         return replace(self, levels=self.levels | {shown.count: shown}, shown=shown)
 
 
-def surveyed_atlas(store: Store, ladders: Ladders) -> tuple[Atlas, Values]:
+def surveyed_atlas(data: Prepared, ladders: Runs) -> tuple[Atlas, Values]:
     """Return the ladder of the distinct surveyed samples, and the values that it was fitted to."""
-    [run] = store.runs(replace(ladders, runs=1)).done
-    distinct = store.data.distinct_values(ladders.fitting)
-    values, features, statistics = stabilised(distinct, store.data.preparation.steps)
-    return Atlas(run.Wt, ladders.fitting.method, features, statistics, run.H), values
+    [run] = ladders.first(1).done
+    fitting = ladders.experiment.fitting
+    values, features, statistics = stabilised(data.distinct_values(fitting), data.preparation.steps)
+    return Atlas(run.Wt, fitting.method, features, statistics, run.H), values
 
 
 def _nearest_supported(best: Level, levels: dict[int, Level]) -> Level:
@@ -178,29 +177,25 @@ def _nearest_supported(best: Level, levels: dict[int, Level]) -> Level:
 
 
 def find_groups(
-    store: Store, shards: Shards | None, ladders: Ladders, has_structure: bool
+    data: Prepared, shards: Shards | None, ladders: Runs, has_structure: bool, threads: int
 ) -> Grouping:
     """Find the groups of the surveyed samples, judge them, and place all the other samples.
 
     Without `has_structure`, which is the verdict on the components, groups must replicate to count.
     """
-    seed = ladders.fitting.seed
-    runs = store.runs(ladders).done
+    seed = ladders.experiment.fitting.seed
     announce("Finding the groups")
-    atlas, values = surveyed_atlas(store, ladders)
-    if shards:
-        neighbours = Neighbours(**shards.end_to_end(atlas))
-    else:
-        neighbours = atlas.neighbours(store.data.values)
-    partitions = Partitions(atlas.surveyed, seed, store.threads)
-    resamples = in_order(partial(Resample, seed=seed), runs[1:], store.threads)
-    source = Levels(values, partitions, neighbours, resamples, store.threads)
-    rare = partitions.rare_types() if store.data.rare_kinds else []
+    atlas, values = surveyed_atlas(data, ladders)
+    neighbours = Neighbours(**shards.end_to_end(atlas)) if shards else atlas.neighbours(data.values)
+    partitions = Partitions(atlas.surveyed, seed, threads)
+    resamples = in_order(partial(Resample, seed=seed), ladders.done[1:], threads)
+    source = Levels(values, partitions, neighbours, resamples, threads)
+    rare = partitions.rare_types() if data.rare_kinds else []
     best = source.best(rare)
     recommended = best if has_structure or best.evidence.replicates else source.at(1)
     counts = {*range(1, min(_LEVELS, partitions.most) + 1), *partitions.resolutions}
     others = sorted(counts - {recommended.count}, reverse=True)  # the slowest first
-    found = in_order(replace(source, threads=1).at, others, store.threads)
+    found = in_order(replace(source, threads=1).at, others, threads)
     by_count = dict(zip(others, found, strict=True)) | {recommended.count: recommended}
     levels = dict(sorted(by_count.items()))
     if recommended is best:

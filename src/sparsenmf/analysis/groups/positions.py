@@ -8,15 +8,16 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.analysis.components.resampling import held_out
-from sparsenmf.analysis.components.rough import RoughFitter
-from sparsenmf.analysis.settings.stages import Fitting, Steps
+from sparsenmf.analysis.components.rough import RoughFitter, lifted
+from sparsenmf.analysis.settings.stages import Steps
+from sparsenmf.analysis.settings.thresholds import largest_rank
 from sparsenmf.analysis.steps.preparation import Preparation, Statistics
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.data import matrices
 from sparsenmf.data.labelled import LabelledMatrix, numbered
 from sparsenmf.data.storage import Stored
-from sparsenmf.experiments.experiment import largest_rank
-from sparsenmf.experiments.fitting import fit_once, lifted
+from sparsenmf.experiments.design import Fitting
+from sparsenmf.experiments.fitting import fit_once
 from sparsenmf.experiments.runs import Run
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.factors import scale_to_unit_sum

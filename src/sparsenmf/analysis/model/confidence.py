@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.analysis.settings.stages import Fitting
+from sparsenmf.experiments.design import Fitting
 from sparsenmf.experiments.fitting import fit_once
 from sparsenmf.experiments.scores import largest_component
 from sparsenmf.solvers.arrays import Values

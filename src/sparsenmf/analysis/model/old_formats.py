@@ -4,8 +4,8 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.analysis.read import words
-from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.data import matrices
+from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import entries
 from sparsenmf.solvers.arrays import Values
 

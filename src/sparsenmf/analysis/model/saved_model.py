@@ -12,10 +12,10 @@ from sparsenmf.analysis.groups.placement import Atlas
 from sparsenmf.analysis.model import old_formats
 from sparsenmf.analysis.model.first_cohort import FirstCohort
 from sparsenmf.analysis.read import feature_names, words
-from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.analysis.settings.stages import Steps
 from sparsenmf.analysis.steps.batches import Profiles
 from sparsenmf.analysis.steps.preparation import Preparation, Statistics, Transformed, fitted_part
+from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import Columns
 from sparsenmf.data.storage import Stored
 from sparsenmf.errors import InputError

@@ -9,12 +9,12 @@ from numpy import ndarray
 
 from sparsenmf.analysis.model.confidence import confidence, votes
 from sparsenmf.analysis.model.solution import Solution
-from sparsenmf.analysis.settings.keys import Plain
-from sparsenmf.analysis.settings.stages import Fitting
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.steps.preparation import fitted_part
 from sparsenmf.analysis.steps.prepared import Prepared
+from sparsenmf.data.keys import Plain
 from sparsenmf.data.storage import Stored
+from sparsenmf.experiments.design import Fitting
 from sparsenmf.experiments.scores import largest_component
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.matrix import Matrix

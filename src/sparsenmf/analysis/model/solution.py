@@ -16,12 +16,13 @@ from sparsenmf.analysis.model.refining import Refining
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.read.feature_names import naming_columns
 from sparsenmf.analysis.read.fingerprints import ending
-from sparsenmf.analysis.settings.stages import REFINEMENTS, Answering, Fitting
+from sparsenmf.analysis.settings.stages import REFINEMENTS, Answering
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.steps.preparation import fitted_part
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.data import matrices
 from sparsenmf.experiments.connectivity import DRAWN_SAMPLES, Connectivity, connectivity
+from sparsenmf.experiments.design import Fitting
 from sparsenmf.experiments.fitting import fit_once
 from sparsenmf.experiments.scores import cluster_sizes, cluster_weights
 from sparsenmf.solvers.factors import (

@@ -1,28 +1,24 @@
-"""A block is a named list of experiments, whose runs one `fit` job makes or several share out.
+"""Which runs go into which file.
 
-Its recipe is plain values, which Snakemake can compare between runs and hand to a job.
+A *block* is a named list of a survey's experiments, whose runs one `fit` job makes or several share
+out. Its recipe is plain values, which Snakemake can compare between runs and hand to a job. A
+comparison and a front have a file for each *cell*, as the papers do.
 """
 
 from dataclasses import asdict
+from typing import NamedTuple
 
-from sparsenmf.analysis.components import design
-from sparsenmf.analysis.groups.design import Ladders, ladders_for
-from sparsenmf.analysis.settings.comparison import Comparing
+from sparsenmf.analysis.groups.design import ladders_for
+from sparsenmf.analysis.settings.comparison import Design, answers_front
 from sparsenmf.analysis.settings.dataset import Settings
-from sparsenmf.analysis.settings.keys import Plain
-from sparsenmf.analysis.settings.stages import Fitting
-from sparsenmf.experiments import design as compare
-from sparsenmf.experiments.experiment import Experiment, largest_rank
+from sparsenmf.analysis.settings.thresholds import largest_rank
+from sparsenmf.analysis.survey import design
+from sparsenmf.data.keys import Plain
+from sparsenmf.experiments.design import Experiment, setting_name
 
 Recipe = Plain
 
-# A front and a comparison take their rank from the answer. This stands in for it, to size the jobs.
-_STAND_IN = {"classes": 0, "recommended_k": 4, "k": 4}
-
-
-def listed(experiments: list[Experiment]) -> Recipe:
-    """Return the recipe for a fixed list of experiments."""
-    return {"experiments": list(map(asdict, experiments))}
+_NOT_YET_FOUND = 0  # the rank of a cell that takes it from the answer
 
 
 def known_beforehand(settings: Settings) -> list[str]:
@@ -40,62 +36,66 @@ def for_given_k(settings: Settings) -> list[str]:
     return [f"given{k}"] if k and survey.is_asked_for and not is_listed else []
 
 
-def _survey_runs(settings: Settings, k: int) -> Recipe:
-    """Return the recipe for a rank's runs. One that the user did not name may prove too high."""
-    fitting = settings.fitting
-    survey = settings.survey
-    if k == 1:  # the baseline of the held-out errors needs no restarts
-        return listed([design.resamples_at(1, fitting, survey)])
-    return listed(design.experiments_at(k, fitting, survey)) | {"is_optional": survey.ranks is None}
-
-
 def recipe_of(block: str, settings: Settings) -> Recipe:
     """Return the recipe for one of a data set's blocks."""
     fitting = settings.fitting
-    shared = Fitting(seed=fitting.seed, survey_samples=fitting.survey_samples)
+    survey = settings.survey
+    is_optional = False
     if block == "ladders":
-        return listed(
-            [ladders_for(fitting, settings.survey, settings.answering, settings.steps.tfidf)]
-        )
-    if block == "front":
-        return {"front": asdict(shared)}
-    if block in ("compare", "consensus"):
-        comparison = settings.comparing.comparison
-        assert comparison
-        compared = compare.Design.of(comparison, shared, comparison.k or 2)
-        if block == "consensus":
-            return listed(compared.at_every_rank)
-        if comparison.k:
-            return listed(compared.at_one_rank)
-        return {"compare": asdict(comparison) | {"consensus": None}, "fitting": asdict(shared)}
-    if block.startswith("given"):
-        k = int(block.removeprefix("given"))
-        return listed(design.experiments_at(k, fitting, settings.survey))
-    return _survey_runs(settings, int(block.removeprefix("k")))
+        experiments = [ladders_for(fitting, survey, settings.answering, settings.steps.tfidf)]
+    elif block == "k1":  # the baseline of the held-out errors needs no restarts
+        experiments = [design.resamples_at(1, fitting, survey)]
+    elif block.startswith("given"):
+        experiments = design.experiments_at(int(block.removeprefix("given")), fitting, survey)
+    else:
+        experiments = design.experiments_at(int(block.removeprefix("k")), fitting, survey)
+        is_optional = survey.ranks is None  # a rank that the user did not name may prove too high
+    return {"experiments": list(map(asdict, experiments)), "is_optional": is_optional}
 
 
-def needs_answer(recipe: Recipe) -> bool:
-    """Return whether a block takes its rank from the answer's summary."""
-    return "experiments" not in recipe
-
-
-def experiments_of(
-    recipe: Recipe, summary: Plain = _STAND_IN, shape: tuple[int, int] | None = None
-) -> list[Experiment]:
-    """List a recipe's experiments. Only a job knows the answer's `summary` and the `shape`."""
-    if "front" in recipe:
-        return compare.answers_front(Fitting(**recipe["front"]), summary["k"])
-    if "compare" in recipe:
-        comparing = Comparing(recipe["compare"])
-        compared = compare.Design.for_answer(comparing, Fitting(**recipe["fitting"]), summary)
-        assert compared
-        return compared.at_one_rank
-    experiments = [
-        (Ladders if each["run_type"] == "ladders" else Experiment).from_plain(each)
-        for each in recipe["experiments"]
-    ]
-    if shape and recipe.get("is_optional"):
+def experiments_of(recipe: Recipe, shape: tuple[int, int] | None = None) -> list[Experiment]:
+    """List a recipe's experiments. Only a job knows the matrix's `shape`."""
+    experiments = list(map(Experiment.from_plain, recipe["experiments"]))
+    if shape and recipe["is_optional"]:
         first = experiments[0]
         surveyed = shape[0], min(shape[1], first.fitting.survey_samples)
         return experiments if first.k <= largest_rank(surveyed) else []
     return experiments
+
+
+class Cell(NamedTuple):
+    """The wildcards of one experiment's file. `k` is a number, or names a rank of the answer's."""
+
+    folder: str
+    method: str
+    setting: str
+    k: str
+
+
+def _cell(experiment: Experiment, folder: str, found: str) -> Cell:
+    fitting = experiment.fitting
+    setting = "search" if experiment.run_type == "fronts" else setting_name(fitting.options)
+    k = found if experiment.k == _NOT_YET_FOUND else str(experiment.k)
+    return Cell(folder, fitting.method, setting, k)
+
+
+def cells_by_part(settings: Settings) -> dict[str, dict[Cell, Experiment]]:
+    """Return the cells that the answer's "front", and each part of a comparison, reads."""
+    search, rank_one = answers_front(settings.fitting, _NOT_YET_FOUND)
+    parts = {"front": {_cell(each, "front", "_answer"): each for each in (search, rank_one)}}
+    if comparison := settings.comparing.comparison:
+        compared = Design.at_rank(comparison, settings.fitting, comparison.k or _NOT_YET_FOUND)
+        for part, experiments in compared.parts.items():
+            parts[part] = {}
+            for each in experiments:
+                # A front's fits stop by another rule than the table's, so they share no file.
+                is_of_fronts = part == "fronts" or part.startswith("heatmaps")
+                folder = "front" if each == rank_one else "fronts" if is_of_fronts else "runs"
+                parts[part][_cell(each, folder, "_compared")] = each
+    return parts
+
+
+def experiment_in(cell: Cell, settings: Settings) -> Experiment:
+    """Return a cell's experiment, with the most runs that any part reads of it."""
+    wanted = [cells[cell] for cells in cells_by_part(settings).values() if cell in cells]
+    return max(wanted, key=lambda experiment: experiment.runs)

@@ -9,17 +9,24 @@ from sparsenmf.analysis.plan import blocks, resources
 from sparsenmf.analysis.read import sources
 from sparsenmf.analysis.read.fingerprints import stamp
 from sparsenmf.analysis.report import files
-from sparsenmf.analysis.settings.config import Config
+from sparsenmf.analysis.settings.config import checked_datasets
 from sparsenmf.analysis.settings.dataset import SHEETS, Settings
-from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.analysis.settings.stages import REFINEMENTS, rank_list
 from sparsenmf.analysis.settings.thresholds import USUAL_START
-from sparsenmf.errors import InputError
-from sparsenmf.papers import experiments as papers
+from sparsenmf.data.keys import Plain
+from sparsenmf.errors import InputError, unknown
+from sparsenmf.pipeline.config import Config
+from sparsenmf.pipeline.output_folder import witness_path
 
 WORK = "results/work"
-EXAMPLE = "example"
-TALLY = "results/compare.tsv"
+CELL = "results/work/datasets/{name}/{folder}/{method}/{setting}/k{k}.npz"
+_EXAMPLE = {
+    "matrix": f"{WORK}/downloads/example.npz",
+    "label_column": "label",
+    "ranks": "2:5",
+    "front": True,
+    "show": "all",
+}
 _REFINING = [f"refine{number + 1}" for number in range(REFINEMENTS)]
 # The steps over a large study's shards, each with those whose folders it reads.
 _READS = {
@@ -34,24 +41,13 @@ UNSHARED_STEPS = ("start", "settle")  # they fit the surveyed samples, and pass 
 
 def data_path(dataset: str) -> str:
     """Return the path of a data set's prepared matrix."""
-    return f"{WORK}/{dataset}/data.npz"
-
-
-def witness_path(dataset: str) -> str:
-    """Return a target that is lost with Snakemake's records, so that no old file is trusted."""
-    return f".snakemake/prepared/{dataset}"
-
-
-def download_path(name: str) -> str:
-    """Return the path of a downloaded or generated matrix."""
-    return f"{WORK}/downloads/{name}.npz"
+    return f"{WORK}/datasets/{dataset}/data.npz"
 
 
 class Plan:
-    """The files and settings of every job that a config asks for.
+    """The files and settings of every job on a user's data sets.
 
-    A data set goes by "papers/NAME" or "datasets/NAME", its folder under results/work, and one of
-    its other cohorts by "datasets/NAME/cohorts/COHORT".
+    A data set goes by its name, and one of its other cohorts by "NAME/cohorts/COHORT".
     `is_made` says whether some rule makes a path. Such a file is neither stamped nor measured, or
     the second run's plan would differ from the first's.
     """
@@ -59,25 +55,18 @@ class Plan:
     def __init__(
         self, config: Config, is_made: Callable[[str], bool] = lambda path: path.startswith(WORK)
     ) -> None:
-        self.config = config
         self.is_made = is_made
-        self.papers = papers.datasets(config)
-        self.studies = papers.kim_park(config)
-        example = {"matrix": download_path(EXAMPLE), "ranks": "2:5", "front": True, "show": "all"}
-        self.datasets = {EXAMPLE: Settings.of(example, config["seed"])} | config["datasets"]
+        self.configured = checked_datasets(config)
+        example = Settings.of(_EXAMPLE, config["seed"])
+        self.datasets = self.configured | {"example": self.configured.get("example", example)}
         self._watched: dict[str, list[Path]] = {}
         self._stamp = cache(stamp)
 
-    def _paper_data(self, dataset: str) -> papers.PaperData | None:
-        family, _, name = dataset.partition("/")
-        return self.papers.get(name) if family == "papers" else None
-
     def settings(self, dataset: str) -> Settings:
         """Return the settings of one of the user's data sets."""
-        name = dataset.removeprefix("datasets/")
-        if name not in self.datasets:
-            raise InputError(f"The config has no data set named {name}.")
-        return self.datasets[name]
+        if dataset not in self.datasets:
+            raise InputError(f"The config has no data set named {dataset}.")
+        return self.datasets[dataset]
 
     def stage(self, dataset: str, stage: str, *only: str) -> Plain:
         """Return a stage's keys, or `only` some, as values that Snakemake can compare."""
@@ -86,13 +75,11 @@ class Plan:
 
     def files(self, dataset: str, *keys: str) -> list[str]:
         """Return the values of those of these keys that are paths."""
-        if paper := self._paper_data(dataset):
-            return [download_path(paper.download)] if "matrix" in keys else []
         return [path for key in keys for path in Settings.paths_in(self.given(dataset), key)]
 
     def given(self, dataset: str) -> Plain:
         """Return the keys that the user wrote for a data set, or for one of its cohorts."""
-        name, _, cohort = dataset.removeprefix("datasets/").partition("/cohorts/")
+        name, _, cohort = dataset.partition("/cohorts/")
         settings = self.settings(name)
         return settings.validating.cohorts[cohort] if cohort else settings.entry
 
@@ -124,11 +111,8 @@ class Plan:
 
     def preparation(self, dataset: str) -> Plain:
         """Return all that preparing a data set depends on, as plain values."""
-        found: Plain = {"matrix": self.files(dataset, "matrix"), "classes": None}
-        if paper := self._paper_data(dataset):
-            own = {"steps": vars(paper.steps), "classes": paper.classes}
-            return Settings.of({}).preparing | found | own
-        preparing: Plain = self.settings(dataset).preparing | found
+        preparing = self.settings(dataset).preparing
+        preparing["matrix"] = self.files(dataset, "matrix")
         for key in set(SHEETS) - set(self.read_to_prepare(dataset)):
             preparing["sheets"] |= {key: None, f"{key}_reading": {}}
         return preparing
@@ -141,64 +125,53 @@ class Plan:
 
     def passes(self, dataset: str, step: str) -> list[str]:
         """Return the folders that a step's jobs fill. Only a large study is spread over jobs."""
-        if self._paper_data(dataset):
-            return []
         paths = self.watched(dataset)
         parts = resources.part_count(paths, self.settings(dataset).sampling.shards_from)
         is_one_file = len(paths) == 1 and paths[0].is_file()
         if step in UNSHARED_STEPS or (step == "read" and is_one_file):
             parts = min(parts, 1)
-        return [f"{WORK}/{dataset}/passes/{step}-{part + 1}of{parts}" for part in range(parts)]
+        return _in_parts(f"{WORK}/datasets/{dataset}/passes/{step}", parts)
 
     def read_by(self, dataset: str, step: str) -> list[str]:
         """Return the folders of the earlier steps that a step reads."""
         return [folder for earlier in _READS[step] for folder in self.passes(dataset, earlier)]
 
-    def recipe(self, dataset: str, block: str) -> blocks.Recipe:
-        """Return the recipe for one block of a data set's fits. A paper's has only one."""
-        if self._paper_data(dataset):
-            return blocks.listed(papers.on_dataset(self.config, Path(dataset).name))
-        return blocks.recipe_of(block, self.settings(dataset))
-
     def _job_count(self, dataset: str, names: Iterable[str]) -> int:
-        if paper := self._paper_data(dataset):
-            entries = float(paper.entries)
-            runs_per_job = self.config[paper.paper]["runs_per_job"]
-        else:
-            settings = self.settings(dataset)
-            entries = self.size_to_read(dataset).fitted_entries(settings.steps.top_features)
-            runs_per_job = settings.scheduling.runs_per_job
-        recipes = (self.recipe(dataset, name) for name in names)
-        experiments = [each for recipe in recipes for each in blocks.experiments_of(recipe)]
-        return resources.job_count(experiments, entries, runs_per_job)
-
-    def fits(self, dataset: str, block: str = "all") -> list[str]:
-        """Return the files of a block, one for each job. Their number depends on no output."""
-        parts = self._job_count(dataset, [block])
-        return [f"{WORK}/{dataset}/fits/{block}-{part + 1}of{parts}.npz" for part in range(parts)]
-
-    def has_one_survey_job(self, dataset: str) -> bool:
-        """Return whether the survey is too little work to be spread over jobs."""
         settings = self.settings(dataset)
-        if settings.scheduling.runs_per_job:
-            return False
-        return (
-            self._job_count(dataset, blocks.known_beforehand(settings))
-            <= resources.JOBS_OF_A_SURVEY
-        )
+        entries = self.size_to_read(dataset).fitted_entries(settings.steps.top_features)
+        recipes = (blocks.recipe_of(name, settings) for name in names)
+        experiments = [each for recipe in recipes for each in blocks.experiments_of(recipe)]
+        return resources.job_count(experiments, entries, settings.scheduling.runs_per_job)
+
+    def _fits(self, dataset: str, names: list[str]) -> list[str]:
+        """Return the files of some blocks, one for each job. Their number depends on no output."""
+        folder = f"{WORK}/datasets/{dataset}/fits"
+        return [
+            f"{stem}.npz"
+            for block in names
+            for stem in _in_parts(f"{folder}/{block}", self._job_count(dataset, [block]))
+        ]
 
     def first_fits(self, dataset: str) -> list[str]:
-        """Return the files of the runs that other jobs make before the survey's own."""
-        if self.has_one_survey_job(dataset):
-            return []
-        names = blocks.known_beforehand(self.settings(dataset))
-        return [path for name in names for path in self.fits(dataset, name)]
+        """Return the files that other jobs make before the survey's own, if that is much work."""
+        settings = self.settings(dataset)
+        names = blocks.known_beforehand(settings)
+        is_small = self._job_count(dataset, names) <= resources.JOBS_OF_A_SURVEY
+        return (
+            [] if is_small and not settings.scheduling.runs_per_job else self._fits(dataset, names)
+        )
 
     def answer_fits(self, dataset: str) -> list[str]:
         """Return the files of all the fits that the answer reads."""
-        names = blocks.for_given_k(self.settings(dataset))
-        given = [path for name in names for path in self.fits(dataset, name)]
-        return [f"{WORK}/{dataset}/fits/survey.npz", *given]
+        given = self._fits(dataset, blocks.for_given_k(self.settings(dataset)))
+        return [f"{WORK}/datasets/{dataset}/fits/survey.npz", *given]
+
+    def cells(self, dataset: str, part: str) -> list[str]:
+        """Return the files of runs for the answer's "front", or for a part of the comparison."""
+        parts = blocks.cells_by_part(self.settings(dataset))
+        if part not in parts:
+            raise unknown(f"part of {dataset}'s comparison:", part, parts.keys() - {"front"})
+        return [CELL.format(name=dataset, **cell._asdict()) for cell in parts[part]]
 
     def size(self, dataset: str) -> resources.Size:
         """Return the size of the prepared matrix, or until there is one, that of its files."""
@@ -220,29 +193,36 @@ class Plan:
         entry = self.datasets[name].entry
         return {key: value for key, value in entry.items() if key not in without}
 
+    def by_answer_files(self) -> dict[tuple[tuple[str, ...], ...], list[str]]:
+        """Group the data sets by the files and the folders that their answers have."""
+        groups: dict[tuple[tuple[str, ...], ...], list[str]] = {}
+        for name, settings in self.datasets.items():
+            outputs = tuple(files.answer_files(settings)), tuple(files.answer_folders(settings))
+            groups.setdefault(outputs, []).append(name)
+        return groups
+
     def compared_tables(self) -> list[str]:
         """Return the path of each data set's table of compared methods."""
-        datasets = self.config["datasets"]
-        names = [name for name in datasets if "measures" in files.compared_parts(datasets[name])]
-        return [f"results/datasets/{name}/compare/table.tsv" for name in names]
+        return [
+            f"results/datasets/{name}/compare/table.tsv"
+            for name, settings in self.configured.items()
+            if "measures" in files.compared_parts(settings)
+        ]
 
     def dataset_targets(self, name: str) -> list[str]:
         """Return the files that one of the user's data sets asks for."""
-        folder = f"results/datasets/{name}"
+        settings = self.datasets[name]
         # Not the report alone: Snakemake would not remake a missing table under a finished page.
-        names = ["summary.json", "enrichment", *files.BESIDE_THE_SUMMARY]
-        names += files.cohort_folders(self.datasets[name])
-        names += files.further_files(self.datasets[name])
-        return [*(f"{folder}/{each}" for each in names), witness_path(f"datasets/{name}")]
-
-    def paper_targets(self) -> list[str]:
-        """Return the files that the reproduction asks for."""
-        wanted = (name for name, data in self.papers.items() if data.paper in self.config["papers"])
-        witnesses = [witness_path(f"papers/{name}") for name in wanted if name != "faces"]
-        return ["results/report.html", *witnesses] if self.config["papers"] else []
+        names = ["summary.json", *files.answer_files(settings), *files.answer_folders(settings)]
+        names += [*files.cohort_folders(settings), *files.further_files(settings)]
+        paths = [f"results/datasets/{name}/{each}" for each in names]
+        return [*paths, witness_path(f"datasets/{name}")]
 
     def targets(self) -> list[str]:
-        """Return all the files that the config asks for."""
-        own = [target for name in self.config["datasets"] for target in self.dataset_targets(name)]
-        tally = [TALLY] if len(self.compared_tables()) > 1 else []
-        return [*self.paper_targets(), *own, *tally]
+        """Return all the files that the config's data sets ask for."""
+        own = [target for name in self.configured for target in self.dataset_targets(name)]
+        return [*own, "results/compare.tsv"] if len(self.compared_tables()) > 1 else own
+
+
+def _in_parts(stem: str, parts: int) -> list[str]:
+    return [f"{stem}-{part + 1}of{parts}" for part in range(parts)]

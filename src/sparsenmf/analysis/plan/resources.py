@@ -7,7 +7,8 @@ from pathlib import Path
 
 from sparsenmf.analysis.read.fingerprints import ending, is_packed
 from sparsenmf.analysis.settings.stages import Sampling
-from sparsenmf.experiments.experiment import Experiment, tasks_of
+from sparsenmf.analysis.survey.design import tasks_of
+from sparsenmf.experiments.design import Experiment
 from sparsenmf.solvers.registry import METHODS
 
 # The libraries, a first compilation, and the Snakemakes that run within a cluster's job: two on
@@ -32,6 +33,7 @@ _FEATURES_A_FILE = 20_000  # about a genome's
 _SECONDS_A_JOB = 25  # far above the second that a job takes to start
 _SECONDS_WORTH_TWO_JOBS = 12
 JOBS_OF_A_SURVEY = 2  # up to so much work, one job with several threads makes a whole survey
+_USUAL_RANK = 4
 _MOST_JOBS = 200
 _SPREAD_FROM_MB = 500
 _MB_A_PART = 4000
@@ -117,21 +119,31 @@ def part_count(paths: list[Path], shards_from: int) -> int:
     return min(max(2, math.ceil(megabytes / _MB_A_PART)), _MOST_JOBS)
 
 
+def _rank(experiment: Experiment) -> int:
+    return experiment.k or _USUAL_RANK  # it is zero until the answer has found it
+
+
+def vectors_of(experiments: list[Experiment], parts: int) -> int:
+    """Estimate the vectors that one of so many jobs holds: a solver's, and those of its runs."""
+    working = max(_rank(each) * (500 if each.run_type == "fronts" else 30) for each in experiments)
+    return working + sum(_rank(each) * each.runs for each in experiments) // parts
+
+
 def iterations_of(experiments: list[Experiment]) -> int:
     """Estimate the experiments' iterations in all, each counted once for every component."""
 
     def of_one_run(experiment: Experiment) -> int:
         if experiment.run_type == "fronts":
-            return 20_000 * experiment.k
+            return 20_000
         is_slow = METHODS[experiment.fitting.method].loss == "kl"
         if experiment.run_type in ("restarts", "trials"):
-            return (500 if is_slow else 100) * experiment.k
+            return 500 if is_slow else 100
         if experiment.run_type == "ladders":
-            return (100 if is_slow else 20) * experiment.k
+            return 100 if is_slow else 20
         is_sketched = experiment.fitting.method == "hals"
-        return (500 if is_slow else 10 if is_sketched else 100) * experiment.k
+        return 500 if is_slow else 10 if is_sketched else 100
 
-    return sum(of_one_run(experiment) for experiment, _ in tasks_of(experiments))
+    return sum(of_one_run(each) * _rank(each) for each, _ in tasks_of(experiments))
 
 
 def job_count(experiments: list[Experiment], entries: float, runs_per_job: int | None) -> int:

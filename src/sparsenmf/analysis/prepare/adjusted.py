@@ -9,13 +9,13 @@ from sparsenmf.analysis.groups.evidence import crossed
 from sparsenmf.analysis.groups.partitions import Partitions
 from sparsenmf.analysis.groups.positions import Ladder
 from sparsenmf.analysis.prepare.batch_correction import LogScale, batch_factors
-from sparsenmf.analysis.settings.stages import Fitting
 from sparsenmf.analysis.settings.thresholds import CLEAR_FROM
 from sparsenmf.analysis.steps.batches import Batches
 from sparsenmf.analysis.steps.preparation import Preparation, Statistics
 from sparsenmf.analysis.steps.prepared import Prepared, prepared_from
 from sparsenmf.data.labelled import LabelledMatrix, some_of
 from sparsenmf.errors import InputError
+from sparsenmf.experiments.design import Fitting
 from sparsenmf.solvers.seeds import sample_of
 
 _SMALLEST_BATCH = 3

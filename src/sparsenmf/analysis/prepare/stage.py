@@ -15,7 +15,6 @@ from sparsenmf.analysis.read.feature_lists import stop_words
 from sparsenmf.analysis.read.feature_names import display_names, unsplit
 from sparsenmf.analysis.read.inputs import Data
 from sparsenmf.analysis.read.sample_sheet import all_columns
-from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.analysis.settings.stages import Reading, Sheets, Steps
 from sparsenmf.analysis.shards.census import census
 from sparsenmf.analysis.shards.joining import Joining
@@ -27,6 +26,7 @@ from sparsenmf.analysis.steps.batches import batch_of_each
 from sparsenmf.analysis.steps.preparation import Preparation, Statistics
 from sparsenmf.analysis.steps.prepared import Prepared, prepare, prepared_from
 from sparsenmf.analysis.steps.suitability import check_orientation, check_values, check_words
+from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.progress import announce
 from sparsenmf.solvers.arrays import Values

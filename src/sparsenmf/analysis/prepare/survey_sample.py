@@ -13,13 +13,13 @@ import pandas as pd
 from numpy import ndarray
 
 from sparsenmf.analysis.groups.graph import FEWEST_OF_A_RARE_TYPE, LARGEST_RARE_SHARE
-from sparsenmf.analysis.settings.stages import Fitting
+from sparsenmf.analysis.settings.thresholds import largest_rank
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.steps.preparation import fitted_part
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.data import matrices
 from sparsenmf.data.labelled import entries
-from sparsenmf.experiments.experiment import largest_rank
+from sparsenmf.experiments.design import Fitting
 from sparsenmf.experiments.fitting import fit_once
 from sparsenmf.experiments.scores import cluster_sizes, largest_component
 from sparsenmf.solvers.arrays import Values

@@ -1,19 +1,12 @@
 """A column of the sample sheet as a few categories, to colour or to group by."""
 
-import re
-
 import pandas as pd
 
 from sparsenmf.analysis.read.sheet_cells import holds_numbers
+from sparsenmf.data.labelled import natural_order
 
 _MOST = 40
 _BINS = 10
-
-
-def natural_order(name: str) -> list[tuple[int, str]]:
-    """Return a sorting key that puts G2 before G10."""
-    parts = re.split(r"([0-9]+)", name)
-    return [(len(part) if place % 2 else 0, part) for place, part in enumerate(parts)]
 
 
 def categories_of(cells: list[str], is_categorical: bool) -> pd.Categorical | None:

@@ -4,6 +4,8 @@ import hashlib
 import re
 from pathlib import Path
 
+from sparsenmf.data.file_record import file_digest
+
 PACKED_ENDINGS = (".gz", ".bgz", ".bz2", ".xz", ".zst")
 _TOOLS_ENDING = re.compile(
     r"[._-]?(ReadsPerGene\.out|abundance|quant|genes|(filtered|raw)_(feature|gene)_bc_matri\w+|"
@@ -71,12 +73,6 @@ def _files(path: Path) -> list[Path]:
     if path.is_dir():
         return sorted(each for each in path.rglob("*") if each.is_file())
     return [path, *companions(path).values()] if path.exists() else []
-
-
-def file_digest(path: Path) -> str:
-    """Return the SHA-256 of one file."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _digest(lines: list[str]) -> str:

@@ -9,7 +9,7 @@ from numpy import ndarray
 
 from sparsenmf.analysis.read.numbers import is_missing, is_number
 from sparsenmf.analysis.read.sheet_cells import holds_numbers, is_among
-from sparsenmf.analysis.settings.keys import Plain
+from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import Columns, examples, some_of
 from sparsenmf.errors import InputError, unknown
 

@@ -18,10 +18,11 @@ from sparsenmf.analysis.read.registry import blaming
 from sparsenmf.analysis.read.rows import Row
 from sparsenmf.analysis.read.sheet_cells import is_among, tidied
 from sparsenmf.analysis.read.words import as_seen
-from sparsenmf.analysis.settings.keys import Plain, Table
+from sparsenmf.analysis.settings.schema import Table
 from sparsenmf.analysis.settings.stages import Reading, Sheets
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.data import storage
+from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import (
     FILE,
     Annotations,

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sparsenmf.analysis.report.dataset_report import write_report
+from sparsenmf.analysis.settings.comparison import Design
 from sparsenmf.analysis.settings.dataset import Settings
 from sparsenmf.data.atomic_files import read_json
-from sparsenmf.experiments.design import Design
 from sparsenmf.experiments.report.tsv import read_tsv, write_tables, write_tsv
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from sparsenmf.analysis.components.store import Store
+    from sparsenmf.analysis.survey.store import Store
     from sparsenmf.experiments.fronts import Front
 
 
@@ -53,9 +53,9 @@ class AnswerFolder:
     def _write_figure(self, name: str) -> None:
         from sparsenmf.analysis.read.follow_up import time_title
         from sparsenmf.analysis.report.donor_figure import donor_figure
+        from sparsenmf.analysis.report.names import marked
         from sparsenmf.analysis.report.survival_figure import forest_figure, survival_figure
         from sparsenmf.experiments.report import drawing
-        from sparsenmf.experiments.report.names import marked
 
         summary = read_json(self.path / "summary.json")
         names = marked(summary["names"], summary["flags"])
@@ -73,18 +73,19 @@ class AnswerFolder:
     @cached_property
     def _front(self) -> "Front":
         from sparsenmf.analysis.model.saved_model import Model
-        from sparsenmf.experiments.fronts import Front
+        from sparsenmf.analysis.report.comparison import answers_own_front
 
         basis = Model.load(self.path / "model.npz").fitted_basis
-        return Front.of_answer(self.open_store(), self.settings.fitting, basis)
+        return answers_own_front(self.open_store(), self.settings.fitting, basis)
 
     def _write_front(self) -> None:
-        from sparsenmf.experiments.report import drawing, front_figures
+        from sparsenmf.analysis.report.comparison_figures import fronts_figure
+        from sparsenmf.experiments.report import drawing
 
         table = self._front.table
-        title = f"{self.name}, k = {self._front.search.k}: what sparsity costs"
+        title = f"{self.name}, k = {self._front.search.experiment.k}: what sparsity costs"
         write_tsv(self.path / "front.tsv", table)
-        figure = front_figures.fronts_figure(table.assign(method="budget"), title)
+        figure = fronts_figure(table.assign(method="budget"), title)
         drawing.save_as(figure, self.path / "front")
 
     def _write_comparison(self, part: str) -> None:
@@ -93,7 +94,9 @@ class AnswerFolder:
         summary = read_json(self.path / "summary.json")
         design = Design.for_answer(self.settings.comparing, self.settings.fitting, summary)
         assert design
-        Compared(self.name, self.open_store(), design).write(self.path / "compare", part)
+        store = self.open_store()
+        data = store.data.for_experiments(self.settings.fitting)
+        Compared(self.name, data, store.runs, design).write(self.path / "compare", part)
 
     def _write_report(self) -> None:
         explored = []

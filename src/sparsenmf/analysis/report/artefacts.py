@@ -2,11 +2,11 @@
 
 from sparsenmf.analysis.findings.flags import SYMBOLS, Flag
 from sparsenmf.analysis.findings.result import Result
+from sparsenmf.analysis.report.names import listed, numbered_list, verb
 from sparsenmf.analysis.report.nouns import Nouns, nouns_of
 from sparsenmf.analysis.report.summary_format import Finding
 from sparsenmf.analysis.settings.stages import Sheets
 from sparsenmf.data.labelled import some_of
-from sparsenmf.experiments.report.names import listed, numbered_list, verb
 
 _USUAL_CAUSES = {
     "mitochondrial": "That is often a sign of damaged or dying cells.",

@@ -6,15 +6,15 @@ from pathlib import Path
 from sparsenmf.analysis.report import lookup
 from sparsenmf.analysis.report.methods_text import assignment_method
 from sparsenmf.analysis.report.nouns import Nouns
+from sparsenmf.analysis.report.page_rows import write_report_page
 from sparsenmf.analysis.report.signature_figures import exposures_figure
 from sparsenmf.analysis.report.signature_tables import carriers, prevalence, typical_count
-from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.analysis.signatures.exposures import Exposures, Profiles
 from sparsenmf.data import file_record
 from sparsenmf.data.atomic_files import require_free, write_text
+from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import without_examples
 from sparsenmf.experiments.report import drawing
-from sparsenmf.experiments.report.pages import write_page
 from sparsenmf.experiments.report.tsv import write_tables
 
 _MARKER = "assignment.json"
@@ -37,13 +37,12 @@ def write_assignment(
     file_record.remove(folder / f"{name}.tsv" for name, table in tables.items() if table is None)
     write_tables(folder, {name: table for name, table in tables.items() if table is not None})
     drawing.save_as(exposures_figure(found.H, nouns), folder / "exposures")
-    write_page(
-        folder / "report.html",
+    write_report_page(
+        folder,
         "assignment.html",
         title=f"Known {nouns.components} in each {nouns.sample}",
         n=nouns,
         claim=typical_count(found.fit, found.H.shape[1], reference["file"], nouns),
-        folder=folder,
         found=found,
         common=tables["signatures"],
         reference=reference,

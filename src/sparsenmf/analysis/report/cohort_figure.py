@@ -5,10 +5,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from sparsenmf.analysis.report.names import titles
 from sparsenmf.analysis.report.nouns import Nouns
 from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.drawing import BLUE, GREY
-from sparsenmf.experiments.report.names import titles
 
 
 @drawing.styled

@@ -10,12 +10,12 @@ from sparsenmf.analysis.report import files
 from sparsenmf.analysis.report.cohort_figure import presence_figure
 from sparsenmf.analysis.report.cohort_wording import cohort_findings
 from sparsenmf.analysis.report.nouns import NOUNS
+from sparsenmf.analysis.report.page_rows import write_report_page
 from sparsenmf.analysis.report.survival_figure import forest_figure, survival_figure
 from sparsenmf.data import file_record
 from sparsenmf.data.atomic_files import require_free, write_text
 from sparsenmf.data.labelled import without_examples
 from sparsenmf.experiments.report import drawing
-from sparsenmf.experiments.report.pages import write_page
 from sparsenmf.experiments.report.tsv import write_tables
 
 VERSION = 1
@@ -57,11 +57,10 @@ def write_cohort(
     if summary["time"]:
         drawing.save_as(survival_figure(tables, names, summary["time"]), folder / "survival")
         drawing.save_as(forest_figure(tables, names), folder / "cox")
-    write_page(
-        folder / "report.html",
+    write_report_page(
+        folder,
         "cohort.html",
         title=title,
-        folder=folder,
         tables=tables,
         summary=summary,
         names=names,

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from sparsenmf.analysis.report.names import listed, numbered_list, verb
 from sparsenmf.analysis.report.nouns import NOUNS, Nouns
-from sparsenmf.experiments.report.names import listed, numbered_list, verb
 
 if TYPE_CHECKING:
     from sparsenmf.analysis.report.cohort_files import CohortSummary

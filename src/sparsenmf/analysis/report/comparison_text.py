@@ -2,9 +2,17 @@
 
 import pandas as pd
 
-from sparsenmf.analysis.findings.tally import outcome
-from sparsenmf.analysis.settings.keys import Plain
-from sparsenmf.experiments.design import Design
+from sparsenmf.analysis.findings.tally import outcome, outcomes
+from sparsenmf.analysis.settings.comparison import Design
+from sparsenmf.data.keys import Plain
+from sparsenmf.experiments.report.grid_tables import (
+    COLUMNS_A_BLOCK,
+    SETTING,
+    Layout,
+    caption_of,
+    column_blocks,
+    rows_of,
+)
 from sparsenmf.experiments.report.names import setting_title
 
 
@@ -50,14 +58,15 @@ def experiments_named(design: Design) -> str:
     names = []
     if ran := [name for name, experiments in parts.items() if experiments]:
         names.append(f"Kim & Park's {' and '.join(ran)}")
-    if design.fronts:
+    if design.searches:
         names.append("Foley et al.'s fronts")
     return ", and ".join(names)
 
 
 def rank_explained(design: Design, summary: Plain) -> str:
     """Say where a comparison's rank comes from, if it is not the answer's."""
-    if not design.at_one_rank or (k := design.at_one_rank[0].k) == summary["k"]:
+    k = design.k
+    if k == summary["k"] or not (design.table or design.searches):
         return ""
     if k == summary["classes"]:
         reason = "the number of classes in the labels, as in the papers"
@@ -69,3 +78,19 @@ def rank_explained(design: Design, summary: Plain) -> str:
         reason = "as `compare.k` asks"
     own = "was chosen without labels" if summary["k"] == summary["recommended_k"] else "is shown"
     return f"The comparison uses k = {k}, {reason}. In the answer above, k = {summary['k']} {own}."
+
+
+def compared_layout(cells: pd.DataFrame, title: str, runs: int) -> Layout:
+    """Lay out a comparison. Its first setting is the baseline, which starts every block."""
+    cells = cells.assign(verdict=outcomes(cells))
+    is_baseline = cells.groupby(SETTING, sort=False, dropna=False).ngroup() == 0
+    baseline = cells[is_baseline]
+    reading = f"Each entry is the mean of {runs} runs."
+    if not is_baseline.all():
+        reading += (
+            " Each setting is compared with the first column. It wins or loses if their spreads "
+            "do not overlap, and ties if they do."
+        )
+    blocks = [[baseline, *each] for each in column_blocks(cells[~is_baseline], COLUMNS_A_BLOCK - 1)]
+    caption = caption_of(cells, title, runs, reading)
+    return Layout("", caption, list(map(rows_of, blocks)), conclusion(cells))

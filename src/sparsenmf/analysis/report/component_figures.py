@@ -4,12 +4,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from sparsenmf.analysis.findings.result import Result
+from sparsenmf.analysis.report.colours import component_colours
 from sparsenmf.analysis.report.marker_tables import DRAWN_FOR_A_COMPONENT
+from sparsenmf.analysis.report.names import marked, titles
+from sparsenmf.analysis.report.panels import new_panels
 from sparsenmf.analysis.report.signature_figures import profiles_figure
 from sparsenmf.analysis.steps import kinds
 from sparsenmf.experiments.report import drawing
-from sparsenmf.experiments.report.names import cut_to, marked, titles
-from sparsenmf.experiments.report.palette import component_colours
+from sparsenmf.experiments.report.names import cut_to
 
 _LONGEST_TITLE = 20
 
@@ -23,7 +25,7 @@ def _leading_figure(result: Result) -> Figure:
     leading = result.tables["leading_features"]
     measure = leading.columns[-1]
     columns = 3 if result.k in (5, 6) else min(result.k, 4)
-    figure, panels = drawing.new_panels(result.k, columns, (max(2.5, 7 / columns), 2.1), (0, 0.3))
+    figure, panels = new_panels(result.k, columns, (max(2.5, 7 / columns), 2.1), (0, 0.3))
     names = result.solution.model.names
     colours = component_colours(names)
     for axes, name, title in zip(panels, names, component_titles(result), strict=True):
@@ -40,7 +42,7 @@ def _curves_figure(result: Result) -> Figure:
     axis = kinds.axis_of(result.data.features)
     if axis is None:
         axis = 1 + np.arange(len(result.data.features))
-    figure, panels = drawing.new_panels(result.k, 1, (10, 1.3), (0, 0.4))
+    figure, panels = new_panels(result.k, 1, (10, 1.3), (0, 0.4))
     named = component_titles(result)
     colours = component_colours(named)
     for axes, weights, title in zip(panels, result.solution.model.W.T, named, strict=True):

@@ -8,11 +8,14 @@ from matplotlib.ticker import MaxNLocator
 
 from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.read.follow_up import time_title
+from sparsenmf.analysis.report.colours import component_colours
 from sparsenmf.analysis.report.component_figures import component_titles, components_figure
 from sparsenmf.analysis.report.donor_figure import donor_figure
 from sparsenmf.analysis.report.dot_plot import dot_plot
 from sparsenmf.analysis.report.group_figure import groups_figure
+from sparsenmf.analysis.report.names import marked
 from sparsenmf.analysis.report.nouns import nouns_of
+from sparsenmf.analysis.report.panels import highlight, new_panels
 from sparsenmf.analysis.report.sample_figures import heat_map, map_figure
 from sparsenmf.analysis.report.signature_figures import exposures_figure
 from sparsenmf.analysis.report.survey_tables import consensus_by_rank
@@ -21,8 +24,7 @@ from sparsenmf.analysis.settings.thresholds import STABLE_FROM
 from sparsenmf.experiments.factor_tables import component_names
 from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.drawing import BLUE, GREY
-from sparsenmf.experiments.report.names import marked
-from sparsenmf.experiments.report.palette import component_colours, label_colours
+from sparsenmf.experiments.report.palette import label_colours
 
 
 @drawing.styled
@@ -43,7 +45,7 @@ def survey_figure(result: Result) -> Figure:
     merging.plot(survey.k, survey.stability, "o-", ms=3, color=BLUE)
     merging.set(title="Lowest stability while merging", ylabel="Stability")
     for axes in (error, merging):
-        drawing.highlight(axes, result.k)
+        highlight(axes, result.k)
         axes.set_xlabel(f"Number of {nouns.components}, k")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     colours = component_colours(list(components.component))
@@ -61,7 +63,7 @@ def consensus_figure(result: Result) -> Figure:
     """Draw each rank's consensus, under a band of the labels or else of its own clusters."""
     labels = result.data.shown_labels(result.fitting)
     ranks = consensus_by_rank(result)
-    figure, panels = drawing.new_panels(len(ranks), min(4, len(ranks)), (2.3, 2.5), (0.9, 0.5))
+    figure, panels = new_panels(len(ranks), min(4, len(ranks)), (2.3, 2.5), (0.9, 0.5))
     colours = label_colours(labels) if labels else component_colours(component_names(max(ranks)))
     for axes, (k, consensus) in zip(panels, ranks.items(), strict=True):
         names = np.asarray(labels or result.tables["clusters_by_rank"][f"k{k}"])[consensus.places]

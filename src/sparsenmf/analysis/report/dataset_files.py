@@ -6,8 +6,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
-
 from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.report import dataset_figures, exports, files
 from sparsenmf.analysis.report.enrichment import write_enrichment
@@ -27,21 +25,20 @@ def _write_figure(folder: Path, result: Result, name: str) -> None:
 
 
 def _write_plain_files(folder: Path, result: Result, summary: Summary) -> None:
-    empty = pd.DataFrame()  # for a table that does not apply
-    write_tables(folder, {name: result.tables.get(name, empty) for name in files.TABLES})
+    write_tables(folder, result.tables)
     result.model.save(folder / "model.npz")
     write_text(folder / "summary.json", json.dumps(summary, indent=2, ensure_ascii=False) + "\n")
 
 
 def _drop_outdated(folder: Path) -> None:
     """Remove an earlier answer's optional files, which must not stand beside a new one."""
-    found = (path for pattern in files.FOLLOWING_THE_ANSWER for path in folder.glob(pattern))
+    found = (path for pattern in files.OPTIONAL_FILES for path in folder.glob(pattern))
     endings = (".tsv", ".png", ".pdf", ".md", ".tex", ".rnk", ".gmt")
     file_record.remove(path for path in found if path.suffix in endings)
     for summary in list(folder.glob(f"cohorts/*/{files.COHORT_SUMMARY}")):
         file_record.remove(map(summary.with_name, files.OF_A_COHORT))
     inner = [*folder.glob("front/*/"), *folder.glob("cohorts/*/")]
-    for emptied in (*inner, folder / "front", folder / "cohorts", folder / "compare"):
+    for emptied in (*inner, *map(folder.joinpath, ("front", "cohorts", "compare", "enrichment"))):
         with suppress(OSError):
             emptied.rmdir()
 

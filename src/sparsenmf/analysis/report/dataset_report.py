@@ -8,23 +8,27 @@ import pandas as pd
 from sparsenmf.analysis.read import sources
 from sparsenmf.analysis.report import files, lookup, page_rows
 from sparsenmf.analysis.report.citations import cited_in
-from sparsenmf.analysis.report.comparison_text import experiments_named, rank_explained
+from sparsenmf.analysis.report.comparison_text import (
+    compared_layout,
+    experiments_named,
+    rank_explained,
+)
 from sparsenmf.analysis.report.methods_text import methods_text
+from sparsenmf.analysis.report.names import marked, titles, without_hidden_levels
 from sparsenmf.analysis.report.nouns import NOUNS
+from sparsenmf.analysis.report.page_rows import write_report_page
 from sparsenmf.analysis.report.signature_tables import carriers, exposures_in, prevalence
 from sparsenmf.analysis.report.wording import number_of_groups
 from sparsenmf.analysis.settings import thresholds
+from sparsenmf.analysis.settings.comparison import Design
 from sparsenmf.analysis.settings.dataset import Settings
-from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.analysis.settings.stages import DEPTH
 from sparsenmf.data.atomic_files import read_json
+from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import without_examples
-from sparsenmf.experiments.design import Design
-from sparsenmf.experiments.report.grid_tables import compared_layout
-from sparsenmf.experiments.report.names import front_title, marked, titles, without_hidden_levels
-from sparsenmf.experiments.report.pages import write_page
+from sparsenmf.experiments.report.names import front_title
 from sparsenmf.experiments.report.tsv import read_tsv
-from sparsenmf.pipeline.headline import further_warnings
+from sparsenmf.pipeline.closing import further_warnings
 from sparsenmf.progress import announce
 from sparsenmf.solvers.registry import METHODS
 
@@ -77,7 +81,7 @@ def _comparison(folder: Path, name: str, design: Design, summary: Plain) -> Plai
         "layout": design.table
         and compared_layout(read_tsv(folder / "table.tsv"), name, design.runs),
         "consensus": {method: METHODS[method].title for method in design.consensus},
-        "fronts": {m: front_title(m) for m in (design.fronts.searches if design.fronts else ())},
+        "fronts": {method: front_title(method) for method in design.searches},
     }
 
 
@@ -112,7 +116,7 @@ def _title(name: str, settings: Settings) -> str:
 def write_report(folder: Path, name: str, settings: Settings, explored: list[Plain]) -> None:
     """Write report.html. `explored` has the explorer's data for the front, if there is one."""
     announce("Writing the report")
-    present = [table for table in files.TABLES if (folder / f"{table}.tsv").stat().st_size > 1]
+    present = [table for table in files.TABLES if (folder / f"{table}.tsv").exists()]
     tables = {
         table: read_tsv(folder / f"{table}.tsv", as_text=table == "samples")
         for table in present
@@ -132,11 +136,10 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
     rows = page_rows.group_rows(tables, names), page_rows.component_rows(tables)
     explained = _explained(tables)
     is_technical = explained.column.isin([DEPTH, *settings.sheets.watched])
-    write_page(
-        folder / "report.html",
+    write_report_page(
+        folder,
         "dataset.html",
         title=_title(name, settings),
-        folder=folder,
         settings=settings,
         thresholds=thresholds,
         summary=summary,

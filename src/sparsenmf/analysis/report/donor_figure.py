@@ -5,9 +5,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from sparsenmf.analysis.report.names import titles, without_hidden_levels
+from sparsenmf.analysis.report.panels import new_panels
 from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.drawing import BLUE
-from sparsenmf.experiments.report.names import titles, without_hidden_levels
 from sparsenmf.experiments.report.palette import OTHERS
 
 _MOST_PANELS = 12
@@ -52,7 +53,7 @@ def donor_figure(
     if not len(tests):
         message = "No column has two values, each with enough donors to compare them."
         return drawing.message_figure("Tests by donor", message)
-    figure, panels = drawing.new_panels(len(tests), min(4, len(tests)), (2.5, 2.4), (0.3, 0))
+    figure, panels = new_panels(len(tests), min(4, len(tests)), (2.5, 2.4), (0.3, 0))
     named = zip(panels, tests.iterrows(), titles(tests.component, names), strict=True)
     for axes, (_, test), title in named:
         _draw_test(axes, test, tables["donor_shares"], title)

@@ -5,9 +5,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from sparsenmf.analysis.findings.result import Result
+from sparsenmf.analysis.report.names import marked, titles
 from sparsenmf.analysis.report.nouns import nouns_of
 from sparsenmf.experiments.report import drawing
-from sparsenmf.experiments.report.names import marked, titles
 from sparsenmf.experiments.report.palette import OTHERS
 
 _LARGEST_DOT = 130  # in square points

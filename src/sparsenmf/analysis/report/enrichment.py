@@ -7,8 +7,8 @@ import pandas as pd
 
 from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.read import feature_names
+from sparsenmf.analysis.report.names import leading_features
 from sparsenmf.data.atomic_files import write_text
-from sparsenmf.experiments.report.names import leading_features
 
 _PLAIN = re.compile(r'(?!#)[^\t\r\n"]+')  # neither format has quotes
 
@@ -49,7 +49,6 @@ def _write_sets(folder: Path, owner: str, markers: pd.DataFrame, genes: pd.DataF
 
 def write_enrichment(folder: Path, result: Result) -> None:
     """Write the .rnk and .gmt files, if the features are genes."""
-    folder.mkdir(parents=True, exist_ok=True)
     if result.kind != "genes":
         return
     genes = _genes(result)

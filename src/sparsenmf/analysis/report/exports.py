@@ -13,10 +13,9 @@ import pandas as pd
 
 from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.read import feature_names
-from sparsenmf.analysis.read.categories import natural_order
 from sparsenmf.analysis.report.summary_format import Summary
 from sparsenmf.data.atomic_files import PathLike, atomic
-from sparsenmf.data.labelled import Columns, as_text
+from sparsenmf.data.labelled import Columns, as_text, natural_order
 from sparsenmf.errors import InputError
 
 if TYPE_CHECKING:

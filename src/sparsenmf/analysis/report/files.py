@@ -7,8 +7,8 @@ from pathlib import Path
 
 from sparsenmf.analysis.read.fingerprints import bare_name
 from sparsenmf.analysis.read.sources import Given, expanded
+from sparsenmf.analysis.settings.comparison import Design
 from sparsenmf.analysis.settings.dataset import Settings
-from sparsenmf.experiments.design import Design
 
 # The descriptions get the reader's nouns from `Nouns.said`.
 TABLES = {
@@ -53,7 +53,17 @@ TABLES = {
     "reference_H": "how much of each of the reference's components is in each sample.",
     "reference_fit": "how well the reference explains each sample.",
 }
-OF_FURTHER_FIGURES = ["survival", "log_rank", "cox", "donor_tests", "donor_shares"]
+# The tables that not every answer has, by what brings them.
+OPTIONAL_TABLES = {
+    "topics": ["typical"],
+    "labels": ["confusion", "group_confusion"],
+    "batches": ["groups_by_batch", "components_by_batch"],
+    "survival": ["survival", "log_rank", "cox"],
+    "donor": ["donor_tests", "donor_shares"],
+    "gene_sets": ["gene_sets"],
+    "reference": [name for name in TABLES if name.startswith("reference_")],
+}
+_OPTIONAL = [name for names in OPTIONAL_TABLES.values() for name in names]
 COHORT_TABLES = {
     "fit": "each sample's cosine and confidence, and whether it is unexplained.",
     "components": "how common and how distinct each component is, in both cohorts.",
@@ -97,14 +107,9 @@ FIGURES = [
     "map",
     "exposures",
 ]
-BESIDE_THE_SUMMARY = [
-    *(f"{table}.tsv" for table in TABLES),
-    *(f"{figure}.{ending}" for figure in FIGURES for ending in ("png", "pdf")),
-    "model.npz",
-    "result.h5ad",
-    "tables.xlsx",
-]
-FOLLOWING_THE_ANSWER = [
+# What an earlier answer may have left, and a later one may lack.
+OPTIONAL_FILES = [
+    *(f"{name}.tsv" for name in _OPTIONAL),
     "front.???",
     "survival.p??",
     "cox.p??",
@@ -117,10 +122,45 @@ FOLLOWING_THE_ANSWER = [
 ]
 
 
+def answer_files(settings: Settings) -> list[str]:
+    """Return the files that the settings promise beside summary.json.
+
+    The data can add two kinds: the tables of labels that no key names, and an undeclared text's.
+    """
+    sheets = settings.sheets
+    applies = {
+        "topics": _kind(settings) == "topics",
+        "labels": sheets.labels or sheets.label_column,
+        "batches": sheets.watched,
+        "survival": sheets.survival,
+        "donor": sheets.donor,
+        "gene_sets": settings.answering.gene_sets,
+        "reference": settings.answering.reference,
+    }
+    absent = [name for key, names in OPTIONAL_TABLES.items() if not applies[key] for name in names]
+    return [
+        *(f"{table}.tsv" for table in TABLES if table not in absent),
+        *(f"{figure}.{ending}" for figure in FIGURES for ending in ("png", "pdf")),
+        *("model.npz", "result.h5ad", "tables.xlsx"),
+    ]
+
+
+def _kind(settings: Settings) -> str | None:
+    """Return the kind of data, if the settings decide it."""
+    if settings.answering.image_shape:
+        return "images"
+    return settings.reading.kind or ("topics" if settings.steps.tfidf else None)
+
+
+def answer_folders(settings: Settings) -> list[str]:
+    """Return the folder of ranked lists, unless the settings say that the features are no genes."""
+    return ["enrichment"] if _kind(settings) in ("genes", None) else []
+
+
 def compared_parts(settings: Settings) -> list[str]:
     """Return the names of the comparison's figures, which are the same at any rank."""
     comparison = settings.comparing.comparison
-    return Design.of(comparison, settings.fitting, k=2).figures if comparison else []
+    return list(Design.at_rank(comparison, settings.fitting, k=2).parts) if comparison else []
 
 
 def further_files(settings: Settings) -> list[str]:

@@ -4,13 +4,13 @@ from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.groups.grouping import Level
 from sparsenmf.analysis.report import artefacts, wording
 from sparsenmf.analysis.report.group_tables import profile_table
+from sparsenmf.analysis.report.names import numbered_list
 from sparsenmf.analysis.report.nouns import nouns_of
 from sparsenmf.analysis.report.rank_wording import rank_doubt
 from sparsenmf.analysis.report.signature_tables import typical_count
 from sparsenmf.analysis.report.summary_format import Finding
 from sparsenmf.analysis.signatures import exposures
 from sparsenmf.analysis.signatures.reference import file_name
-from sparsenmf.experiments.report.names import numbered_list
 
 
 def _finding(about: str, evidence: str, claim: str, *sentences: str) -> Finding:

@@ -10,12 +10,14 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.groups.grouping import Level
 from sparsenmf.analysis.groups.names import group_names
+from sparsenmf.analysis.report.colours import group_colours
 from sparsenmf.analysis.report.component_figures import component_titles
 from sparsenmf.analysis.report.nouns import nouns_of
+from sparsenmf.analysis.report.panels import heat_rows, highlight, legend_lines
 from sparsenmf.analysis.settings.thresholds import CLEAR_FROM, SUPPORTED_FROM
 from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.drawing import GREY
-from sparsenmf.experiments.report.palette import group_colours, label_colours
+from sparsenmf.experiments.report.palette import label_colours
 from sparsenmf.solvers.seeds import sample_of
 
 _MOST_SAMPLES = 600
@@ -32,7 +34,7 @@ def _draw_candidates(axes: Axes, result: Result) -> None:
         return
     places = range(len(candidates))
     axes.plot(places, candidates.candidate_silhouette, "o", color="black")
-    drawing.highlight(axes, candidates.candidate_silhouette.argmax())
+    highlight(axes, candidates.candidate_silhouette.argmax())
     axes.set_xticks(places, candidates.groups)
     before = ", before rare types" if result.grouping.rare else ""
     axes.set(xlabel=f"Number of groups{before}", xlim=(-0.5, len(candidates) - 0.5), ymargin=0.15)
@@ -52,7 +54,7 @@ def _draw_replication(axes: Axes, result: Result) -> None:
     levels = result.tables["levels"]
     axes.plot(levels.groups, levels.replication, "o-", ms=3, lw=1, color="black")
     axes.axhline(SUPPORTED_FROM, color=GREY, ls="--", lw=0.8)
-    drawing.highlight(axes, result.grouping.shown.count)
+    highlight(axes, result.grouping.shown.count)
     axes.set(title="How well the repeats agree overall", ylim=(0, 1.03))
     axes.set(xlabel="Number of groups", ylabel="Adjusted Rand index")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -106,9 +108,7 @@ def groups_figure(result: Result) -> Figure:
         _draw_level(axes, level, shown, level is grouping.shown)
     if labels:
         drawing.strip(bands[-1], [labels[place] for place in shown], legends[1][1], "Label")
-    drawing.heat_rows(
-        shares, result.solution.shares[:, shown], component_titles(result), "Blues", "Share"
-    )
+    heat_rows(shares, result.solution.shares[:, shown], component_titles(result), "Blues", "Share")
     shares.set_xlabel(f"{nouns_of(result).samples.capitalize()}, sorted by their group")
-    drawing.legend_lines(keys, legends, 8)
+    legend_lines(keys, legends, 8)
     return figure

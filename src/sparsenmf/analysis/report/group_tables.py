@@ -9,9 +9,9 @@ from sparsenmf.analysis.groups.evidence import crossed
 from sparsenmf.analysis.groups.grouping import Grouping, Level
 from sparsenmf.analysis.groups.names import group_columns, group_names
 from sparsenmf.analysis.model.solution import Solution
-from sparsenmf.analysis.read.categories import natural_order
 from sparsenmf.analysis.settings.thresholds import PRESENT_FROM
 from sparsenmf.analysis.steps.prepared import Prepared
+from sparsenmf.data.labelled import natural_order
 from sparsenmf.experiments.scores import cluster_sizes
 
 

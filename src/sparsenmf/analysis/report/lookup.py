@@ -7,17 +7,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from sparsenmf.analysis.read.categories import categories_of, natural_order
+from sparsenmf.analysis.read.categories import categories_of
+from sparsenmf.analysis.report.colours import channel_layout, group_colours
 from sparsenmf.analysis.report.map_labels import label_places, unit_square
+from sparsenmf.analysis.report.names import leading_features, marked, percentages, titles
 from sparsenmf.analysis.report.nouns import NOUNS
 from sparsenmf.analysis.report.signature_tables import exposures_in
 from sparsenmf.analysis.report.summary_format import Summary
-from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.analysis.settings.stages import EXCERPT
 from sparsenmf.analysis.signatures.artefacts import ARTEFACTS
 from sparsenmf.analysis.signatures.exposures import Exposures, Profiles
-from sparsenmf.experiments.report.names import leading_features, marked, percentages, titles
-from sparsenmf.experiments.report.palette import channel_layout, group_colours, level_colours
+from sparsenmf.data.keys import Plain
+from sparsenmf.data.labelled import natural_order
+from sparsenmf.experiments.report.palette import level_colours
 from sparsenmf.solvers.seeds import sample_of
 
 Tables = dict[str, pd.DataFrame]

@@ -9,9 +9,9 @@ from sparsenmf.analysis.findings.group_contrast import GroupContrast
 from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.groups.names import group_names
 from sparsenmf.analysis.read.feature_names import display_names
+from sparsenmf.analysis.report.names import leading_features
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.data import matrices
-from sparsenmf.experiments.report.names import leading_features
 
 DRAWN_FOR_A_COMPONENT = 10
 _DOTS_FOR_A_GROUP = 5

@@ -7,17 +7,17 @@ import pandas as pd
 
 from sparsenmf import __version__
 from sparsenmf.analysis.report.citations import OF_METHODS
+from sparsenmf.analysis.report.names import listed
 from sparsenmf.analysis.report.nouns import NOUNS
 from sparsenmf.analysis.report.preparation_text import preparation_text
 from sparsenmf.analysis.report.summary_format import Summary
+from sparsenmf.analysis.settings.comparison import Design
 from sparsenmf.analysis.settings.dataset import Settings
-from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.analysis.settings.stages import Answering
 from sparsenmf.analysis.settings.thresholds import HALVED_FROM, REFITS, STABLE_FROM
+from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import some_of
-from sparsenmf.experiments.design import Design
-from sparsenmf.experiments.experiment import Experiment
-from sparsenmf.experiments.report.names import listed
+from sparsenmf.experiments.design import Experiment
 from sparsenmf.solvers.registry import METHODS, Options
 
 _SEARCHES = {
@@ -195,10 +195,10 @@ def _comparison(settings: Settings, design: Design | None) -> list[str]:
             f"Consensus matrices (Brunet et al. 2004) were made from {runs[0].runs} runs of "
             f"{_methods_of(runs)} at k = {ranks}."
         )
-    if design and design.fronts:
+    if design and design.searches:
         ways = [
             _SEARCHES.get(name) or f"by varying the options of {_method(name, {})}"
-            for name in design.fronts.searches
+            for name in design.searches
         ]
         sentences.append(
             "Following Foley et al. 2010, we compared fronts of fit against sparsity, found "

@@ -1,10 +1,14 @@
 """A row for each group and component, which the page's tables and its search both show."""
 
+import json
+from pathlib import Path
+
 import pandas as pd
 
+from sparsenmf.analysis.report.names import numbered_list, percentages, titles
 from sparsenmf.analysis.report.wording import group_verdicts, unstable_components
-from sparsenmf.analysis.settings.keys import Plain
-from sparsenmf.experiments.report.names import percentages, titles
+from sparsenmf.data.keys import Plain
+from sparsenmf.experiments.report.pages import write_page
 
 Tables = dict[str, pd.DataFrame]
 _FEATURES_A_ROW = 8
@@ -66,3 +70,21 @@ def unlike_their_largest_share(tables: Tables) -> int:
     H = tables["H"].set_index("sample")
     clusters = tables["clusters"].cluster.to_numpy()
     return int(((clusters != H.idxmax(axis=1).to_numpy()) & (clusters != "")).sum())
+
+
+def _rounded(value: float, *thresholds: float) -> float:
+    """Round to two decimals, but never up to a threshold that the value does not reach."""
+    rounded = round(value, 2)
+    return rounded - 0.01 if any(value < each <= rounded for each in thresholds) else rounded
+
+
+def write_report_page(folder: Path, template: str, /, **context: object) -> None:
+    """Write a folder's report.html, from one of the analysis's templates."""
+    filters = {
+        "rounded": _rounded,
+        "numbered": numbered_list,
+        "titled": lambda owner, *naming: titles([owner], *naming)[0],
+        "setting": lambda value: json.dumps(value, ensure_ascii=False),
+    }
+    templates = Path(__file__).with_name("templates")
+    write_page(folder / "report.html", templates / template, filters, folder=folder, **context)

@@ -1,10 +1,10 @@
 """The paragraph of the methods on how the matrix was prepared."""
 
+from sparsenmf.analysis.report.names import listed
 from sparsenmf.analysis.report.summary_format import Summary
 from sparsenmf.analysis.settings.dataset import Settings
 from sparsenmf.analysis.settings.stages import Steps
 from sparsenmf.data.labelled import some_of
-from sparsenmf.experiments.report.names import listed
 
 
 def _cleaning(steps: Steps) -> dict[str, str]:

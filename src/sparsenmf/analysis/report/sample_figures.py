@@ -6,20 +6,17 @@ from matplotlib.figure import Figure
 from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.groups.sample_map import map_method
 from sparsenmf.analysis.read.categories import categories_of
+from sparsenmf.analysis.report.colours import component_colours, group_colours
 from sparsenmf.analysis.report.component_figures import component_titles
 from sparsenmf.analysis.report.heat_table import drawn_samples, heat_features
 from sparsenmf.analysis.report.map_labels import label_places, unit_square
+from sparsenmf.analysis.report.names import marked, titles
+from sparsenmf.analysis.report.panels import heat_rows, legend_lines
 from sparsenmf.data import matrices
 from sparsenmf.experiments.factor_tables import cluster_names
 from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.drawing import GREY
-from sparsenmf.experiments.report.names import marked, titles
-from sparsenmf.experiments.report.palette import (
-    component_colours,
-    group_colours,
-    label_colours,
-    level_colours,
-)
+from sparsenmf.experiments.report.palette import label_colours, level_colours
 from sparsenmf.solvers.seeds import sample_of
 
 MOST_COLUMNS = 4
@@ -78,12 +75,12 @@ def heat_map(result: Result) -> Figure:
     *strips, upper, lower, keys = figure.subplots(len(heights), height_ratios=heights)
     for axes, (name, cells, colours) in zip(strips, bands, strict=True):
         drawing.strip(axes, list(cells[shown]), colours, drawing.short(name))
-    drawing.legend_lines(keys, [(name, colours) for name, _, colours in bands], 8)
+    legend_lines(keys, [(name, colours) for name, _, colours in bands], 8)
     shares = result.solution.shares[:, shown]
-    drawing.heat_rows(upper, shares, component_titles(result), "Blues", "Share")
+    heat_rows(upper, shares, component_titles(result), "Blues", "Share")
     values = _from_lowest_to_high(table.to_numpy())
     names = list(features["name"]) or list(table.index)
-    drawing.heat_rows(lower, values, names, "Oranges", "Lowest to 98th percentile")
+    heat_rows(lower, values, names, "Oranges", "Lowest to 98th percentile")
     for edge in np.cumsum(features.groupby("component", sort=False).size().to_numpy())[:-1]:
         lower.axhline(edge - 0.5, color=GREY, lw=0.6)
     if is_named:

@@ -6,11 +6,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sparsenmf.analysis.read import channels
+from sparsenmf.analysis.report.colours import CHANGES, channel_layout, component_colours
 from sparsenmf.analysis.report.nouns import Nouns
+from sparsenmf.analysis.report.panels import bars, new_panels
 from sparsenmf.data import matrices
 from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.names import cut_to
-from sparsenmf.experiments.report.palette import CHANGES, OTHERS, channel_layout, component_colours
+from sparsenmf.experiments.report.palette import OTHERS
 from sparsenmf.solvers.seeds import sample_of
 
 MOST_TUMOURS = 300
@@ -48,10 +50,10 @@ def profiles_figure(tables: dict[str, pd.DataFrame], titles: list[str]) -> Figur
     W = tables["W"]
     order, names, colours = channel_layout(list(W.index))
     is_customary = channels.mutation_class(names) == channels.SUBSTITUTIONS
-    figure, panels = drawing.new_panels(W.shape[1], 1, (10, 1.3), (0, 1))
+    figure, panels = new_panels(W.shape[1], 1, (10, 1.3), (0, 1))
     described = tables["components"].set_index("component")
     for axes, title, (name, weights) in zip(panels, titles, W.iloc[order].items(), strict=True):
-        drawing.bars(axes, np.zeros(len(W)), weights.to_numpy(), colours)
+        bars(axes, np.zeros(len(W)), weights.to_numpy(), colours)
         if "reference_nearest" in tables:
             _draw_matches(axes, tables, described.loc[name], weights.index)
         axes.set_title(title, loc="left", pad=2)
@@ -84,8 +86,8 @@ def exposures_figure(H: pd.DataFrame, nouns: Nouns) -> Figure:
     below = np.zeros(len(shown))
     for name, column in stacked.iloc[shown].items():
         above = below + column.to_numpy()
-        drawing.bars(amounts, below * totals[shown], above * totals[shown], colours[name], 1)
-        drawing.bars(parts, below, above, colours[name], 1)
+        bars(amounts, below * totals[shown], above * totals[shown], colours[name], 1)
+        bars(parts, below, above, colours[name], 1)
         below = above
     highest = min(totals[shown].max(), 4 * np.quantile(totals[shown], 0.9)) or 1
     is_cut = highest < totals[shown].max()

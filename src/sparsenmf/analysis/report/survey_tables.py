@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 from numpy import ndarray
 
-from sparsenmf.analysis.components.survey import RankSummary
 from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.model.solution import Solution
 from sparsenmf.analysis.read.categories import categories_of
 from sparsenmf.analysis.settings.stages import EXCERPT
 from sparsenmf.analysis.settings.thresholds import STABLE_FROM
 from sparsenmf.analysis.steps.prepared import Prepared
+from sparsenmf.analysis.survey.ranks import RankSummary
 from sparsenmf.experiments.components import numbers_like
 from sparsenmf.experiments.connectivity import Connectivity
 from sparsenmf.experiments.factor_tables import cluster_names, component_names

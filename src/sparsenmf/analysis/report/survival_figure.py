@@ -6,10 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
+from sparsenmf.analysis.report.colours import group_colours
+from sparsenmf.analysis.report.names import titles
 from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.drawing import BLUE, GREY
-from sparsenmf.experiments.report.names import titles
-from sparsenmf.experiments.report.palette import group_colours
 
 _INCHES_A_ROW = 0.22
 

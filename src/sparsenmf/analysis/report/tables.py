@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from sparsenmf.analysis.components.survey import RankSummary
 from sparsenmf.analysis.findings import associations, flags, topics
 from sparsenmf.analysis.findings.flags import Flag
 from sparsenmf.analysis.findings.result import Result
@@ -20,6 +19,7 @@ from sparsenmf.analysis.report.nouns import nouns_of
 from sparsenmf.analysis.settings.stages import DEPTH, Sheets
 from sparsenmf.analysis.signatures import naming
 from sparsenmf.analysis.steps.prepared import Prepared
+from sparsenmf.analysis.survey.ranks import RankSummary
 from sparsenmf.data.labelled import some_of
 from sparsenmf.experiments import scores
 from sparsenmf.experiments.factor_tables import cluster_names, factor_tables

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from sparsenmf.analysis.report.names import numbered_list, verb
 from sparsenmf.analysis.report.nouns import Nouns
 from sparsenmf.analysis.settings.thresholds import CLEAR_FROM, STABLE_FROM, SUPPORTED_FROM
-from sparsenmf.experiments.report.names import numbered_list, verb
 
 
 def group_verdicts(profiles: pd.DataFrame) -> list[str]:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from sparsenmf.analysis.settings.keys import PATHS, Plain, Schema, key, schema_of
+from sparsenmf.analysis.settings.schema import PATHS, schema_of
 from sparsenmf.analysis.settings.stages import Reading, Sheets, Steps
+from sparsenmf.data.keys import Plain, Schema, key
 
 CLEANING_KEYS = ["duplicates", "missing", "absent", "negatives"]  # a new file has its own faults
 SHEET_KEYS = [

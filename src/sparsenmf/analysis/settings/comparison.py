@@ -1,12 +1,31 @@
-"""The keys under `compare`. Their defaults are the papers' protocols."""
+"""The keys under `compare`, whose defaults are the papers' protocols, and their experiments."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
-from sparsenmf.analysis.settings.keys import Plain, key, schema_of
-from sparsenmf.analysis.settings.stages import OPTION, RANKS, Stop
+from sparsenmf.analysis.settings.schema import schema_of
+from sparsenmf.analysis.settings.stages import RANKS, rank_list
+from sparsenmf.data.keys import Plain, key
+from sparsenmf.errors import InputError, unknown
+from sparsenmf.experiments.design import (
+    OPTION,
+    Experiment,
+    Fitting,
+    Stopping,
+    front,
+    grid,
+    is_search,
+    rank_one,
+)
+from sparsenmf.pareto import SEARCH_OPTIONS
+from sparsenmf.solvers.registry import METHODS, Options, check_option_names
 
 _WEIGHTS = [0.001, 0.01, 0.1, 1]
 _VALUES = OPTION | {"type": ["number", "string", "array"], "minItems": 1, "items": OPTION}
+# Foley et al.'s protocols, as config.yaml has them for the paper's own data.
+_PLAIN_STOPPING: Options = {"stop": "tolerance", "tol": 1e-8, "max_iter": 10_000}
+_SWEEP_STOPPING: Options = {"stop": "tolerance", "tol": 1e-6, "max_iter": 300}
 
 
 def _methods(values: Plain) -> Plain:
@@ -14,15 +33,6 @@ def _methods(values: Plain) -> Plain:
         "additionalProperties": {"type": ["object", "null"], "additionalProperties": values},
         "description": "Write each method with its options: {dur: {}, snmf_r: {beta: 0.1}}.",
     }
-
-
-@dataclass(frozen=True)
-class Stopping:
-    """The keys under `compare.stopping`."""
-
-    stop: Stop | None = key("bicluster", "The stopping rule.")
-    tol: float = key(1e-8, 'The tolerance of the rule "tolerance".', minimum=0)
-    max_iter: int = key(20_000, "The most iterations of any fit.", minimum=1)
 
 
 @dataclass(frozen=True)
@@ -92,3 +102,117 @@ def by_method(methods: Plain | list[str]) -> dict[str, Plain]:
     if isinstance(methods, list):
         return {name: {} for name in methods}
     return {name: options or {} for name, options in methods.items()}
+
+
+def trials(
+    base: Fitting, methods: dict[str, Options], ranks: list[int], runs: int
+) -> list[Experiment]:
+    """Return an experiment for each setting of each method, at each rank.
+
+    `base` has the seed and the stopping rule.
+    """
+    return [
+        Experiment(replace(base, method=method, options=setting), k, runs)
+        for method, options in methods.items()
+        for setting in grid(options)
+        for k in ranks
+    ]
+
+
+def answers_front(base: Fitting, k: int) -> list[Experiment]:
+    """Return the search for an answer's own front, and the fit that it is measured against."""
+    return [front(base, "budget", {}, k), rank_one(base)]
+
+
+@dataclass(frozen=True)
+class Design:
+    """The experiments of a comparison at the rank `k`: its table, consensus figures and fronts.
+
+    A table's cell is the mean of the first `runs` runs of one of the experiments in `table`.
+    `plain` has the fits that the `searches` for a front are measured against.
+    """
+
+    k: int
+    table: list[Experiment]
+    runs: int
+    consensus: dict[str, list[Experiment]]
+    searches: dict[str, Experiment]
+    plain: list[Experiment]
+
+    @classmethod
+    def at_rank(cls, comparison: Comparison, fitting: Fitting, k: int) -> Self:
+        """Lay out a comparison. It takes only the seed and the sample of columns from `fitting`."""
+        shared = Fitting(seed=fitting.seed, survey_samples=fitting.survey_samples)
+        base = replace(shared, **vars(Stopping(**comparison.stopping)))
+        restarts = max(comparison.runs, comparison.restarts or 0)
+        table = trials(base, by_method(comparison.methods), [k], restarts)
+        consensus = {}
+        if comparison.consensus is not None:
+            figures = ConsensusFigures(**comparison.consensus)
+            ranks = rank_list(figures.ranks)
+            for method, options in by_method(figures.methods).items():
+                consensus[method] = trials(base, {method: options}, ranks, figures.runs)
+        sweeping = replace(shared, **_SWEEP_STOPPING | comparison.stopping)
+        searches = {
+            method: front(sweeping, method, options, k)
+            for method, options in by_method(comparison.fronts).items()
+        }
+        plain = []
+        if searches:
+            base = replace(shared, **_PLAIN_STOPPING | comparison.stopping)
+            plain = trials(base, {"mu": {}, "hals": {}}, [k], comparison.nmf_runs)
+            plain.append(rank_one(base))
+        return cls(k, table, comparison.runs, consensus, searches, plain)
+
+    @classmethod
+    def for_answer(
+        cls, comparing: Comparing, fitting: Fitting, summary: Mapping[str, Any]
+    ) -> Self | None:
+        """Lay out a data set's comparison, if it has one."""
+        if comparison := comparing.comparison:
+            return cls.at_rank(comparison, fitting, comparison.k or rank_to_compare(summary))
+        return None
+
+    @property
+    def parts(self) -> dict[str, list[Experiment]]:
+        """The experiments of each of the comparison's figures, in the order of the report."""
+        parts = {"measures": self.table} if self.table else {}
+        parts |= {f"consensus_{method}": ranks for method, ranks in self.consensus.items()}
+        if self.searches:
+            of_fronts = [*self.searches.values(), *self.plain]
+            parts["fronts"] = of_fronts
+            parts |= {f"heatmaps_{method}": of_fronts for method in self.searches}
+        return parts
+
+
+def rank_to_compare(summary: Mapping[str, Any]) -> int:
+    """Return the number of classes, as in the papers, or without labels the recommended rank."""
+    return summary["classes"] if summary["classes"] > 1 else max(summary["recommended_k"], 2)
+
+
+def check_comparison(comparison: Comparison) -> None:
+    """Refuse what the schema cannot know: the methods, and their options."""
+    figures = ConsensusFigures(**comparison.consensus or {})
+    if min(rank_list(figures.ranks), default=0) < 1:
+        raise InputError('`compare.consensus.ranks` must run upwards, such as "2:5".')
+    for methods in (comparison.methods, figures.methods):
+        for method, options in by_method(methods).items():
+            check_option_names(method, options)
+    for method, options in by_method(comparison.fronts).items():
+        if is_search(method, options):
+            for name in options.keys() - set(SEARCH_OPTIONS[method]):
+                raise unknown(f"option for {method}:", name, SEARCH_OPTIONS[method])
+        elif method in METHODS:
+            check_option_names(method, options)
+            _check_numbers(method, options)
+        else:
+            raise unknown("front", method, {*SEARCH_OPTIONS, *METHODS})
+
+
+def _check_numbers(method: str, options: Options) -> None:
+    try:
+        has_fits = bool(grid(options))
+    except TypeError:
+        has_fits = False
+    if not has_fits:
+        raise InputError(f"The sweep of {method} needs a list of numbers for each option.")

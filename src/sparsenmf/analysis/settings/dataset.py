@@ -8,21 +8,11 @@ from typing import Self, get_type_hints
 
 from sparsenmf.analysis.settings.cohorts import Validating
 from sparsenmf.analysis.settings.comparison import Comparing
-from sparsenmf.analysis.settings.keys import (
-    PATHS,
-    File,
-    Plain,
-    Schema,
-    Table,
-    choices_of,
-    pick,
-    schema_of,
-)
 from sparsenmf.analysis.settings.presets import PRESETS
+from sparsenmf.analysis.settings.schema import PATHS, File, Table, choices_of, pick, schema_of
 from sparsenmf.analysis.settings.stages import (
     EXCERPT,
     Answering,
-    Fitting,
     Reading,
     Sampling,
     Scheduling,
@@ -32,7 +22,9 @@ from sparsenmf.analysis.settings.stages import (
     Tracing,
     rank_list,
 )
+from sparsenmf.data.keys import Plain, Schema
 from sparsenmf.errors import InputError
+from sparsenmf.experiments.design import Fitting
 from sparsenmf.solvers.registry import check_option_names, method_named
 
 SHEETS = ("labels", "sample_sheet")

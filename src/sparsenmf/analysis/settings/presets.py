@@ -1,6 +1,6 @@
 """The keys that each preset sets. docs/config.md gives the reasons."""
 
-from sparsenmf.analysis.settings.keys import Plain
+from sparsenmf.data.keys import Plain
 
 _LOGARITHMS = {
     "kind": "genes",

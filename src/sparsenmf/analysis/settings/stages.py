@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sparsenmf.analysis.settings.keys import File, Plain, Table, key, schema_of
+from sparsenmf.analysis.settings.schema import File, Table, schema_of
+from sparsenmf.data.keys import Plain, key
 
 COUNT = {"type": "integer", "minimum": 1}
 WEIGHT = {"type": "number", "minimum": 0}
-OPTION = {"type": ["number", "string"], "minimum": 0, "pattern": "^max$"}
 RANKS = {
     "pattern": r"^\d{1,3}(:\d{1,3})?$",
     "items": COUNT | {"maximum": 999},
@@ -38,8 +38,6 @@ EXCERPT = "(excerpt)"  # the samples' column that holds the start of each text
 DEPTH = "(library size)"  # what the tables of associations call the sum of a sample
 MOST_GROUPS = 100
 REFINEMENTS = 5  # each improves W by one pass over the shards
-
-Stop = Literal["tolerance", "bicluster", "connectivity"]
 
 
 def rank_list(ranks: list[int] | str) -> list[int]:
@@ -263,34 +261,6 @@ class Sampling:
         20_000, "Above so many samples, the matrix stays on the disk.", minimum=10
     )
     rare_kinds: bool = key(False, "Give each small, isolated type of sample a group of its own.")
-
-
-@dataclass(frozen=True)
-class Fitting:
-    """The keys that a run depends on, besides the data, its rank and its number."""
-
-    # SNMF/R keeps W's columns at unit length, so its β means the same at every scale of the data.
-    method: str = key(
-        "snmf_r",
-        "The name of the factorization method.",
-        description="To set methods side by side, use `compare`.",
-    )
-    options: Plain = key(
-        {}, 'The method\'s options, such as {"beta": 0.1}.', additionalProperties=OPTION
-    )
-    stop: Stop | None = key("tolerance", "The stopping rule. None runs `max_iter` iterations.")
-    tol: float = key(1e-7, "The tolerance of the answer's fit.", minimum=0)
-    max_iter: int = key(2000, "The most iterations of any fit.", minimum=1)
-    seed: int = key(0, "The seed from which all random numbers follow.", minimum=0)
-    cluster_scaling: Literal["length", "sum", "samples"] = key(
-        "length", "How the factors are scaled when a sample's largest component is taken."
-    )
-    resampling: Literal["subsample", "counts"] = key(
-        "subsample", "What a survey's consensus is made from: parts of the data, or redrawn counts."
-    )
-    survey_samples: int = key(
-        5000, "The most samples on which ranks and groups are learnt.", minimum=10
-    )
 
 
 @dataclass(frozen=True)

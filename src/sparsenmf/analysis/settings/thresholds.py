@@ -9,3 +9,8 @@ SUPPORTED_FROM = 0.75  # an adjusted Rand index, or for one group a Jaccard inde
 CLEAR_FROM = 0.9  # an adjusted Rand index, or for one group a share of the resamples
 PRESENT_FROM = 0.2  # of a component's mean share in the batch that has most of it
 NAMED_BELOW = 0.01  # the false discovery rate under which a gene set names a component
+
+
+def largest_rank(shape: tuple[int, int]) -> int:
+    """Return the largest rank that a search tries: half the samples, or half the features."""
+    return min(max(2, min(shape) // 2), *shape)

@@ -10,13 +10,13 @@ from scipy import sparse
 
 from sparsenmf.analysis.read.chunks import chunks, spans
 from sparsenmf.analysis.read.fingerprints import content_digest
-from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.analysis.settings.stages import Reading
 from sparsenmf.analysis.shards.shard_file import write_shard
 from sparsenmf.analysis.shards.shelf import Shelf
 from sparsenmf.analysis.steps.cleaning import unique_ids
 from sparsenmf.analysis.steps.suitability import Scale, check_orientation, whole_share
 from sparsenmf.data import storage
+from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import LabelledMatrix, entries
 
 log = logging.getLogger(__name__)

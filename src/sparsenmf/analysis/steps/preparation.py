@@ -9,12 +9,12 @@ from numpy import ndarray
 
 from sparsenmf.analysis.read import feature_lists
 from sparsenmf.analysis.read.words import normalised
-from sparsenmf.analysis.settings.keys import Plain
 from sparsenmf.analysis.settings.stages import Steps
 from sparsenmf.analysis.steps import cleaning, selection
 from sparsenmf.analysis.steps.batches import Batches
 from sparsenmf.analysis.steps.suitability import Scale
 from sparsenmf.data import matrices
+from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import LabelledMatrix, counted, entries, some_of
 from sparsenmf.errors import InputError
 from sparsenmf.solvers.arrays import Values
@@ -298,15 +298,10 @@ class _StepRunner:
         def measure_idf() -> ndarray:
             return selection.Occurrence.of(matrix.values, has_range=False).idf
 
-        counts = entries(matrix.values)
-        if self.steps.tfidf == "log":  # continued below 1, where 1 + ln tf would turn negative
-            counts = np.where(counts > 1, 1 + np.log(np.maximum(counts, 1)), counts)
         idf = self._by_feature("idf", matrix, measure_idf)
-        values = matrices.scaled(matrices.with_entries(matrix.values, counts), rows=idf)
-        lengths = np.sqrt(matrices.sums(values, 0, power=2))
         tf = "(1 + ln tf)" if self.steps.tfidf == "log" else "tf"
         return matrix.with_values(
-            matrices.scaled(values, columns=matrices.reciprocal(lengths)),
+            matrices.weighed_terms(matrix.values, idf, logged=self.steps.tfidf == "log"),
             f"Words were weighted by {tf} · ln(n / df), and each document was scaled to unit "
             "length (`tfidf`).",
         )

@@ -7,14 +7,17 @@ from types import MappingProxyType
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.analysis.settings.keys import Plain
-from sparsenmf.analysis.settings.stages import Fitting, Steps
+from sparsenmf.analysis.read.feature_names import display_names
+from sparsenmf.analysis.settings.stages import Steps
 from sparsenmf.analysis.steps.batches import Batches, Profiles
 from sparsenmf.analysis.steps.preparation import Preparation, Statistics, Transformed, fitted_part
 from sparsenmf.data import matrices, storage
+from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import Annotations, Columns, LabelledMatrix, entries
 from sparsenmf.data.limits import require_memory
 from sparsenmf.errors import InputError
+from sparsenmf.experiments.design import Fitting
+from sparsenmf.experiments.runs import FittedMatrix
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.seeds import sample_of
 
@@ -167,6 +170,21 @@ class Prepared(storage.Stored):
     def shown_labels(self, fitting: Fitting) -> list[str] | None:
         """Return the surveyed samples' labels, if a page may hold them."""
         return None if self.label_column in self.hidden_columns else self.surveyed_labels(fitting)
+
+    def for_experiments(self, fitting: Fitting) -> FittedMatrix:
+        """Return the surveyed samples and the fitted features, for the papers' experiments."""
+        places = self.surveyed(fitting)
+        return FittedMatrix(
+            values=self.surveyed_values(fitting),
+            source=self.source,
+            features=self.of_fitted(self.features),
+            names=self.of_fitted(display_names(self)),
+            samples=[self.samples[place] for place in places],
+            labels=self.surveyed_labels(fitting),
+            feature_scale=self.feature_scale[self.feature_scale > 0],
+            sample_scale=self.sample_scale[places],
+            are_hidden=self.label_column in self.hidden_columns,
+        )
 
     def of_fitted(self, names: list[str]) -> list[str]:
         """Pick the fitted features' names from a name for each feature."""

@@ -41,7 +41,7 @@ class Occurrence:
     @property
     def idf(self) -> np.ndarray:
         """Each feature's inverse document frequency."""
-        return np.log(self.samples / np.maximum(self.counts, 1))
+        return matrices.inverse_frequencies(self.samples, self.counts)
 
     def varying(self, fold: float = 1, difference: float = 0) -> np.ndarray:
         """Return a mask of the features that pass the microarray literature's variation filter."""

@@ -10,11 +10,9 @@ from typing import Any, ParamSpec, TypeVar
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
-from matplotlib.legend import Legend
 from matplotlib.patches import Patch
 
 from sparsenmf.data.atomic_files import PathLike, atomic
@@ -27,7 +25,7 @@ Drawn = TypeVar("Drawn")
 Style = dict[str, Any]  # keywords for matplotlib
 BLUE, ORANGE, GREY = "#0173b2", "#d55e00", "#767676"
 _LONGEST_NAME = 28
-_TIGHT: Style = {"fontsize": 8, "handlelength": 1, "handletextpad": 0.4, "columnspacing": 1.2}
+TIGHT_LEGEND: Style = {"fontsize": 8, "handlelength": 1, "handletextpad": 0.4, "columnspacing": 1.2}
 _STYLE: dict[Any, object] = {
     "text.parse_math": False,  # a $ in a user's name stays a $
     "font.size": 9,
@@ -65,16 +63,6 @@ def new_figure(width: float, height: float) -> Figure:
     return _ShownInNotebooks((width, height), dpi=130, layout="constrained")
 
 
-def new_panels(
-    count: int, columns: int, size: tuple[float, float], margins: tuple[float, float] = (0, 0)
-) -> tuple[Figure, list[Axes]]:
-    """Return a figure with so many panels, each of `size` inches, and those panels."""
-    rows = -(-count // columns)
-    figure = new_figure(size[0] * columns + margins[0], size[1] * rows + margins[1])
-    grid = figure.add_gridspec(rows, columns)
-    return figure, [figure.add_subplot(grid[place]) for place in range(count)]
-
-
 @styled
 def message_figure(title: str, message: str) -> Figure:
     """Draw a message, in the place of a figure whose fits all failed."""
@@ -107,24 +95,6 @@ def short(name: str) -> str:
     return cut_to(name, _LONGEST_NAME)
 
 
-def highlight(axes: Axes, x: float) -> None:
-    """Mark the number that was chosen with a yellow band."""
-    axes.axvline(x, color="#f0e442", alpha=0.5, lw=10, zorder=0)
-
-
-def bars(
-    axes: Axes, low: np.ndarray, high: np.ndarray, colours: str | list[str], width: float = 0.8
-) -> None:
-    """Draw bars as one collection, since a patch for each bar takes a millisecond."""
-    left = np.arange(len(low)) - width / 2
-    right = left + width
-    corners = np.array([[left, low], [left, high], [right, high], [right, low]]).transpose(2, 0, 1)
-    axes.add_collection(
-        PolyCollection(list(corners), facecolors=colours, lw=0, antialiased=width < 1)
-    )
-    axes.autoscale_view()
-
-
 def basis_images(
     axes: Axes, Wt: np.ndarray, shape: tuple[int, int], columns: int, names: Sequence[str] = ()
 ) -> AxesImage:
@@ -152,17 +122,7 @@ def strip(axes: Axes, names: Sequence[str], colours: dict[str, str], title: str 
         axes.tick_params(length=0)
 
 
-def heat_rows(axes: Axes, values: np.ndarray, names: list[str], colours: str, label: str) -> None:
-    """Draw named rows of values from 0 to 1, with a colour bar."""
-    image = axes.imshow(
-        values, cmap=colours, vmin=0, vmax=1, aspect="auto", interpolation="nearest"
-    )
-    axes.set_yticks(range(len(names)), list(map(short, names)), fontsize=8)
-    axes.set(xticks=[], frame_on=False)
-    axes.figure.colorbar(image, ax=axes, label=label, pad=0.01, aspect=2 + len(names) / 2)
-
-
-def _entries(colours: dict[str, str], inches: float) -> tuple[list[Patch], list[str], int]:
+def legend_entries(colours: dict[str, str], inches: float) -> tuple[list[Patch], list[str], int]:
     """Return a legend's patches and labels, and how many columns of them fit that width."""
     names = [name for name in colours if name]
     if len(names) > len(COLOURS) + 1:
@@ -176,42 +136,18 @@ def _entries(colours: dict[str, str], inches: float) -> tuple[list[Patch], list[
 
 def legend_rows(colours: dict[str, str], inches: float) -> int:
     """Count the rows that a legend takes at this width."""
-    _, labels, columns = _entries(colours, inches)
+    _, labels, columns = legend_entries(colours, inches)
     return max(1, -(-len(labels) // columns))
 
 
 def legend(figure: Figure, colours: dict[str, str], title: str) -> None:
     """Add a titled legend under the figure, which grows to hold it."""
-    handles, labels, columns = _entries(colours, figure.get_figwidth() - 0.3)
+    handles, labels, columns = legend_entries(colours, figure.get_figwidth() - 0.3)
     if labels:
         placing: Style = {"loc": "outside lower center", "ncols": columns}
-        figure.legend(handles, labels, title=short(title), **placing, **_TIGHT)
+        figure.legend(handles, labels, title=short(title), **placing, **TIGHT_LEGEND)
         rows = legend_rows(colours, figure.get_figwidth() - 0.3)
         figure.set_figheight(figure.get_figheight() + 0.18 * rows)
-
-
-def _legend_line(
-    axes: Axes, top: float, title: str, colours: dict[str, str], inches: float
-) -> None:
-    handles, labels, columns = _entries(colours, inches)
-    placing: Style = {
-        "loc": "upper left",
-        "bbox_to_anchor": (0, top),
-        "borderaxespad": 0,
-        "borderpad": 0,
-    }
-    axes.add_artist(Legend(axes, handles, labels, ncols=columns, **placing, **_TIGHT)).set_clip_on(
-        False
-    )
-    axes.text(-0.01, top, short(title), ha="right", va="top", size=8, transform=axes.transAxes)
-
-
-def legend_lines(axes: Axes, legends: list[tuple[str, dict[str, str]]], inches: float) -> None:
-    """Draw several titled legends in empty axes, one under another."""
-    axes.set_axis_off()
-    rows = [legend_rows(colours, inches) for _, colours in legends]
-    for place, (title, colours) in enumerate(legends):
-        _legend_line(axes, 1 - sum(rows[:place]) / sum(rows), title, colours, inches)
 
 
 def consensus_map(

@@ -4,10 +4,9 @@ import base64
 
 import numpy as np
 
-from sparsenmf.analysis.read.feature_names import display_names
-from sparsenmf.analysis.settings.keys import Plain
+from sparsenmf.data.keys import Plain
+from sparsenmf.experiments.components import top_markers
 from sparsenmf.experiments.fronts import Front, flattering_share
-from sparsenmf.experiments.leading_features import top_markers
 from sparsenmf.solvers.seeds import sample_of
 
 _MOST_SAMPLES = 800
@@ -22,13 +21,11 @@ def explorer_front(
     front: Front, title: str = "Budget path", export: str = "front_points: [{}]"
 ) -> Plain:
     """Return a front as the page's explorer takes it. `export` says how to take point {} out."""
-    data = front.store.data
+    data = front.data
     run = front.run
-    places = front.places
-    labels = data.shown_labels(front.search.fitting) or [""] * len(places)
+    labels = data.shown_labels or [""] * len(data.samples)
     shown = sample_of(len(labels), _MOST_SAMPLES, 0)
     shown = shown[np.lexsort((run.H[-1].argmax(axis=0)[shown], np.array(labels)[shown]))]
-    terms = data.of_fitted(display_names(data))
     rank_one = flattering_share(front.table)
     points = []
     for row, Wt, H in zip(front.table.itertuples(), run.Wt, run.H, strict=True):
@@ -42,7 +39,9 @@ def explorer_front(
                 "purity": _number(row.purity),
                 "knee": bool(row.knee),
                 "unassigned": int((~H.any(axis=0)).sum()),
-                "terms": [[terms[p] for p in markers] for markers in top_markers(Wt.T, _TERMS)],
+                "terms": [
+                    [data.names[p] for p in markers] for markers in top_markers(Wt.T, _TERMS)
+                ],
                 "shades": base64.b64encode(shades.astype(np.uint8).tobytes()).decode(),
             }
         )
@@ -50,7 +49,7 @@ def explorer_front(
         "title": title,
         "export": export,
         "rank_one": rank_one,
-        "samples": [data.samples[places[place]] for place in shown],
+        "samples": [data.samples[place] for place in shown],
         "labels": [labels[place] for place in shown],
         "points": points,
     }

@@ -8,16 +8,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from sparsenmf.analysis.findings.tally import outcomes
-from sparsenmf.analysis.report.comparison_text import conclusion
 from sparsenmf.data.atomic_files import write_text
 from sparsenmf.experiments.report.names import MEASURES, option_title, setting_title
 from sparsenmf.experiments.report.tsv import write_tsv
 from sparsenmf.solvers.registry import METHODS, solver_class
 
-_COLUMNS_A_BLOCK = 5
+COLUMNS_A_BLOCK = 5
 _LATEX_CHARACTERS = 16
-_SETTING = ["method", "option", "value"]
+SETTING = ["method", "option", "value"]
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -67,7 +65,8 @@ def _cell(cell: pd.Series) -> Cell:
     return Cell(tuple(lines), verdict)
 
 
-def _block(columns: list[pd.DataFrame]) -> list[list[Cell]]:
+def rows_of(columns: list[pd.DataFrame]) -> list[list[Cell]]:
+    """Return a block's rows of cells, with the headings first."""
     headings = [Cell(("",))]
     for first in (column.iloc[0] for column in columns):
         options = option_title(first.option, first.value).split(", ")
@@ -79,14 +78,14 @@ def _block(columns: list[pd.DataFrame]) -> list[list[Cell]]:
     return [headings, *rows]
 
 
-def _blocks(cells: pd.DataFrame, width: int) -> list[list[pd.DataFrame]]:
+def column_blocks(cells: pd.DataFrame, width: int) -> list[list[pd.DataFrame]]:
     """Divide the columns into blocks that fit a page.
 
     A method starts a new one rather than split.
     """
     blocks: list[list[pd.DataFrame]] = [[]]
     for _, of_method in cells.groupby("method", sort=False):
-        columns = [column for _, column in of_method.groupby(_SETTING, sort=False, dropna=False)]
+        columns = [column for _, column in of_method.groupby(SETTING, sort=False, dropna=False)]
         for start in range(0, len(columns), width):
             part = columns[start : start + width]
             if len(blocks[-1]) + len(part) > width:
@@ -95,7 +94,8 @@ def _blocks(cells: pd.DataFrame, width: int) -> list[list[pd.DataFrame]]:
     return blocks
 
 
-def _caption(cells: pd.DataFrame, title: str, runs: int, reading: str) -> str:
+def caption_of(cells: pd.DataFrame, title: str, runs: int, reading: str) -> str:
+    """Return a table's caption. `reading` says what an entry is."""
     sentences = [
         f"{title}, k = {cells.k.iloc[0]}. {reading}",
         f"To show how much such a mean varies, we drew many sets of {runs} from the "
@@ -104,7 +104,7 @@ def _caption(cells: pd.DataFrame, title: str, runs: int, reading: str) -> str:
         f"The time is the total for {runs} runs.",
         zeros_rule(cells),
     ]
-    for cell in cells[cells.note != ""].drop_duplicates(_SETTING).itertuples():
+    for cell in cells[cells.note != ""].drop_duplicates(SETTING).itertuples():
         sentences.append(f"{setting_title(cell.method, cell.option, cell.value)}: {cell.note}")
     return " ".join(sentences)
 
@@ -120,24 +120,8 @@ def zeros_rule(cells: pd.DataFrame) -> str:
 def papers_layout(cells: pd.DataFrame, title: str, runs: int, number: str) -> Layout:
     """Lay out one of the paper's tables, whose cells have `published` and `verdict`."""
     reading = f"Each entry is the mean of our {runs} runs, with the published value in brackets."
-    blocks = _blocks(cells, _COLUMNS_A_BLOCK)
-    return Layout(number, _caption(cells, title, runs, reading), list(map(_block, blocks)))
-
-
-def compared_layout(cells: pd.DataFrame, title: str, runs: int) -> Layout:
-    """Lay out a comparison. Its first setting is the baseline, which starts every block."""
-    cells = cells.assign(verdict=outcomes(cells))
-    is_baseline = cells.groupby(_SETTING, sort=False, dropna=False).ngroup() == 0
-    baseline = cells[is_baseline]
-    reading = f"Each entry is the mean of {runs} runs."
-    if not is_baseline.all():
-        reading += (
-            " Each setting is compared with the first column. It wins or loses if their spreads "
-            "do not overlap, and ties if they do."
-        )
-    blocks = [[baseline, *each] for each in _blocks(cells[~is_baseline], _COLUMNS_A_BLOCK - 1)]
-    caption = _caption(cells, title, runs, reading)
-    return Layout("", caption, list(map(_block, blocks)), conclusion(cells))
+    blocks = column_blocks(cells, COLUMNS_A_BLOCK)
+    return Layout(number, caption_of(cells, title, runs, reading), list(map(rows_of, blocks)))
 
 
 def markdown_text(text: str) -> str:

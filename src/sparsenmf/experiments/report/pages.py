@@ -1,7 +1,6 @@
 """HTML pages: each is one file that works offline."""
 
 import base64
-import json
 import platform
 from importlib.metadata import version
 from pathlib import Path
@@ -12,7 +11,7 @@ from markupsafe import Markup
 
 from sparsenmf import __version__
 from sparsenmf.data.atomic_files import PathLike, write_text
-from sparsenmf.experiments.report.names import numbered_list, titles
+from sparsenmf.data.keys import Plain
 
 _LIBRARIES = ("numpy", "scipy", "numba", "pandas", "matplotlib")
 
@@ -33,30 +32,20 @@ def _shown(value: object) -> str:
     return str(value)
 
 
-def _rounded(value: float, *thresholds: float) -> float:
-    """Round to two decimals, but never up to a threshold that the value does not reach."""
-    rounded = round(value, 2)
-    return rounded - 0.01 if any(value < each <= rounded for each in thresholds) else rounded
-
-
-def write_page(path: PathLike, template: str, **context: object) -> None:
-    """Fill in a template, with all text escaped, and write the page."""
+def write_page(path: PathLike, template: Path, filters: Plain, **context: object) -> None:
+    """Fill in a template, with all text escaped, and write the page. `filters` join our own."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(list(Path(__file__).parents[2].glob("**/templates"))),
+        loader=jinja2.FileSystemLoader([template.parent, Path(__file__).with_name("templates")]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {
+    environment.filters |= filters | {
         "embedded": _embedded,
         "shown": _shown,
         "thousands": "{:,}".format,
         "percent": "{:.0%}".format,
-        "rounded": _rounded,
-        "numbered": numbered_list,
-        "titled": lambda owner, *naming: titles([owner], *naming)[0],
-        "setting": lambda value: json.dumps(value, ensure_ascii=False),
         "spaced": lambda table: table.rename(columns=lambda heading: heading.replace("_", " ")),
     }
     versions = {"sparsenmf": __version__, "Python": platform.python_version()} | {
@@ -64,5 +53,7 @@ def write_page(path: PathLike, template: str, **context: object) -> None:
     }
     write_text(
         path,
-        environment.get_template(template).render(plotly=_plotly, versions=versions, **context),
+        environment.get_template(template.name).render(
+            plotly=_plotly, versions=versions, **context
+        ),
     )

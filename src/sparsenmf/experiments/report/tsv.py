@@ -1,10 +1,10 @@
 """Tab-separated tables."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
 
-from sparsenmf.analysis.settings.stages import MOST_GROUPS
 from sparsenmf.data.atomic_files import PathLike, write_text
 from sparsenmf.errors import InputError
 
@@ -37,8 +37,8 @@ _TEXT_COLUMNS = {
     "set",
     "gene_set",
     "genes",
-    *(f"level_{count}" for count in range(MOST_GROUPS + 1)),
 }
+_GROUPS_AT_A_LEVEL = re.compile(r"level_\d+")
 
 
 def tsv_text(table: pd.DataFrame) -> str:
@@ -64,12 +64,13 @@ def read_tsv(path: PathLike, as_text: bool = False) -> pd.DataFrame:
         if as_text:
             return pd.read_csv(path, sep="\t", dtype=str, na_filter=False, skip_blank_lines=False)
         headings = pd.read_csv(path, sep="\t", nrows=0).columns
+        texts = _TEXT_COLUMNS | set(filter(_GROUPS_AT_A_LEVEL.fullmatch, headings))
         return pd.read_csv(
             path,
             sep="\t",
-            dtype=dict.fromkeys(_TEXT_COLUMNS, str),
+            dtype=dict.fromkeys(texts, str),
             keep_default_na=False,  # "NA" and "None" may be names
-            na_values={name: [""] for name in headings if name not in _TEXT_COLUMNS},
+            na_values={name: [""] for name in headings if name not in texts},
         )
     except ValueError as error:
         raise InputError(f"{path}: it is damaged ({error}). Delete it, and run again.") from None

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from sparsenmf.analysis.settings.stages import Fitting, Survey, rank_list
-from sparsenmf.experiments.experiment import Experiment, largest_rank
+from sparsenmf.analysis.settings.stages import Survey, rank_list
+from sparsenmf.analysis.settings.thresholds import largest_rank
+from sparsenmf.experiments.design import Experiment, Fitting
 
 RESTARTS = 5
 RESAMPLES = 10
@@ -35,3 +36,16 @@ def experiments_at(k: int, fitting: Fitting, survey: Survey) -> list[Experiment]
         resamples_at(k, fitting, survey),
         Experiment(_loose(fitting, survey, 1), k, restarts, "rough_restarts"),
     ]
+
+
+Task = tuple[Experiment, int]  # and the run's number
+
+
+def tasks_of(experiments: list[Experiment]) -> list[Task]:
+    """List every run once, though several experiments may share it."""
+    tasks = {
+        (experiment.identity, number): (experiment, number)
+        for experiment in experiments
+        for number in range(experiment.runs)
+    }
+    return list(tasks.values())

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.analysis.components import design
-from sparsenmf.analysis.components.store import Store
-from sparsenmf.analysis.settings.stages import Fitting, Survey
+from sparsenmf.analysis.settings.stages import Survey
+from sparsenmf.analysis.survey import design
+from sparsenmf.analysis.survey.store import Store
 from sparsenmf.experiments import components
 from sparsenmf.experiments.connectivity import DRAWN_SAMPLES, Connectivity, connectivity
+from sparsenmf.experiments.design import Fitting
 from sparsenmf.experiments.runs import Runs
 
 

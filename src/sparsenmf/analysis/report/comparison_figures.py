@@ -1,55 +1,27 @@
-"""Kim and Park's consensus figure, the measures over a grid, and the tally over data sets."""
+"""The figures of a user's comparison: its measures, fronts and heat maps, and the tally."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from sparsenmf.analysis.findings.tally import OUTCOMES
-from sparsenmf.experiments.consensus_by_rank import ConsensusByRank
+from sparsenmf.experiments.fronts import flattering_share
 from sparsenmf.experiments.report import drawing
-from sparsenmf.experiments.report.drawing import BLUE, ORANGE
+from sparsenmf.experiments.report.drawing import BLUE, GREY, ORANGE
+from sparsenmf.experiments.report.figures import (
+    draw_memberships,
+    draw_points,
+    point_title,
+    shade_bar,
+)
 from sparsenmf.experiments.report.names import MEASURES, setting_title
-from sparsenmf.experiments.report.palette import label_colours, palette
-from sparsenmf.experiments.tables import option_and_value
+from sparsenmf.experiments.report.palette import palette
 from sparsenmf.solvers.registry import METHODS
 
 _OUTCOME_COLOURS = dict(zip(OUTCOMES, (BLUE, "#d0d4d9", ORANGE), strict=True))
-
-
-@drawing.styled
-def consensus_figure(consensus: ConsensusByRank, dataset: str) -> Figure:
-    """Draw the consensus matrix at each rank, beside the cophenetic correlations."""
-    fitting = consensus.experiment.fitting
-    setting = setting_title(fitting.method, *option_and_value(fitting.options))
-    title = f"{dataset}: consensus of {consensus.experiment.runs} runs of {setting}"
-    maps = consensus.maps
-    if not maps:
-        return drawing.message_figure(title, consensus.table.note.iloc[0])
-    rows = -(-len(maps) // 2)
-    figure = drawing.new_figure(9.5, 2.6 * rows + 0.8)
-    grid = figure.add_gridspec(rows, 3, width_ratios=(1, 1, 1.4))
-    colours = label_colours(consensus.labels or [])
-    panels = [figure.add_subplot(grid[divmod(place, 2)]) for place in range(len(maps))]
-    for axes, (k, each) in zip(panels, maps.items(), strict=True):
-        names = [consensus.labels[place] if consensus.labels else "" for place in each.places]
-        image = drawing.consensus_map(axes, each.matrix, f"k = {k}", names, colours)
-    figure.colorbar(image, ax=panels, shrink=0.5, label="Share of runs in one cluster")
-
-    axes = figure.add_subplot(grid[:, 2])
-    correlations = [each.cophenetic for each in maps.values()]
-    axes.plot(list(maps), correlations, "o-", color=BLUE)
-    backing = {"fc": "white", "ec": "none", "pad": 0.5}
-    for k, rho in zip(maps, correlations, strict=True):
-        axes.annotate(
-            f"{rho:.4f}", (k, rho), (0, 7), textcoords="offset points", ha="center", bbox=backing
-        )
-    axes.set(xlabel="k", ylabel="Cophenetic correlation", xticks=list(maps), xmargin=0.15)
-    axes.set_ylim(min(0.93, min(correlations) - 0.01), 1.005)
-    if failed := [str(k) for k in consensus.table.k if k not in maps]:
-        axes.set_title(f"Every run failed at k = {', '.join(failed)}")
-    drawing.legend(figure, colours, "Label")
-    figure.suptitle(title)
-    return figure
 
 
 @drawing.styled
@@ -123,4 +95,43 @@ def tally_figure(tally: pd.DataFrame) -> Figure:
     panels[0].invert_yaxis()
     drawing.legend(figure, _OUTCOME_COLOURS, "Outcome")
     figure.suptitle(f"Against {' or '.join(firsts.values())}; a tie is within the restarts' spread")
+    return figure
+
+
+@drawing.styled
+def fronts_figure(points: pd.DataFrame, title: str) -> Figure:
+    """Draw the fronts by distance, by the share that suits this matrix, and by any purity."""
+    share = "beyond_rank_1" if flattering_share(points) else "explained"
+    columns = ["distance", share]
+    if points.purity.notna().any():
+        columns.append("purity")
+    figure = drawing.new_figure(3.6 * len(columns), 3.9)
+    panels = figure.subplots(1, len(columns))
+    knees = points[points.knee]
+    for axes, column in zip(panels, columns, strict=True):
+        draw_points(axes, points, column)
+        axes.plot(
+            knees.nonzero, knees[column], "*", ms=13, mfc="none", color=ORANGE, label="Recommended"
+        )
+    panels[1].set_ylim(-0.05, 1.05)
+    if (points[share] < -0.05).any():
+        panels[1].set_title("Not drawn: points that rank 1 beats", fontsize=8, color=GREY)
+    figure.legend(*panels[1].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    figure.suptitle(title)
+    return figure
+
+
+@drawing.styled
+def heat_maps_figure(
+    points: pd.DataFrame, H: np.ndarray, labels: Sequence[str] | None, title: str
+) -> Figure:
+    """Draw H at each pictured point. Without labels, the best fit's clusters sort the samples."""
+    figure = drawing.new_figure(11, 5.2)
+    panels = figure.subplots(1, len(points), sharey=True)
+    classes = labels or [f"cluster {q + 1}" for q in H[-1].argmax(axis=0)]
+    for place, point in enumerate(points.itertuples()):
+        image = draw_memberships(panels[place], H, point.point, classes, point_title(place, point))
+    panels[0].set_ylabel("Samples, by label" if labels else "Samples, by the best fit's clusters")
+    shade_bar(figure, image, panels)
+    figure.suptitle(title)
     return figure

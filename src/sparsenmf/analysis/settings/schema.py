@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Collection, Mapping
-from copy import deepcopy
-from dataclasses import Field, field, fields
+from dataclasses import Field, fields
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Literal, TypeVar, Union, get_args, get_origin
 
-Plain = dict[str, Any]  # a mapping as YAML or JSON holds it
-Schema = Plain
+from sparsenmf.data.keys import Schema
+
 File = Annotated[str, "a path"]
 Table = Collection[
     object
@@ -30,12 +29,6 @@ _JSON_TYPES: dict[object, str] = {
     dict: "object",
     NoneType: "null",
 }
-
-
-def key(default: object, meaning: str, **rules: object) -> Any:
-    """Declare a key. Its JSON Schema has `rules`, besides those that its type gives."""
-    metadata = {"meaning": meaning, "rules": rules}
-    return field(default_factory=lambda: deepcopy(default), metadata=metadata)
 
 
 def choices_of(annotation: object) -> tuple[object, ...]:

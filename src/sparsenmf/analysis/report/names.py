@@ -1,0 +1,77 @@
+"""The names of components and groups, and lists and shares of them, as readers see them."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from sparsenmf.data.matrices import reciprocal
+from sparsenmf.experiments.report.names import cut_to
+
+
+def leading_features(markers: pd.DataFrame, kind: str, count: int) -> pd.DataFrame:
+    """Return each component's first features. Genes go by effect, as scores favour the abundant."""
+    measure = "effect" if kind == "genes" else "score"
+    raised = markers[markers[measure] > 0]
+    order = np.lexsort((-raised[measure], pd.factorize(raised.component)[0]))
+    table = raised.iloc[order].groupby("component").head(count).reset_index(drop=True)
+    table["rank"] = table.groupby("component").cumcount() + 1
+    return table[["component", "rank", "feature", "name", measure]]
+
+
+def titles(owners: Iterable[str], names: dict[str, str], most: int = 1000) -> list[str]:
+    """Return components or groups, each with any name that a reference or a gene set gave it."""
+    return [f"{each}: {cut_to(names[each], most)}" if each in names else each for each in owners]
+
+
+def marked(names: dict[str, str], flagged: Iterable[str]) -> dict[str, str]:
+    """Return the names to show, with a warning sign on each flagged component or group."""
+    return names | {owner: f"⚠ {names.get(owner, 'artefact?')}" for owner in flagged}
+
+
+def without_hidden_levels(
+    tables: dict[str, pd.DataFrame], hidden: list[str]
+) -> dict[str, pd.DataFrame]:
+    """Return the donors' two tables, with numbers for the values of the `hidden` columns."""
+    tests = tables["donor_tests"].copy()
+    points = tables["donor_shares"].copy()
+    for column in hidden:
+        levels = sorted(set(points.level[points.column == column]))
+        numbered = {level: f"value {number}" for number, level in enumerate(levels, 1)}
+        for table, heading in ((tests, "level"), (tests, "against"), (points, "level")):
+            rows = (table.column == column) & table[heading].isin(levels)
+            table.loc[rows, heading] = table[heading][rows].map(numbered)
+    return {"donor_tests": tests, "donor_shares": points}
+
+
+def listed(parts: list[str], joint: str = "and") -> str:
+    """Join words as "a, b and c"."""
+    return f" {joint} ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def numbered_list(names: list[str]) -> str:
+    """Join the names of groups and components, as "G1 to G5, G8 and C2"."""
+    names = sorted(names, key=lambda name: (name[0] != "G", int(name[1:])))
+    parts = []
+    for _, run in groupby(enumerate(names), lambda each: (each[1][0], int(each[1][1:]) - each[0])):
+        own = [name for _, name in run]
+        parts += [f"{own[0]} to {own[-1]}"] if len(own) > 2 else own
+    return listed(parts)
+
+
+def verb(names: list[str], of_one: str, of_several: str) -> str:
+    """Return the form of a verb that agrees with so many names."""
+    return of_one if len(names) == 1 else of_several
+
+
+def percentages(amounts: ArrayLike) -> np.ndarray:
+    """Round each row's shares to whole percentages that add up to 100, by largest remainders."""
+    amounts = np.asarray(amounts, float)
+    totals = amounts.sum(axis=-1, keepdims=True)
+    exact = 100 * amounts * reciprocal(totals)
+    whole = np.floor(exact)
+    lacking = np.where(totals > 0, 100 - whole.sum(axis=-1, keepdims=True), 0)
+    ranks = np.argsort(np.argsort(whole - exact, axis=-1, kind="stable"), axis=-1)
+    return (whole + (ranks < lacking)).astype(int)
