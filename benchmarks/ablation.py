@@ -24,7 +24,7 @@ from sparsenmf.analysis.groups.partitions import Partitions, with_own_groups
 from sparsenmf.analysis.groups.positions import Ladder
 from sparsenmf.analysis.prepare.stage import Preparing
 from sparsenmf.analysis.settings.dataset import Settings
-from sparsenmf.analysis.shards.shelf import Shelf
+from sparsenmf.analysis.shards.files import StudyFolders
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.experiments.report.tsv import write_tsv
 
@@ -108,9 +108,9 @@ CHANGES = {
 
 def _positions(matrix: LabelledMatrix, keys: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
     """Return the surveyed samples' positions, and their places."""
-    settings = Settings.of(keys)
+    settings = Settings.from_entry(keys)
     with tempfile.TemporaryDirectory() as folder:
-        data = Preparing.from_plain(settings.preparing).prepared(matrix, Shelf(folder))
+        data = Preparing.from_plain(settings.preparing).prepared(matrix, StudyFolders(folder))
     stages = settings.fitting, settings.survey, settings.answering
     fitting = ladders_for(*stages, settings.steps.tfidf).fitting
     values = data.surveyed_values(fitting)

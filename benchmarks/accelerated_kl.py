@@ -19,7 +19,7 @@ def _speed_up(values: Values, k: int, seed: int) -> tuple[float, int]:
         started = time.perf_counter()
         fit = factorize(values, k, method, seed=seed, **stopping)
         elapsed = time.perf_counter() - started
-        return elapsed, Matrix.of(values).divergence(fit.W.T, fit.H), fit.n_iter
+        return elapsed, Matrix.from_values(values).divergence(fit.W.T, fit.H), fit.n_iter
 
     plain, target, iterations = timed("dur", max_iter=100_000)
     steps = 20

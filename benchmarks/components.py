@@ -26,11 +26,11 @@ from benchmarks.quality import OURS, Rows, chosen_sets, measured
 from benchmarks.real import RealSet
 from sparsenmf import factorize
 from sparsenmf.analysis.components.choice import overfit_for, usual_rank
-from sparsenmf.analysis.model.solution import Start, solve
+from sparsenmf.analysis.model.solution import FitInMemory, solve
 from sparsenmf.analysis.prepare.stage import Preparing
 from sparsenmf.analysis.settings.config import checked_settings
 from sparsenmf.analysis.settings.dataset import Settings
-from sparsenmf.analysis.shards.shelf import Shelf
+from sparsenmf.analysis.shards.files import StudyFolders
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.data import matrices
 from sparsenmf.data.labelled import LabelledMatrix, numbered
@@ -55,7 +55,7 @@ Found = tuple[ndarray, ndarray | None]  # Wᵀ, and any stability
 
 def _prepared(matrix: LabelledMatrix, settings: Settings) -> Prepared:
     with tempfile.TemporaryDirectory() as folder:
-        return Preparing.from_plain(settings.preparing).prepared(matrix, Shelf(folder))
+        return Preparing.from_plain(settings.preparing).prepared(matrix, StudyFolders(folder))
 
 
 def by_us(settings: Settings, k: int | None, values: Values) -> Found:
@@ -64,7 +64,9 @@ def by_us(settings: Settings, k: int | None, values: Values) -> Found:
     data = _prepared(LabelledMatrix(values, features, samples), checked_settings({}))
     fitting, answering = settings.fitting, settings.answering
     overfit = overfit_for(data, fitting, settings.survey.min_gain, threads=1)
-    start = Start.of(data, overfit, k or usual_rank(overfit, settings.survey), fitting, answering)
+    start = FitInMemory.from_overfit(
+        data, overfit, k or usual_rank(overfit, settings.survey), fitting, answering
+    )
     solution = solve(start, None, fitting, answering)
     W = pd.DataFrame(solution.model.W, data.features).reindex(features, fill_value=0)
     return W.to_numpy().T, solution.stability
@@ -104,7 +106,9 @@ def by_cnmf(values: Values) -> Found:
 
 
 def shares_of(values: Values, Wt: ndarray) -> ndarray:
-    H = FROBENIUS.refit(Matrix.of(values), Wt * matrices.reciprocal(Wt.sum(axis=1))[:, None])
+    H = FROBENIUS.refit(
+        Matrix.from_values(values), Wt * matrices.reciprocal(Wt.sum(axis=1))[:, None]
+    )
     return H * matrices.reciprocal(H.sum(axis=0))
 
 

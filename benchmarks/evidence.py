@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from sparsenmf import analyze
-from sparsenmf.analysis.settings.presets import PRESETS
+from sparsenmf.analysis.settings.dataset import PRESETS
 from sparsenmf.analysis.settings.typed_keys import Preset
 from sparsenmf.data.planted import programs
 from sparsenmf.experiments.report.tsv import write_tsv

@@ -49,7 +49,7 @@ def ratio(name: str, first: Callable[[], Any], second: Callable[[], Any], rounds
 
 def large(name: str) -> None:
     values, k = workload(name), RANKS[name]
-    A, rng = Matrix.of(values), generator(0)
+    A, rng = Matrix.from_values(values), generator(0)
     solver = solver_class("snmf_r")(A, *starting_factors(A, k, "random", rng), rng)
     for _ in range(5):
         solver.step()
@@ -87,14 +87,14 @@ def large(name: str) -> None:
 
 
 def _block(first: int) -> None:
-    A = Matrix.of(workload("cns"))
+    A = Matrix.from_values(workload("cns"))
     for number in range(first, first + 25):
         restart(A, Fitting(stop=None, max_iter=100), 4, number)
 
 
 def restarts() -> None:
     cns, rng = workload("cns"), generator(0)
-    A, Wt, H = Matrix.of(cns), rng.random((200, len(cns))), rng.random((200, cns.shape[1]))
+    A, Wt, H = Matrix.from_values(cns), rng.random((200, len(cns))), rng.random((200, cns.shape[1]))
     ratio(
         "cns, products of 50 restarts: one by one / stacked in BLAS",
         lambda: [(A.project(Wt[q : q + 4]), A.T.project(H[q : q + 4])) for q in range(0, 200, 4)],

@@ -48,7 +48,9 @@ def _fingerprint(data: Prepared) -> str:
     """Digest the data and the code that a cached fit depends on."""
     code = [path.read_bytes() for glob in _FITTING_CODE for path in sorted(PACKAGE.glob(glob))]
     scales = data.sample_scale, data.feature_scale
-    return digest([data.values, *scales, data.surveyed_places, data.steps, code])
+    return digest(
+        [data.values, *scales, data.selection.surveyed_places, data.preparation.steps, code]
+    )
 
 
 @dataclass(frozen=True)

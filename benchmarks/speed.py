@@ -61,11 +61,11 @@ def race(
 ) -> Iterator[dict[str, Any]]:
     A, k, target = workload(data), RANKS[data], np.inf
     Wt, H = starting_factors(
-        Matrix.of(A), k, "random" if iterations else "nndsvd", generator(0, k, 0)
+        Matrix.from_values(A), k, "random" if iterations else "nndsvd", generator(0, k, 0)
     )
     if not iterations:
         best = factorize(A, k, "hals", init=(Wt.T, H))
-        target = (1 + SAME_ERROR) * np.sqrt(Matrix.of(A).squared_error(best.W.T, best.H))
+        target = (1 + SAME_ERROR) * np.sqrt(Matrix.from_values(A).squared_error(best.W.T, best.H))
     with tempfile.TemporaryDirectory() as folder:
         lay_out(Path(folder), A, Wt.T, H)
         counts, patience = {}, 60.0

@@ -13,11 +13,11 @@ import pytest
 from sparsenmf import analyze
 from sparsenmf.analysis.components.choice import overfit_for, usual_rank
 from sparsenmf.analysis.findings import markers
-from sparsenmf.analysis.model.solution import Start, solve
+from sparsenmf.analysis.model.solution import FitInMemory, solve
 from sparsenmf.analysis.prepare.stage import Preparing
 from sparsenmf.analysis.read.sample_sheet import annotations
 from sparsenmf.analysis.settings.config import checked_settings
-from sparsenmf.analysis.shards.shelf import Shelf
+from sparsenmf.analysis.shards.files import StudyFolders
 from sparsenmf.analysis.survey.store import Store
 from sparsenmf.data.planted import example
 from sparsenmf.experiments.factor_tables import factor_tables
@@ -54,7 +54,7 @@ def stored(data, **keys):
     """The stages of `analyze` as far as the store of fits, for a matrix that needs no shards."""
     settings = checked_settings(FEW_FITS | keys)
     with tempfile.TemporaryDirectory() as folder, same_bits_as_a_job():
-        prepared = Preparing.from_plain(settings.preparing).prepared(data, Shelf(folder))
+        prepared = Preparing.from_plain(settings.preparing).prepared(data, StudyFolders(folder))
     return Store(prepared.annotated(annotations(prepared, settings.sheets))), settings
 
 
@@ -64,8 +64,10 @@ def solved(data, **keys):
     with same_bits_as_a_job():
         overfit = overfit_for(store.data, settings.fitting, settings.survey.min_gain, threads=1)
         k = settings.answering.k or usual_rank(overfit, settings.survey)
-        start = Start.of(store.data, overfit, k, settings.fitting, settings.answering)
-        solution = solve(start, None, settings.fitting, settings.answering)
+        in_memory = FitInMemory.from_overfit(
+            store.data, overfit, k, settings.fitting, settings.answering
+        )
+        solution = solve(in_memory, None, settings.fitting, settings.answering)
     factors = factor_tables(solution.model.W, solution.H, store.data.features, store.data.samples)
     return SimpleNamespace(k=k, data=store.data, solution=solution, **factors)
 

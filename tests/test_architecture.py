@@ -10,8 +10,7 @@ from helpers import ROOT, execute
 
 from benchmarks.ablation import CHANGES
 from sparsenmf.analysis.settings.comparison import Comparison, ConsensusFigures
-from sparsenmf.analysis.settings.dataset import Settings
-from sparsenmf.analysis.settings.presets import PRESETS
+from sparsenmf.analysis.settings.dataset import PRESETS, Settings
 from sparsenmf.pipeline.code_digest import PACKAGE, without_remarks
 from sparsenmf.pipeline.config import config_schema
 from sparsenmf.solvers.registry import METHODS

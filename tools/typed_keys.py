@@ -9,8 +9,7 @@ from pathlib import Path
 
 from sparsenmf.analysis.api.assign import KEYS
 from sparsenmf.analysis.settings.cohorts import PROJECT_KEYS
-from sparsenmf.analysis.settings.dataset import Settings
-from sparsenmf.analysis.settings.presets import PRESETS
+from sparsenmf.analysis.settings.dataset import PRESETS, Settings
 from sparsenmf.analysis.settings.schema import type_text
 from sparsenmf.analysis.settings.stages import Reading
 

@@ -13,7 +13,7 @@ from sparsenmf.analysis.report.dataset_files import write_result
 from sparsenmf.analysis.report.tables import tabulated
 from sparsenmf.analysis.settings.comparison import rank_to_compare
 from sparsenmf.analysis.settings.stages import Answering, Sheets, Survey
-from sparsenmf.analysis.shards.shelf import Shelf
+from sparsenmf.analysis.shards.files import StudyFolders
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.survey.store import ReadStore
 from sparsenmf.data.atomic_files import read_json, write_text
@@ -32,8 +32,10 @@ with running(snakemake):
     store = ReadStore.from_files(
         inputs.data, inputs.fits, annotations, snakemake.threads, is_whole=True
     )
-    shelf = Shelf(earlier=[inputs.shards, *inputs.passes])
-    if shards := Shards.of(store.data, shelf, snakemake.threads, is_spread=bool(inputs.passes)):
+    folders = StudyFolders(earlier=[inputs.shards, *inputs.passes])
+    if shards := Shards.if_stored(
+        store.data, folders, snakemake.threads, is_spread=bool(inputs.passes)
+    ):
         shards = shards.annotated(annotations)
     overfit = Overfit.load(inputs.overfit)
     stages = fitting, survey, answering, Sheets(**params.sheets)

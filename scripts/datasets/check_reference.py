@@ -3,6 +3,7 @@
 from typing import Any
 
 from sparsenmf.analysis.plan.job import located
+from sparsenmf.analysis.settings.nouns import NOUNS
 from sparsenmf.analysis.settings.stages import Answering
 from sparsenmf.analysis.signatures.naming import aligned_reference
 from sparsenmf.analysis.steps.prepared import UNFITTED, Prepared
@@ -14,4 +15,5 @@ snakemake: Any
 with running(snakemake):
     data = Prepared.load(snakemake.input.data, without=["values", *UNFITTED])
     keys = Answering(**located(snakemake.params.matching, snakemake))
-    write_text(snakemake.output[0], "\n".join(aligned_reference(data, keys).notes))
+    notes = "\n".join(aligned_reference(data, keys).notes)
+    write_text(snakemake.output[0], NOUNS["plain"].filled(notes))

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from sparsenmf.analysis.findings.tally import tally
-from sparsenmf.analysis.report.comparison_figures import tally_figure
+from sparsenmf.analysis.report.comparison import tally_figure
+from sparsenmf.analysis.report.comparison_text import tally
 from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.tsv import read_tsv, write_tsv
 from sparsenmf.pipeline.job import running

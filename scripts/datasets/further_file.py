@@ -19,7 +19,7 @@ def open_store() -> Store:
 
 
 with running(snakemake):
-    settings = Settings.of(snakemake.params.entry, snakemake.params.seed)
+    settings = Settings.from_entry(snakemake.params.entry, snakemake.params.seed)
     path = Path(snakemake.input.summary).parent
     folder = AnswerFolder(path, snakemake.wildcards.name, settings, open_store)
     folder.write(Path(snakemake.output[0]).relative_to(path).as_posix())

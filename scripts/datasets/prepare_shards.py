@@ -3,7 +3,7 @@
 from typing import Any
 
 from sparsenmf.analysis.plan.job import share_of
-from sparsenmf.analysis.shards.shelf import Shelf
+from sparsenmf.analysis.shards.files import StudyFolders
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.steps.prepared import UNFITTED, Prepared
 from sparsenmf.pipeline.job import running
@@ -11,7 +11,7 @@ from sparsenmf.pipeline.job import running
 snakemake: Any
 
 with running(snakemake):
-    shelf = Shelf(snakemake.output[0], [snakemake.input.shards, *snakemake.input.passes])
+    folders = StudyFolders(snakemake.output[0], [snakemake.input.shards, *snakemake.input.passes])
     data = Prepared.load(snakemake.input.data, without=["values", *UNFITTED])
-    if shards := Shards.of(data, shelf):
+    if shards := Shards.if_stored(data, folders):
         shards.write_prepared(share_of(snakemake))

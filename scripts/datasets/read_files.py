@@ -6,8 +6,7 @@ from sparsenmf.analysis.plan.job import located, share_of
 from sparsenmf.analysis.read import sources
 from sparsenmf.analysis.read.listing import listing
 from sparsenmf.analysis.settings.stages import Reading
-from sparsenmf.analysis.shards.shelf import Shelf
-from sparsenmf.analysis.shards.stored_files import Files
+from sparsenmf.analysis.shards.files import Files, StudyFolders
 from sparsenmf.pipeline.job import running
 
 snakemake: Any
@@ -15,6 +14,8 @@ snakemake: Any
 with running(snakemake):
     keys = located(snakemake.params.settings, snakemake)
     reading = Reading(**keys["reading"])
-    files = Files(Shelf(snakemake.output[0]), reading, keys["duplicates"], keys["shards_from"])
+    files = Files(
+        StudyFolders(snakemake.output[0]), reading, keys["duplicates"], keys["shards_from"]
+    )
     listed = listing(keys["matrix"], reading)
     files.read(listed.paths if listed else sources.expanded(keys["matrix"]), share_of(snakemake))

@@ -18,7 +18,7 @@ with running(snakemake):
     tables = {name: read_tsv(path) for name, path in files.items() if path.endswith(".tsv")}
     rows = {}
     if "table1" in tables:
-        evidence = kim_park.Evidence.of(tables, published["kim_park"])
+        evidence = kim_park.Evidence.from_tables(tables, published["kim_park"])
         rows["kim_park"] = judged(kim_park.CLAIMS, evidence)
     if "bbcsport" in tables:
         ranks = snakemake.params.ranks

@@ -121,7 +121,7 @@ class SparseNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         """Return the scores of X's samples on the fitted components."""
         check_is_fitted(self)
         X = self._checked(X, reset=False)
-        A = Matrix.of(as_floats(X.T, np.dtype(np.float64)))
+        A = Matrix.from_values(as_floats(X.T, np.dtype(np.float64)))
         return self._scorer.scores(A, self.components_).T.astype(X.dtype)
 
     def inverse_transform(self, X: MatrixLike) -> np.ndarray:

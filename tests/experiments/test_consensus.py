@@ -78,7 +78,7 @@ def test_consensus_finds_planted_groups_in_the_datas_units(method):
 
 def test_the_first_restart_is_factorizes_fit():
     A = planted()[0]
-    run = restart(Matrix.of(A), Fitting(seed=7, tol=loop.TOL), 3, 0)
+    run = restart(Matrix.from_values(A), Fitting(seed=7, tol=loop.TOL), 3, 0)
     np.testing.assert_array_equal(run.Wt, factorize(A, 3, seed=7).W.T)
 
 

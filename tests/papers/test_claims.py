@@ -58,7 +58,7 @@ def tables():
 
 
 def verdicts(tables):
-    rows = judged(kim_park.CLAIMS, kim_park.Evidence.of(tables, PUBLISHED))
+    rows = judged(kim_park.CLAIMS, kim_park.Evidence.from_tables(tables, PUBLISHED))
     rows += foley.claims(foley.Evidence({name: tables[name] for name in RANKS}, RANKS))
     return {row.item.removeprefix("claim: "): row for row in rows if row.kind == "claim"}
 

@@ -8,8 +8,15 @@ import pytest
 from helpers import shared
 
 from sparsenmf import read_matrix
-from sparsenmf.papers.download import PublicData, decoded_digest, first_good, obtain
-from sparsenmf.papers.sources import Address, Folder, Patience
+from sparsenmf.papers.download import (
+    Address,
+    Folder,
+    Patience,
+    PublicData,
+    decoded_digest,
+    first_good,
+    obtain,
+)
 
 BODY = b"gene,a,b\nx,1,2\ny,3,4\n"
 QUICK = Patience(timeout=1, retries=1)

@@ -7,22 +7,22 @@ from pathlib import Path
 import pytest
 
 from sparsenmf import InputError
-from sparsenmf.analysis.read import fingerprints
+from sparsenmf.analysis.read import sources
 from sparsenmf.data.atomic_files import write_text
 from sparsenmf.data.file_record import Record
 from sparsenmf.pipeline.output_folder import Results, require_whole
 
 
 def test_a_large_file_that_is_replaced_with_its_size_and_date(tmp_path, monkeypatch):
-    monkeypatch.setattr(fingerprints, "_HASHED_UP_TO", 0)
+    monkeypatch.setattr(sources, "_HASHED_UP_TO", 0)
     path = tmp_path / "m.csv"
     path.write_text("1")
-    before, facts = fingerprints.stamp(path), path.stat()
-    assert fingerprints.stamp(path) == before
+    before, facts = sources.stamp(path), path.stat()
+    assert sources.stamp(path) == before
     time.sleep(0.02)  # the file system's clock must tick
     path.write_text("2")
     os.utime(path, ns=(facts.st_atime_ns, facts.st_mtime_ns))
-    assert fingerprints.stamp(path) != before
+    assert sources.stamp(path) != before
 
 
 def test_a_table_that_was_cut_short_is_refused_until_it_is_remade(tmp_path, monkeypatch):

@@ -17,7 +17,7 @@ from helpers import BIN, ROOT, environment, execute, program, shared, table
 from workflow_helpers import ANSWER, TINY_FLAGS, command_line, tables, wait_for_job
 
 from sparsenmf import InputError, read_matrix
-from sparsenmf.pipeline import locks
+from sparsenmf.pipeline import launch
 
 RUN = ["run", "tiny.csv", "--labels=labels.csv", *TINY_FLAGS, "--out=out"]
 HOLD = """
@@ -63,7 +63,7 @@ def test_the_jobs_end_with_the_command(fresh, how):
 
 @pytest.mark.workflow
 def test_no_run_starts_until_a_killed_one_has_ended(fresh, reference, monkeypatch):
-    monkeypatch.setattr(locks, "_SECONDS_TO_END", 0.5)
+    monkeypatch.setattr(launch, "_SECONDS_TO_END", 0.5)
     run = start(fresh)
     wait_for_job(run, 2)
     assert "Another run" in command_line(fresh, *RUN, ok=False)
@@ -75,7 +75,7 @@ def test_no_run_starts_until_a_killed_one_has_ended(fresh, reference, monkeypatc
         out = fresh / "out"
         with (
             pytest.raises(InputError, match="Another run"),
-            locks.only_run(out, out / ".sparsenmf"),
+            launch.only_run(out, out / ".sparsenmf"),
         ):
             pass
     finally:

@@ -17,7 +17,7 @@ from workflow_helpers import (
     snakemake,
 )
 
-from sparsenmf.analysis.read.fingerprints import stamp
+from sparsenmf.analysis.read.sources import stamp
 from sparsenmf.analysis.report.files import name_for
 
 pytestmark = pytest.mark.workflow

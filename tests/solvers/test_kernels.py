@@ -30,7 +30,7 @@ def test_products_are_numpys(form, dtype, tolerance, m, n, k):
     A, Wt, H = (
         X.astype(dtype) for X in (sparse_random(rng, m, n), rng.random((k, m)), rng.random((k, n)))
     )
-    matrix, model = Matrix.of(form(A)), Wt.T.astype(float) @ H
+    matrix, model = Matrix.from_values(form(A)), Wt.T.astype(float) @ H
     for ours, plain in (
         (matrix.project(Wt), Wt @ A),
         (matrix.T.project(H), H @ A.T),
@@ -52,7 +52,7 @@ def test_products_are_numpys(form, dtype, tolerance, m, n, k):
 @pytest.mark.parametrize("method", ["snmf_r", "hals", "dur"])
 def test_threads_change_no_bit(rng, form, method):
     A = form(sparse_random(rng, 5000, 900))
-    assert len(Matrix.of(A).storage.spans) > 2
+    assert len(Matrix.from_values(A).storage.spans) > 2
     one, three = (factorize(A, 12, method, stop=None, max_iter=3, threads=t) for t in (1, 3))
     assert one.W.tobytes() == three.W.tobytes() and one.H.tobytes() == three.H.tobytes()
 

@@ -75,6 +75,6 @@ def test_coordinate_descent_reaches_the_same_point():
 def test_scores_by_the_kl_loss_are_optimal(rng, form):
     W = rng.random((60, 4)) ** 4
     A = rng.poisson(20 * W @ rng.random((4, 9)) ** 4).astype(float)
-    H = DIVERGENCE.refit(Matrix.of(form(A)), W.T.copy())
+    H = DIVERGENCE.refit(Matrix.from_values(form(A)), W.T.copy())
     gradient = 1 - W.T @ (A / (W @ H)) / W.sum(axis=0)[:, None]
     assert gradient.min() > -1e-3 and np.abs(gradient * H).max() < 1e-3

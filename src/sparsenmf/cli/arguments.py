@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from sparsenmf import __version__
-from sparsenmf.analysis.settings.presets import PRESETS
+from sparsenmf.analysis.settings.dataset import PRESETS
 from sparsenmf.solvers.parallel import usable_cores
 
 _FORMATS = (

@@ -12,8 +12,7 @@ from sparsenmf.data.atomic_files import read_json, write_text
 from sparsenmf.data.keys import Plain
 from sparsenmf.errors import InputError
 from sparsenmf.pipeline.config import read_yaml, workflow_root
-from sparsenmf.pipeline.launch import run_snakemake
-from sparsenmf.pipeline.locks import only_run
+from sparsenmf.pipeline.launch import only_run, run_snakemake
 from sparsenmf.pipeline.output_folder import MARKER, RESULTS
 
 _VERSION = 1
@@ -96,16 +95,16 @@ def make_room(out: Path, name: str, matrix: str | list[str], digest: str) -> str
     record = out / MARKER / "inputs.json"
     paths = _recorded(record).get("paths", {})
     folder = out / RESULTS / "datasets" / name
-    said = None
+    message = None
     if paths.get(name) != matrix and digests_in(folder)[0] not in (None, digest):
         places = (out / RESULTS / "replaced" / f"{name}-{number}" for number in count(1))
         kept = next(place for place in places if not place.exists())
         shutil.copytree(folder, kept)
         earlier = paths.get(name)
         earlier = earlier if isinstance(earlier, str) else "other files"
-        said = (
+        message = (
             f'"{name}" held the results of {earlier}. They are now in '
             f"{kept}. To keep several side by side, give each a --name."
         )
     write_text(record, json.dumps({"version": _VERSION, "paths": paths | {name: matrix}}))
-    return said
+    return message

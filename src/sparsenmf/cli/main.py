@@ -96,8 +96,8 @@ def _run(arguments: Namespace) -> None:
     digests = sources.input_digest(entry["matrix"]), plan.datasets[name].digest
 
     def before() -> list[str]:
-        if said := make_room(arguments.out, name, entry["matrix"], digests[0]):
-            print(said, file=sys.stderr)
+        if message := make_room(arguments.out, name, entry["matrix"], digests[0]):
+            print(message, file=sys.stderr)
         is_of_other_data = digests_in(report.parent)[0] not in (None, digests[0])
         return [*plan.passes(name, "read"), data_path(name)] if is_of_other_data else []
 
@@ -132,7 +132,7 @@ def _reproduce(arguments: Namespace) -> None:
 
 def _project(arguments: Namespace) -> None:
     from sparsenmf.analysis.api.project import project
-    from sparsenmf.analysis.report.cohort_files import check_folder
+    from sparsenmf.analysis.report.cohort import check_folder
     from sparsenmf.experiments.report.tsv import tsv_text, write_tsv
 
     if arguments.out and arguments.out.exists():

@@ -6,8 +6,7 @@ from pathlib import Path
 from sparsenmf.errors import InputError
 from sparsenmf.pipeline.closing import print_findings
 from sparsenmf.pipeline.events import ONLY_DATA_MISSING
-from sparsenmf.pipeline.launch import run_snakemake
-from sparsenmf.pipeline.locks import only_run
+from sparsenmf.pipeline.launch import only_run, run_snakemake
 
 _LOG = Path("logs/snakemake.log")
 _INCOMPLETE = """

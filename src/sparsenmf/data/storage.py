@@ -1,11 +1,12 @@
 """Our one stored format, a versioned .npz without pickles."""
 
+import dataclasses
 import hashlib
 import json
 import zipfile
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, get_args
 
 import numpy as np
 
@@ -13,10 +14,6 @@ from sparsenmf.data.atomic_files import PathLike, atomic
 from sparsenmf.errors import InputError
 
 HEADER = "sparsenmf.json"
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist()
 
 
 def digest(values: Any) -> str:
@@ -46,7 +43,9 @@ def save(path: PathLike, format_name: str, fields: Mapping[str, Any], version: i
             plain[name] = value
     header = {"kind": format_name, "version": version, "sparse": shapes, "fields": plain}
     with atomic(path) as partial, zipfile.ZipFile(partial, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(header, default=_plain))
+        archive.writestr(
+            zipfile.ZipInfo(HEADER), json.dumps(header, default=lambda array: array.tolist())
+        )
         for name, array in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as out:
                 np.lib.format.write_array(out, array, version=(1, 0), allow_pickle=False)
@@ -107,22 +106,37 @@ def format_of(path: PathLike) -> str | None:
         return None
 
 
-class Stored:
-    """A dataclass that can be saved and loaded.
+def _flattened(whole: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield a dataclass's fields, and those of its parts under such names as "atlas/method"."""
+    for field in dataclasses.fields(whole):
+        value = getattr(whole, field.name)
+        if dataclasses.is_dataclass(value):
+            yield from _flattened(value, f"{prefix}{field.name}/")
+        else:
+            yield prefix + field.name, value
 
-    `PARTS` names the fields that are dataclasses too.
-    """
+
+def _assembled(whole: Any, fields: dict[str, Any]) -> Any:
+    """Build a dataclass and its parts from what `_flattened` gave."""
+    own = {name: value for name, value in fields.items() if "/" not in name}
+    for field in dataclasses.fields(whole):
+        prefix = f"{field.name}/"
+        of_part = {n.removeprefix(prefix): v for n, v in fields.items() if n.startswith(prefix)}
+        if of_part:
+            part, *_ = get_args(field.type) or [field.type]  # it may be written "Atlas | None"
+            own[field.name] = _assembled(part, of_part)
+    return whole(**own)
+
+
+class Stored:
+    """A dataclass that can be saved and loaded, with its parts that are dataclasses too."""
 
     FORMAT: ClassVar[str]
     VERSION: ClassVar[int] = 1
-    PARTS: ClassVar[Mapping[str, type]] = {}
 
     def save(self, path: PathLike) -> None:
         """Write the fields to a file, whole or not at all."""
-        fields = dict(vars(self))
-        for part in (name for name in self.PARTS if fields[name] is not None):
-            fields |= {f"{part}/{name}": value for name, value in vars(fields.pop(part)).items()}
-        save(path, self.FORMAT, fields, self.VERSION)
+        save(path, self.FORMAT, dict(_flattened(self)), self.VERSION)
 
     @classmethod
     def migrate(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
@@ -136,7 +150,4 @@ class Stored:
         The fields `without` are not read, and are None.
         """
         fields, version = _load(path, cls.FORMAT, cls.VERSION, without)
-        for part, part_class in cls.PARTS.items():
-            if names := [name for name in fields if name.startswith(f"{part}/")]:
-                fields[part] = part_class(**{n.partition("/")[2]: fields.pop(n) for n in names})
-        return cls(**fields if version == cls.VERSION else cls.migrate(fields, version))
+        return _assembled(cls, fields if version == cls.VERSION else cls.migrate(fields, version))

@@ -43,7 +43,8 @@ class Connectivity:
         )
         within = totals[rows, own] / np.maximum(sizes[own] - 1, 1)
         totals[rows, own] = np.inf
-        return float((silhouettes(within, (totals / sizes).min(axis=1)) * (sizes[own] > 1)).mean())
+        widths = silhouettes(within, (totals / sizes).min(axis=1))
+        return float(np.where(sizes[own] > 1, widths, 0).mean())
 
 
 def silhouettes(within: ndarray, nearest: ndarray) -> ndarray:

@@ -14,8 +14,7 @@ from sparsenmf.experiments.design import Experiment, Fitting
 from sparsenmf.experiments.runs import Run
 from sparsenmf.experiments.scores import UNASSIGNED, cluster_weights, largest_component
 from sparsenmf.pareto.dominance import Point, non_dominated
-from sparsenmf.pareto.front import pareto_front
-from sparsenmf.pareto.sweep import sweep
+from sparsenmf.pareto.front import pareto_front, sweep
 from sparsenmf.solvers import loop
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.losses import FROBENIUS
@@ -131,7 +130,11 @@ class Runner:
         return is_first
 
     def _front(self, experiment: Experiment, number: int) -> Run:
-        A = self.A if self.A.dtype == np.float64 else Matrix.of(self.A.values.astype(np.float64))
+        A = (
+            self.A
+            if self.A.dtype == np.float64
+            else Matrix.from_values(self.A.values.astype(np.float64))
+        )
         if experiment.runs > 1 and self._is_first(experiment):  # such searches are compared in time
             _search(A, experiment.fitting, experiment.k, seed=0, brief=True)
         return trace(A, experiment.fitting, experiment.k, number)

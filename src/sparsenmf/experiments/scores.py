@@ -32,17 +32,21 @@ def cluster_sizes(clusters: ndarray, k: int) -> ndarray:
     return np.bincount(clusters[clusters >= 0], minlength=k)
 
 
-def empty_cluster_notes(H: ndarray, clusters: ndarray) -> list[str]:
-    """Return notes on components that are all zero, and on clusters that are empty."""
+def empty_cluster_notes(
+    H: ndarray, clusters: ndarray, sample: str = "sample", component: str = "component"
+) -> list[str]:
+    """Return notes, in these nouns, on components that are all zero and clusters that are empty."""
     dead = ~H.any(axis=1)
     empty = (cluster_sizes(clusters, len(H)) == 0) & ~dead
     notes = []
     if dead.any():
-        notes.append(f"{dead.sum()} of {len(H)} components are all zero. Lower `k` or the penalty.")
+        notes.append(
+            f"{dead.sum()} of {len(H)} {component}s are all zero. Lower `k` or the penalty."
+        )
     if empty.any():
         notes.append(
-            f"No sample falls into {empty.sum()} of the {len(H)} clusters. If you want a cluster "
-            "for each component, lower `k`."
+            f"No {sample} falls into {empty.sum()} of the {len(H)} clusters. If you want a cluster "
+            f"for each {component}, lower `k`."
         )
     return notes
 

@@ -98,7 +98,7 @@ def cell_rows(tables: dict[str, pd.DataFrame], published: Plain) -> Iterator[Row
                 row = judge_number(item, title, text, cell.ours, (cell.low, cell.high))
                 if row.verdict != "exact":
                     ends = dict.fromkeys(as_printed(end, text) for end in (cell.min, cell.max))
-                    cause = "Random starts differ. " * (row.verdict == "within_spread")
+                    cause = "Random starts differ. " if row.verdict == "within_spread" else ""
                     note = f"{cause}Our single runs give {' to '.join(ends)}."
                     row = replace(row, note=note)
             yield row

@@ -37,7 +37,7 @@ class Evidence:
     published: Plain
 
     @classmethod
-    def of(cls, tables: dict[str, pd.DataFrame], published: Plain) -> "Evidence":
+    def from_tables(cls, tables: dict[str, pd.DataFrame], published: Plain) -> "Evidence":
         """Gather the evidence from the workflow's tables, which are given by name."""
         figures = {"dur": tables["figure1"], "snmf_r": tables["figure2"]}
         return cls(

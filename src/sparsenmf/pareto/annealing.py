@@ -120,7 +120,7 @@ def anneal(
         raise unknown("move", move, ["guided", "blind"])
     whole_number("iterations", iterations, 1)
     rate, norm = number("mutation_rate", mutation_rate, 1), np.sqrt(A.squared_norm)
-    unit = Matrix.of(A.values / norm)  # so that the kernel's thresholds fit any scale
+    unit = Matrix.from_values(A.values / norm)  # so that the kernel's thresholds fit any scale
     rows = _compressed_rows(unit.values), _compressed_rows(unit.values.T)
     shares = np.geomspace(1, 0.1 / k, whole_number("solutions", solutions, 1))
     members = [

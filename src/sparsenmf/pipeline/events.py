@@ -40,8 +40,8 @@ def read(path: Path) -> list:
 def _message(rule: str, log: Path, from_scheduler: str) -> str:
     """Return a failed job's own message, or else what is known of its end."""
     with suppress(OSError):
-        if said := marked_lines(log.read_text("utf-8", "replace")):
-            return said
+        if message := marked_lines(log.read_text("utf-8", "replace")):
+            return message
     for status, (limit, resource) in _LIMITS.items():
         if status in from_scheduler:
             return (
@@ -69,9 +69,9 @@ class Recorder(logging.Handler):
         if event == "progress":
             _write(PROGRESS, [facts["done"], facts["total"]])
         elif event == "job_error" and facts["log"]:
-            said = facts.get("rule_msg") or ""
+            message = facts.get("rule_msg") or ""
             log = Path(re.sub(r" \([a-z ]+ storage\)$", "", facts["log"][0]))
-            self.failed[facts["jobid"]] = facts["rule_name"], log, said
+            self.failed[facts["jobid"]] = facts["rule_name"], log, message
         elif event == "job_finished":  # on a retry
             self.failed.pop(facts.get("job_id", -1), None)
 

@@ -1,17 +1,26 @@
-"""Run Snakemake, with its stages shown in the place of its log."""
+"""Run Snakemake, once at a time in a folder, with its stages shown in the place of its log.
+
+A command holds one lock, and its Snakemake another. The second is held until the jobs have ended,
+even if the command was killed.
+"""
 
 import os
 import subprocess
 import sys
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
+
+from filelock import FileLock, SoftFileLock, Timeout
 
 from sparsenmf.errors import InputError
 from sparsenmf.pipeline import events
 from sparsenmf.pipeline.job import OBJECTS_A_COLLECTION, STAGES_VARIABLE, marked_lines
 from sparsenmf.progress import Display
 
+_SECONDS_TO_TRY = 0.5  # the first try may only clear away a dead process's soft lock
+_SECONDS_TO_END = 60  # for the Snakemake of a killed command, which must cancel its jobs
 # Collecting garbage would take a fifth of its start, and most of its exit.
 _MAIN = f"""
 import atexit, gc, pathlib, sys
@@ -23,6 +32,36 @@ with tethered(int(sys.argv.pop(1)), pathlib.Path(sys.argv.pop(1))):
     main()
 """
 _LINES_OF_AN_UNKNOWN_FAILURE = 25
+
+
+def _acquired(path: Path, seconds: float) -> AbstractContextManager:
+    try:
+        return FileLock(path, fallback_to_soft=False).acquire(seconds)
+    except Timeout:
+        raise
+    except OSError:  # a file system without flock, where a file that names its process must do
+        return SoftFileLock(path.with_suffix(".owner")).acquire(seconds)
+
+
+def snakemakes_lock(folder: Path) -> AbstractContextManager:
+    """Take the lock that a command's Snakemake holds."""
+    return _acquired(folder / "snakemake.lock", _SECONDS_TO_END)
+
+
+@contextmanager
+def only_run(out: Path, folder: Path) -> Iterator[None]:
+    """Hold `out` for one command, once any earlier Snakemake has ended. `folder` has the locks."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with _acquired(folder / "lock", _SECONDS_TO_TRY):
+            with snakemakes_lock(folder):
+                pass
+            yield
+    except Timeout as error:
+        message = f"Another run is working in {out}. Wait for it, or use another folder."
+        if error.lock_file.endswith(".owner"):
+            message += f" If it was killed on another host, delete {error.lock_file}."
+        raise InputError(message) from None
 
 
 def _stages_in(path: Path) -> list[str]:
@@ -64,10 +103,10 @@ def run_snakemake(arguments: list[str], folder: Path, log: Path) -> None:
     command = [sys.executable, "-c", _MAIN, str(os.getpid()), str(log.absolute().parent)]
     status, output = _follow([*command, *arguments], folder)
     log.write_text(output, encoding="utf-8")
-    said = "\n\n".join(events.read(folder / events.MESSAGES))
+    message = "\n\n".join(events.read(folder / events.MESSAGES))
     if status:
         tail = "\n".join(output.splitlines()[-_LINES_OF_AN_UNKNOWN_FAILURE:])
         unknown = f"{tail}\nThe workflow failed. Its whole log is {log}."
-        raise InputError(said or marked_lines(output) or unknown)
-    if said:
-        print(said, file=sys.stderr)
+        raise InputError(message or marked_lines(output) or unknown)
+    if message:
+        print(message, file=sys.stderr)

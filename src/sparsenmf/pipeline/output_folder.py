@@ -95,8 +95,8 @@ class Results:
         messages = record.moves()
         record.tidy(forget_moves=has_succeeded)  # nobody may see the end of an interrupted run
         if are_some_kept:
-            said = "Earlier results that were removed and not made again are kept in"
-            messages.append(f"{said} {self.previous}/.")
+            message = "Earlier results that were removed and not made again are kept in"
+            messages.append(f"{message} {self.previous}/.")
         return messages
 
 

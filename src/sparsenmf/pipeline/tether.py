@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from sparsenmf.pipeline.locks import snakemakes_lock
+from sparsenmf.pipeline.launch import snakemakes_lock
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 

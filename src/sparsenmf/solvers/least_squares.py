@@ -4,7 +4,15 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.solvers.factors import aligned_zeros, lanes
-from sparsenmf.solvers.kernels import active_set, columns, pivoting
+from sparsenmf.solvers.kernels import columns
+from sparsenmf.solvers.kernels.nnls import (
+    SCRATCH_VECTORS,
+    WIDTH,
+    active_set,
+    equilibrate,
+    pivot,
+    scratch_rows,
+)
 from sparsenmf.solvers.parallel import Span, in_order, spans
 
 _EXCLUDED = -1e200  # a target so low that its variable never enters
@@ -18,15 +26,15 @@ def nnls(gram: ndarray, B: ndarray, start: ndarray | None = None, threads: int =
     k, count = B.shape
     X = np.ones((k, count)) if start is None else np.ascontiguousarray(start, np.float64)
     unit_gram, scale, unsolved = np.empty((k, k)), np.empty(k), np.zeros((1, count))
-    pivoting.equilibrate(np.ascontiguousarray(gram, np.float64), unit_gram, scale)
+    equilibrate(np.ascontiguousarray(gram, np.float64), unit_gram, scale)
     problem = (unit_gram, scale, np.ascontiguousarray(B, np.float64))
 
     def block(span: Span) -> None:
-        scratch = aligned_zeros((pivoting.scratch_rows(k), pivoting.WIDTH), np.float64)
-        if pivoting.solve(problem, X, unsolved, scratch, span):
+        scratch = aligned_zeros((scratch_rows(k), WIDTH), np.float64)
+        if pivot(problem, X, unsolved, scratch, span):
             left_over = span[0] + np.flatnonzero(unsolved[0, slice(*span)])
-            scratch = np.zeros((active_set.SCRATCH_VECTORS + k, k))
-            active_set.solve(problem, X, left_over, np.zeros(k, np.intp), scratch)
+            scratch = np.zeros((SCRATCH_VECTORS + k, k))
+            active_set(problem, X, left_over, np.zeros(k, np.intp), scratch)
 
     in_order(block, spans(count, count * k**3), threads)
     return X.astype(B.dtype, copy=False)
@@ -39,12 +47,12 @@ def nnls_within(gram: ndarray, B: ndarray, allowed: ndarray, threads: int = 1) -
     return nnls(gram, targets, start, threads).astype(B.dtype, copy=False)
 
 
-def descend(gram: ndarray, B: ndarray, X: ndarray, sweeps: int, threads: int = 1) -> None:
-    """Move X towards the solution of `nnls`, in place, by sweeps of coordinate descent."""
+def descend(gram: ndarray, B: ndarray, X: ndarray, cycles: int, threads: int = 1) -> None:
+    """Move X towards the solution of `nnls`, in place, by cycles of coordinate descent."""
     k, count = B.shape
-    problem, width = (gram.astype(X.dtype), B, sweeps), lanes(X, 8)
+    problem, width = (gram.astype(X.dtype), B, cycles), lanes(X, 8)
 
     def block(span: Span) -> None:
         columns.descend(problem, X, aligned_zeros((k, len(width)), X.dtype), span, width)
 
-    in_order(block, spans(count, count * k * k * sweeps), threads)
+    in_order(block, spans(count, count * k * k * cycles), threads)

@@ -26,7 +26,7 @@ class Matrix:
     threads: int = 1
 
     @classmethod
-    def of(cls, values: Values, threads: int = 1) -> "Matrix":
+    def from_values(cls, values: Values, threads: int = 1) -> "Matrix":
         """Wrap a float array, or a CSR or CSC matrix without duplicates. Nothing is checked."""
         if isinstance(values, ndarray):
             transposed = values.shape[1] < min(_LONG_ENOUGH, values.shape[0])
@@ -43,7 +43,7 @@ class Matrix:
         """Wrap a surveyed part of the data, as a dense copy where that multiplies faster."""
         if is_sparse(values) and values.nnz > _DENSE_FROM * np.prod(values.shape):
             values = values.toarray(order="C")
-        return cls.of(values)
+        return cls.from_values(values)
 
     def at_unit_norm(self) -> "Matrix":
         """Return a copy in single precision for rough work, scaled so that nothing overflows."""
@@ -52,7 +52,7 @@ class Matrix:
         scaled = np.divide(entries, np.sqrt(self.squared_norm), out=np.empty_like(entries, "f4"))
         if is_sparse(values):
             scaled = type(values)((scaled, values.indices, values.indptr), values.shape)
-        return Matrix.of(scaled)
+        return Matrix.from_values(scaled)
 
     @cached_property
     def T(self) -> "Matrix":

@@ -28,14 +28,16 @@ METHODS = {
     "snmf_l": Method("snmf", "SnmfL", "SNMF/L", ("alpha", "eta"), cluster_scaling="samples"),
     "anls": Method("snmf", "Anls", "NMF/ANLS"),
     "hals": Method("hals", "Hals", "HALS"),
-    "mu": Method("mu", "Mu", "Standard NMF"),
-    "dur": Method("dur", "Dur", "NMF/DUR", loss="kl"),
-    "kl": Method("kl", "Kl", "Accelerated KL", loss="kl"),
+    "mu": Method("multiplicative", "Mu", "Standard NMF"),
+    "dur": Method("divergence", "Dur", "NMF/DUR", loss="kl"),
+    "kl": Method("divergence", "Kl", "Accelerated KL", loss="kl"),
     "pgd": Method("pgd", "Pgd", "SNMF/PGD", ("s_h", "s_w"), cluster_scaling="samples"),
-    "cnmf": Method("cnmf", "Cnmf", "CNMF", ("alpha", "beta")),
-    "gdcls": Method("gdcls", "GdCls", "GD-CLS", ("beta",)),
-    "lnmf": Method("lnmf", "Lnmf", "LNMF", ("beta",), "kl", cluster_scaling="sum"),
-    "snmf_liu": Method("snmf_liu", "SnmfLiu", "Liu's SNMF", ("beta",), "kl", cluster_scaling="sum"),
+    "cnmf": Method("multiplicative", "Cnmf", "CNMF", ("alpha", "beta")),
+    "gdcls": Method("multiplicative", "GdCls", "GD-CLS", ("beta",)),
+    "lnmf": Method("divergence", "Lnmf", "LNMF", ("beta",), "kl", cluster_scaling="sum"),
+    "snmf_liu": Method(
+        "divergence", "SnmfLiu", "Liu's SNMF", ("beta",), "kl", cluster_scaling="sum"
+    ),
     "budget": Method("budget", "Budget", "Budget", ("nonzero",)),
     "budget_kl": Method("budget_kl", "BudgetKl", "Budget, KL", ("nonzero",), "kl"),
 }

@@ -25,7 +25,7 @@ class Scorer:
 
     @classmethod
     def of_version_1(cls, loss: str, beta: float) -> Self:
-        """Return the scorer for a model of format 1, which knew only these two ways to score."""
+        """Return the scorer of a model or pickle of version 0.1, which knew only these two."""
         return cls("dur") if loss == "kl" else cls("snmf_r", {"beta": beta})
 
     @property

@@ -26,7 +26,7 @@ class Sketch:
     norm: float
 
     @classmethod
-    def of(cls, A: Matrix, vectors: int, rng: np.random.Generator) -> Self:
+    def from_matrix(cls, A: Matrix, vectors: int, rng: np.random.Generator) -> Self:
         """Sketch A with so many singular vectors, or with all that it has."""
         left, right = leading_svd(A.at_unit_norm(), vectors, rng, spare=0)
         return cls(left, right, float(np.sqrt(A.squared_norm)))
@@ -41,7 +41,7 @@ class Sketch:
             Wt, H = non_negative_halves(self.left[:k].copy(), self.right[:k].copy(), rng)
         else:
             Wt, H = (rng.random((k, side.shape[1]), np.float32) for side in (self.left, self.right))
-        # A start far too large makes the first sweep set whole components to zero.
+        # A start far too large makes the first cycle set whole components to zero.
         scale = self.norm * model_total(self.left, self.right) / model_total(Wt, H)
         return Fit(Wt.T, H * np.float64(scale), 0, False)
 

@@ -98,7 +98,7 @@ def checked_matrix(
     values = as_floats(A, np.dtype(name))
     if 0 in values.shape:
         raise InputError(f"A is empty: its shape is {values.shape}.")
-    matrix = Matrix.of(values, whole_number("threads", threads, 1))
+    matrix = Matrix.from_values(values, whole_number("threads", threads, 1))
     largest = matrix.storage.largest
     if matrix.storage.has_negatives or not math.isfinite(matrix.storage.total):
         _refuse_values(values)

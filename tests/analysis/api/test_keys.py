@@ -8,8 +8,7 @@ import pytest
 from helpers import ROOT
 
 import sparsenmf
-from sparsenmf.analysis.settings.dataset import Settings
-from sparsenmf.analysis.settings.presets import PRESETS
+from sparsenmf.analysis.settings.dataset import PRESETS, Settings
 from sparsenmf.analysis.settings.typed_keys import Keys
 from sparsenmf.solvers.registry import METHODS
 from tools.typed_keys import source

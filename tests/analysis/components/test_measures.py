@@ -5,8 +5,8 @@ import pytest
 from scipy import sparse
 
 from benchmarks import cases
-from sparsenmf.analysis.components.agreement import agreement, nearest_larger
-from sparsenmf.analysis.components.held_out import held_out_errors
+from sparsenmf.analysis.components.choice import held_out_errors
+from sparsenmf.analysis.components.overfit import agreement, nearest_larger
 from sparsenmf.analysis.components.resampling import held_out
 
 

@@ -75,7 +75,7 @@ def test_a_log_gets_a_line_for_each_stage_and_no_bar(capsys):
 
 @pytest.mark.parametrize("scale", [1e-25, 1, 1e25])
 def test_a_fit_through_the_sketch_is_scikit_learns(scale):
-    fit, run = RoughFitter(lambda: Matrix.of(VALUES * scale)).fit(ROUGH, 4, RACE, 0)
+    fit, run = RoughFitter(lambda: Matrix.from_values(VALUES * scale)).fit(ROUGH, 4, RACE, 0)
     peer = NMF(4, init="nndsvda", tol=1e-6, max_iter=20_000, random_state=0)
     W = peer.fit_transform(VALUES)
     error = np.linalg.norm(VALUES - fit.W @ fit.H / scale)
@@ -85,12 +85,12 @@ def test_a_fit_through_the_sketch_is_scikit_learns(scale):
 
 def test_a_matrix_without_noise_is_fitted_beyond_single_precision(rng):
     A = np.kron(np.eye(3), np.outer(rng.random(30), rng.random(10)))
-    fit, _ = RoughFitter(lambda: Matrix.of(A)).fit(replace(ROUGH, tol=1e-9), 3, RACE, 0)
+    fit, _ = RoughFitter(lambda: Matrix.from_values(A)).fit(replace(ROUGH, tol=1e-9), 3, RACE, 0)
     assert np.linalg.norm(A - fit.W @ fit.H) < 1e-7 * np.linalg.norm(A)
 
 
 def test_a_sparse_method_keeps_its_penalty_after_the_sketch():
-    A = Matrix.of(planted()[0])
+    A = Matrix.from_values(planted()[0])
     plain, sparser = (
         RoughFitter(lambda: A).fit(fitting, 3, RACE, 0)[0]
         for fitting in (ROUGH, Fitting("snmf_r", {"beta": 1.0}, tol=1e-5))

@@ -9,7 +9,7 @@ from helpers import analysed, shared
 from scipy import stats
 
 from sparsenmf import InputError, example, read_matrix
-from sparsenmf.analysis.findings import contrasts, donors, independent_samples
+from sparsenmf.analysis.findings import associations, donors
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 shares_a_fit = pytest.mark.xdist_group("glioblastoma")
@@ -25,7 +25,7 @@ def cells_of(rng, count, subjects=1):
 def test_a_paired_test_is_the_t_test_of_the_donors_means(rng):
     shares, of_each = cells_of(rng, 7)
     arm = pd.Series(rng.choice(["before", "after"], len(shares))).where(of_each != "6", "before")
-    [row] = contrasts.donor_tables(shares, of_each, {"arm": arm})["donor_tests"].itertuples()
+    [row] = associations.donor_tables(shares, of_each, {"arm": arm})["donor_tests"].itertuples()
     means = shares[0].groupby([of_each, arm]).mean().unstack().dropna()
     expected = stats.ttest_rel(means.after, means.before)
     assert (row.level, row.against, row.paired, row.donors) == ("after", "before", True, 6)
@@ -73,18 +73,18 @@ def test_under_random_labels_of_donors_a_twentieth_of_the_p_values_are_small(rng
 def test_a_random_group_of_5_in_200_is_not_significant(rng, sizes):
     codes = np.arange(len(sizes)).repeat(sizes)
     groups = [rng.permutation(1.0 * (np.arange(200) < 5)) for _ in range(300)]
-    p_values = np.array([independent_samples.by_levels(group, codes) for group in groups])
+    p_values = np.array([associations.by_levels(group, codes) for group in groups])
     assert (p_values < 0.001).mean() <= 0.01 and (p_values < 0.05).mean() <= 0.08
-    assert independent_samples.by_levels(1.0 * (np.arange(200) >= 195), codes) < 0.001
+    assert associations.by_levels(1.0 * (np.arange(200) >= 195), codes) < 0.001
 
 
 def test_the_exact_test_is_fishers_for_two_levels():
     codes = np.repeat([0, 1], [190, 10])
     members = 1.0 * np.isin(np.arange(200), [0, 1, 2, 198, 199])
     expected = stats.hypergeom.sf(1, 200, 10, 5)
-    assert independent_samples.by_levels(members, codes) == pytest.approx(expected)
+    assert associations.by_levels(members, codes) == pytest.approx(expected)
     mostly_zero = codes * np.arange(200.0)
-    assert independent_samples.by_numbers(members, mostly_zero) == pytest.approx(expected)
+    assert associations.by_numbers(members, mostly_zero) == pytest.approx(expected)
 
 
 @pytest.fixture(scope="module")

@@ -7,9 +7,9 @@ from helpers import analysed, shared
 from scipy import stats
 
 from sparsenmf import InputError
-from sparsenmf.analysis.findings import gene_sets
+from sparsenmf.analysis.findings import markers
+from sparsenmf.analysis.read.feature_lists import GeneSets, read_gene_sets
 from sparsenmf.analysis.read.feature_names import Names
-from sparsenmf.analysis.read.gene_set_files import GeneSets, read_gene_sets
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 PROBES = Names(["p1", "p2", "p3", "p4"], {"symbol": ["A", "B", "B", ""]})
@@ -32,8 +32,8 @@ def test_published_programs_are_named_and_shuffled_ones_are_not(rng, tmp_path):
     for _ in range(10):
         other = dict(zip(sets.genes, rng.permutation(sets.genes), strict=True))
         shuffled = {name: {other[gene] for gene in own} for name, own in sets.members.items()}
-        table = gene_sets.gene_set_table(effects, GeneSets(shuffled, sets.genes, ""), 50)
-        assert not gene_sets.best_sets(table, components.component).any()
+        table = markers.gene_set_table(effects, GeneSets(shuffled, sets.genes, ""), 50)
+        assert not markers.best_sets(table, components.component).any()
 
 
 def test_the_background_is_the_measured_genes_each_counted_once(rng):
@@ -41,7 +41,7 @@ def test_the_background_is_the_measured_genes_each_counted_once(rng):
     effects = pd.DataFrame({"C1": np.linspace(2, -2, 200), "G1": rng.normal(size=200)})
     effects.index = [f"probe{number}" for number in range(200)]
     members = {"first": {f"g{number}" for number in range(4, 24)}, "last": {"g98", "g99"}}
-    table = gene_sets.gene_set_table(effects, GeneSets(members, genes, ""), 10)
+    table = markers.gene_set_table(effects, GeneSets(members, genes, ""), 10)
     best = table.iloc[0]
     assert (best.component, best["set"], best.overlap) == ("C1", "first", 6)
     expected = stats.fisher_exact([[6, 4], [14, 76]], alternative="greater").pvalue

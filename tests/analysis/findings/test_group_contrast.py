@@ -1,12 +1,14 @@
 import numpy as np
 from scipy import stats
 
-from sparsenmf.analysis.findings.group_contrast import GroupContrast
+from sparsenmf.analysis.findings.markers import GroupContrast
 
 
 def contrast_of(values, groups):
     members = 1.0 * (groups == np.unique(groups)[:, None])
-    return GroupContrast.of(values @ members.T, members, values.mean(axis=1), values.std(axis=1))
+    return GroupContrast.from_sums(
+        values @ members.T, members, values.mean(axis=1), values.std(axis=1)
+    )
 
 
 def test_only_a_specific_feature_marks_a_group(rng):

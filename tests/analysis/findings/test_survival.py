@@ -78,7 +78,7 @@ def sheet():
 
 
 def follow_up(sheet, donor=None, **keys):
-    return FollowUp.of(sheet.to_dict("list"), list(sheet["sample"]), keys, donor)
+    return FollowUp.from_columns(sheet.to_dict("list"), list(sheet["sample"]), keys, donor)
 
 
 @pytest.mark.parametrize("censored", ["Not progressed", "Not recurred", "none", "NED"])

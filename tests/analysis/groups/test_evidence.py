@@ -38,7 +38,7 @@ def test_each_group_is_judged_on_its_own(rng):
     groups = np.repeat(range(3), 30)
     values = rng.normal(size=(5, 90)) + 20 * np.eye(5)[:, groups]
     resampled = [groups] * 3 + [np.minimum(groups, 1)]
-    found = Evidence.of(values, groups, resampled)
+    found = Evidence.measured(values, groups, resampled)
     assert list(found.recovery) == [1, 0.75, 0.75] and list(found.mixes_with) == [-1, 2, 1]
     assert list(found.is_solid) == [True, False, False] and not found.is_clear
 

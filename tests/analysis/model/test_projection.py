@@ -10,7 +10,7 @@ from helpers import analysed, shared
 import sparsenmf
 from sparsenmf import InputError, read_matrix
 from sparsenmf.analysis.model.projection import project
-from sparsenmf.analysis.settings.presets import PRESETS
+from sparsenmf.analysis.settings.dataset import PRESETS
 from sparsenmf.data.planted import example
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

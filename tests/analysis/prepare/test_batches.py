@@ -101,7 +101,7 @@ def test_a_batch_is_compared_with_a_reference_of_bounded_size(rng, monkeypatch):
         batch_correction, "_pairs", lambda *all: sizes.append(len(all[1].sizes)) or pairs(*all)
     )
     values = 1.0 * rng.poisson(20, (30, 400))
-    scale = batch_correction.LogScale.of(values, log=True)
+    scale = batch_correction.LogScale.measured(values, log=True)
     batch_correction.batch_factors(values, np.arange(400) // 10, scale, np.ones(30, bool))
     assert len(sizes) == 39 and max(sizes) == 8
 

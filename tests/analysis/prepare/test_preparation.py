@@ -102,7 +102,7 @@ def test_overdispersion_ignores_the_mean_and_the_depth(rng):
 
 def test_the_microarray_preset_keeps_the_known_genes():
     matrix = read_matrix(shared("formats/genepattern/all_aml_train.gct"))
-    data = prepare(matrix, Settings.of({"preset": "microarray"}).steps)
+    data = prepare(matrix, Settings.from_entry({"preset": "microarray"}).steps)
     assert data.unscaled.shape == (3287, 38)
 
 

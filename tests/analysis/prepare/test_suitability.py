@@ -86,7 +86,7 @@ def test_no_real_set_is_refused_or_warned_about():
         keys[folder.name] = {"preset": "signatures"}
     assert len(keys) == 61
     for name, entry in keys.items():
-        settings = Settings.of(entry)
+        settings = Settings.from_entry(entry)
         matrix = inputs.read(next(shared(f"real/{name}").glob("matrix.*")), settings.reading)
         check_orientation(matrix, settings.reading)
         assert not check_values(matrix, settings.reading, settings.steps), name

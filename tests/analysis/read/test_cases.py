@@ -223,9 +223,9 @@ def test_a_sheets_keys():
     assert sheet("gsea.cls", S[:6], cls_order="appearance")[0]["label"][0] == "MUT"
     entry = {"matrix": "m.csv", "labels": str(shared("cases/labels_two_sheets.xlsx"))}
     with pytest.raises(InputError, match=r"`labels_reading\.worksheet`"):
-        sheet_columns("labels", Settings.of(entry).sheets, S[:3], [])
+        sheet_columns("labels", Settings.from_entry(entry).sheets, S[:3], [])
     for key in ({"worksheet": "Samples"}, {"labels_reading": {"worksheet": "Samples"}}):
-        found = sheet_columns("labels", Settings.of(entry | key).sheets, S[:3], [])
+        found = sheet_columns("labels", Settings.from_entry(entry | key).sheets, S[:3], [])
         assert found == {"class": ["A", "B", "C"]}
 
 

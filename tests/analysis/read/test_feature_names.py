@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from sparsenmf import InputError, assign, example, project, read_matrix
 from sparsenmf.analysis.read.feature_names import Names, display_names, match, symbols_of
-from sparsenmf.analysis.report.enrichment import write_enrichment
+from sparsenmf.analysis.report.exports import write_enrichment
 from sparsenmf.data.labelled import LabelledMatrix
 
 pytestmark = [

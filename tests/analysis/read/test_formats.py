@@ -10,9 +10,8 @@ from scipy import io, sparse
 from xopen import xopen
 
 from sparsenmf import read_matrix
-from sparsenmf.analysis.read.fingerprints import PACKED_ENDINGS
 from sparsenmf.analysis.read.genepattern import read_cls
-from sparsenmf.analysis.read.sources import holds_samples
+from sparsenmf.analysis.read.sources import PACKED_ENDINGS, holds_samples
 from sparsenmf.data.matrices import dense
 
 A = np.array([[1.0, 0, 2], [0, 3.5, 0]])

@@ -8,9 +8,8 @@ import pytest
 from helpers import analysed, execute, planted, program, shared, stored
 
 from sparsenmf import factorize
-from sparsenmf.analysis.findings.tally import tally
 from sparsenmf.analysis.report.comparison import Compared
-from sparsenmf.analysis.report.comparison_text import compared_layout
+from sparsenmf.analysis.report.comparison_text import compared_layout, tally
 from sparsenmf.analysis.settings.comparison import Comparison, Design
 from sparsenmf.experiments.scores import purity
 

@@ -8,7 +8,7 @@ from helpers import analysed, program
 from playwright.sync_api import expect
 from workflow_helpers import ODD_NAMES
 
-from sparsenmf.analysis.report.map_labels import unit_square
+from sparsenmf.analysis.report.sample_map import unit_square
 from sparsenmf.data.planted import example
 
 pytestmark = [

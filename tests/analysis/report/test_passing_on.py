@@ -13,7 +13,7 @@ from matplotlib.text import Text
 
 from sparsenmf import InputError, example, project
 from sparsenmf.analysis.report import exports
-from sparsenmf.analysis.report.enrichment import write_enrichment
+from sparsenmf.analysis.report.exports import write_enrichment
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::RuntimeWarning"),

@@ -13,7 +13,7 @@ from sparsenmf import InputError, read_matrix
 from sparsenmf.analysis.prepare.stage import Preparing
 from sparsenmf.analysis.read import matrix_market
 from sparsenmf.analysis.settings.config import checked_settings
-from sparsenmf.analysis.shards.shelf import Shelf
+from sparsenmf.analysis.shards.files import StudyFolders
 from sparsenmf.analysis.shards.study import Study
 from sparsenmf.data.matrices import dense
 
@@ -24,7 +24,7 @@ GENES = [f"g{number}" for number in range(30)]
 def opened(tmp_path):
     def open_study(data, **keys):
         found, _ = Preparing.from_plain(checked_settings(keys).preparing).open(
-            data, Shelf(tmp_path / "w")
+            data, StudyFolders(tmp_path / "w")
         )
         return (
             found.matrix(np.arange(len(found.names.samples))) if isinstance(found, Study) else found

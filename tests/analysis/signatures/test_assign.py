@@ -12,7 +12,7 @@ from scipy.optimize import nnls
 
 from benchmarks.signatures import OFF, REAL, accuracy, between_halves, cohort, strays
 from sparsenmf import InputError, assign
-from sparsenmf.analysis.signatures.regions import for_exomes
+from sparsenmf.analysis.signatures.reference import for_exomes
 from sparsenmf.cli.main import main
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

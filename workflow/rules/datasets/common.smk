@@ -62,7 +62,7 @@ def stamps(*keys):
     return lambda w: plan.stamps(dataset_of(w), *keys)
 
 
-def sweep_reads(wildcards):
+def pass_reads(wildcards):
     """What a step over the shards reads. Two of them fit the surveyed samples."""
     dataset = dataset_of(wildcards)
     passes = {"passes": plan.read_by(dataset, wildcards.step)}

@@ -39,10 +39,10 @@ rule prepare_shards:
         "../../../scripts/datasets/prepare_shards.py"
 
 
-rule sweep:
+rule shard_pass:
     """Start from the surveyed samples' W, refine it on some of the shards, settle it, or score them."""
     input:
-        unpack(sweep_reads),
+        unpack(pass_reads),
         data=DATA,
         shards=SHARDS,
     output:
@@ -58,6 +58,6 @@ rule sweep:
     params:
         **stages("fitting", "survey"),
         answering=lambda w: plan.stage(w.name, "answering", "k", "final_method", "nonzero"),
-        code=code("datasets/sweep", FITTING),
+        code=code("datasets/shard_pass", FITTING),
     script:
-        "../../../scripts/datasets/sweep.py"
+        "../../../scripts/datasets/shard_pass.py"

@@ -12,16 +12,15 @@ from sparsenmf.analysis.api.answer import Answer, answer_from
 from sparsenmf.analysis.api.key_help import listing_keys
 from sparsenmf.analysis.api.project import require_files
 from sparsenmf.analysis.components.choice import overfit_for
-from sparsenmf.analysis.prepare.keeping import annotations_of
-from sparsenmf.analysis.prepare.stage import Preparing
+from sparsenmf.analysis.prepare.stage import Preparing, annotations_of
 from sparsenmf.analysis.read import inputs
-from sparsenmf.analysis.read.gene_set_files import read_gene_sets
+from sparsenmf.analysis.read.feature_lists import read_gene_sets
 from sparsenmf.analysis.read.inputs import Data
 from sparsenmf.analysis.report.files import name_for
 from sparsenmf.analysis.settings.config import checked_settings
 from sparsenmf.analysis.settings.dataset import Settings
 from sparsenmf.analysis.settings.typed_keys import Keys, Preset
-from sparsenmf.analysis.shards.shelf import Shelf
+from sparsenmf.analysis.shards.files import StudyFolders
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.signatures.naming import aligned_reference
 from sparsenmf.analysis.steps.prepared import Prepared
@@ -106,12 +105,14 @@ def answer_for(
     with same_bits_as_a_job():
         scratch = tempfile.TemporaryDirectory(prefix="sparsenmf-")
         preparing = Preparing.from_plain(settings.preparing)
-        shelf = Shelf(scratch.name)
-        prepared = preparing.prepared(data, shelf, threads)
-        if shards := Shards.of(prepared, shelf, threads):
+        folders = StudyFolders(scratch.name)
+        prepared = preparing.prepared(data, folders, threads)
+        if shards := Shards.if_stored(prepared, folders, threads):
             shards.write_prepared()
-        known = annotations_of(prepared, shelf, settings.sheets)
-        read_gene_sets(settings.answering.gene_sets, prepared)  # a mistake must not cost the fits
+        known = annotations_of(prepared, folders, settings.sheets)
+        read_gene_sets(
+            settings.answering.gene_sets, prepared.names
+        )  # a mistake must not cost the fits
         if settings.answering.reference is not None:
             aligned_reference(prepared, settings.answering)
         store = new_store(prepared.annotated(known), threads)

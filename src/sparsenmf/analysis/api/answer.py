@@ -14,17 +14,17 @@ from sparsenmf.analysis.components.overfit import Overfit
 from sparsenmf.analysis.findings.result import Result, conclude
 from sparsenmf.analysis.report import comparison, dataset_figures, exports
 from sparsenmf.analysis.report.answer_folder import AnswerFolder
-from sparsenmf.analysis.report.cohort_files import write_cohort
+from sparsenmf.analysis.report.cohort import write_cohort
 from sparsenmf.analysis.report.dataset_files import write_result
 from sparsenmf.analysis.report.files import further_files
 from sparsenmf.analysis.report.names import marked, percentages, titles
-from sparsenmf.analysis.report.nouns import NOUNS
 from sparsenmf.analysis.report.summary import summary_of
 from sparsenmf.analysis.report.summary_format import Summary
 from sparsenmf.analysis.report.tables import tabulated
 from sparsenmf.analysis.settings.comparison import Design
 from sparsenmf.analysis.settings.config import checked_settings
 from sparsenmf.analysis.settings.dataset import Settings
+from sparsenmf.analysis.settings.nouns import NOUNS
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.survey.store import Store
 from sparsenmf.data.atomic_files import require_free

@@ -12,27 +12,27 @@ import numpy as np
 import pandas as pd
 
 from sparsenmf.analysis.api.key_help import listing_keys
-from sparsenmf.analysis.model.new_features import in_the_models_names
+from sparsenmf.analysis.model.new_samples import in_the_models_names
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.read import channels
 from sparsenmf.analysis.read.inputs import Data
-from sparsenmf.analysis.report.nouns import NOUNS, Nouns
 from sparsenmf.analysis.report.signature_tables import typical_count
 from sparsenmf.analysis.settings.cohorts import CLEANING_KEYS
 from sparsenmf.analysis.settings.config import checked_settings
+from sparsenmf.analysis.settings.nouns import NOUNS, Nouns
 from sparsenmf.analysis.settings.stages import Reading, Steps
 from sparsenmf.analysis.settings.typed_keys import AssignKeys
 from sparsenmf.analysis.shards.study import whole_matrix
-from sparsenmf.analysis.signatures.alignment import aligned
 from sparsenmf.analysis.signatures.exposures import Exposures, Profiles, cautions, exposures
 from sparsenmf.analysis.signatures.reference import (
     Reference,
+    aligned,
     digest,
     file_name,
     is_model,
     read_reference,
+    require_regions,
 )
-from sparsenmf.analysis.signatures.regions import require_regions
 from sparsenmf.analysis.steps.preparation import Preparation, fitted_part
 from sparsenmf.analysis.steps.suitability import Scale, check_orientation, other_scale
 from sparsenmf.data import matrices
@@ -97,12 +97,12 @@ def _prepared(
     if not is_model(source) or channels.mutation_class(reference.features):
         return Preparation.learn(steps, matrix)[1].matrix, reference, 1.0
     model = Model.load(source)
-    if model.adjust:
+    if model.adjustment:
         raise InputError(f"{source}: this model adjusts for batches. Use `project` with it.")
     given = {key: value for key, value in vars(steps).items() if key in KEYS and value}
-    preparation = replace(model, steps=model.steps | given).preparation
+    preparation = model.with_steps(**given).preparation
     matrix = in_the_models_names(model, matrix)
-    if checks and (cause := other_scale(matrix, model.statistics, preparation.steps)):
+    if checks and (cause := other_scale(matrix, model.preparation.statistics, preparation.steps)):
         raise InputError(
             f"{matrix.source}: {cause}.\nGive data as raw as the model's. To score it as it is, "
             "set `expect: null`."
@@ -137,7 +137,7 @@ def _lists_what_it_saw(matrix: LabelledMatrix, reference: LabelledMatrix) -> boo
 
 
 def _refuse_shares(matrix: LabelledMatrix) -> None:
-    looks = Scale.of(matrix.values)
+    looks = Scale.measured(matrix.values)
     if not looks.is_whole and (looks.has_equal_totals or looks.largest <= 1):
         raise InputError(
             f"{matrix.source}: its values are shares, not counts, so their noise is not known.\n"
@@ -216,14 +216,17 @@ def assign(
         found = exposures(
             values, known.profiles, matrix.samples, are_counts, scale, intervals, seed, threads
         )
-    features, components = known.profiles.shape
-    how = "as overdispersed counts" if are_counts else "by least squares"
-    fitted = f"We fitted the reference's {components} components to {features:,} features, {how}."
     are_mutations = settings.reading.kind == "signatures" or channels.mutation_class(
         matrix.features
     )
     nouns = NOUNS["signatures" if are_mutations else "plain"]
-    problems = list(map(nouns.said, cautions(found.H, found.fit)))
+    features, components = known.profiles.shape
+    how = "as overdispersed counts" if are_counts else "by least squares"
+    fitted = (
+        f"We fitted the reference's {components} {nouns.components} to {features:,} "
+        f"{nouns.features}, {how}."
+    )
+    problems = cautions(found.H, found.fit, nouns)
     for problem in problems:
         warnings.warn(problem, RuntimeWarning, stacklevel=2)
     is_drawn = are_counts and features * len(matrix.samples) <= _MOST_OBSERVED
@@ -236,7 +239,7 @@ def assign(
             "exclude_signatures": answering.excluded,
             "loss": "kl" if are_counts else "frobenius",
         },
-        notes=[nouns.said(note, matrix.source) for note in (*matrix.notes, *known.notes, fitted)],
+        notes=[*map(nouns.filled, matrix.notes + known.notes), fitted],
         warnings=problems,
         _profiles=Profiles(known.profiles, matrices.dense(values)) if is_drawn else None,
         _nouns=nouns,

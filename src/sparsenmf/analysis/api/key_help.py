@@ -6,8 +6,7 @@ from collections.abc import Callable
 from dataclasses import Field
 from typing import TypeVar
 
-from sparsenmf.analysis.settings.dataset import Settings
-from sparsenmf.analysis.settings.presets import PRESETS
+from sparsenmf.analysis.settings.dataset import PRESETS, Settings
 from sparsenmf.analysis.settings.schema import default_of, type_text
 
 Function = TypeVar("Function", bound=Callable[..., object])

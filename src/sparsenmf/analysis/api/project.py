@@ -11,24 +11,24 @@ from typing import TYPE_CHECKING, Unpack
 import pandas as pd
 
 from sparsenmf.analysis.api.key_help import listing_keys
-from sparsenmf.analysis.model import new_features, projection, recentring
+from sparsenmf.analysis.model import new_samples, projection, recentring
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.read import inputs, sample_sheet, sources
-from sparsenmf.analysis.read.fingerprints import ending
 from sparsenmf.analysis.read.follow_up import time_title
 from sparsenmf.analysis.read.inputs import Data
-from sparsenmf.analysis.report.cohort_files import (
+from sparsenmf.analysis.read.sources import ending
+from sparsenmf.analysis.report.cohort import (
     VERSION,
     CohortSummary,
     check_folder,
+    cohort_findings,
+    cohort_tables,
     write_cohort,
 )
-from sparsenmf.analysis.report.cohort_tables import cohort_tables
-from sparsenmf.analysis.report.cohort_wording import cohort_findings
-from sparsenmf.analysis.report.nouns import NOUNS, nouns_for
 from sparsenmf.analysis.settings.cohorts import CLEANING_KEYS, COHORT_FILE_KEYS, PROJECT_KEYS
 from sparsenmf.analysis.settings.config import checked_project_keys
 from sparsenmf.analysis.settings.dataset import Settings, sheets_of
+from sparsenmf.analysis.settings.nouns import NOUNS, SLOT, nouns_for
 from sparsenmf.analysis.settings.stages import Reading, Sheets
 from sparsenmf.analysis.settings.typed_keys import ProjectKeys
 from sparsenmf.analysis.shards.study import whole_matrix
@@ -46,9 +46,9 @@ if TYPE_CHECKING:
 
 _LASTING_KEYS = ("expect", "kind", "text_column", "ngrams", "stop_words")  # for any format
 _UNCHECKED = (
-    "This model was saved by version 0.2 or earlier. It cannot check whether the features are "
-    "shifted, give a confidence, or tell which samples are unexplained. To get those, fit it "
-    "again."
+    f"This model was saved by version 0.2 or earlier. It cannot check whether the {SLOT.features} "
+    f"are shifted, give a confidence, or tell which {SLOT.samples} are unexplained. To get those, "
+    "fit it again."
 )
 
 
@@ -108,10 +108,13 @@ def _model_of(given: str | os.PathLike[str] | Answer) -> Model:
 
 def _with_cleaning(model: Model, keys: Plain) -> Model:
     cleaning = {key: keys[key] for key in CLEANING_KEYS if key in keys}
-    signs = {cleaning.get("negatives", model.steps["negatives"]), model.steps["negatives"]}
+    signs = {
+        cleaning.get("negatives", model.preparation.steps.negatives),
+        model.preparation.steps.negatives,
+    }
     if "split" in signs and len(signs) > 1:
         raise InputError("`negatives: split` must be as it was when the model was fitted.")
-    return replace(model, steps=model.steps | cleaning)
+    return model.with_steps(**cleaning)
 
 
 def _read(model: Model, data: Data, keys: Plain) -> LabelledMatrix:
@@ -160,7 +163,7 @@ def _summary(
         "nouns": nouns_for(
             first.kind if first else "genes", "kind" in model.reading, sheets.single_cells
         ).name,
-        "notes": [*scored.notes, *known["notes"], *[_UNCHECKED] * (first is None)],
+        "notes": [*scored.notes, *known["notes"], *([] if first else [_UNCHECKED])],
     }
 
 
@@ -171,19 +174,21 @@ def score_cohort(model: Model, data: Data, keys: Plain) -> Scored:
     sheets = sheets_of(keys | {"single_cells": bool(first and first.single_cells)})
     recentre = keys.get("recentre")
     as_read = _read(model, data, keys)
-    matrix = new_features.in_the_models_names(model, as_read, bool(recentre))
-    matrix = new_features.with_absent_zeros(model, unique_ids(matrix, model.steps["duplicates"]))
+    matrix = new_samples.in_the_models_names(model, as_read, bool(recentre))
+    matrix = new_samples.with_absent_zeros(
+        model, unique_ids(matrix, model.preparation.steps.duplicates)
+    )
     matrix, known = _annotated(matrix, sheets)
-    absent = new_features.absence(model, matrix.features)
+    absent = new_samples.absence(model, matrix.features)
     is_checked = recentre is None and keys.get("expect", "") is not None
     if is_checked:
         recentring.require_like_scale(model, matrix)
     if recentre:
         model, matrix = recentring.recentred(model, matrix)
-    levels = recentring.Levels.of(model, matrix) if first else None
-    if is_checked and levels:
-        recentring.require_unshifted(model, matrix, levels)
-    if model.steps["missing"] is None:
+    fitted = recentring.FittedFeatures.from_matrix(model, matrix) if first else None
+    if is_checked and fitted:
+        recentring.require_unshifted(model, matrix, fitted)
+    if model.preparation.steps.missing is None:
         without_gaps(as_read, None, None)  # to refuse a gap under the file's own names
     scored = projection.project(model, matrix, bool(recentre))
     if is_checked:
@@ -191,8 +196,8 @@ def score_cohort(model: Model, data: Data, keys: Plain) -> Scored:
     summary = _summary(model, scored, known, sheets)
     summary["recentred"] = bool(recentre)
     nouns = NOUNS[summary["nouns"]]
-    summary["notes"] = [nouns.said(note, matrix.source) for note in summary["notes"] + absent]
-    return Scored(cohort_tables(model, scored, levels, known, sheets), summary)
+    summary["notes"] = [nouns.filled(note) for note in summary["notes"] + absent]
+    return Scored(cohort_tables(model, scored, fitted, known, sheets), summary)
 
 
 def require_files(entry: Plain) -> None:

@@ -4,6 +4,7 @@ from typing import Unpack
 
 from sparsenmf.analysis.read.sources import Given
 from sparsenmf.analysis.settings.config import checked_settings
+from sparsenmf.analysis.settings.nouns import NOUNS
 from sparsenmf.analysis.settings.stages import Reading
 from sparsenmf.analysis.settings.typed_keys import ReadingKeys
 from sparsenmf.analysis.shards.study import whole_matrix
@@ -35,4 +36,7 @@ def read_matrix(path: Given, **options: Unpack[ReadingKeys]) -> LabelledMatrix:
     for name in options.keys() - vars(Reading()):
         raise unknown("reading option", name, vars(Reading()))
     settings = checked_settings(options)
-    return whole_matrix(path, settings.reading, settings.steps, settings.is_checked)
+    matrix = whole_matrix(path, settings.reading, settings.steps, settings.is_checked)
+    matrix.notes = list(map(NOUNS["plain"].filled, matrix.notes))
+    matrix.warnings = list(map(NOUNS["plain"].filled, matrix.warnings))
+    return matrix

@@ -1,4 +1,4 @@
-"""Rough fits with too many components, to all the samples and to six parts, and their merging."""
+"""Rough fits with too many components, and how well fits to other samples agree with them."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.analysis.components.agreement import agreement, nearest_larger
 from sparsenmf.analysis.components.resampling import unseen_by_parts
 from sparsenmf.analysis.components.rough import lifted
 from sparsenmf.data.matrices import reciprocal
@@ -14,9 +13,58 @@ from sparsenmf.data.storage import Stored
 from sparsenmf.experiments.design import Fitting
 from sparsenmf.experiments.fitting import fit_once
 from sparsenmf.solvers.arrays import Values
+from sparsenmf.solvers.factors import unit_rows
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.parallel import in_order
 from sparsenmf.solvers.registry import solver_class
+
+
+def _standardised(shares: ndarray) -> ndarray:
+    """Return rows whose inner products are their correlations."""
+    return unit_rows(shares - shares.mean(axis=1, keepdims=True))
+
+
+def nearest_larger(shares: ndarray) -> ndarray:
+    """Return the component that each correlates with best, among those whose shares vary more.
+
+    So the doubt over a line falls on its lesser side. The largest component may take any other.
+    """
+    variances = shares.var(axis=1)
+    is_candidate = variances > variances[:, None]
+    is_candidate[~is_candidate.any(axis=1)] = True
+    np.fill_diagonal(is_candidate, False)
+    return np.where(is_candidate, _standardised(shares) @ _standardised(shares).T, -2).argmax(1)
+
+
+def _contrasts(shares: ndarray, nearest: ndarray) -> ndarray:
+    """Return each share, less its regression on the sum of it and its `nearest`."""
+    own = _standardised(shares)
+    pairs = _standardised((shares + shares[nearest]).round(12))  # the only two sum to exactly 1
+    return unit_rows(own - (own * pairs).sum(axis=1, keepdims=True) * pairs)
+
+
+def agreement(shares: ndarray, of_parts: ndarray, is_unseen: ndarray) -> ndarray:
+    """Return each component's mean correlation with its like in the parts, in share and contrast.
+
+    `shares` are k × samples. `of_parts` are splits × parts × rank × samples, and `is_unseen`, as
+    splits × parts × samples, says which part of each split did not see a sample.
+    """
+    if len(shares) == 1:
+        return np.ones(1)
+    nearest = nearest_larger(shares)
+    is_largest = shares.var(axis=1) == shares.var(axis=1).max()
+    ours, our_contrasts = _standardised(shares), _contrasts(shares, nearest)
+    found = []
+    for split in zip(of_parts, is_unseen, strict=True):
+        theirs = np.zeros_like(shares)
+        for of_part, unseen in zip(*split, strict=True):
+            # Each of the part's components joins the one of ours that it correlates with best.
+            joins = (ours @ of_part.T).argmax(axis=0) == np.arange(len(shares))[:, None]
+            theirs += joins @ of_part * unseen
+        in_share = (ours * _standardised(theirs)).sum(axis=1)
+        in_contrast = (our_contrasts * _contrasts(theirs, nearest)).sum(axis=1)
+        found += [in_share, np.where(is_largest, in_share, in_contrast)]
+    return np.mean(found, axis=0).clip(-1, 1)
 
 
 def _scored(A: Matrix, Wt: ndarray, method: str) -> tuple[ndarray, ndarray]:
@@ -54,7 +102,7 @@ class Overfit(Stored):
         seen = [slice(None), *~is_unseen.reshape(-1, A.shape[1])]
 
         def fit_one(number: int) -> tuple[ndarray, ndarray]:
-            part = Matrix.of(A.values[:, seen[number]])
+            part = Matrix.from_values(A.values[:, seen[number]])
             k = min(rank, *part.shape)
             fit, _ = fit_once(part, Fitting("hals", tol=1e-4, seed=seed), k, number, init="nndsvd")
             if method == "kl":
@@ -84,5 +132,5 @@ class Overfit(Stored):
 
     def agreement_of(self, values: Values, Wt: ndarray) -> ndarray:
         """Return the agreement of any components. `values` are those that were fitted."""
-        _, shares = _scored(Matrix.of(values), Wt, self.method)
+        _, shares = _scored(Matrix.from_values(values), Wt, self.method)
         return agreement(shares, self.of_parts, self.is_unseen)

@@ -78,7 +78,7 @@ class Fold:
         H = loss.refit(A, Wt, rough=True)
         run.Wt = loss.refit(A.T, H * ~columns, rough=True)
         run.held_out = loss.prediction_error(
-            Matrix.of(A.values[:, columns][rows]),
+            Matrix.from_values(A.values[:, columns][rows]),
             np.ascontiguousarray(run.Wt[:, rows]),
             np.ascontiguousarray(H[:, columns]),
         )
@@ -90,7 +90,7 @@ def _training(values: Values, rows: ndarray, columns: ndarray) -> Matrix:
     training = values[:, ~columns][~rows]
     if not entries(training).any():
         raise InputError(_TOO_SMALL)
-    return Matrix.of(training)
+    return Matrix.from_values(training)
 
 
 def recounted(values: Values, rows: ndarray, columns: ndarray, seed: int, number: int) -> Matrix:
@@ -98,4 +98,4 @@ def recounted(values: Values, rows: ndarray, columns: ndarray, seed: int, number
     counts = matrices.scaled(values, 1 / rows, 1 / columns)
     drawn = generator(seed, 0, _COUNTS, number).poisson(entries(counts))
     resample = matrices.scaled(matrices.with_entries(counts, drawn), rows, columns)
-    return Matrix.of(resample.astype(values.dtype))
+    return Matrix.from_values(resample.astype(values.dtype))

@@ -24,11 +24,6 @@ _RANKS_OF_ONE_SKETCH = 32
 _SKETCHES = 2  # a stream of random numbers, beside those of `resampling`
 
 
-def ends_at_the_sketch(fitting: Fitting) -> bool:
-    """Return whether a fit to the sketch is enough. Otherwise it starts a fit to the matrix."""
-    return fitting.method == "hals" and fitting.tol >= FINEST_TOLERANCE
-
-
 class RoughFitter:
     """The maker of rough fits to one matrix, which keeps its sketch for every rank.
 
@@ -49,7 +44,7 @@ class RoughFitter:
         with self._lock:
             if vectors not in self._sketches:
                 rng = generator(fitting.seed, 0, _SKETCHES, *self._identity)
-                self._sketches[vectors] = Sketch.of(self._matrix(), vectors, rng)
+                self._sketches[vectors] = Sketch.from_matrix(self._matrix(), vectors, rng)
         return self._sketches[vectors] if self._sketches[vectors].suits(k) else None
 
     def _race(
@@ -85,7 +80,7 @@ class RoughFitter:
             raced = [sketch.fit(each, _RACE_TOLERANCE, fitting.max_iter) for each in (fit, *others)]
             fit, _ = min(raced, key=lambda pair: pair[1])
         fit, _ = sketch.fit(fit, fitting.tol, fitting.max_iter)
-        if not ends_at_the_sketch(fitting):
+        if fitting.method != "hals" or fitting.tol < FINEST_TOLERANCE:  # the sketch is not enough
             return fit_once(self._matrix(), fitting, k, *identity, init=(fit.W, fit.H))
         run = Run(identity[0], iterations=fit.n_iter, converged=fit.converged)
         run.seconds = time.perf_counter() - started

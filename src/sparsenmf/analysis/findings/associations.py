@@ -1,19 +1,60 @@
 """Test how components, clusters and groups go with what is known about the samples."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 from numpy import ndarray
 from scipy import stats
 
 from sparsenmf.analysis.findings import donors as by_donor
-from sparsenmf.analysis.findings import independent_samples
 from sparsenmf.analysis.model.solution import Solution
 from sparsenmf.analysis.read.follow_up import censored_times
 from sparsenmf.analysis.settings.stages import DEPTH, EXCERPT, Sheets
 from sparsenmf.analysis.steps.prepared import Prepared
 
+_FEWEST_EXPECTED = 5  # Cochran's condition for the χ² approximation
+_DRAWS = 9999
 _FEW_LEVELS = 6  # a column of numbers with no more levels than this holds codes
 _MEASURES = ["column", "kind", "r2", "p_value", "highest"]
+_MOST_LEVELS = 40
+_HEADINGS = ["column", "level", "against", "component", "effect", "low", "high", "p_value"]
+
+
+def _untied(values: ndarray) -> ndarray | None:
+    """Return a mask of the samples that lack the usual value, if half or more have one value."""
+    distinct, counts = np.unique(values, return_counts=True)
+    return values != distinct[counts.argmax()] if 2 * counts.max() >= len(values) else None
+
+
+def _exact(values: ndarray, codes: ndarray) -> float | None:
+    """Test where the few samples with unusual values lie, if χ² would fail for them."""
+    sizes = np.bincount(codes)
+    unusual = _untied(values)
+    if unusual is None or unusual.mean() * sizes.min() >= _FEWEST_EXPECTED:
+        return None
+    counts = np.bincount(codes[unusual], minlength=len(sizes))
+    if len(sizes) == 2:
+        return float(stats.fisher_exact([counts, sizes - counts]).pvalue)
+    drawn = np.random.default_rng(0).multivariate_hypergeometric(sizes, int(counts.sum()), _DRAWS)
+    # With the margins fixed, χ² rises with this sum.
+    as_uneven = (drawn**2 / sizes).sum(axis=1) >= (1 - 1e-9) * (counts**2 / sizes).sum()
+    return (1 + as_uneven.sum()) / (1 + _DRAWS)
+
+
+def by_levels(values: ndarray, codes: ndarray) -> float:
+    """Return Kruskal and Wallis's p-value, or an exact one for a small group."""
+    if (exact := _exact(values, codes)) is not None:
+        return exact
+    return stats.kruskal(*(values[codes == code] for code in range(codes.max() + 1))).pvalue
+
+
+def by_numbers(values: ndarray, numbers: ndarray) -> float:
+    """Return Spearman's p-value, or an exact one if both sides are mostly ties."""
+    unusual = _untied(numbers)
+    if unusual is not None and (exact := _exact(values, unusual.astype(int))) is not None:
+        return exact
+    return stats.spearmanr(values, numbers).pvalue
 
 
 def _by_group(values: ndarray, codes: ndarray, names: pd.Index) -> tuple[float, str]:
@@ -30,13 +71,13 @@ def _by_rank(values: ndarray, numbers: pd.Series) -> tuple[float, str]:
 
 def testable_columns(data: Prepared, sheets: Sheets, assigned: ndarray) -> dict[str, pd.Series]:
     """Return the columns that can be tested, as numbers or text, for the samples that have one."""
-    untested = [EXCERPT, *censored_times(data.sample_columns, sheets.survival)]
+    untested = [EXCERPT, *censored_times(data.names.sample_columns, sheets.survival)]
     untested += [sheets.survival["event"]] if sheets.survival else []
     columns = {DEPTH: pd.Series(data.totals)[assigned]}
-    for name, cells in data.sample_columns.items():
+    for name, cells in data.names.sample_columns.items():
         text = pd.Series(cells)[lambda column: (column != "") & assigned]
         numbers = pd.to_numeric(text, errors="coerce").astype(float)[np.isfinite]
-        coded = name in data.categorical or numbers.nunique() <= _FEW_LEVELS
+        coded = name in data.names.categorical or numbers.nunique() <= _FEW_LEVELS
         is_numeric = not coded and len(numbers) > len(text) / 2
         are_ids = text.is_unique or (text.nunique() > len(text) / 2 and name not in sheets.watched)
         if name not in untested and (is_numeric or not are_ids):
@@ -49,7 +90,7 @@ def testable_columns(data: Prepared, sheets: Sheets, assigned: ndarray) -> dict[
 def _p_values(shares: pd.DataFrame, column: pd.Series, data: Prepared, sheets: Sheets) -> ndarray:
     """Test with the donors as replicates, or else the samples. Cells alone get no p-value."""
     if sheets.donor:
-        donors = pd.Series(data.sample_columns[sheets.donor])
+        donors = pd.Series(data.names.sample_columns[sheets.donor])
         column = column[donors[column.index] != ""]
         return by_donor.of_column(shares, donors, column).results().p_value.to_numpy()
     if sheets.single_cells:
@@ -57,9 +98,9 @@ def _p_values(shares: pd.DataFrame, column: pd.Series, data: Prepared, sheets: S
     each_subject = shares.to_numpy().T
     if pd.api.types.is_numeric_dtype(column):
         numbers = column.to_numpy()
-        return np.array([independent_samples.by_numbers(each, numbers) for each in each_subject])
+        return np.array([by_numbers(each, numbers) for each in each_subject])
     codes, _ = pd.factorize(column, sort=True)
-    return np.array([independent_samples.by_levels(each, codes) for each in each_subject])
+    return np.array([by_levels(each, codes) for each in each_subject])
 
 
 def _tested(
@@ -93,7 +134,7 @@ def of_components(data: Prepared, solution: Solution, sheets: Sheets) -> pd.Data
     subjects: dict[tuple[str, ...], ndarray] = {}
     for q, (name, shares) in enumerate(zip(solution.model.names, solution.shares, strict=True)):
         subjects[name, "component"] = shares
-        subjects[name, "cluster"] = 1.0 * (solution.clusters == q)
+        subjects[name, "cluster"] = (solution.clusters == q).astype(float)
     rows = _tested(data, subjects, solution.clusters >= 0, sheets)
     return with_fdr(pd.DataFrame(rows, columns=["component", "of", *_MEASURES]))
 
@@ -101,7 +142,48 @@ def of_components(data: Prepared, solution: Solution, sheets: Sheets) -> pd.Data
 def of_groups(data: Prepared, groups: ndarray, sheets: Sheets) -> pd.DataFrame:
     """Test each column against each group's membership."""
     subjects: dict[tuple[str, ...], ndarray] = {
-        (f"G{group + 1}",): 1.0 * (groups == group) for group in range(groups.max() + 1)
+        (f"G{group + 1}",): (groups == group).astype(float) for group in range(groups.max() + 1)
     }
     rows = _tested(data, subjects, groups >= 0, sheets)
     return with_fdr(pd.DataFrame(rows, columns=["group", *_MEASURES]))
+
+
+def _against_the_first(means: pd.DataFrame) -> Iterator[tuple[str, str, by_donor.Design]]:
+    """Set each level against the one that most donors have, or the first of those by name."""
+    levels = means.index.get_level_values("level")
+    first, *others = (
+        levels.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
+    )
+    for level in others:
+        pair = means[levels.isin([first, level])].rename({first: 0, level: 1}, level="level")
+        yield level, first, by_donor.of_levels(pair)
+
+
+def donor_tables(
+    shares: pd.DataFrame, donors: pd.Series, columns: dict[str, pd.Series]
+) -> dict[str, pd.DataFrame]:
+    """Tabulate the tests of the `columns`, and the donors' mean shares that they rest on."""
+    tests = []
+    points = []
+    for name, column in columns.items():
+        column = column[donors[column.index] != ""]
+        if name == DEPTH or column.nunique() < 2:
+            continue
+        if pd.api.types.is_numeric_dtype(column):
+            designs = [("per unit", "", by_donor.of_numbers(shares, donors, column))]
+        elif column.nunique() <= _MOST_LEVELS:
+            means = by_donor.means_by_donor(shares, donors, column)
+            designs = [each for each in _against_the_first(means) if each[2].freedom]
+            long = means.rename_axis(columns="component").stack().rename("share").reset_index()
+            points += [(name, *row) for row in long.itertuples(index=False) if designs]
+        else:
+            continue
+        for level, against, design in (each for each in designs if each[2].freedom):
+            about = design.is_paired, design.donors
+            tests += [(name, level, against, *row, *about) for row in design.results().itertuples()]
+    return {
+        "donor_tests": with_fdr(pd.DataFrame(tests, columns=[*_HEADINGS, "paired", "donors"])),
+        "donor_shares": pd.DataFrame(
+            points, columns=["column", "donor", "level", "component", "share"]
+        ),
+    }

@@ -24,7 +24,7 @@ _MOST_DONORS = 100
 
 def _each_donors_values(data: Prepared, donor: str, k: int, seed: int) -> list[Values]:
     """Gather the fitted values of the largest donors' samples, in one pass over the data."""
-    donors = pd.Series(data.sample_columns[donor])
+    donors = pd.Series(data.names.sample_columns[donor])
     members = sorted(donors.groupby(donors.where(donors != "")).indices.values(), key=len)
     members = [own for own in members[-_MOST_DONORS:] if len(own) >= max(_FEWEST_SAMPLES, 2 * k)]
     chosen = [own[sample_of(len(own), _MOST_SAMPLES, seed)] for own in members]
@@ -44,7 +44,7 @@ def _own_basis(values: Values, k: int, has_unit_variance: bool, seed: int) -> nd
         if has_unit_variance
         else np.ones(values.shape[0])
     )
-    A = Matrix.of(matrices.scaled(values, rows=scale))
+    A = Matrix.from_values(matrices.scaled(values, rows=scale))
     fit, _ = fit_once(A, ladder_fitting(seed, _MOST_SAMPLES), k, init="nndsvd")
     return fit.W.T / scale
 
@@ -63,6 +63,6 @@ def recurrence(data: Prepared, model: Model, donor: str, seed: int) -> tuple[nda
     counts = np.zeros(k, int)
     of_each = _each_donors_values(data, donor, k, seed)
     for values in (each for each in of_each if entries(each).any()):
-        own = centred(_own_basis(values, k, data.steps["unit_variance"], seed))
+        own = centred(_own_basis(values, k, data.preparation.steps.unit_variance, seed))
         counts += (pooled @ own.T).max(axis=1) >= FOUND_FROM
     return counts, len(of_each)

@@ -14,7 +14,8 @@ from sparsenmf.analysis.groups.grouping import Grouping, find_groups
 from sparsenmf.analysis.model.first_cohort import FirstCohort
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.model.scoring import scored_study
-from sparsenmf.analysis.model.solution import Solution, Start, solve
+from sparsenmf.analysis.model.solution import FitInMemory, Solution, solve
+from sparsenmf.analysis.settings.nouns import Nouns, nouns_for
 from sparsenmf.analysis.settings.stages import Answering, Sheets, Survey
 from sparsenmf.analysis.settings.thresholds import STABLE_FROM
 from sparsenmf.analysis.shards.tasks import Shards
@@ -67,7 +68,7 @@ class Result:
         model = self.solution.model
         shown = self.grouping.shown
         groups = np.array([level.surveyed for level in (shown, *self.grouping.others)])
-        first_cohort = FirstCohort.of(
+        first_cohort = FirstCohort.summarising(
             self.data,
             self.data.distinct(self.fitting),
             model.W,
@@ -83,6 +84,11 @@ class Result:
             surveyed_groups=groups,
             first_cohort=replace(first_cohort, names=self.names),
         )
+
+    @property
+    def nouns(self) -> Nouns:
+        """What readers call this data's samples, features and components."""
+        return nouns_for(self.kind, "kind" in self.data.origin.reading, self.sheets.single_cells)
 
     @property
     def flagged(self) -> list[str]:
@@ -146,13 +152,13 @@ def conclude(
         solution = earlier.solution
     else:
         announce(f"Making the final fit, at k = {k}")
-        start = Start.of(data, overfit, k, fitting, answering, store.threads)
-        solution = solve(start, shards, fitting, answering)
+        in_memory = FitInMemory.from_overfit(data, overfit, k, fitting, answering, store.threads)
+        solution = solve(in_memory, shards, fitting, answering)
         if shards:
             data, solution = scored_study(shards, data, solution)
     recommendation = recommend(overfit, survey)
     has_structure = recommendation.grounds not in ("no structure", "unstable")
-    ladders = ladders_for(fitting, survey, answering, data.steps["tfidf"])
+    ladders = ladders_for(fitting, survey, answering, data.preparation.steps.tfidf)
     if earlier:
         found = earlier.found_groups
     else:
@@ -169,5 +175,5 @@ def conclude(
         ranks=survey_ranks(store, fitting, survey, [usual, k]),
         solution=solution,
         found_groups=found,
-        grouping=found.showing(answering.groups, data.source),
+        grouping=found.showing(answering.groups, data.names.source),
     )

@@ -41,7 +41,7 @@ def typical_table(data: Prepared, solution: Solution) -> pd.DataFrame:
 
     By its share alone, a one-word document would lead.
     """
-    excerpts = data.sample_columns.get(EXCERPT)
+    excerpts = data.names.sample_columns.get(EXCERPT)
     rows = []
     for name, shares, weights in zip(
         solution.model.names, solution.shares, solution.H, strict=True

@@ -67,7 +67,7 @@ def separations(values: Values, groups: ndarray) -> ndarray:
     variances = members.T @ (margin - centres[groups]) ** 2 / np.maximum(sizes - 1, 1)[:, None]
     found = (centres + centres.T) * matrices.reciprocal(np.sqrt((variances + variances.T) / 2))
     np.fill_diagonal(found, 0)
-    return found.clip(0) * np.outer(sizes > 1, sizes > 1)
+    return np.where(np.outer(sizes > 1, sizes > 1), found.clip(0), 0)
 
 
 def gap_from(samples: ndarray) -> ndarray:
@@ -105,7 +105,7 @@ class Evidence:
         return bool(self.is_solid.all() and self.replication >= CLEAR_FROM)
 
     @classmethod
-    def of(cls, values: Values, groups: ndarray, resampled: list[ndarray]) -> Self:
+    def measured(cls, values: Values, groups: ndarray, resampled: list[ndarray]) -> Self:
         """Judge `groups` by the same samples' groups in each resample, and by their `values`."""
         sizes = np.bincount(groups)
         others = ~np.eye(len(sizes), dtype=bool)
@@ -119,7 +119,10 @@ class Evidence:
         separation = separations(values, groups)
         gaps = np.where(others, separation / gap_from(sizes[:, None] + sizes), np.inf)
         is_solid = (recovery >= CLEAR_FROM) & (gaps.min(axis=1) >= 1) & others.any()
-        most_joined = np.lexsort((gaps, -together * others))[:, 0]
+        # The partner of a group that does not come back is the one that resamples join it to most.
+        joined = np.where(others, together, -np.inf)
+        is_most_joined = joined == joined.max(axis=1, keepdims=True)
+        most_joined = np.where(is_most_joined, gaps, np.inf).argmin(axis=1)
         partner = np.where(recovery >= CLEAR_FROM, gaps.argmin(axis=1), most_joined)
         nearest = np.where(others, separation, np.inf).min(axis=1)
         return cls(

@@ -1,4 +1,4 @@
-"""The stage that finds a data set's groups at several levels, and recommends one level."""
+"""The stage that finds a data set's groups at several levels, names them, and recommends one."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -8,8 +8,7 @@ from numpy import ndarray
 
 from sparsenmf.analysis.groups.evidence import Evidence
 from sparsenmf.analysis.groups.partitions import Partitions, Way, silhouette, with_own_groups
-from sparsenmf.analysis.groups.placement import Atlas, Neighbours
-from sparsenmf.analysis.groups.positions import seen_by_ladder, stabilised
+from sparsenmf.analysis.groups.positions import Atlas, Neighbours, seen_by_ladder, stabilised
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.errors import InputError
@@ -20,6 +19,19 @@ from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.parallel import in_order
 
 _LEVELS = 6  # the counts up to this one are always tabled, and so many other levels are shown
+
+
+def group_names(groups: ndarray) -> ndarray:
+    """Return each sample's group by name, or an empty text if it has none."""
+    return np.array([*(f"G{group + 1}" for group in range(groups.max() + 1)), ""])[groups]
+
+
+def group_columns(levels: dict[int, ndarray]) -> dict[str, ndarray]:
+    """Return a column of group names for each level. The first is called `group`."""
+    return {
+        f"level_{count}" if place else "group": group_names(groups)
+        for place, (count, groups) in enumerate(levels.items())
+    }
 
 
 @dataclass(frozen=True)
@@ -49,7 +61,7 @@ class Resample:
         self._is_seen = seen_by_ladder(len(run.H), seed, run.number)
         seen, unseen = run.H[self._is_seen], run.H[~self._is_seen]
         self._partitions = Partitions(seen, seed)
-        self._voters = Neighbours.of(unseen, seen) if len(unseen) else None
+        self._voters = Neighbours.nearest(unseen, seen) if len(unseen) else None
 
     def groups(self, ways: list[Way], count: int, has_rare_types: bool) -> ndarray:
         """Return every sample's group, made in the best of these ways."""
@@ -84,12 +96,13 @@ class Levels:
         )
         sizes = cluster_sizes(self.neighbours.vote(groups), groups.max() + 1)
         _, first_members = np.unique(groups, return_index=True)
-        by_size = np.argsort(np.lexsort((first_members, -sizes)))[groups].astype(np.int16)
+        largest_first = np.lexsort((first_members, -sizes))  # a tie goes to the earlier sample's
+        by_size = np.argsort(largest_first)[groups].astype(np.int16)
         return Level(
             groups=self.neighbours.vote(by_size),
             surveyed=by_size,
             silhouette=silhouette(self.partitions.positions, by_size),
-            evidence=Evidence.of(self.values, by_size, resampled),
+            evidence=Evidence.measured(self.values, by_size, resampled),
         )
 
     def at(self, count: int, rare: list[ndarray] | None = None) -> Level:
@@ -190,7 +203,7 @@ def find_groups(
     partitions = Partitions(atlas.surveyed, seed, threads)
     resamples = in_order(partial(Resample, seed=seed), ladders.done[1:], threads)
     source = Levels(values, partitions, neighbours, resamples, threads)
-    rare = partitions.rare_types() if data.rare_kinds else []
+    rare = partitions.rare_types() if data.selection.rare_kinds else []
     best = source.best(rare)
     recommended = best if has_structure or best.evidence.replicates else source.at(1)
     counts = {*range(1, min(_LEVELS, partitions.most) + 1), *partitions.resolutions}

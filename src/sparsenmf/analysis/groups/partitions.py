@@ -10,6 +10,7 @@ from numpy import ndarray
 from sparsenmf.analysis.groups import graph
 from sparsenmf.analysis.groups.graph import FEWEST_OF_A_RARE_TYPE, membership
 from sparsenmf.analysis.groups.k_means import KMeans
+from sparsenmf.experiments.connectivity import silhouettes
 from sparsenmf.solvers.parallel import in_order
 
 # The communities at a resolution, k-means from the merged fine communities, or k-means afresh.
@@ -31,8 +32,7 @@ def silhouette(positions: ndarray, groups: ndarray) -> float:
     within = sums[own] / np.maximum(sizes[groups] - 1, 1)
     sums[own] = np.inf
     between = (sums / sizes).min(axis=1)
-    widths = (between - within) / np.maximum(np.maximum(within, between), 1e-12)
-    return float((widths * (sizes[groups] > 1)).mean())
+    return float(np.where(sizes[groups] > 1, silhouettes(within, between), 0).mean())
 
 
 def with_own_groups(groups: ndarray, types: list[ndarray]) -> ndarray:

@@ -1,7 +1,8 @@
-"""A ladder is one rough fit at each of a series of ranks. It gives every sample a position."""
+"""Every sample gets a position from a ladder of fits, and its group from its nearest neighbours."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from math import ceil, sqrt
 from typing import Self
 
 import numpy as np
@@ -9,9 +10,11 @@ from numpy import ndarray
 
 from sparsenmf.analysis.components.resampling import held_out
 from sparsenmf.analysis.components.rough import RoughFitter, lifted
+from sparsenmf.analysis.groups.graph import nearest
 from sparsenmf.analysis.settings.stages import Steps
 from sparsenmf.analysis.settings.thresholds import largest_rank
-from sparsenmf.analysis.steps.preparation import Preparation, Statistics
+from sparsenmf.analysis.shards.tasks import Shards
+from sparsenmf.analysis.steps.preparation import Preparation, Statistics, fitted_part
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.data import matrices
 from sparsenmf.data.labelled import LabelledMatrix, numbered
@@ -28,6 +31,7 @@ RANKS = [2, 3, 4, 6, 8, 12, 16, 24, 32]
 STABILISING = Steps(library_size=True, log="relative", top_features=1500, baseline=0.5)
 _SKETCHED_FROM = 1_000_000  # entries
 _KL_STEPS = 20
+_MOST_VOTERS = 15
 
 
 def seen_by_ladder(samples: int, seed: int, number: int) -> ndarray:
@@ -87,7 +91,7 @@ class Ladder(Stored):
         values, features, statistics = stabilised(values, steps)
         bases = np.ones((1, len(features)))  # for samples that do not differ at all
         if ranks := [k for k in RANKS if k <= largest_rank(values.shape) and values.sum()]:
-            A = Matrix.of(values)
+            A = Matrix.from_values(values)
             fitter = None
             # A sketch can blur faint groups in a small matrix, so there it only tests them.
             if number or (A.storage.entries.size > _SKETCHED_FROM and not exactly):
@@ -106,7 +110,9 @@ class Ladder(Stored):
             preparation = Preparation(STABILISING, self.statistics)
             values = preparation.apply(_named(values, present)).matrix.values
         is_used = np.isin(present, self.features)
-        A = Matrix.of((values if is_used.all() else values[is_used]).astype(float, copy=False))
+        A = Matrix.from_values(
+            (values if is_used.all() else values[is_used]).astype(float, copy=False)
+        )
         bases = self.bases[:, np.searchsorted(self.features, present[is_used])]
         ends = [end for end in np.cumsum(RANKS) if end < len(bases)]
         shares = []
@@ -121,8 +127,10 @@ def ladder_run(data: Prepared, fitting: Fitting, number: int) -> Run:
     values = data.distinct_values(fitting)
     seen = values[:, seen_by_ladder(values.shape[1], fitting.seed, number)]
     # A sketch would blur the faint rare types that a large study's survey was enriched for.
-    is_part = data.places is not None or data.surveyed_places is not None
-    ladder = Ladder.fit(seen, data.preparation.steps, fitting, number, data.rare_kinds and is_part)
+    is_part = data.selection.places is not None or data.selection.surveyed_places is not None
+    ladder = Ladder.fit(
+        seen, data.preparation.steps, fitting, number, data.selection.rare_kinds and is_part
+    )
     positions = ladder.positions(values)
     return Run(number, H=positions) if number else Run(number, Wt=ladder.bases, H=positions)
 
@@ -138,3 +146,58 @@ def stabilised(values: Values, steps: Steps) -> tuple[Values, ndarray, Statistic
     preparation, done = Preparation.learn(STABILISING, _named(values, features))
     chosen = np.flatnonzero(done.feature_scale) if done.feature_scale.any() else features
     return done.matrix.values[chosen], chosen, preparation.statistics
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """The nearest surveyed samples of each sample, which vote on its group.
+
+    Voters × samples: the voters' places, and weights that sum to 1, or are 0 for no group.
+    """
+
+    places: ndarray
+    weights: ndarray
+
+    @classmethod
+    def nearest(cls, positions: ndarray, voters: ndarray) -> Self:
+        """Weigh by the inverse squared distance, so that a voter decides its own group."""
+        count = min(_MOST_VOTERS, ceil(sqrt(len(voters))))
+        distances, places = nearest(positions, voters, count)
+        weights = 1 / (distances.T**2 + 1e-12)
+        return cls(places.T.astype(np.int32), (weights / weights.sum(axis=0)).astype(np.float32))
+
+    def vote(self, groups: ndarray) -> ndarray:
+        """Return each sample's group, from the voters' `groups`, or -1 for an empty sample."""
+        support = np.zeros((groups.max() + 1, self.places.shape[1]), np.float32)
+        samples = np.arange(self.places.shape[1])
+        for places, weights in zip(self.places, self.weights, strict=True):
+            support[groups[places], samples] += weights
+        return np.where(self.weights.any(axis=0), support.argmax(axis=0), -1).astype(np.int16)
+
+    def weights_of_winners(self, groups: ndarray) -> ndarray:
+        """Return the weights, with zeros for the voters that were outvoted."""
+        return np.where(groups[self.places] == self.vote(groups), self.weights, 0)
+
+    def confidence(self, groups: ndarray, of_voters: ndarray) -> ndarray:
+        """Return the mean of the voters' confidence, in which those that were outvoted count 0."""
+        weights = self.weights_of_winners(groups)
+        return (weights * of_voters[self.places]).sum(axis=0).astype(float).round(3)
+
+
+@dataclass(frozen=True)
+class Atlas(Ladder):
+    """A ladder with the positions of the surveyed samples, among which it places any other."""
+
+    FORMAT = name = "atlas"
+
+    surveyed: ndarray
+
+    def neighbours(self, values: Values, present: ndarray | None = None) -> Neighbours:
+        """Place the columns of fitted values. `present` is as for `positions`."""
+        found = Neighbours.nearest(self.positions(values, present), self.surveyed)
+        return Neighbours(found.places, np.where(values.sum(axis=0) > 0, found.weights, 0))
+
+    def of_shard(self, shards: Shards, number: int) -> dict[str, ndarray]:
+        """Find the neighbours of one shard's samples."""
+        values, _, _ = shards.prepared(number)
+        return vars(self.neighbours(fitted_part(values, shards.sample.feature_scale)))

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.analysis.groups.placement import Neighbours
-from sparsenmf.analysis.model import novelty, old_formats
-from sparsenmf.analysis.model.new_batches import aligned_batches, prepared
-from sparsenmf.analysis.model.new_features import with_absent_zeros
+from sparsenmf.analysis.groups.positions import Neighbours
+from sparsenmf.analysis.model import first_cohort, old_formats
+from sparsenmf.analysis.model.new_samples import aligned_batches, prepared, with_absent_zeros
 from sparsenmf.analysis.model.saved_model import Model
+from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.steps.cleaning import unique_ids
 from sparsenmf.analysis.steps.preparation import Transformed, fitted_part
 from sparsenmf.data import matrices
@@ -56,10 +56,10 @@ def _excess(model: Model, done: Transformed, H: ndarray, voters: Neighbours) -> 
     found = np.zeros((2, H.shape[1]))
     for own in (each for each in (*batches, others) if each.any()):
         values = done.matrix.with_samples(own).values
-        found[:, own] = novelty.excess(values, model.W[places], H[:, own], first.units[places])
-    found = novelty.relative(found, first.excess, voters)
+        found[:, own] = first_cohort.excess(values, model.W[places], H[:, own], first.units[places])
+    found = first_cohort.relative(found, first.excess, voters)
     for own in batches:
-        found[:, own] = novelty.beyond_the_median(found[:, own])
+        found[:, own] = first_cohort.beyond_the_median(found[:, own])
     return found
 
 
@@ -69,8 +69,7 @@ def _project(model: Model, matrix: LabelledMatrix) -> Projection:
     confidence = np.full(H.shape[1], np.nan)
     excess = np.zeros((0, H.shape[1]))
     if model.atlas is None or model.surveyed_groups is None:
-        weighed = H * model.fitted_sums[:, None]
-        levels = [old_formats.nearest_centre(weighed, np.array(each)) for each in model.centres]
+        levels = old_formats.groups_by_centres(model, H)
     else:
         values = fitted_part(done.matrix.values, done.feature_scale)
         voters = model.atlas.neighbours(values, model.fitted_places(done))
@@ -92,7 +91,7 @@ def _project(model: Model, matrix: LabelledMatrix) -> Projection:
 
 def _each_without_its_gaps(model: Model, matrix: LabelledMatrix) -> Projection:
     """Score the samples apart, so that one's gap does not take a feature from the others."""
-    matrix = unique_ids(matrix, model.steps["duplicates"])
+    matrix = unique_ids(matrix, model.preparation.steps.duplicates)
     _, patterns = np.unique(np.isnan(matrices.dense(matrix.values)).T, axis=0, return_inverse=True)
     patterns = patterns.ravel()
     parts = [_project(model, matrix.with_samples(patterns == each)) for each in np.unique(patterns)]
@@ -101,19 +100,22 @@ def _each_without_its_gaps(model: Model, matrix: LabelledMatrix) -> Projection:
         name: np.concatenate([getattr(part, name) for part in parts], axis=-1)[..., order]
         for name in _BY_SAMPLE
     }
-    note = "Each sample was scored without the features that it lacks (`missing: drop`)."
+    note = (
+        f"Each {SLOT.sample} was scored without the {SLOT.features} that it lacks (`missing: "
+        "drop`)."
+    )
     return replace(parts[0], **joined, samples=matrix.samples, notes=[*matrix.notes, note])
 
 
 def project(model: Model, matrix: LabelledMatrix, is_recentred: bool = False) -> Projection:
     """Score new samples, whose features have the model's names. The unexplained get no group."""
     matrix = with_absent_zeros(model, matrix)
-    has_gaps = model.steps["missing"] == "drop" and np.isnan(entries(matrix.values)).any()
+    has_gaps = model.preparation.steps.missing == "drop" and np.isnan(entries(matrix.values)).any()
     scored = (_each_without_its_gaps if has_gaps else _project)(model, matrix)
     if model.first_cohort is None:
         return scored
-    excess = novelty.beyond_the_median(scored.excess) if is_recentred else scored.excess
-    unexplained = (excess > novelty.limit(len(model.first_cohort.confidence))).any(axis=0)
+    excess = first_cohort.beyond_the_median(scored.excess) if is_recentred else scored.excess
+    unexplained = (excess > first_cohort.limit(len(model.first_cohort.confidence))).any(axis=0)
     unexplained |= scored.groups[0] < 0
     return replace(
         scored,

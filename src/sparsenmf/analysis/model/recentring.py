@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy import ndarray
 
-from sparsenmf.analysis.model.new_batches import prepared
-from sparsenmf.analysis.model.novelty import limit
+from sparsenmf.analysis.model.first_cohort import limit
+from sparsenmf.analysis.model.new_samples import prepared
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.read import feature_names
+from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.stages import Steps
 from sparsenmf.analysis.steps import cleaning, suitability
 from sparsenmf.analysis.steps.suitability import Scale
@@ -24,11 +25,10 @@ FEWEST_TO_RECENTRE = 20
 SHIFTED_FROM = 0.25  # standard deviations, beyond what the numbers of samples explain
 _WIDEST_LOGARITHMS = 1000  # whatever their base
 _LAST_STEPS = ("`baseline`", "`max_deviations`")  # their notes follow that of recentring
-_ASSUMPTION = "assumes that both cohorts have a similar mix of samples"
 
 
 @dataclass(frozen=True)
-class Levels:
+class FittedFeatures:
     """A cohort's fitted features before any baseline, with each gap at the cohort's own mean.
 
     `present` has the features' places among the model's fitted ones.
@@ -38,16 +38,16 @@ class Levels:
     present: ndarray
 
     @classmethod
-    def of(cls, model: Model, matrix: LabelledMatrix) -> Self:
+    def from_matrix(cls, model: Model, matrix: LabelledMatrix) -> Self:
         """Prepare a cohort as far as the baseline."""
-        if model.steps["missing"] != "zero" and np.isnan(entries(matrix.values)).any():
+        if model.preparation.steps.missing != "zero" and np.isnan(entries(matrix.values)).any():
             filled = cleaning.without_gaps(
                 replace(matrix, notes=[]), "impute", cleaning.feature_means(matrix.values)
             )
             matrix = replace(matrix, values=filled.values)
         done = prepared(model, matrix)
-        levels = replace(done.matrix, values=done.before_baseline)
-        return cls(levels.with_features(done.feature_scale > 0), model.fitted_places(done))
+        fitted = replace(done.matrix, values=done.before_baseline)
+        return cls(fitted.with_features(done.feature_scale > 0), model.fitted_places(done))
 
 
 def _refusal(model: Model, matrix: LabelledMatrix) -> str:
@@ -64,7 +64,7 @@ def _refusal(model: Model, matrix: LabelledMatrix) -> str:
 def _question(model: Model, matrix: LabelledMatrix, cause: str) -> InputError:
     remedy = (
         "Set `recentre: true` to bring each feature to the model's centre and spread, which "
-        f"{_ASSUMPTION}."
+        "assumes that both cohorts have a similar mix of samples."
     )
     if refusal := _refusal(model, matrix):
         remedy = f"Give data in the model's units. `recentre: true` cannot help: {refusal}."
@@ -77,16 +77,16 @@ def _question(model: Model, matrix: LabelledMatrix, cause: str) -> InputError:
 def require_like_scale(model: Model, matrix: LabelledMatrix) -> None:
     """Stop, and ask for `recentre`, if a cohort is on another scale."""
     steps = model.preparation.steps
-    if cause := suitability.other_scale(matrix, model.statistics, steps):
+    if cause := suitability.other_scale(matrix, model.preparation.statistics, steps):
         raise _question(model, matrix, cause)
 
 
-def require_unshifted(model: Model, matrix: LabelledMatrix, levels: Levels) -> None:
+def require_unshifted(model: Model, matrix: LabelledMatrix, fitted: FittedFeatures) -> None:
     """Stop, and ask for `recentre`, if neither chance nor the mix explains the genes' means."""
     first = model.first_cohort
     if first is None or first.kind != "genes":
         return
-    shift = first.shift(levels.matrix.values, levels.present)
+    shift = first.shift(fitted.matrix.values, fitted.present)
     by_chance = np.sqrt(1 / len(matrix.samples) + 1 / len(first.confidence))
     if shift >= SHIFTED_FROM + by_chance:
         cause = (
@@ -120,15 +120,15 @@ def _for_this_scale(model: Model, matrix: LabelledMatrix) -> Model:
                 "was fitted to. Take their logarithms first."
             )
         return model
-    new = Scale.of(matrix.values)
-    first = Scale(**model.statistics["scale"])
+    new = Scale.measured(matrix.values)
+    first = Scale(**model.preparation.statistics["scale"])
     if steps.log and suitability.looks_unlike_in_logarithms(new, first):
         as_given = Steps(steps.duplicates, steps.missing, log="given", baseline=steps.baseline)
-        return replace(model, steps=vars(as_given), adjust=[])
-    ratio = suitability.mean_ratio(matrix, model.statistics)
+        return replace(model, adjustment=None).with_steps(**vars(as_given))
+    ratio = suitability.mean_ratio(matrix, model.preparation.statistics)
     if steps.log_base or not ratio:
         return model
-    return replace(model, steps=model.steps | {"multiply": (steps.multiply or 1) / ratio})
+    return model.with_steps(multiply=(steps.multiply or 1) / ratio)
 
 
 def _with_gaps_again(values: Values, features: list[str], matrix: LabelledMatrix) -> ndarray:
@@ -147,21 +147,22 @@ def recentred(model: Model, matrix: LabelledMatrix) -> tuple[Model, LabelledMatr
         )
     first = model.first_cohort
     assert first
-    levels = Levels.of(_for_this_scale(model, matrix), matrix)
-    require_memory(32 * len(levels.present) * len(matrix.samples), "`recentre: true`")
-    means, variances = matrices.means_and_variances(levels.matrix.values)
-    scale = (
-        first.spreads[levels.present] * matrices.reciprocal(np.sqrt(variances)) * (variances > 0)
+    fitted = FittedFeatures.from_matrix(_for_this_scale(model, matrix), matrix)
+    require_memory(32 * len(fitted.present) * len(matrix.samples), "`recentre: true`")
+    means, variances = matrices.means_and_variances(fitted.matrix.values)
+    scale = np.where(
+        variances > 0, first.spreads[fitted.present] * matrices.reciprocal(np.sqrt(variances)), 0
     )
-    values = (matrices.dense(levels.matrix.values) - means[:, None]) * scale[:, None]
-    values += first.centres[levels.present, None]
+    values = (matrices.dense(fitted.matrix.values) - means[:, None]) * scale[:, None]
+    values += first.centres[fitted.present, None]
     steps = model.preparation.steps
     values = values if steps.baseline else values.clip(0)
     if steps.missing == "drop":
-        values = _with_gaps_again(values, levels.matrix.features, matrix)
+        values = _with_gaps_again(values, fitted.matrix.features, matrix)
     note = (
-        f"Each of {len(values):,} fitted features was given the mean and spread that it had in the "
-        f"model's data (`recentre`). That {_ASSUMPTION}, so it hides any difference in that mix."
+        f"Each of {len(values):,} fitted {SLOT.features} was given the mean and spread that it "
+        f"had in the model's data (`recentre`). That assumes that both cohorts have a similar "
+        f"mix of {SLOT.samples}, so it hides any difference in that mix."
     )
     last = Steps(
         missing=steps.missing,
@@ -169,6 +170,6 @@ def recentred(model: Model, matrix: LabelledMatrix) -> tuple[Model, LabelledMatr
         baseline=steps.baseline,
         max_deviations=steps.max_deviations,
     )
-    notes = [each for each in levels.matrix.notes if not each.startswith(_LAST_STEPS)]
-    moved = replace(levels.matrix, values=values, notes=[*notes, note])
-    return replace(model, steps=vars(last), adjust=[]), moved
+    notes = [each for each in fitted.matrix.notes if not each.startswith(_LAST_STEPS)]
+    moved = replace(fitted.matrix, values=values, notes=[*notes, note])
+    return replace(model, adjustment=None).with_steps(**vars(last)), moved

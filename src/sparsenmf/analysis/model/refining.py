@@ -47,9 +47,9 @@ class Refining(Stored):
         values, _, _ = shards.prepared(number)
         scale = shards.sample.feature_scale
         Wt = np.ascontiguousarray(fitted_part(self.Wt.T, scale).T)
-        H = self.scorer.scores(Matrix.of(fitted_part(values, scale)), Wt, rough=True)
+        H = self.scorer.scores(Matrix.from_values(fitted_part(values, scale)), Wt, rough=True)
         moving = self._moving(shards)
-        A = Matrix.of(values if len(moving) == len(scale) else values[moving])
+        A = Matrix.from_values(values if len(moving) == len(scale) else values[moving])
         sums = self.scorer.loss.sums_for_basis(A, np.ascontiguousarray(self.Wt[:, moving]), H)
         return {"sums": sums, "gram": H @ H.T, "totals": H.sum(axis=1)}
 

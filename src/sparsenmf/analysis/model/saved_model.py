@@ -1,19 +1,17 @@
 """A saved model, which scores new samples as the first ones were scored."""
 
 from dataclasses import dataclass, field, replace
-from types import MappingProxyType
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 from numpy import ndarray
 
-from sparsenmf.analysis.groups.placement import Atlas
+from sparsenmf.analysis.groups.positions import Atlas
 from sparsenmf.analysis.model import old_formats
 from sparsenmf.analysis.model.first_cohort import FirstCohort
 from sparsenmf.analysis.read import feature_names, words
-from sparsenmf.analysis.settings.stages import Steps
-from sparsenmf.analysis.steps.batches import Profiles
+from sparsenmf.analysis.steps.batches import Adjustment
 from sparsenmf.analysis.steps.preparation import Preparation, Statistics, Transformed, fitted_part
 from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import Columns
@@ -21,8 +19,6 @@ from sparsenmf.data.storage import Stored
 from sparsenmf.errors import InputError
 from sparsenmf.experiments.factor_tables import component_names
 from sparsenmf.experiments.scores import largest_component
-from sparsenmf.solvers.base import State
-from sparsenmf.solvers.factors import row_lengths
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.scoring import Scorer
 
@@ -40,72 +36,50 @@ class Model(Stored):
     `reading` has the keys with which the first file was read, and `ending` is that file's.
 
     `atlas` finds a sample's nearest surveyed samples, and `surveyed_groups` is levels × those
-    samples, with the shown level first. With `adjust`, `batch_factors` is features ×
-    `batch_names`, and a new batch is moved onto `batch_reference`.
-
-    A model of format 2 has `centres` in the place of the atlas, and `anchors` in that of the
-    reference. It has no `first_cohort`.
+    samples, with the shown level first. An older model has neither, and no `first_cohort`.
     """
 
     FORMAT = "model"
-    VERSION = 3
-    PARTS = MappingProxyType(
-        {"atlas": Atlas, "batch_reference": Profiles, "first_cohort": FirstCohort}
-    )
+    VERSION = 4
 
     features: list[str]
     W: ndarray
     feature_scale: ndarray
-    method: str
-    scoring: State
     cluster_weights: ndarray
-    steps: Plain
-    statistics: Statistics
-    atlas: Atlas | None = None
-    surveyed_groups: ndarray | None = None
+    scorer: Scorer
+    preparation: Preparation
+    feature_columns: Columns = field(default_factory=dict)
     reading: Plain = field(default_factory=dict)
     ending: str = ""
-    adjust: list[str] = field(default_factory=list)
-    batch_names: list[str] = field(default_factory=list)
-    batch_factors: ndarray | None = None
-    batch_reference: Profiles | None = None
-    centres: list[list[list[float]]] = field(default_factory=list)
-    anchors: ndarray | None = None
-    feature_columns: Columns = field(default_factory=dict)
+    adjustment: Adjustment | None = None
+    atlas: Atlas | None = None
+    surveyed_groups: ndarray | None = None
     first_cohort: FirstCohort | None = None
+    format_2: old_formats.Format2 | None = None
 
     @classmethod
     def migrate(cls, fields: Plain, version: int) -> Plain:
-        """Convert the fields of a model of format 1 or 2 to today's."""
-        if version == 2:
-            return fields | {"reading": old_formats.reading(fields.get("reading", {}))}
-        scorer = Scorer.of_version_1(fields.pop("loss"), fields.pop("support_penalty"))
-        fields["method"] = scorer.method
-        fields["scoring"] = scorer.state
-        if fields.pop("cluster_scaling") == "sum":
-            fields["cluster_weights"] = fields["W"].sum(axis=0)
-        else:
-            fitted = fitted_part(fields["W"], fields["feature_scale"])
-            fields["cluster_weights"] = row_lengths(fitted.T)
-        fields["statistics"] = fields.pop("learned")
-        return fields
+        """Convert the fields of an earlier model to today's."""
+        return old_formats.migrated(fields, version)
+
+    def with_steps(self, **changes: Any) -> "Model":
+        """Return the model with some keys of its preparation changed."""
+        steps = replace(self.preparation.steps, **changes)
+        return replace(self, preparation=replace(self.preparation, steps=steps))
 
     def without_private_parts(self) -> "Model":
         """Return the model without the dropped features and the paths, which no score needs."""
         needed = {*self.features, *feature_names.unsplit(self).features}
-        statistics: Plain = dict(self.statistics)
+        statistics: Plain = dict(self.preparation.statistics)
         for key in statistics.keys() & _BY_FEATURE_AS_READ:
             statistics[key] = {n: value for n, value in statistics[key].items() if n in needed}
         reading = dict(self.reading)
         if reading.get("stop_words") and reading.get("ngrams", 1) == 1:
             # Only a stop word of several parts, or one within an n-gram, changes other counts.
             reading["stop_words"] = words.compounds(reading["stop_words"])
-        return replace(
-            self,
-            steps=self.steps | dict.fromkeys(_LISTS),
-            statistics=cast(Statistics, statistics),
-            reading=reading,
-        )
+        preparation = Preparation(self.preparation.steps, cast(Statistics, statistics))
+        model = replace(self, preparation=preparation, reading=reading)
+        return model.with_steps(**dict.fromkeys(_LISTS))
 
     @property
     def names(self) -> list[str]:
@@ -113,24 +87,9 @@ class Model(Stored):
         return component_names(self.W.shape[1])
 
     @property
-    def preparation(self) -> Preparation:
-        """The steps that prepare new samples as the first ones were prepared."""
-        return Preparation(Steps(**self.steps), self.statistics)
-
-    @property
-    def scorer(self) -> Scorer:
-        """The way in which samples get their H."""
-        return Scorer(self.method, self.scoring)
-
-    @property
     def fitted_basis(self) -> ndarray:
         """Wᵀ in the units in which it was fitted."""
         return np.ascontiguousarray(fitted_part(self.W, self.feature_scale).T)
-
-    @property
-    def fitted_sums(self) -> ndarray:
-        """The sum of each component's weights, in the units in which it was fitted."""
-        return self.fitted_basis.sum(axis=1)
 
     def places(self, done: Transformed) -> ndarray:
         """Return the place of each of a prepared matrix's features among the model's."""
@@ -149,7 +108,7 @@ class Model(Stored):
             )
         values = fitted_part(done.matrix.values, done.feature_scale)
         Wt = fitted_part(self.W[self.places(done)], done.feature_scale).T
-        return self.scorer.scores(Matrix.of(values), Wt)
+        return self.scorer.scores(Matrix.from_values(values), Wt)
 
     def clusters(self, H: ndarray) -> ndarray:
         """Return each sample's largest component."""
@@ -159,5 +118,5 @@ class Model(Stored):
     def level_counts(self) -> list[int]:
         """The number of groups at each level."""
         if self.surveyed_groups is None:
-            return list(map(len, self.centres))
+            return list(map(len, self.format_2.centres)) if self.format_2 else []
         return (self.surveyed_groups.max(axis=1) + 1).tolist()

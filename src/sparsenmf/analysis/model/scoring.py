@@ -7,8 +7,7 @@ from typing import Self
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.analysis.model.confidence import confidence, votes
-from sparsenmf.analysis.model.solution import Solution
+from sparsenmf.analysis.model.solution import Solution, confidence, votes
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.steps.preparation import fitted_part
 from sparsenmf.analysis.steps.prepared import Prepared
@@ -34,8 +33,8 @@ class PreparedStudy(Prepared):
 
     def surveyed(self, fitting: Fitting) -> ndarray:
         """Return the places of the surveyed samples in the study."""
-        assert self.places is not None
-        return self.places
+        assert self.selection.places is not None
+        return self.selection.places
 
     def surveyed_values(self, fitting: Fitting) -> Values:
         """Return the fitted values of the surveyed samples, which are all that is in memory."""
@@ -55,7 +54,7 @@ class Scoring(Stored):
     resample_scorer: Plain
 
     @classmethod
-    def of(cls, solution: Solution) -> Self:
+    def from_solution(cls, solution: Solution) -> Self:
         """Take from a solution what scoring needs."""
         return cls(
             Wt=solution.model.fitted_basis,
@@ -69,7 +68,7 @@ class Scoring(Stored):
         """Score one shard's samples."""
         values, totals, scale = shards.prepared(number)
         values = fitted_part(values, shards.sample.feature_scale)
-        A = Matrix.of(values)
+        A = Matrix.from_values(values)
         H = Scorer(**self.scorer).scores(A, self.Wt)
         clusters = largest_component(H, self.cluster_weights)
         voting = Scorer(**self.resample_scorer)
@@ -89,13 +88,12 @@ def scored_study(
     shards: Shards, sample: Prepared, solution: Solution
 ) -> tuple[PreparedStudy, Solution]:
     """Score every shard, and return the data and the solution for all the samples."""
-    found = shards.end_to_end(Scoring.of(solution))
+    found = shards.end_to_end(Scoring.from_solution(solution))
     H = found["H"]
     names = shards.study.names
     data = replace(
         PreparedStudy(**vars(sample), shards=shards),
-        samples=names.samples,
-        sample_columns=names.sample_columns,
+        names=replace(sample.names, samples=names.samples, sample_columns=names.sample_columns),
         totals=found["totals"],
         sample_scale=found["scale"],
     )

@@ -1,4 +1,4 @@
-"""The factors at one rank, for every sample and feature, in the data's units."""
+"""The factors at one rank, for every sample and feature, and how sure each sample's cluster is."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,11 +11,11 @@ from numpy import ndarray
 from sparsenmf.analysis.components.choice import reaching
 from sparsenmf.analysis.components.overfit import Overfit
 from sparsenmf.analysis.components.resampling import in_own_order
-from sparsenmf.analysis.model.confidence import confidence, refitted_bases, votes
 from sparsenmf.analysis.model.refining import Refining
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.read.feature_names import naming_columns
-from sparsenmf.analysis.read.fingerprints import ending
+from sparsenmf.analysis.read.sources import ending
+from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.stages import REFINEMENTS, Answering
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.steps.preparation import fitted_part
@@ -24,18 +24,51 @@ from sparsenmf.data import matrices
 from sparsenmf.experiments.connectivity import DRAWN_SAMPLES, Connectivity, connectivity
 from sparsenmf.experiments.design import Fitting
 from sparsenmf.experiments.fitting import fit_once
-from sparsenmf.experiments.scores import cluster_sizes, cluster_weights
+from sparsenmf.experiments.scores import cluster_sizes, cluster_weights, largest_component
+from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.factors import (
+    row_lengths,
     scale_to_unit_length,
     scale_to_unit_sum,
     unit_rows,
 )
 from sparsenmf.solvers.matrix import Matrix
+from sparsenmf.solvers.parallel import in_order
 from sparsenmf.solvers.registry import method_named, solver_class
 from sparsenmf.solvers.scoring import Scorer
 
 _FLOOR = 0.01  # of the mean weight
 _ROUGH = 1e-5  # the tolerance of the fits that vote
+
+
+def refitted_bases(
+    values: Values, Wt: ndarray, fitting: Fitting, is_unseen: ndarray, threads: int
+) -> ndarray:
+    """Fit each part of the samples from Wᵀ on, and return their Wᵀ at the same lengths."""
+
+    def refitted(unseen: ndarray) -> ndarray:
+        part = Matrix.from_values(values[:, ~unseen])
+        H = solver_class(fitting.method).loss.refit(part, Wt, rough=True)
+        if len(Wt) > min(part.shape) or not H.any():
+            return Wt
+        return fit_once(part, fitting, len(Wt), init=(Wt.T, H))[0].W.T
+
+    bases = in_order(refitted, is_unseen.reshape(-1, values.shape[1]), threads)
+    return unit_rows(np.array(bases)) * row_lengths(Wt)[:, None]
+
+
+def votes(A: Matrix, weights: ndarray, bases: ndarray, scorer: Scorer) -> ndarray:
+    """Return the samples' clusters under each of the resamples' `bases`, as resamples × samples.
+
+    `weights` scale the rows of H before the largest is taken.
+    """
+    scores = (scorer.scores(A, basis, rough=True) for basis in bases)
+    return np.array([largest_component(H, weights) for H in scores])
+
+
+def confidence(clusters: ndarray, votes: ndarray) -> ndarray:
+    """Return the share of the votes that are for each sample's cluster, or NaN if it has none."""
+    return np.where(clusters >= 0, (votes == clusters).mean(axis=0), np.nan)
 
 
 @dataclass(frozen=True)
@@ -103,8 +136,12 @@ def _final_basis(
     # Multiplicative updates cannot raise a zero, and no method can use a component of zeros.
     Wt = unit_rows(overfit.merged(k)[0])
     Wt = unit_rows(Wt + _FLOOR * Wt.mean())
-    merged = _Basis(Wt, Fitting(overfit.method), "the merged components", [])
-    samples = "all the samples" if data.places is None else "the surveyed samples"
+    merged = _Basis(Wt, Fitting(overfit.method), f"the merged {SLOT.components}", [])
+    samples = (
+        f"all the {SLOT.samples}"
+        if data.selection.places is None
+        else f"the surveyed {SLOT.samples}"
+    )
     basis = merged.continued(A, fitting, f"a fit to {samples}")
     if method := answering.final_method:
         basis = basis.continued(
@@ -123,13 +160,13 @@ def _for_all_features(data: Prepared, basis: _Basis, H: ndarray) -> ndarray:
     if fitted.all():
         return basis.Wt / data.feature_scale
     solver = solver_class(basis.fitting.method)
-    whole = solver.extend(Matrix.of(data.all_values), H, basis.fitting.options)
+    whole = solver.extend(Matrix.from_values(data.all_values), H, basis.fitting.options)
     whole[:, fitted] = basis.Wt / data.feature_scale[fitted]
     return whole
 
 
 @dataclass(frozen=True)
-class Start:
+class FitInMemory:
     """The fit to the samples in memory, which is final unless shards refine it.
 
     `refining` is the first task for the shards, and holds W for every feature.
@@ -143,7 +180,7 @@ class Start:
     overfit: Overfit
 
     @classmethod
-    def of(
+    def from_overfit(
         cls,
         data: Prepared,
         overfit: Overfit,
@@ -154,7 +191,7 @@ class Start:
     ) -> Self:
         """Merge the rough fit down to k components, and continue from there."""
         overfit = reaching(k, overfit, data, fitting, threads)
-        A = Matrix.of(data.values, threads)
+        A = Matrix.from_values(data.values, threads)
         basis = _final_basis(data, A, overfit, k, fitting, answering)
         scorer = basis.scorer(A)
         H = scorer.scores(A, basis.Wt)
@@ -168,18 +205,20 @@ class Start:
         return not solver_class(self.refining.method).shapes_basis
 
 
-def solve(start: Start, shards: Shards | None, fitting: Fitting, answering: Answering) -> Solution:
+def solve(
+    in_memory: FitInMemory, shards: Shards | None, fitting: Fitting, answering: Answering
+) -> Solution:
     """Finish the fit, and give it as a model. With `shards`, only W comes from all the samples."""
-    data = start.data
-    A = start.A
-    basis = start.basis
-    H = start.H
-    found = start.refining
+    data = in_memory.data
+    A = in_memory.A
+    basis = in_memory.basis
+    H = in_memory.H
+    found = in_memory.refining
     scorer = found.scorer
-    if shards and start.can_be_refined:
+    if shards and in_memory.can_be_refined:
         found = found.after(REFINEMENTS, shards)
         Wt = np.ascontiguousarray(fitted_part(found.Wt.T, data.feature_scale).T)
-        passes = f"{REFINEMENTS} passes over all the samples"
+        passes = f"{REFINEMENTS} passes over all the {SLOT.samples}"
         basis = replace(basis, Wt=Wt, origin=f"{passes}. They started from {basis.origin}")
         scorer = basis.scorer(A)
         H = scorer.scores(A, Wt)
@@ -199,31 +238,26 @@ def solve(start: Start, shards: Shards | None, fitting: Fitting, answering: Answ
         features=data.features,
         W=whole.T,
         feature_scale=data.feature_scale,
-        method=scorer.method,
-        scoring=scorer.reordered(order).state,
+        scorer=scorer.reordered(order),
         cluster_weights=cluster_weights(scaled, H, fitting.cluster_scaling),
-        steps=data.steps,
-        statistics=data.statistics,
-        reading=data.reading,
-        ending=ending(Path(data.source)),
-        adjust=data.adjust,
-        batch_names=data.batch_names,
-        batch_factors=data.batch_factors,
-        batch_reference=data.batch_reference,
-        feature_columns=naming_columns(data),
+        preparation=data.preparation,
+        reading=data.origin.reading,
+        ending=ending(Path(data.names.source)),
+        adjustment=data.adjustment,
+        feature_columns=naming_columns(data.names),
     ).without_private_parts()
     clusters = model.clusters(H)
     fitted = model.fitted_basis
-    overfit = start.overfit
+    overfit = in_memory.overfit
     distinct = in_own_order(data.distinct_values(fitting))
     rough = Fitting(overfit.method, tol=_ROUGH)
     bases = refitted_bases(distinct, fitted, rough, overfit.is_unseen, A.threads)
     # The parts' components suit no other loss than that of `method`.
     scorer = model.scorer
-    if answering.final_method or model.method == "budget_kl":
+    if answering.final_method or scorer.method == "budget_kl":
         scorer = Scorer.calibrated(A, fitted, fitting.method, fitting.options)
     cast = votes(A, model.cluster_weights, bases, scorer)
-    of_surveyed = cast[:, data.surveyed(fitting)] if data.places is None else cast
+    of_surveyed = cast[:, data.surveyed(fitting)] if data.selection.places is None else cast
     return Solution(
         model=model,
         H=H / data.sample_scale,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sparsenmf.analysis.plan import blocks, resources
 from sparsenmf.analysis.read import sources
-from sparsenmf.analysis.read.fingerprints import stamp
+from sparsenmf.analysis.read.sources import stamp
 from sparsenmf.analysis.report import files
 from sparsenmf.analysis.settings.config import checked_datasets
 from sparsenmf.analysis.settings.dataset import SHEETS, Settings
@@ -57,7 +57,7 @@ class Plan:
     ) -> None:
         self.is_made = is_made
         self.configured = checked_datasets(config)
-        example = Settings.of(_EXAMPLE, config["seed"])
+        example = Settings.from_entry(_EXAMPLE, config["seed"])
         self.datasets = self.configured | {"example": self.configured.get("example", example)}
         self._watched: dict[str, list[Path]] = {}
         self._stamp = cache(stamp)

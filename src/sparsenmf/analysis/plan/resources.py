@@ -5,7 +5,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from sparsenmf.analysis.read.fingerprints import ending, is_packed
+from sparsenmf.analysis.read.sources import ending, is_packed
 from sparsenmf.analysis.settings.stages import Sampling
 from sparsenmf.analysis.survey.design import tasks_of
 from sparsenmf.experiments.design import Experiment
@@ -98,7 +98,7 @@ def size_of_prepared(path: str) -> Size | None:
         with zipfile.ZipFile(path) as archive:
             scales = ("feature_scale.npy", "sample_scale.npy")
             sides = [archive.getinfo(name).file_size // 8 for name in scales]
-            is_study = "places.npy" in archive.namelist()
+            is_study = "selection/places.npy" in archive.namelist()
         all_samples = 0
         if is_study:
             with zipfile.ZipFile(Path(path).with_name("shards") / "study.npz") as archive:

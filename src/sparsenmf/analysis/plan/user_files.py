@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sparsenmf.analysis.plan.plan import Plan
 from sparsenmf.analysis.read import sources
-from sparsenmf.analysis.read.fingerprints import companions
+from sparsenmf.analysis.read.sources import companions
 
 _LINKS = Path(".snakemake/inputs")
 _SNAKEMAKES_SYNTAX = re.compile(r"[{}<>]")

@@ -11,12 +11,21 @@ from typing import Self
 import numpy as np
 from numpy import ndarray
 
+from sparsenmf.analysis.groups.evidence import crossed
 from sparsenmf.analysis.groups.graph import membership
-from sparsenmf.analysis.steps.batches import Profiles
-from sparsenmf.analysis.steps.preparation import small_value
+from sparsenmf.analysis.groups.partitions import Partitions
+from sparsenmf.analysis.groups.positions import Ladder
+from sparsenmf.analysis.settings.nouns import SLOT
+from sparsenmf.analysis.settings.thresholds import CLEAR_FROM
+from sparsenmf.analysis.steps.batches import Adjustment, Batches, Profiles
+from sparsenmf.analysis.steps.preparation import Preparation, Statistics, small_value
+from sparsenmf.analysis.steps.prepared import Prepared, prepared_from
 from sparsenmf.data import matrices
-from sparsenmf.data.labelled import entries
+from sparsenmf.data.labelled import LabelledMatrix, entries, some_of
+from sparsenmf.errors import InputError
+from sparsenmf.experiments.design import Fitting
 from sparsenmf.solvers.arrays import Values
+from sparsenmf.solvers.seeds import sample_of
 
 _MOST_PROFILES = 100
 _DIMENSIONS = 30
@@ -24,6 +33,8 @@ _CLOSE_QUANTILE = 0.25  # of the profiles' squared distances to their nearest pa
 _TOLERANCE = 3  # times that distance
 _STEPS = 6
 _PRIOR = 10  # counts, added to both sides of a ratio: a rare feature's factor stays near 1
+_SMALLEST_BATCH = 3
+_SAMPLES_TO_TELL = 500  # whether the groups are the batches
 
 
 @dataclass(frozen=True)
@@ -39,7 +50,7 @@ class LogScale:
     suits_the_fits: bool
 
     @classmethod
-    def of(cls, values: Values, log: bool | str) -> Self:
+    def measured(cls, values: Values, log: bool | str) -> Self:
         """Find the scale for these values. `log` is the key of that name."""
         if log == "given":
             return cls(None, None, True)
@@ -96,7 +107,7 @@ def _pairs(ours: Profiles, theirs: Profiles, is_fitted: ndarray) -> ndarray:
         squares = euclidean_distances(moving - shift, fixed, squared=True)
         typical = np.quantile((squares - noise).min(axis=1).clip(0), _CLOSE_QUANTILE)
         is_close = squares <= tolerance * (typical + noise) + 1e-9
-        weights = is_close * np.outer(ours.sizes, theirs.sizes)
+        weights = np.where(is_close, np.outer(ours.sizes, theirs.sizes), 0)
         weights /= weights.sum()
         shift = weights.sum(axis=1) @ moving - weights.sum(axis=0) @ fixed
     return weights
@@ -110,7 +121,7 @@ def aligned(
     logarithms = scale.logarithms(values, factors)
     members = _clusters(logarithms[is_fitted], ceil(sqrt(values.shape[1])))
     if reference:
-        pairs = _pairs(Profiles.of(logarithms, members, is_fitted), reference, is_fitted)
+        pairs = _pairs(Profiles.from_clusters(logarithms, members, is_fitted), reference, is_fitted)
         weights = (members / members.sum(axis=0)) @ pairs.sum(axis=1)
         wanted = pairs.sum(axis=0) @ reference.means
         prior = _PRIOR * _one_count(logarithms) * (weights**2).sum()
@@ -122,7 +133,9 @@ def aligned(
             else:
                 factors = factors * 2 ** (found - wanted)
             logarithms = scale.logarithms(values, factors)
-    return factors * scale.brightness(values), Profiles.of(logarithms, members, is_fitted)
+    return factors * scale.brightness(values), Profiles.from_clusters(
+        logarithms, members, is_fitted
+    )
 
 
 def _joined(reference: Profiles, more: Profiles, is_fitted: ndarray) -> Profiles:
@@ -151,3 +164,57 @@ def batch_factors(
         reference = _joined(reference, profiles, is_fitted) if reference else profiles
     assert reference
     return factors, replace(reference, means=reference.means.astype(np.float32))
+
+
+def _groups_are_batches(plain: Prepared, codes: ndarray, fitting: Fitting) -> bool:
+    """Return whether the unadjusted groups part the batches, and leave each of them whole."""
+    places = sample_of(len(codes), _SAMPLES_TO_TELL, fitting.seed)
+    values = plain.values[:, places]
+    positions = Ladder.fit(values, plain.preparation.steps, fitting, number=1).positions(values)
+    counts = crossed(codes[places], Partitions(positions, fitting.seed).best())
+    is_parted = len(set(counts.argmax(axis=1))) > 1
+    return bool(is_parted and counts.max(axis=1).sum() >= CLEAR_FROM * counts.sum())
+
+
+def _check_batches(names: ndarray, sizes: ndarray) -> None:
+    if sizes.min() < _SMALLEST_BATCH:
+        raise InputError(
+            f'`adjust`: the batch "{names[sizes.argmin()]}" has {sizes.min()} of the samples, and '
+            "its factors would erase what they have of their own. Join it to another batch."
+        )
+    if len(names) == 1:
+        raise InputError(f'`adjust`: every sample is in the batch "{names[0]}". Leave it out.')
+
+
+def adjusted(
+    matrix: LabelledMatrix,
+    plain: Prepared,
+    of_each: list[str],
+    adjust: list[str],
+    known: Statistics,
+    fitting: Fitting,
+) -> Prepared:
+    """Prepare `matrix` again, with a factor for the batch `of_each` sample. `plain` has none."""
+    steps = plain.preparation.steps
+    names, codes, sizes = np.unique(of_each, return_inverse=True, return_counts=True)
+    _check_batches(names, sizes)
+    unit_factors = Batches(codes, plain.features, np.ones((len(plain.features), len(names))))
+    _, first = Preparation.learn(steps, matrix, unit_factors, known)
+    values = first.cleaned.values
+    scale = LogScale.measured(values, steps.log)
+    factors, reference = batch_factors(values, codes, scale, first.feature_scale > 0)
+    known = known | {"batch_scale": vars(scale)}
+    preparation, done = Preparation.learn(
+        steps, matrix, replace(unit_factors, factors=factors), known
+    )
+    done.matrix.notes.insert(
+        len(done.cleaned.notes),
+        f"Each {SLOT.feature} was adjusted for the {len(names)} batches of {some_of(adjust)} "
+        "(`adjust`).",
+    )
+    return replace(
+        prepared_from(preparation, done, plain.origin.digest),
+        adjustment=Adjustment(adjust, names.tolist(), factors, reference),
+        batch_codes=codes,
+        groups_were_batches=_groups_are_batches(plain, codes, fitting),
+    )

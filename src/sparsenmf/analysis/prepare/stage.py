@@ -8,43 +8,62 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.analysis.groups.design import ladder_fitting
-from sparsenmf.analysis.prepare.adjusted import adjusted
-from sparsenmf.analysis.prepare.keeping import kept_part
-from sparsenmf.analysis.prepare.survey_sample import RoughFit, enriched_sample, worst_fitted
+from sparsenmf.analysis.prepare.batch_correction import adjusted
+from sparsenmf.analysis.prepare.survey_sample import CommonClusters, enriched_sample, worst_fitted
+from sparsenmf.analysis.read import sample_sheet
 from sparsenmf.analysis.read.feature_lists import stop_words
 from sparsenmf.analysis.read.feature_names import display_names, unsplit
 from sparsenmf.analysis.read.inputs import Data
 from sparsenmf.analysis.read.sample_sheet import all_columns
+from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.stages import Reading, Sheets, Steps
-from sparsenmf.analysis.shards.census import census
+from sparsenmf.analysis.shards.files import Files, StudyFolders
 from sparsenmf.analysis.shards.joining import Joining
-from sparsenmf.analysis.shards.shelf import Shelf
-from sparsenmf.analysis.shards.stored_files import Files
-from sparsenmf.analysis.shards.study import Study, opened
+from sparsenmf.analysis.shards.study import Study, census, opened
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.steps.batches import batch_of_each
+from sparsenmf.analysis.steps.cleaning import unique_ids
 from sparsenmf.analysis.steps.preparation import Preparation, Statistics
-from sparsenmf.analysis.steps.prepared import Prepared, prepare, prepared_from
+from sparsenmf.analysis.steps.prepared import Origin, Prepared, prepare, prepared_from
 from sparsenmf.analysis.steps.suitability import check_orientation, check_values, check_words
 from sparsenmf.data.keys import Plain
-from sparsenmf.data.labelled import LabelledMatrix
+from sparsenmf.data.labelled import Annotations, LabelledMatrix
 from sparsenmf.progress import announce
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.seeds import sample_of
 
+_AS_READ = "samples-as-read.npz"
 _FIRST_SAMPLE = 2  # times `survey_samples`
 _FEWEST_OF_A_BATCH = 20
-# What is the samples' own, when others are prepared in their place.
-_OF_THE_SAMPLES = (
-    *("values", "all_values", "samples", "sample_columns", "totals", "sample_scale"),
-    *("feature_scale", "statistics", "copy_codes", "before_baseline"),
-)
+
+
+def kept_part(
+    found: LabelledMatrix | Study, sheets: Sheets, duplicates: str | None, folders: StudyFolders
+) -> LabelledMatrix | Study:
+    """Return the kept samples, with their columns for `adjust`. All the names go in the folders."""
+    names = found.names if isinstance(found, Study) else unique_ids(found, duplicates)
+    names.with_features(np.arange(0)).save(folders.new(_AS_READ))
+    columns = sample_sheet.all_columns(names, sheets)
+    batches = {name: columns[name] for name in sheets.adjust}
+    names = replace(names, sample_columns=names.sample_columns | batches)
+    kept = sample_sheet.with_kept_samples(names, columns, sheets.keep_samples)
+    return found.with_samples(kept) if isinstance(found, Study) else kept
+
+
+def annotations_of(data: Prepared, folders: StudyFolders, sheets: Sheets) -> Annotations:
+    """Match the sheets to the samples as they were read, since some are matched by position."""
+    fitted = data.names if data.selection.places is None else Study.load(folders).names
+    if not sheets.keep_samples:
+        return sample_sheet.annotations(fitted, sheets)
+    as_read = LabelledMatrix.load(folders.path(_AS_READ))
+    return sample_sheet.annotations(as_read, sheets, fitted.samples)
 
 
 def _with_filtered_out(data: Prepared, as_read: LabelledMatrix) -> Prepared:
-    kept = {*data.features, *unsplit(data).features}
+    kept = {*data.features, *unsplit(data.names).features}
     named = zip(as_read.features, display_names(as_read), strict=True)
-    return replace(data, filtered_out={id_: name for id_, name in named if id_ not in kept})
+    filtered_out = {id_: name for id_, name in named if id_ not in kept}
+    return replace(data, origin=replace(data.origin, filtered_out=filtered_out))
 
 
 @dataclass(frozen=True)
@@ -67,12 +86,12 @@ class Preparing:
         keys = ("seed", "survey_samples", "shards_from", "rare_kinds", "is_checked")
         return cls(*stages, *(plain[key] for key in keys))
 
-    def open(self, data: Data, shelf: Shelf) -> tuple[LabelledMatrix | Study, str | None]:
+    def open(self, data: Data, folders: StudyFolders) -> tuple[LabelledMatrix | Study, str | None]:
         """Read a matrix into memory, or a large one into shards, and digest its files."""
-        files = Files(shelf, self.reading, self.steps.duplicates, self.shards_from)
+        files = Files(folders, self.reading, self.steps.duplicates, self.shards_from)
         return opened(data, files, Joining(self.steps.absent, self.is_checked))
 
-    def _batch_of_each(self, names: LabelledMatrix | Prepared) -> list[str]:
+    def _batch_of_each(self, names: LabelledMatrix) -> list[str]:
         is_at_hand = bool(self.sheets.keep_samples)
         columns = names.sample_columns if is_at_hand else all_columns(names, self.sheets)
         return batch_of_each(columns, self.sheets.adjust, names.samples)
@@ -92,13 +111,18 @@ class Preparing:
         warnings = matrix.warnings + check_values(matrix, reading, self.steps)
         data = prepare(matrix, self.steps, digest, known)
         if adjust := self.sheets.adjust:
-            batches = batches or self._batch_of_each(data)
+            batches = batches or self._batch_of_each(data.names)
             fitting = ladder_fitting(self.seed, self.survey_samples)
             data = adjusted(matrix, data, batches, adjust, known or {}, fitting)
         given = {key: value for key, value in vars(reading).items() if value is not None}
         if reading.stop_words:  # a model must not need the file
             given["stop_words"] = stop_words(reading.stop_words)
-        return replace(data, warnings=warnings, reading=given, rare_kinds=self.rare_kinds)
+        return replace(
+            data,
+            names=replace(data.names, warnings=warnings),
+            origin=Origin(digest, given),
+            selection=replace(data.selection, rare_kinds=self.rare_kinds),
+        )
 
     def _first_sample(self, study: Study, digest: str | None) -> tuple[Study, Prepared]:
         """Prepare a random sample with some of every batch.
@@ -118,12 +142,12 @@ class Preparing:
         sample = self.whole(study.matrix(places), digest, known, names[codes[places]].tolist())
         return study, replace(sample, batch_codes=codes.astype(np.int32))
 
-    def prepared(self, data: Data, shelf: Shelf, threads: int = 1) -> Prepared:
-        """Return the matrix, or its surveyed samples with the rest as shards on the shelf."""
+    def prepared(self, data: Data, folders: StudyFolders, threads: int = 1) -> Prepared:
+        """Return the matrix, or its surveyed samples with the rest as shards in the folders."""
         announce("Reading and preparing the matrix")
-        found, digest = self.open(data, shelf)
+        found, digest = self.open(data, folders)
         if self.sheets.keep_samples:
-            found = kept_part(found, self.sheets, self.steps.duplicates, shelf)
+            found = kept_part(found, self.sheets, self.steps.duplicates, folders)
             found = found.or_matrix(self.shards_from) if isinstance(found, Study) else found
         if isinstance(found, LabelledMatrix):
             return _with_filtered_out(self._in_memory(found, digest), found)
@@ -131,42 +155,50 @@ class Preparing:
         shards.study.save()
         return _with_filtered_out(self._surveyed_part(shards), found.names)
 
-    def _rough_fit(self, data: Prepared) -> RoughFit | None:
+    def _common_clusters(self, data: Prepared) -> CommonClusters | None:
         """Return the fit against which rare types are looked for, if they are."""
         if not self.rare_kinds:
             return None
         places = sample_of(len(data.samples), _FIRST_SAMPLE * self.survey_samples, self.seed)
-        return RoughFit.of(data, places, self.seed)
+        return CommonClusters.fitted_to(data, places, self.seed)
 
     def _in_memory(self, matrix: LabelledMatrix, digest: str | None) -> Prepared:
         data = self.whole(matrix, digest)
-        fit = self._rough_fit(data) if len(data.samples) > self.survey_samples else None
+        fit = self._common_clusters(data) if len(data.samples) > self.survey_samples else None
         if not fit:
             return data
         misfits = fit.misfits(data.unscaled, data.totals)
         places, markers = self._enriched(fit, misfits, lambda some: data.unscaled[:, some])
-        return replace(self._again(data, matrix, slice(None), markers), surveyed_places=places)
+        data = self._prepared_like(data, matrix, slice(None), markers)
+        return replace(data, selection=replace(data.selection, surveyed_places=places))
 
     def _surveyed_part(self, shards: Shards) -> Prepared:
         """Return the samples to survey, prepared as the first sample of the shards was."""
         study = shards.study
         places = sample_of(len(study.names.samples), self.survey_samples, self.seed)
         markers: list[int] = []
-        if fit := self._rough_fit(shards.sample):
+        if fit := self._common_clusters(shards.sample):
             places, markers = self._enriched(
                 fit,
                 shards.end_to_end(fit),
                 lambda some: shards.transformed(study.matrix(some), some).matrix.values,
             )
-        sample = self._again(shards.sample, study.matrix(places), places, markers)
+        sample = self._prepared_like(shards.sample, study.matrix(places), places, markers)
         note = (
-            f"The groups and the number of components were found on {len(places):,} samples, and "
-            "then applied to all (see `shards_from`)."
+            f"The groups and the number of {SLOT.components} were found on {len(places):,} "
+            f"{SLOT.samples}, and then applied to all (see `shards_from`)."
         )
-        return replace(sample, notes=[*sample.notes, note], places=places)
+        return replace(
+            sample,
+            names=replace(sample.names, notes=[*sample.names.notes, note]),
+            selection=replace(sample.selection, places=places),
+        )
 
     def _enriched(
-        self, fit: RoughFit, misfits: dict[str, ndarray], values_at: Callable[[ndarray], Values]
+        self,
+        fit: CommonClusters,
+        misfits: dict[str, ndarray],
+        values_at: Callable[[ndarray], Values],
     ) -> tuple[ndarray, list[int]]:
         """Return the places of the samples to survey, and those of the rare types' markers."""
         suspects = worst_fitted(misfits, _FIRST_SAMPLE * self.survey_samples)
@@ -175,15 +207,24 @@ class Preparing:
         places = enriched_sample(len(misfits["totals"]), self.survey_samples, types, self.seed)
         return places, [marker for _, markers in found for marker in markers]
 
-    def _again(
+    def _prepared_like(
         self, first: Prepared, matrix: LabelledMatrix, places: ndarray | slice, markers: list[int]
     ) -> Prepared:
         """Prepare the samples at `places` as `first` was, and fit the features `markers` too."""
-        known = first.statistics.copy()
+        known = first.preparation.statistics.copy()
         known.pop("feature_scale")
         known.pop("limits", None)
         if "chosen" in known:
             known["chosen"] = known["chosen"] | {first.features[place]: 1 for place in markers}
         learnt = Preparation.learn(self.steps, matrix, first.batches(places), known)
         again = prepared_from(*learnt, None)
-        return replace(first, **{name: getattr(again, name) for name in _OF_THE_SAMPLES})
+        columns = again.names.sample_columns
+        return replace(
+            again,
+            names=replace(first.names, samples=again.samples, sample_columns=columns),
+            origin=first.origin,
+            selection=replace(again.selection, rare_kinds=self.rare_kinds),
+            adjustment=first.adjustment,
+            batch_codes=first.batch_codes,
+            groups_were_batches=first.groups_were_batches,
+        )

@@ -38,13 +38,13 @@ _MARKERS = 50
 
 
 def _basis(values: Values, seed: int) -> ndarray:
-    A = Matrix.of(values.astype(float, copy=False))
+    A = Matrix.from_values(values.astype(float, copy=False))
     k = min(_COMPONENTS, largest_rank(A.shape))
     return fit_once(A, Fitting("hals", tol=1e-5, seed=seed), k, init="nndsvd")[0].W.T
 
 
 def _clusters(fitted: Values, Wt: ndarray) -> ndarray:
-    H = FROBENIUS.refit(Matrix.of(fitted.astype(float, copy=False)), Wt)
+    H = FROBENIUS.refit(Matrix.from_values(fitted.astype(float, copy=False)), Wt)
     return largest_component(H, Wt.sum(axis=1))
 
 
@@ -55,10 +55,10 @@ def _linear(values: Values, is_logged: bool) -> Values:
 
 
 @dataclass(frozen=True)
-class RoughFit:
+class CommonClusters:
     """The common clusters of a random sample: their components, and each feature's `means`."""
 
-    name = "rough fit"
+    name = "common clusters"
 
     Wt: ndarray
     feature_scale: ndarray
@@ -67,14 +67,14 @@ class RoughFit:
     deviations: ndarray
 
     @classmethod
-    def of(cls, data: Prepared, places: ndarray, seed: int) -> Self:
+    def fitted_to(cls, data: Prepared, places: ndarray, seed: int) -> Self:
         """Fit the samples at `places`."""
         fitted = data.values[:, places]
         Wt = _basis(fitted, seed)
         sizes = cluster_sizes(_clusters(fitted, Wt), len(Wt))
         Wt = Wt[sizes >= LARGEST_RARE_SHARE * len(places)]  # what is rare must stay unexplained
         members = _clusters(fitted, Wt)[:, None] == np.arange(len(Wt))
-        is_logged = bool(data.steps["log"]) and not data.steps["baseline"]
+        is_logged = bool(data.preparation.steps.log) and not data.preparation.steps.baseline
         values = _linear(data.unscaled[:, places], is_logged)
         means = (values @ (members * matrices.reciprocal(members.sum(axis=0)))).T
         _, variances = matrices.means_and_variances(values)

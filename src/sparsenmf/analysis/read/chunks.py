@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from sparsenmf.analysis.read import matrix_market, named_mtx, tenx
+from sparsenmf.analysis.read import matrix_market, tenx
 from sparsenmf.analysis.read.hdf5 import layer_on_disk
 from sparsenmf.analysis.read.registry import (
     FEATURES_IN_ROWS,
@@ -85,12 +85,12 @@ def _of_tenx(path: Path, options: Reading, most: int, scratch: Path) -> Iterator
 
 
 def _of_mtx(path: Path, options: Reading, most: int, scratch: Path) -> Iterator[LabelledMatrix]:
-    file = named_mtx.matrix_file(path)
+    file = matrix_market.matrix_file(path)
     with streamed(file, options.encoding) as text:
         header = matrix_market.read_header(text)
         if not header.entries or max(header.shape) <= most:
             return
-        names, feature_types, is_turned = named_mtx.names_beside(file, header.shape)
+        names, feature_types, is_turned = matrix_market.names_beside(file, header.shape)
         if options.orientation == SAMPLES_IN_ROWS:
             names = names.transposed()
             feature_types = []

@@ -5,12 +5,12 @@ import warnings
 from pathlib import Path
 
 from sparsenmf.analysis.read import words
+from sparsenmf.analysis.read.cells import IDS
 from sparsenmf.analysis.read.feature_lists import stop_words
-from sparsenmf.analysis.read.fingerprints import ending
 from sparsenmf.analysis.read.folders import visible_files
 from sparsenmf.analysis.read.grid import counts_rows, grid_of, read_sheet, trimmed
-from sparsenmf.analysis.read.headings import IDS
 from sparsenmf.analysis.read.sheet_cells import tidied
+from sparsenmf.analysis.read.sources import ending
 from sparsenmf.analysis.read.text import read_names, read_text
 from sparsenmf.analysis.settings.stages import EXCERPT, Reading
 from sparsenmf.data.labelled import Columns, LabelledMatrix, examples, numbered, some_of
@@ -115,7 +115,9 @@ def from_columns(columns: Columns, options: Reading, separator: str = ",") -> La
     parts = [columns.pop(name) for name in given]
     names = list(map("_".join, zip(*parts, strict=True))) or numbered("document", len(texts))
     columns.pop("", None)
-    notes = [f"The documents are named by {some_of(given)} (see `id_column`)."] * any(given)
+    notes = (
+        [f"The documents are named by {some_of(given)} (see `id_column`)."] if any(given) else []
+    )
     matrix = count_terms(texts, names, tidied(columns, options.decimal, separator, notes), options)
     matrix.notes += notes
     return matrix

@@ -9,7 +9,8 @@ from typing import Protocol
 import numpy as np
 
 from sparsenmf.analysis.read import channels
-from sparsenmf.analysis.read.numbers import is_missing
+from sparsenmf.analysis.read.cells import is_missing
+from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.data.labelled import Columns, LabelledMatrix
 
 SYMBOL = "symbol"
@@ -124,7 +125,7 @@ def keyed_by_ids(matrix: LabelledMatrix) -> LabelledMatrix:
         cells = _blanked(matrix.feature_columns[heading])
         ids = [cell or name for cell, name in zip(cells, own, strict=True)]
         if len(set(ids) - {""}) > len(set(own) - {""}):
-            note = f'Some names are blank or repeated, so "{heading}" names the features.'
+            note = f'Some names are blank or repeated, so "{heading}" names the {SLOT.features}.'
             return replace(renamed(matrix, ids), notes=[*matrix.notes, note])
     return matrix
 
@@ -176,7 +177,7 @@ class Match:
     def note(self, whose: str) -> str:
         """Say how many of the first side's features were matched, and by what."""
         total = len(set(self.keys[0]))
-        return f"We matched {self.count:,} of {whose} {total:,} features by {self.by}."
+        return f"We matched {self.count:,} of {whose} {total:,} {SLOT.features} by {self.by}."
 
 
 def _candidates(sides: tuple[Named, ...]) -> Iterator[Match]:

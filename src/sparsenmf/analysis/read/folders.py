@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from sparsenmf.analysis.read import sources
-from sparsenmf.analysis.read.fingerprints import matrices_in
+from sparsenmf.analysis.read.sources import matrices_in
 from sparsenmf.analysis.read.text import streamed
 from sparsenmf.analysis.settings.stages import Reading
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.analysis.read.numbers import is_missing, is_number
+from sparsenmf.analysis.read.cells import is_missing, is_number
 from sparsenmf.analysis.read.sheet_cells import holds_numbers, is_among
 from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import Columns, examples, some_of
@@ -144,7 +144,9 @@ class FollowUp:
     note: str
 
     @classmethod
-    def of(cls, columns: Columns, samples: list[str], keys: Plain, donor: str | None) -> Self:
+    def from_columns(
+        cls, columns: Columns, samples: list[str], keys: Plain, donor: str | None
+    ) -> Self:
         """Read and check the columns that the key `survival` names."""
         covariates = keys.get("covariates", [])
         named = {"time": time_columns(keys), "event": [keys["event"]], "covariates": covariates}
@@ -168,5 +170,5 @@ class FollowUp:
             times=np.where(has_status, times, np.nan),
             events=events,
             covariates={heading: used[heading] for heading in covariates},
-            note=note + examples(sorted(set(censored))) * bool(censored),
+            note=note + examples(sorted(set(censored))) if censored else note,
         )

@@ -9,13 +9,12 @@ import pandas as pd
 from scipy import sparse
 
 from sparsenmf.analysis.read import layout, mutation_lists
+from sparsenmf.analysis.read.cells import IDS, parse_numbers
 from sparsenmf.analysis.read.documents import from_columns
 from sparsenmf.analysis.read.grid import Grid
-from sparsenmf.analysis.read.headings import IDS
-from sparsenmf.analysis.read.numbers import parse_numbers
-from sparsenmf.analysis.read.rows import Row
 from sparsenmf.analysis.read.sheet_cells import holds_numbers
 from sparsenmf.analysis.read.table import matrix_of
+from sparsenmf.analysis.read.text import Row
 from sparsenmf.analysis.settings.stages import Reading
 from sparsenmf.data.labelled import LabelledMatrix, as_text, categorical_headings
 from sparsenmf.solvers.arrays import Values
@@ -84,10 +83,10 @@ def _ids(grid: _FrameGrid, options: Reading) -> tuple[list[int], list[str] | Non
 
 def from_frame(frame: pd.DataFrame, options: Reading) -> LabelledMatrix:
     """Copy a DataFrame of numbers as it is stored, or count its terms or a MAF's mutations."""
-    headings = Row.of(0, map(str, frame.columns))
+    headings = Row.from_cells(0, map(str, frame.columns))
     if mutation_lists.maf_start([headings]) is not None:
         lines = enumerate(zip(*as_text(frame).values(), strict=True), 1)
-        return mutation_lists.counted([headings, *starmap(Row.of, lines)], [])
+        return mutation_lists.counted([headings, *starmap(Row.from_cells, lines)], [])
     if options.text_column:
         named = {} if frame.index.dtype.kind == "i" else {"index": list(map(str, frame.index))}
         matrix = from_columns(named | as_text(frame), options)

@@ -6,9 +6,8 @@ from itertools import islice
 from pathlib import Path
 
 from sparsenmf.analysis.read.grid import Grid
-from sparsenmf.analysis.read.rows import Row, split_rows
 from sparsenmf.analysis.read.table import parse_body
-from sparsenmf.analysis.read.text import read_text
+from sparsenmf.analysis.read.text import Row, read_text, split_rows
 from sparsenmf.analysis.settings.stages import Reading
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.data.limits import require_size

@@ -1,25 +1,61 @@
-"""The table among a file's rows: without titles and side notes, and with its headings in place.
+"""The table among a file's or a workbook's rows: without titles and notes, and with a header.
 
 Matrices, sample sheets and tables of texts all pass through here.
 """
 
 import re
+import zipfile
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from sparsenmf.analysis.read.fingerprints import ending
-from sparsenmf.analysis.read.headings import IDS
-from sparsenmf.analysis.read.numbers import is_missing, looks_numeric
-from sparsenmf.analysis.read.rows import Row, spread, table_rows
-from sparsenmf.analysis.read.text import read_text
+import openpyxl
+
+from sparsenmf.analysis.read.cells import IDS, is_missing, looks_numeric
+from sparsenmf.analysis.read.sources import ending
+from sparsenmf.analysis.read.text import Row, read_text, spread, table_rows
 from sparsenmf.analysis.settings.stages import Reading
 from sparsenmf.data.labelled import examples, numbered, some_of
+from sparsenmf.data.limits import require_memory
 from sparsenmf.errors import InputError
 
 _CELLS_TO_JUDGE_BY = 200_000
 _COMMENT = ("#", "!", "%", "```")
+
+
+def _text(cell: object, decimal: str | None) -> str:
+    """Return a cell as text, with a number written so that its decimal mark cannot be doubted."""
+    if not isinstance(cell, float):
+        return "" if cell is None else str(cell)
+    text = repr(cell)
+    if len(text.partition(".")[2]) == 3 and "e" not in text:
+        text += "0"
+    return text.replace(".", decimal or ".")
+
+
+def workbook_rows(path: Path, options: Reading) -> list[Row]:
+    """Read the rows of a workbook's chosen sheet."""
+    with zipfile.ZipFile(path) as archive:
+        require_memory(4 * sum(member.file_size for member in archive.infolist()), "reading it")
+    with path.open("rb") as file:
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+        sheets = {}
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # some programs write wrong ones
+            if any(cell is not None for row in sheet.iter_rows(values_only=True) for cell in row):
+                sheets[sheet.title] = sheet
+        if not sheets:
+            raise InputError("it is empty.")
+        if options.worksheet not in sheets and (options.worksheet or len(sheets) > 1):
+            raise InputError(f"set `worksheet` to one of its sheets: {some_of(list(sheets), 20)}.")
+        cells = sheets[options.worksheet or next(iter(sheets))].iter_rows(values_only=True)
+        rows = [
+            Row.from_cells(line, (_text(cell, options.decimal) for cell in row))
+            for line, row in enumerate(cells, start=1)
+        ]
+    width = max(row.length for row in rows)
+    return [Row(row.line, row.joined + "\0" * (width - row.length)) for row in rows if row.filled]
 
 
 def is_word(cell: str) -> bool:
@@ -44,7 +80,8 @@ def counts_rows(cells: list[str]) -> bool:
 
 def _lines(rows: list[Row]) -> str:
     shown = ", ".join(str(row.line) for row in rows[:8])
-    return f"line{'s' * (len(rows) > 1)} {shown}{'…' * (len(rows) > 8)}"
+    more = "…" if len(rows) > 8 else ""
+    return f"lines {shown}{more}" if len(rows) > 1 else f"line {shown}"
 
 
 @dataclass(frozen=True)
@@ -59,7 +96,7 @@ class Sheet:
 def read_sheet(path: Path, options: Reading, is_prose: bool = False) -> Sheet:
     """Read the rows of a workbook or of a delimited file."""
     if ending(path) == ".xlsx":
-        from sparsenmf.analysis.read.workbook import workbook_rows
+        pass
 
         return Sheet(workbook_rows(path, options), ",", [])
     notes: list[str] = []
@@ -219,6 +256,8 @@ def grid_of(rows: list[Row], has_header: bool, options: Reading, notes: list[str
     lacks_corner = options.short_header
     if lacks_corner is None:
         lacks_corner = _lacks_corner(header, body)
-    headings = [""] * lacks_corner + header.cells[: header.filled]
+    headings = header.cells[: header.filled]
+    if lacks_corner:
+        headings = ["", *headings]
     _note_the_sides(body, len(headings), options.short_header is False, notes)
     return Grid(headings, body, has_header=True, lacked_corner=lacks_corner)

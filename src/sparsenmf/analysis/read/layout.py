@@ -4,11 +4,11 @@ import json
 import re
 from itertools import pairwise, takewhile
 
+from sparsenmf.analysis.read import cells as known
 from sparsenmf.analysis.read import channels
-from sparsenmf.analysis.read import headings as known
+from sparsenmf.analysis.read.cells import is_missing, looks_numeric
 from sparsenmf.analysis.read.grid import Grid, corner_doubt, counts_rows, is_word, word_columns
-from sparsenmf.analysis.read.numbers import is_missing, looks_numeric
-from sparsenmf.analysis.read.rows import Row, spread
+from sparsenmf.analysis.read.text import Row, spread
 from sparsenmf.analysis.settings.stages import Reading
 from sparsenmf.data.labelled import Columns, some_of
 from sparsenmf.errors import InputError
@@ -170,8 +170,11 @@ def ids_of(grid: Grid, options: Reading) -> tuple[list[int], list[str] | None]:
     for place in words:
         if channels.mutation_class(grid.column(place)):
             return [place], grid.column(place)
-    # PCAWG's indels take four columns, of which the last two are mostly numbers.
-    for parts in (*pairwise(words), *[range(4)] * (words[:2] == [0, 1])):
+    candidates: list[tuple[int, ...]] = list(pairwise(words))
+    if words[:2] == [0, 1]:
+        # PCAWG's indels take four columns, of which the last two are mostly numbers.
+        candidates.append((0, 1, 2, 3))
+    for parts in candidates:
         if names := channels.composed(*map(grid.column, parts)):
             return list(parts), names
     found = _id_column(grid)

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from sparsenmf.analysis.read import channels
-from sparsenmf.analysis.read.numbers import is_missing
-from sparsenmf.analysis.read.rows import Row
+from sparsenmf.analysis.read.cells import is_missing
+from sparsenmf.analysis.read.text import Row
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.errors import InputError
 

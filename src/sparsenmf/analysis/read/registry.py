@@ -10,14 +10,15 @@ import numpy as np
 from scipy import sparse
 
 from sparsenmf.analysis.read import feature_names
-from sparsenmf.analysis.read.fingerprints import ending, matrices_in
 from sparsenmf.analysis.read.folders import tables_in
 from sparsenmf.analysis.read.mutation_lists import refuse_vcf
+from sparsenmf.analysis.read.sources import ending, matrices_in
 from sparsenmf.analysis.read.text import streamed
 from sparsenmf.analysis.read.tool_tables import without_summaries
+from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.stages import Reading
 from sparsenmf.data.atomic_files import PathLike, require_present
-from sparsenmf.data.labelled import LabelledMatrix, counted
+from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.errors import InputError
 from sparsenmf.solvers.arrays import Values, is_sparse
 
@@ -29,12 +30,12 @@ _WORD_AND_SPACE = re.compile(r"[^\W\d]{2}[,.]? ")
 READERS = {
     ".gct": "sparsenmf.analysis.read.genepattern:read_gct",
     ".res": "sparsenmf.analysis.read.genepattern:read_res",
-    ".mtx": "sparsenmf.analysis.read.named_mtx:read_matrix_market",
+    ".mtx": "sparsenmf.analysis.read.matrix_market:read_matrix_market",
     ".xlsx": "sparsenmf.analysis.read.table:read_table",
     ".h5": "sparsenmf.analysis.read.tenx:read_tenx_hdf5",
     ".h5ad": "sparsenmf.analysis.read.hdf5:read_h5ad",
-    ".npy": "sparsenmf.analysis.read.arrays:read_npy",
-    ".npz": "sparsenmf.analysis.read.arrays:read_npz",
+    ".npy": "sparsenmf.analysis.read.inputs:read_npy",
+    ".npz": "sparsenmf.analysis.read.inputs:read_npz",
     "text folder": "sparsenmf.analysis.read.documents:read_documents",
     "table of texts": "sparsenmf.analysis.read.documents:read_table_of_texts",
     "lines": "sparsenmf.analysis.read.documents:read_lines",
@@ -109,7 +110,7 @@ def oriented(matrix: LabelledMatrix, usual: str, options: Reading, source: str) 
     if not options.id_column and feature_names.blank_places(matrix.features):
         matrix = feature_names.keyed_by_ids(matrix)
     matrix.source = matrix.source or source
-    size = f"{counted(len(matrix.features), 'feature')} and {counted(n, 'sample')}"
+    size = f"{SLOT.counted(len(matrix.features), 'feature')} and {SLOT.counted(n, 'sample')}"
     note = f"We read {size} from {source} (`orientation: {orientation}`)."
     matrix.notes = [note, *matrix.notes]
     return matrix

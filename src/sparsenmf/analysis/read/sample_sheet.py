@@ -8,19 +8,18 @@ from typing import cast
 
 import numpy as np
 
-from sparsenmf.analysis.read.fingerprints import ending, without_endings
+from sparsenmf.analysis.read.cells import SAMPLE_IDS, looks_numeric
 from sparsenmf.analysis.read.follow_up import FollowUp
 from sparsenmf.analysis.read.genepattern import read_cls
 from sparsenmf.analysis.read.grid import Grid, counts_rows, grid_of, read_sheet, trimmed
-from sparsenmf.analysis.read.headings import SAMPLE_IDS
-from sparsenmf.analysis.read.numbers import looks_numeric
 from sparsenmf.analysis.read.registry import blaming
-from sparsenmf.analysis.read.rows import Row
 from sparsenmf.analysis.read.sheet_cells import is_among, tidied
+from sparsenmf.analysis.read.sources import ending, without_endings
+from sparsenmf.analysis.read.text import Row
 from sparsenmf.analysis.read.words import as_seen
+from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.schema import Table
 from sparsenmf.analysis.settings.stages import Reading, Sheets
-from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.data import storage
 from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import (
@@ -30,7 +29,6 @@ from sparsenmf.data.labelled import (
     LabelledMatrix,
     as_text,
     categorical_headings,
-    counted,
     examples,
     some_of,
 )
@@ -109,7 +107,7 @@ def _matched(
             raise InputError(f'line {row.line}: "{name}" has two rows that disagree. Keep one.')
     if lacking := [name for name in samples if name not in by_name]:
         notes.append(
-            f"It has no row for {counted(len(lacking), 'sample')}: {some_of(lacking, 20)}."
+            f"It has no row for {SLOT.counted(len(lacking), 'sample')}: {some_of(lacking, 20)}."
         )
     if extra := [name for name in by_name if name not in known]:
         # They may be other people's, so a page lists them only where they may be misspelt.
@@ -164,7 +162,9 @@ def read_sample_sheet(
             if len(columns["label"]) != len(samples):
                 counts = f"{len(columns['label'])} labels for {len(samples)} samples"
                 raise InputError(f"it has {counts}. Check that it belongs to this matrix.")
-            notes.append("CLS files have no sample names, so the labels were matched by position.")
+            notes.append(
+                f"CLS files have no {SLOT.sample} names, so the labels were matched by position."
+            )
         else:
             columns = _read_table(path, samples, options, notes)
     all_notes += [f'"{path.name}": {note}' for note in notes]
@@ -185,10 +185,12 @@ def _columns_of_object(
     index = list(map(str, table.index))
     has_names = any(set(samples).intersection(cells) for cells in (index, *columns.values()))
     if not has_names and table.index.equals(pd.RangeIndex(len(samples))):
-        notes.append("A table without sample names was matched by position.")
+        notes.append(f"A table without {SLOT.sample} names was matched by position.")
         return columns
     cells = zip(index, *columns.values(), strict=True)
-    grid = Grid(["", *columns], [Row.of(*each) for each in enumerate(cells, 1)], has_header=True)
+    grid = Grid(
+        ["", *columns], [Row.from_cells(*each) for each in enumerate(cells, 1)], has_header=True
+    )
     if set(samples) <= set(index) and not isinstance(table.index, pd.RangeIndex):
         options = replace(options, id_column=options.id_column or [""])
     try:
@@ -213,9 +215,7 @@ def sheet_columns(key: str, sheets: Sheets, samples: list[str], notes: list[str]
         raise InputError(re.sub(rf"`({own})\b", rf"`{key}_reading.\1", str(error))) from None
 
 
-def _by_sample_or_file(
-    key: str, sheets: Sheets, data: LabelledMatrix | Prepared, notes: list[str]
-) -> Columns:
+def _by_sample_or_file(key: str, sheets: Sheets, data: LabelledMatrix, notes: list[str]) -> Columns:
     """Read a sheet that has a row for each sample, or for each of a study's files."""
     try:
         return sheet_columns(key, sheets, data.samples, notes)
@@ -233,7 +233,7 @@ def _require(key: str, names: list[str], columns: Columns) -> None:
         raise unknown(f"column in `{key}`:", name, columns)
 
 
-def all_columns(data: LabelledMatrix | Prepared, sheets: Sheets) -> Columns:
+def all_columns(data: LabelledMatrix, sheets: Sheets) -> Columns:
     """Return the samples' own columns and the sheets', and check those that preparing reads."""
     columns = data.sample_columns | _by_sample_or_file("sample_sheet", sheets, data, [])
     columns |= _by_sample_or_file("labels", sheets, data, [])
@@ -254,13 +254,11 @@ def with_kept_samples(
         kept &= is_among(columns[name], wanted)
     if not kept.any():
         raise InputError(f"{data.source}: no sample meets all of `keep_samples`. Loosen it.")
-    note = f"We kept {kept.sum():,} of the {len(kept):,} samples (`keep_samples`)."
+    note = f"We kept {kept.sum():,} of the {len(kept):,} {SLOT.samples} (`keep_samples`)."
     return replace(data.with_samples(kept), notes=[*data.notes, note])
 
 
-def annotations(
-    data: LabelledMatrix | Prepared, sheets: Sheets, kept: list[str] | None = None
-) -> Annotations:
+def annotations(data: LabelledMatrix, sheets: Sheets, kept: list[str] | None = None) -> Annotations:
     """Join the labels and the sample sheet to the samples' own columns, and check the keys.
 
     A sheet is matched to all the samples, though only those named in `kept` are returned.
@@ -289,9 +287,12 @@ def annotations(
     if sheets.donor and not any(columns[sheets.donor]):
         raise InputError(f'`donor`: the column "{sheets.donor}" is blank for every sample.')
     if sheets.survival:
-        notes.append(FollowUp.of(columns, kept or data.samples, sheets.survival, sheets.donor).note)
+        notes.append(
+            FollowUp.from_columns(columns, kept or data.samples, sheets.survival, sheets.donor).note
+        )
     classes = [chosen] if chosen else []
-    named = [*classes * bool(labels or sheets.label_column), *sheets.watched, *donor, *shown]
+    named_classes = classes if labels or sheets.label_column else []
+    named = [*named_classes, *sheets.watched, *donor, *shown]
     own = [name for name in data.categorical if name not in sheet | labels]
     frames = (each for each in (sheets.sample_sheet, sheets.labels) if hasattr(each, "columns"))
     return {

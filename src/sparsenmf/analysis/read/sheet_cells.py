@@ -1,16 +1,19 @@
-"""The cells of a sample sheet: its numbers in one form, and its classes checked for near twins."""
+"""The cells of a sample sheet: its numbers in one form, its classes, and its categories."""
 
 from collections import Counter
 from itertools import chain
 
 import numpy as np
+import pandas as pd
 
-from sparsenmf.analysis.read.numbers import guess_decimal, is_missing, is_number, parse_number
-from sparsenmf.data.labelled import Columns, examples, some_of
+from sparsenmf.analysis.read.cells import guess_decimal, is_missing, is_number, parse_number
+from sparsenmf.data.labelled import Columns, examples, natural_order, some_of
 from sparsenmf.errors import InputError
 
 _BLANKS = {"NA", "N/A", "NaN", "nan", "#N/A", "<NA>"}
 _YAML_TRUTHS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
+_MOST = 40
+_BINS = 10
 
 
 def holds_numbers(cells: list[str]) -> bool:
@@ -89,3 +92,22 @@ def is_among(cells: list[str], wanted: list[object]) -> np.ndarray:
     truths = {word for each in wanted if isinstance(each, bool) for word in _YAML_TRUTHS[each]}
     meant = {cell for cell in set(cells) if _comparable(cell) in values or cell.lower() in truths}
     return np.array([cell in meant for cell in cells], bool)
+
+
+def categories_of(cells: list[str], is_categorical: bool) -> pd.Categorical | None:
+    """Return a column as ordered categories, with many numbers in bins. Ids and text give None."""
+    column = pd.Series(cells)
+    distinct = sorted(set(cells) - {""}, key=natural_order)
+    if holds_numbers(distinct):
+        numbers = pd.to_numeric(column, errors="coerce")
+        if len(distinct) > min(_MOST, len(cells) / 3) and not is_categorical:
+            bins = pd.qcut(numbers, max(2, min(_BINS, len(cells) // 8)), duplicates="drop").array
+            limits = numbers.groupby(bins, observed=False).agg(["min", "max"]).dropna()
+            names = {span: f"{low:.6g} to {high:.6g}" for span, (low, high) in limits.iterrows()}
+            return pd.Categorical(pd.Series(bins).map(names), list(dict.fromkeys(names.values())))
+        distinct = list(
+            column[numbers.sort_values(kind="stable").index][lambda c: c != ""].unique()
+        )
+    if not 1 < len(distinct) <= min(_MOST, len(cells) - 1):
+        return None
+    return pd.Categorical(column.where(column != ""), distinct)

@@ -1,25 +1,86 @@
-"""A matrix from rows of cells, for delimited text and spreadsheets alike."""
+"""A matrix from rows of cells, less the rows and columns that only sum up the others."""
 
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from sparsenmf.analysis.read import layout, mutation_lists, tool_tables
-from sparsenmf.analysis.read.fingerprints import sample_name
+from sparsenmf.analysis.read.cells import MEANS, TOTALS, guess_decimal, parse_numbers
 from sparsenmf.analysis.read.grid import Grid, grid_of, read_sheet, trimmed
-from sparsenmf.analysis.read.numbers import guess_decimal, parse_numbers
-from sparsenmf.analysis.read.rows import Row
 from sparsenmf.analysis.read.sheet_cells import tidied
-from sparsenmf.analysis.read.totals import without_totals
+from sparsenmf.analysis.read.sources import sample_name
+from sparsenmf.analysis.read.text import Row
+from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.stages import Reading
 from sparsenmf.data.labelled import Columns, LabelledMatrix, numbered, some_of
 from sparsenmf.data.limits import require_size
+from sparsenmf.data.matrices import dense
 from sparsenmf.errors import InputError
-from sparsenmf.solvers.arrays import Values
+from sparsenmf.solvers.arrays import Values, is_sparse
 
+_FEWEST_UNNAMED = 6  # rows and columns: in a smaller table a sum can be chance
+_equal_when_rounded = partial(np.allclose, rtol=1e-3, atol=0.051)
 _DATE = re.compile(r"\d{1,2}-(Mar|Sep|Oct|Dec|Feb)|\d{4}-\d\d-\d\d 00:00:00")
+
+
+def _summing_rows(values: Values, names: list[str]) -> dict[int, str]:
+    named = [p for p, name in enumerate(names) if TOTALS.fullmatch(name) or MEANS.fullmatch(name)]
+    if len(names) - len(named) < 2:
+        return {}
+    whole = values.sum(axis=0) if is_sparse(values) else np.nansum(values, axis=0)
+    without_named = whole - np.nansum(dense(values[named]), axis=0)
+    found = {}
+    for place in {0, len(names) - 1, *named}:
+        [row] = dense(values[[place]])
+        known = ~np.isnan(row)
+        others = without_named if place in named else without_named - row
+        if not row[known].any():
+            continue
+        if MEANS.fullmatch(names[place]):
+            if _equal_when_rounded(others[known] / (len(names) - len(named)), row[known]):
+                found[place] = "mean"
+        elif place in named or names[place].lower() == "all":
+            if _equal_when_rounded(others[known], row[known]):
+                found[place] = "sum"
+        elif min(values.shape) >= _FEWEST_UNNAMED and np.allclose(others, row, rtol=1e-9, atol=0):
+            found[place] = "sum"
+    return found
+
+
+def _tops_all(values: np.ndarray, place: int) -> bool:
+    return bool((values[place] >= np.nanmax(values, axis=0, initial=0)).all())
+
+
+def without_totals(matrix: LabelledMatrix, is_strict: bool) -> LabelledMatrix:
+    """Leave out the rows and columns that sum up the others.
+
+    With `is_strict`, a column named as a total must be one. A row may be the term "total".
+    """
+    for _ in ("rows", "columns"):
+        with np.errstate(all="ignore"):
+            found = _summing_rows(matrix.values, matrix.features)
+        for place, what in sorted(found.items()):
+            name = matrix.features[place]
+            matrix.notes.append(f'"{name}" is the {what} of the others, and was left out.')
+        kept = ~np.isin(np.arange(len(matrix.features)), list(found))
+        matrix = matrix.with_features(kept).transposed()
+    for name in matrix.samples if is_strict else []:
+        if TOTALS.fullmatch(name) or MEANS.fullmatch(name):
+            raise InputError(
+                f'the column "{name}" is named as a summary, but is not that of the others. Set '
+                f'`annotations: ["{name}"]` to leave it out, or `annotations: []` to fit it.'
+            )
+    for place in {0, len(matrix.features) - 1}:
+        name = matrix.features[place]
+        if is_strict and TOTALS.fullmatch(name) and _tops_all(dense(matrix.values), place):
+            raise InputError(
+                f'the row "{name}" is named as a total, but is not the sum of the others. Delete '
+                "it, or set `annotations: []` to fit it."
+            )
+    return matrix
 
 
 def _decimal(body: list[Row], numeric: list[int], separator: str) -> str:
@@ -56,7 +117,8 @@ def parse_body(grid: Grid, numeric: list[int], decimal: str | None, separator: s
 
 def _notes(grid: Grid, matrix: LabelledMatrix, ids: list[int], has_names: bool) -> list[str]:
     notes = []
-    lacking = ["column names"] * (not grid.has_header) + ["row names"] * (not has_names)
+    is_named = {"column names": grid.has_header, "row names": has_names}
+    lacking = [what for what, is_there in is_named.items() if not is_there]
     if lacking:
         absent = " or ".join(lacking)
         notes.append(
@@ -111,8 +173,8 @@ def matrix_of(
         numeric = [measure]
         samples = [sample]
         notes.append(
-            f'The file holds one sample, whose column "{grid.headings[measure]}" was read (see '
-            "`layer`)."
+            f'The file holds one {SLOT.sample}, whose column "{grid.headings[measure]}" was read '
+            "(see `layer`)."
         )
 
     matrix = LabelledMatrix(

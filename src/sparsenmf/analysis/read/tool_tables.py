@@ -6,10 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from sparsenmf.analysis.read.cells import IDS, looks_numeric
 from sparsenmf.analysis.read.grid import Grid, counts_rows
-from sparsenmf.analysis.read.headings import IDS
-from sparsenmf.analysis.read.numbers import looks_numeric
-from sparsenmf.analysis.read.rows import Row, spread
+from sparsenmf.analysis.read.text import Row, spread
 from sparsenmf.data.labelled import Columns, LabelledMatrix, numbered, some_of
 from sparsenmf.errors import InputError
 
@@ -43,14 +42,14 @@ def with_header(rows: list[Row], sample: str) -> list[Row]:
     """Add the header that HTSeq and STAR leave out."""
     first = rows[0]
     if first.first == _STAR[0] and first.filled == len(_STAR_COLUMNS):
-        return [Row.of(0, _STAR_COLUMNS), *rows]
+        return [Row.from_cells(0, _STAR_COLUMNS), *rows]
     is_htseq = _summaries([row.first for row in rows[-len(_HTSEQ) :]]).all()
     counts = [cell for cell in first.cells[1 : first.filled] if looks_numeric(cell)]
     if not is_htseq or not looks_numeric(first.cell(first.filled - 1)) or _is_header(first):
         return rows
     samples = [sample] if len(counts) == 1 else numbered("column", len(counts))
     attributes = ["gene", "symbol", *numbered("attribute", first.filled)]  # of --additional-attr
-    return [Row.of(0, [*attributes[: first.filled - len(counts)], *samples]), *rows]
+    return [Row.from_cells(0, [*attributes[: first.filled - len(counts)], *samples]), *rows]
 
 
 def without_summaries(matrix: LabelledMatrix) -> LabelledMatrix:

@@ -52,9 +52,12 @@ class AnswerFolder:
 
     def _write_figure(self, name: str) -> None:
         from sparsenmf.analysis.read.follow_up import time_title
-        from sparsenmf.analysis.report.donor_figure import donor_figure
+        from sparsenmf.analysis.report.finding_figures import (
+            donor_figure,
+            forest_figure,
+            survival_figure,
+        )
         from sparsenmf.analysis.report.names import marked
-        from sparsenmf.analysis.report.survival_figure import forest_figure, survival_figure
         from sparsenmf.experiments.report import drawing
 
         summary = read_json(self.path / "summary.json")
@@ -79,7 +82,7 @@ class AnswerFolder:
         return answers_own_front(self.open_store(), self.settings.fitting, basis)
 
     def _write_front(self) -> None:
-        from sparsenmf.analysis.report.comparison_figures import fronts_figure
+        from sparsenmf.analysis.report.comparison import fronts_figure
         from sparsenmf.experiments.report import drawing
 
         table = self._front.table

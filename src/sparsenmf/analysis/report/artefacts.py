@@ -3,8 +3,8 @@
 from sparsenmf.analysis.findings.flags import SYMBOLS, Flag
 from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.report.names import listed, numbered_list, verb
-from sparsenmf.analysis.report.nouns import Nouns, nouns_of
 from sparsenmf.analysis.report.summary_format import Finding
+from sparsenmf.analysis.settings.nouns import Nouns
 from sparsenmf.analysis.settings.stages import Sheets
 from sparsenmf.data.labelled import some_of
 
@@ -66,7 +66,7 @@ def confounding_warnings(batches: list[Flag], adjust: list[str]) -> list[str]:
     return [
         f'The batch "{flag.name}" of "{flag.column}" holds only one group, {flag.owner}. An '
         "effect of that batch cannot be told from a real property of that "
-        f"group{erased * (flag.column in adjust)}."
+        f"group{erased if flag.column in adjust else ''}."
         for flag in batches
     ]
 
@@ -99,7 +99,7 @@ def artefact_cautions(flags: list[Flag], sheets: Sheets, nouns: Nouns) -> list[s
 
 def _checks(result: Result) -> tuple[list[str], list[str]]:
     """Return the causes that were looked for, and a sentence for each that could not be."""
-    nouns = nouns_of(result)
+    nouns = result.nouns
     sheets = result.sheets
     checked = [f"single {nouns.samples}"]
     unchecked = []
@@ -134,7 +134,7 @@ def artefact_verdict(result: Result) -> Finding:
     sentences = []
     if flagged:
         claim = f"{numbered_list(flagged)} may be {verb(flagged, 'an artefact', 'artefacts')}."
-        sentences = artefact_cautions(result.flags, result.sheets, nouns_of(result))
+        sentences = artefact_cautions(result.flags, result.sheets, result.nouns)
         sentences.append(f"We checked for artefacts of {listed(checked)}.")
     return {
         "claim": claim,

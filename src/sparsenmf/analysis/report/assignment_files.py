@@ -5,10 +5,10 @@ from pathlib import Path
 
 from sparsenmf.analysis.report import lookup
 from sparsenmf.analysis.report.methods_text import assignment_method
-from sparsenmf.analysis.report.nouns import Nouns
 from sparsenmf.analysis.report.page_rows import write_report_page
 from sparsenmf.analysis.report.signature_figures import exposures_figure
 from sparsenmf.analysis.report.signature_tables import carriers, prevalence, typical_count
+from sparsenmf.analysis.settings.nouns import Nouns
 from sparsenmf.analysis.signatures.exposures import Exposures, Profiles
 from sparsenmf.data import file_record
 from sparsenmf.data.atomic_files import require_free, write_text
@@ -48,7 +48,9 @@ def write_assignment(
         reference=reference,
         notes=list(map(without_examples, record["notes"])),
         warnings=record["warnings"],
-        method=assignment_method(reference, reference["loss"] == "kl", found.low is not None),
+        method=assignment_method(
+            reference, reference["loss"] == "kl", nouns, found.low is not None
+        ),
         lookup={
             "nouns": vars(nouns),
             "samples": list(found.H.index),

@@ -49,7 +49,7 @@ def _curves_figure(result: Result) -> Figure:
         axes.plot(axis, weights, color=colours[title], lw=1.2)
         axes.set_title(title, loc="left", pad=2)
         axes.set(xmargin=0, ylim=(0, None))
-    axes.set_xlabel(result.data.corner or "Feature")
+    axes.set_xlabel(result.data.names.corner or "Feature")
     figure.supylabel("Weight", size=9)
     return figure
 
@@ -57,7 +57,9 @@ def _curves_figure(result: Result) -> Figure:
 def _images_figure(result: Result) -> Figure:
     shape = kinds.image_shape_of(result.data, result.answering.image_shape)
     assert shape
-    pixels = result.tables["W"].reindex(list(result.data.statistics["kept"]), fill_value=0)
+    pixels = result.tables["W"].reindex(
+        list(result.data.preparation.statistics["kept"]), fill_value=0
+    )
     columns = min(result.k, 6)
     figure = drawing.new_figure(
         1.6 * columns + 1, 1.6 * -(-result.k // columns) * shape[0] / shape[1] + 0.3

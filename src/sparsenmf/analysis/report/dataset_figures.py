@@ -10,16 +10,13 @@ from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.read.follow_up import time_title
 from sparsenmf.analysis.report.colours import component_colours
 from sparsenmf.analysis.report.component_figures import component_titles, components_figure
-from sparsenmf.analysis.report.donor_figure import donor_figure
-from sparsenmf.analysis.report.dot_plot import dot_plot
-from sparsenmf.analysis.report.group_figure import groups_figure
+from sparsenmf.analysis.report.finding_figures import donor_figure, forest_figure, survival_figure
+from sparsenmf.analysis.report.group_figures import dot_plot, groups_figure
+from sparsenmf.analysis.report.group_tables import consensus_by_rank
 from sparsenmf.analysis.report.names import marked
-from sparsenmf.analysis.report.nouns import nouns_of
 from sparsenmf.analysis.report.panels import highlight, new_panels
 from sparsenmf.analysis.report.sample_figures import heat_map, map_figure
 from sparsenmf.analysis.report.signature_figures import exposures_figure
-from sparsenmf.analysis.report.survey_tables import consensus_by_rank
-from sparsenmf.analysis.report.survival_figure import forest_figure, survival_figure
 from sparsenmf.analysis.settings.thresholds import STABLE_FROM
 from sparsenmf.experiments.factor_tables import component_names
 from sparsenmf.experiments.report import drawing
@@ -30,7 +27,7 @@ from sparsenmf.experiments.report.palette import label_colours
 @drawing.styled
 def survey_figure(result: Result) -> Figure:
     """Draw the two measures that chose the number of components, and each one's stability."""
-    nouns = nouns_of(result)
+    nouns = result.nouns
     survey = result.tables["rank_survey"].query("k > 1")
     components = result.tables["components"]
     figure = drawing.new_figure(10, 3.2)
@@ -75,7 +72,7 @@ def consensus_figure(result: Result) -> Figure:
 
 def _exposures_figure(result: Result) -> Figure:
     own = result.tables["H"].set_axis(component_titles(result), axis=1)
-    return exposures_figure(result.tables.get("reference_H", own), nouns_of(result))
+    return exposures_figure(result.tables.get("reference_H", own), result.nouns)
 
 
 def figures_of(result: Result) -> dict[str, Callable[[Result], Figure]]:

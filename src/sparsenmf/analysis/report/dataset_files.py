@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.report import dataset_figures, exports, files
-from sparsenmf.analysis.report.enrichment import write_enrichment
+from sparsenmf.analysis.report.exports import write_enrichment
 from sparsenmf.analysis.report.summary import summary_of
 from sparsenmf.analysis.report.summary_format import Summary
 from sparsenmf.data import file_record

@@ -7,21 +7,20 @@ import pandas as pd
 
 from sparsenmf.analysis.read import sources
 from sparsenmf.analysis.report import files, lookup, page_rows
-from sparsenmf.analysis.report.citations import cited_in
 from sparsenmf.analysis.report.comparison_text import (
     compared_layout,
     experiments_named,
     rank_explained,
 )
-from sparsenmf.analysis.report.methods_text import methods_text
+from sparsenmf.analysis.report.methods_text import cited_in, methods_text
 from sparsenmf.analysis.report.names import marked, titles, without_hidden_levels
-from sparsenmf.analysis.report.nouns import NOUNS
 from sparsenmf.analysis.report.page_rows import write_report_page
 from sparsenmf.analysis.report.signature_tables import carriers, exposures_in, prevalence
 from sparsenmf.analysis.report.wording import number_of_groups
 from sparsenmf.analysis.settings import thresholds
 from sparsenmf.analysis.settings.comparison import Design
 from sparsenmf.analysis.settings.dataset import Settings
+from sparsenmf.analysis.settings.nouns import NOUNS
 from sparsenmf.analysis.settings.stages import DEPTH
 from sparsenmf.data.atomic_files import read_json
 from sparsenmf.data.keys import Plain
@@ -160,7 +159,7 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
         comparison=design and _comparison(folder / "compare", name, design, summary),
         methods=methods,
         works=cited_in(" ".join(methods)),
-        files={file: nouns.said(words) for file, words in described.items()},
+        files={file: words.format(**vars(nouns)) for file, words in described.items()},
         strongest=_strongest,
         wide=partial(_wide, names),
     )

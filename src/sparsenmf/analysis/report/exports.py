@@ -1,4 +1,4 @@
-"""A data set's answer for other programs: AnnData and Excel."""
+"""A data set's answer for other programs: AnnData, Excel, and lists as GSEA takes them."""
 
 import io
 import math
@@ -6,6 +6,7 @@ import re
 import warnings
 from datetime import datetime
 from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,8 +14,10 @@ import pandas as pd
 
 from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.read import feature_names
+from sparsenmf.analysis.report.names import leading_features
 from sparsenmf.analysis.report.summary_format import Summary
-from sparsenmf.data.atomic_files import PathLike, atomic
+from sparsenmf.analysis.settings.nouns import NOUNS
+from sparsenmf.data.atomic_files import PathLike, atomic, write_text
 from sparsenmf.data.labelled import Columns, as_text, natural_order
 from sparsenmf.errors import InputError
 
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
 _MOST_CELLS_A_SHEET = 500_000
 _NUMBER = re.compile(r"-?((0|[1-9]\d{0,14})(\.\d*)?([eE][-+]?\d+)?|inf)")  # 007 is a name
 _NO_DATE = datetime(2000, 1, 1)  # so that the same tables make the same file
+_PLAIN = re.compile(r'(?!#)[^\t\r\n"]+')  # neither format has quotes
 
 
 def _typed(cells: list[str], is_categorical: bool) -> pd.api.extensions.ExtensionArray:
@@ -61,13 +65,13 @@ def _by_cell(H: pd.DataFrame, adata: "AnnData") -> pd.DataFrame:
 
 def _by_gene(result: Result, adata: "AnnData") -> tuple[np.ndarray, str]:
     genes = feature_names.Names(list(map(str, adata.var_names)), as_text(adata.var))
-    match = feature_names.match(genes, result.data)
+    match = feature_names.match(genes, result.data.names)
     if not match.count:
         raise InputError("None of the AnnData's var_names is in this answer. Is it other data?")
     if len(set(match.keys[0])) < len(genes.features):
         raise InputError("The AnnData's var_names repeat. Call `var_names_make_unique()` first.")
     W = result.tables["W"].reset_index(drop=True).reindex(match.places)
-    return W.to_numpy(copy=True), match.note("the AnnData's")
+    return W.to_numpy(copy=True), NOUNS["plain"].filled(match.note("the AnnData's"))
 
 
 def annotate(adata: "AnnData", result: Result) -> None:
@@ -99,8 +103,8 @@ def write_h5ad(path: PathLike, result: Result, summary: Summary) -> None:
         about["markers"] = result.tables["markers"].filter(regex="^(?!annotation_)")
     with atomic(path) as partial, warnings.catch_warnings(action="ignore"):
         adata = anndata.AnnData(
-            obs=_frame(data.sample_columns, data.samples, data.categorical),
-            var=_frame(data.feature_columns, data.features, data.categorical),
+            obs=_frame(data.names.sample_columns, data.samples, data.names.categorical),
+            var=_frame(data.names.feature_columns, data.features, data.names.categorical),
             uns={"sparsenmf": about},
         )
         annotate(adata, result)
@@ -143,3 +147,48 @@ def write_workbook(path: PathLike, tables: dict[str, pd.DataFrame]) -> None:
                 _write_sheet(sheet, table, text_format)
     with atomic(path) as partial:
         partial.write_bytes(content.getvalue())
+
+
+def _genes(result: Result) -> pd.DataFrame:
+    """Tabulate the features that have a plain symbol, the heaviest first."""
+    data = result.data
+    symbols = pd.Series(feature_names.symbols_of(data.names), data.features, object)
+    genes = pd.DataFrame({"symbol": symbols, "gene": feature_names.unsplit(data.names).features})
+    directions = map(feature_names.direction_of, data.features)
+    genes["sign"] = [-1 if direction == " (down)" else 1 for direction in directions]
+    by_weight = result.tables["W"].sum(axis=1).sort_values(ascending=False, kind="stable")
+    genes = genes.loc[by_weight.index]
+    return genes[[bool(_PLAIN.fullmatch(symbol)) for symbol in genes.symbol]]
+
+
+def _write_ranked_lists(folder: Path, effects: pd.DataFrame, genes: pd.DataFrame) -> None:
+    """Write each owner's effects. Of several genes with one symbol, the heaviest stands for it."""
+    # A split gene's effect is that of its up feature, less that of its down feature.
+    signed = effects.loc[genes.index].drop(columns="name").mul(genes.sign, axis=0)
+    by_gene = signed.groupby([genes.symbol, genes.gene], sort=False).sum().round(4)
+    by_symbol = by_gene[by_gene.any(axis=1)].groupby(level=0, sort=False).first()
+    for owner, column in by_symbol.items():
+        ranked = column.sort_values(ascending=False, kind="stable")
+        text = "".join(map("{}\t{}\n".format, ranked.index, ranked.tolist()))
+        write_text(folder / f"{owner}.rnk", text)
+
+
+def _write_sets(folder: Path, owner: str, markers: pd.DataFrame, genes: pd.DataFrame) -> None:
+    raised = genes.symbol[genes.sign > 0]
+    markers = markers[markers.feature.isin(raised.index)]
+    lines = []
+    for name in sorted(set(markers[owner]), key=lambda name: int(name[1:])):
+        symbols = raised[markers.feature[markers[owner] == name]].unique()
+        lines.append("\t".join([name, f"markers of {owner} {name}", *symbols]) + "\n")
+    write_text(folder / f"{owner}s.gmt", "".join(lines))
+
+
+def write_enrichment(folder: Path, result: Result) -> None:
+    """Write the .rnk and .gmt files, if the features are genes."""
+    if result.kind != "genes":
+        return
+    genes = _genes(result)
+    _write_ranked_lists(folder, result.tables["effects"], genes)
+    of_components = leading_features(result.tables["markers"], "genes", result.answering.markers)
+    _write_sets(folder, "component", of_components, genes)
+    _write_sets(folder, "group", result.tables["group_markers"], genes)

@@ -5,53 +5,52 @@ import os
 import re
 from pathlib import Path
 
-from sparsenmf.analysis.read.fingerprints import bare_name
-from sparsenmf.analysis.read.sources import Given, expanded
+from sparsenmf.analysis.read.sources import Given, bare_name, expanded
 from sparsenmf.analysis.settings.comparison import Design
 from sparsenmf.analysis.settings.dataset import Settings
 
-# The descriptions get the reader's nouns from `Nouns.said`.
+# What each file holds, to be formatted with the reader's nouns.
 TABLES = {
-    "groups": "each sample's group and confidence, and its group with other numbers of groups.",
-    "group_profiles": "each group's size, its mix of components, and how sure it is.",
-    "group_markers": "each group's markers, followed by its other raised features.",
+    "groups": "each {sample}'s group and confidence, and its group with other numbers of groups.",
+    "group_profiles": "each group's size, its mix of {components}, and how sure it is.",
+    "group_markers": "each group's markers, followed by its other raised {features}.",
     "dot_plot": "the values in the dot plot of the markers.",
-    "features": "every feature that was read, whether it was kept, and the groups that it marks.",
+    "features": "every {feature} that was read, whether it was kept, and the groups that it marks.",
     "levels": "how well each number of groups is supported.",
     "nesting": "which coarser group holds each finer one.",
-    "W": "each feature's weight in each component.",
-    "H": "each sample's score on each component.",
-    "components": "each component's share, its stability, and any sign of an artefact.",
-    "leading_features": "the ten leading features of each component, in the page's order.",
-    "markers": "longer lists of each component's features, ranked in two ways.",
-    "effects": "how far each feature is raised in every component and group.",
+    "W": "each {feature}'s weight in each {component}.",
+    "H": "each {sample}'s score on each {component}.",
+    "components": "each {component}'s share, its stability, and any sign of an artefact.",
+    "leading_features": "the ten leading {features} of each {component}, in the page's order.",
+    "markers": "longer lists of each {component}'s {features}, ranked in two ways.",
+    "effects": "how far each {feature} is raised in every {component} and group.",
     "typical": "each topic's most typical documents.",
-    "clusters": "each sample's cluster, which is the component that dominates it.",
-    "clusters_by_rank": "each sample's cluster with every number of components that was tried.",
-    "heatmap": "the values of the features in the heat map.",
-    "consensus": "how often the resamples put two samples in one cluster, for up to 500 of them.",
-    "rank_survey": "the measures at each number of components.",
-    "map": "each sample's place on the map, and the sum of its values.",
+    "clusters": "each {sample}'s cluster, which is the {component} that dominates it.",
+    "clusters_by_rank": "each {sample}'s cluster with every number of {components} that was tried.",
+    "heatmap": "the values of the {features} in the heat map.",
+    "consensus": "how often the resamples put two {samples} in one cluster, for up to 500 of them.",
+    "rank_survey": "the measures at each number of {components}.",
+    "map": "each {sample}'s place on the map, and the sum of its values.",
     "samples": "the sample sheet, as it was read and matched.",
-    "confusion": "how many samples of each label are in each cluster.",
-    "group_confusion": "how many samples of each label are in each group.",
-    "associations": "how strongly each component and cluster goes with each column of the sheet.",
+    "confusion": "how many {samples} of each label are in each cluster.",
+    "group_confusion": "how many {samples} of each label are in each group.",
+    "associations": "how strongly each {component} and cluster goes with each column of the sheet.",
     "group_associations": "how strongly each group goes with each column of the sheet.",
-    "shares_by_column": "each component's mean share, for each value of each column.",
-    "groups_by_batch": "how many samples of each group are in each batch.",
-    "components_by_batch": "each component's mean share in each batch.",
+    "shares_by_column": "each {component}'s mean share, for each value of each column.",
+    "groups_by_batch": "how many {samples} of each group are in each batch.",
+    "components_by_batch": "each {component}'s mean share in each batch.",
     "survival": "each group's Kaplan–Meier curve.",
     "log_rank": "the tests of whether survival differs.",
-    "cox": "the hazard ratios of the groups and of each component.",
+    "cox": "the hazard ratios of the groups and of each {component}.",
     "donor_tests": "each share's difference between conditions, tested by donor.",
-    "donor_shares": "each component's and group's mean share in each donor and condition.",
-    "gene_sets": "the gene sets that overlap most with each component and group.",
-    "reference_mixes": "each component as a mix of the reference's components.",
+    "donor_shares": "each {component}'s and group's mean share in each donor and condition.",
+    "gene_sets": "the gene sets that overlap most with each {component} and group.",
+    "reference_mixes": "each {component} as a mix of the reference's {components}.",
     "reference_W": "the weights of those mixes.",
-    "reference_nearest": "the weights of each component's best single match.",
-    "reference_matches": "how similar every component is to each one in the reference.",
-    "reference_H": "how much of each of the reference's components is in each sample.",
-    "reference_fit": "how well the reference explains each sample.",
+    "reference_nearest": "the weights of each {component}'s best single match.",
+    "reference_matches": "how similar every {component} is to each one in the reference.",
+    "reference_H": "how much of each of the reference's {components} is in each {sample}.",
+    "reference_fit": "how well the reference explains each {sample}.",
 }
 # The tables that not every answer has, by what brings them.
 OPTIONAL_TABLES = {
@@ -65,8 +64,8 @@ OPTIONAL_TABLES = {
 }
 _OPTIONAL = [name for names in OPTIONAL_TABLES.values() for name in names]
 COHORT_TABLES = {
-    "fit": "each sample's cosine and confidence, and whether it is unexplained.",
-    "components": "how common and how distinct each component is, in both cohorts.",
+    "fit": "each {sample}'s cosine and confidence, and whether it is unexplained.",
+    "components": "how common and how distinct each {component} is, in both cohorts.",
     "group_profiles": "how common and how distinct each group is, in both cohorts.",
     **{name: TABLES[name] for name in ("H", "groups", "clusters", "group_confusion")},
     **{name: TABLES[name] for name in ("survival", "log_rank", "cox")},
@@ -91,7 +90,7 @@ FOR_PROGRAMS = (
 OTHERS = {
     "tables.xlsx": "the tables for a spreadsheet, where names stay text.",
     "result.h5ad": "the scores, weights and groups, for scanpy.",
-    "enrichment/": "a ranked list (.rnk) for each component and group, and their gene sets (.gmt).",
+    "enrichment/": "each {component}'s and group's ranked list (.rnk), and their gene sets (.gmt).",
     "model.npz": (
         "the model, which scores another cohort with `sparsenmf project model.npz MATRIX`."
     ),

@@ -7,16 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from sparsenmf.analysis.read.categories import categories_of
+from sparsenmf.analysis.read.sheet_cells import categories_of
 from sparsenmf.analysis.report.colours import channel_layout, group_colours
-from sparsenmf.analysis.report.map_labels import label_places, unit_square
 from sparsenmf.analysis.report.names import leading_features, marked, percentages, titles
-from sparsenmf.analysis.report.nouns import NOUNS
+from sparsenmf.analysis.report.sample_map import label_places, unit_square
 from sparsenmf.analysis.report.signature_tables import exposures_in
 from sparsenmf.analysis.report.summary_format import Summary
+from sparsenmf.analysis.settings.nouns import NOUNS
 from sparsenmf.analysis.settings.stages import EXCERPT
-from sparsenmf.analysis.signatures.artefacts import ARTEFACTS
-from sparsenmf.analysis.signatures.exposures import Exposures, Profiles
+from sparsenmf.analysis.signatures.exposures import ARTEFACTS, Exposures, Profiles
 from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import natural_order
 from sparsenmf.experiments.report.palette import level_colours
@@ -100,7 +99,7 @@ def _of_features(tables: Tables, summary: Summary, count: int) -> Plain:
         "markerOf": list(kept.marker_of),
         "highest": _packed(highest + 1, "u1"),
         "component": _packed(
-            (of_components.argmax(axis=1) + 1) * (of_components.max(axis=1) > 0), "<u2"
+            np.where(of_components.max(axis=1) > 0, of_components.argmax(axis=1) + 1, 0), "<u2"
         ),
         "leading": list(zip(places, leading.component, leading["rank"].tolist(), strict=True)),
     }

@@ -1,30 +1,33 @@
-"""The tables of the features that set the components and the groups apart."""
+"""The tables of the features that set the components and groups apart, and of their heat map."""
 
 import numpy as np
 import pandas as pd
 from numpy import ndarray
 
 from sparsenmf.analysis.findings import markers
-from sparsenmf.analysis.findings.group_contrast import GroupContrast
+from sparsenmf.analysis.findings.markers import GroupContrast
 from sparsenmf.analysis.findings.result import Result
-from sparsenmf.analysis.groups.names import group_names
+from sparsenmf.analysis.groups.grouping import group_names
 from sparsenmf.analysis.read.feature_names import display_names
 from sparsenmf.analysis.report.names import leading_features
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.data import matrices
+from sparsenmf.solvers.seeds import sample_of
 
 DRAWN_FOR_A_COMPONENT = 10
 _DOTS_FOR_A_GROUP = 5
 _MOST_DOTS_A_ROW = 50
+MOST_SAMPLES = 600
+_MOST_FEATURES = 48
 
 
 def _feature_table(data: Prepared, names: ndarray, contrast: GroupContrast) -> pd.DataFrame:
     """Tabulate every feature that was read, with the groups that it marks and is highest in."""
-    kept = pd.DataFrame({"feature": data.features, "name": display_names(data), "kept": True})
+    kept = pd.DataFrame({"feature": data.features, "name": display_names(data.names), "kept": True})
     kept["marker_of"] = [" ".join(names[row]) for row in contrast.is_marker]
     is_raised = contrast.effect.max(axis=1) > 0
     kept["highest"] = np.where(is_raised, names[contrast.means.argmax(axis=1)], "")
-    rows = [(*pair, False, "", "") for pair in data.filtered_out.items()]
+    rows = [(*pair, False, "", "") for pair in data.origin.filtered_out.items()]
     return pd.concat([kept, pd.DataFrame(rows, columns=kept.columns)]) if rows else kept
 
 
@@ -36,7 +39,7 @@ def _dot_table(
     each = np.clip(_MOST_DOTS_A_ROW // len(names), 1, _DOTS_FOR_A_GROUP)
     drawn = of_groups[of_groups.is_marker].groupby("group").head(each).drop_duplicates("feature")
     rows = pd.Index(data.features).get_indexer(drawn.feature)
-    members = 1.0 * (groups[:, None] == np.arange(len(names)))
+    members = (groups[:, None] == np.arange(len(names))).astype(float)
     counts = sum((values[rows] > 0) @ members[span] for span, values in data.pieces())
     table = drawn[["feature", "name", "group"]].rename(columns={"group": "marker_of"})
     table = table.merge(pd.DataFrame({"group": names}), how="cross")
@@ -65,3 +68,27 @@ def marker_tables(result: Result) -> tuple[dict[str, pd.DataFrame], pd.DataFrame
         "effects": markers.effect_table(data, owners, np.hstack([effect, contrast.effect])),
     }
     return tables, pd.DataFrame(np.hstack([effect, contrast.priority]), data.features, owners)
+
+
+def heat_features(leading: pd.DataFrame, k: int) -> pd.DataFrame:
+    """Return the rows of the table of leading features that the heat map has room for."""
+    return leading.groupby("component").head(max(1, _MOST_FEATURES // k))
+
+
+def drawn_samples(result: Result) -> np.ndarray:
+    """Pick some of the assigned samples, and sort them by cluster with the purest first."""
+    solution = result.solution
+    assigned = np.flatnonzero(solution.clusters >= 0)
+    shown = assigned[sample_of(len(assigned), MOST_SAMPLES, 0)]
+    clusters = solution.clusters[shown]
+    return shown[np.lexsort((-solution.shares[clusters, shown], clusters))]
+
+
+def heat_table(result: Result, leading: pd.DataFrame) -> pd.DataFrame:
+    """Tabulate the prepared values that the heat map draws, in its order of rows and columns."""
+    data = result.data
+    shown = drawn_samples(result)
+    features = list(heat_features(leading, result.k).feature) or data.features[:1]
+    values = data.part(pd.Index(data.features).get_indexer(features), shown)
+    samples = [data.samples[place] for place in shown]
+    return pd.DataFrame(values, pd.Index(features, name="feature"), samples)

@@ -4,14 +4,13 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from sparsenmf.analysis.findings.result import Result
-from sparsenmf.analysis.groups.sample_map import map_method
-from sparsenmf.analysis.read.categories import categories_of
+from sparsenmf.analysis.read.sheet_cells import categories_of
 from sparsenmf.analysis.report.colours import component_colours, group_colours
 from sparsenmf.analysis.report.component_figures import component_titles
-from sparsenmf.analysis.report.heat_table import drawn_samples, heat_features
-from sparsenmf.analysis.report.map_labels import label_places, unit_square
+from sparsenmf.analysis.report.marker_tables import drawn_samples, heat_features
 from sparsenmf.analysis.report.names import marked, titles
 from sparsenmf.analysis.report.panels import heat_rows, legend_lines
+from sparsenmf.analysis.report.sample_map import label_places, map_method, unit_square
 from sparsenmf.data import matrices
 from sparsenmf.experiments.factor_tables import cluster_names
 from sparsenmf.experiments.report import drawing
@@ -45,10 +44,10 @@ def _bands(result: Result) -> list[tuple[str, np.ndarray, dict[str, str]]]:
         result.tables["associations"].sort_values("r2", ascending=False, kind="stable").column
     )
     for name in dict.fromkeys([data.label_column or "", *result.sheets.watched, *strongest]):
-        cells = None if name in data.hidden_columns else data.sample_columns.get(name)
+        cells = None if name in data.hidden_columns else data.names.sample_columns.get(name)
         levels = None
         if cells and name != data.label_column:
-            levels = categories_of(cells, name in data.categorical)
+            levels = categories_of(cells, name in data.names.categorical)
         if levels is not None:
             names = np.array([*levels.categories, ""])[levels.codes]
             used = sum(len(colours) - 1 for *_, colours in bands[2:])

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from sparsenmf.analysis.read import channels
 from sparsenmf.analysis.report.colours import CHANGES, channel_layout, component_colours
-from sparsenmf.analysis.report.nouns import Nouns
 from sparsenmf.analysis.report.panels import bars, new_panels
+from sparsenmf.analysis.settings.nouns import Nouns
 from sparsenmf.data import matrices
 from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.names import cut_to
@@ -91,7 +91,7 @@ def exposures_figure(H: pd.DataFrame, nouns: Nouns) -> Figure:
         below = above
     highest = min(totals[shown].max(), 4 * np.quantile(totals[shown], 0.9)) or 1
     is_cut = highest < totals[shown].max()
-    amounts.set(ylabel="Amount" + " (tallest cut off)" * int(is_cut), ylim=(0, highest))
+    amounts.set(ylabel="Amount (tallest cut off)" if is_cut else "Amount", ylim=(0, highest))
     parts.set(ylabel="Share", ylim=(0, 1), xlim=(-0.5, len(shown) - 0.5), xticks=[])
     part = f"{len(shown):,} of " if len(shown) < len(H) else ""
     parts.set_xlabel(f"{part}{nouns.counted(len(H), 'sample')}, sorted by their {nouns.total}")

@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from sparsenmf.analysis.report.nouns import Nouns
-from sparsenmf.analysis.signatures.artefacts import ARTEFACTS
-from sparsenmf.analysis.signatures.exposures import Exposures
+from sparsenmf.analysis.settings.nouns import Nouns
+from sparsenmf.analysis.signatures.exposures import ARTEFACTS, Exposures
 from sparsenmf.data import matrices
 
 

@@ -20,7 +20,6 @@ class Summary(TypedDict):
     version: int
     k: int
     recommended_k: int
-    surveyed_k: int
     rare_components: list[str]
     evidence: str
     reason: str
@@ -28,7 +27,6 @@ class Summary(TypedDict):
     groups: int
     recommended_groups: int
     group_reason: str
-    continuum: None
     kind: str
     nouns: str
     lead: str

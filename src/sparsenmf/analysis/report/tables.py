@@ -1,21 +1,21 @@
-"""An answer as labelled tables."""
+"""An answer as labelled tables, with its names, its tests and its flags."""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from sparsenmf.analysis.findings import associations, flags, topics
+from sparsenmf.analysis.findings import associations, flags, markers, survival, topics
 from sparsenmf.analysis.findings.flags import Flag
+from sparsenmf.analysis.findings.recurrence import recurrence
 from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.groups.grouping import Grouping
-from sparsenmf.analysis.groups.sample_map import map_table
 from sparsenmf.analysis.model.solution import Solution
+from sparsenmf.analysis.read.feature_lists import read_gene_sets
 from sparsenmf.analysis.read.follow_up import censored_times
-from sparsenmf.analysis.report import artefacts, finding_tables, group_tables, survey_tables
-from sparsenmf.analysis.report.heat_table import heat_table
-from sparsenmf.analysis.report.marker_tables import marker_tables
-from sparsenmf.analysis.report.nouns import nouns_of
+from sparsenmf.analysis.report import artefacts, group_tables
+from sparsenmf.analysis.report.marker_tables import heat_table, marker_tables
+from sparsenmf.analysis.report.sample_map import map_table
 from sparsenmf.analysis.settings.stages import DEPTH, Sheets
 from sparsenmf.analysis.signatures import naming
 from sparsenmf.analysis.steps.prepared import Prepared
@@ -26,6 +26,66 @@ from sparsenmf.experiments.factor_tables import cluster_names, factor_tables
 from sparsenmf.progress import announce
 
 Tables = dict[str, pd.DataFrame]
+_OWNERS = {"components": "component", "group_profiles": "group"}
+
+
+def _shares(result: Result) -> pd.DataFrame:
+    return pd.DataFrame(result.solution.shares.T, columns=result.solution.model.names)
+
+
+def add_gene_sets(tables: Tables, result: Result, scores: pd.DataFrame, notes: list[str]) -> None:
+    """Add the tests of `gene_sets` on the genes with the highest `scores`, and the best sets."""
+    if sets := read_gene_sets(result.answering.gene_sets, result.data.names):
+        tables["gene_sets"] = markers.gene_set_table(scores, sets, result.answering.markers)
+        for name, owner in _OWNERS.items():
+            tables[name]["gene_set"] = markers.best_sets(tables["gene_sets"], tables[name][owner])
+        notes.append(sets.note)
+
+
+def names_in(tables: Tables) -> dict[str, str]:
+    """Return what a reference or a gene set calls each component or group that has a name."""
+    names = {}
+    for table, owner in _OWNERS.items():
+        for row in tables[table].to_dict("records"):
+            if name := "; ".join(filter(None, map(row.get, ("name", "gene_set")))):
+                names[row[owner]] = name
+    return names
+
+
+def add_donors(tables: Tables, result: Result, notes: list[str]) -> None:
+    """Add the tests by `donor`, and the number of donors in which each component is found."""
+    data = result.data
+    nouns = result.nouns
+    donor = result.sheets.donor
+    if not donor:
+        return
+    groups = result.grouping.shown.groups
+    names = tables["group_profiles"].group
+    members = pd.DataFrame(
+        (groups[:, None] == np.arange(len(names))).astype(float), columns=list(names)
+    )
+    donors = pd.Series(data.names.sample_columns[donor])
+    columns = associations.testable_columns(data, result.sheets, groups >= 0)
+    tables |= associations.donor_tables(_shares(result).join(members), donors, columns)
+    counts, fitted = recurrence(data, result.solution.model, donor, result.fitting.seed)
+    tables["components"]["found_in_donors"] = counts if fitted else np.nan
+    tables["components"]["fitted_donors"] = fitted
+    notes.append(
+        f"Every test counts the {donors[donors != ''].nunique():,} donors, and not their "
+        f"{nouns.samples} (`donor`). We also fitted {fitted:,} of the donors alone."
+    )
+    if lacking := (donors == "").sum():
+        notes.append(f"{lacking:,} {nouns.samples} have no donor, and are in no test.")
+
+
+def add_survival(tables: Tables, result: Result) -> None:
+    """Add the curves, the log-rank tests and the Cox models of `survival`."""
+    data = result.data
+    if not result.sheets.survival:
+        return
+    partitions = group_tables.partitions(tables, data.labels)
+    shares = _shares(result).set_axis(data.samples)
+    tables |= survival.survival_tables(data.names.sample_columns, result.sheets, partitions, shares)
 
 
 def _cluster_table(data: Prepared, solution: Solution) -> pd.DataFrame:
@@ -97,20 +157,20 @@ def _tables(result: Result, notes: list[str]) -> Tables:
     solution = result.solution
     answering = result.answering
     surveyed = data.surveyed(result.fitting)
-    times = censored_times(data.sample_columns, sheets.survival)
+    times = censored_times(data.names.sample_columns, sheets.survival)
 
     of_markers, priorities = marker_tables(result)
     tables = _component_tables(data, solution, sheets) | of_markers
     tables["heatmap"] = heat_table(result, tables["leading_features"])
-    tables["rank_survey"] = survey_tables.rank_table(result)
+    tables["rank_survey"] = group_tables.rank_table(result)
     tables |= _group_tables(data, solution, result.grouping, sheets)
-    shown = survey_tables.consensus_by_rank(result)[result.k]
-    tables["consensus"] = survey_tables.consensus_table(data, shown, surveyed)
-    tables["clusters_by_rank"] = survey_tables.clusters_by_rank(
+    shown = group_tables.consensus_by_rank(result)[result.k]
+    tables["consensus"] = group_tables.consensus_table(data, shown, surveyed)
+    tables["clusters_by_rank"] = group_tables.clusters_by_rank(
         data, solution, result.ranks, surveyed
     )
-    tables["shares_by_column"] = survey_tables.shares_by_column(data, solution, times)
-    tables["samples"] = survey_tables.sheet_table(data)
+    tables["shares_by_column"] = group_tables.shares_by_column(data, solution, times)
+    tables["samples"] = group_tables.sheet_table(data)
     tables["map"] = map_table(data, result.grouping, result.fitting.seed)
     if result.kind == "topics":
         _add_topics(tables, data, solution, result.ranks)
@@ -121,16 +181,16 @@ def _tables(result: Result, notes: list[str]) -> Tables:
         tables |= named
         tables["components"] = tables["components"].join(described)
         notes += about_reference
-    finding_tables.add_gene_sets(tables, result, priorities, notes)
-    finding_tables.add_donors(tables, result, notes)
-    finding_tables.add_survival(tables, result)
+    add_gene_sets(tables, result, priorities, notes)
+    add_donors(tables, result, notes)
+    add_survival(tables, result)
     return tables
 
 
 def _flags(result: Result, tables: Tables) -> tuple[list[Flag], list[str]]:
     """Return the flags of the groups and the components, and the warnings about batches."""
     sheets = result.sheets
-    depth = [DEPTH] * result.depth_is_technical
+    depth = [DEPTH] if result.depth_is_technical else []
     origins = list(dict.fromkeys(filter(None, [*sheets.watched, sheets.donor])))
     counts = group_tables.groups_by_batch(result.data, result.grouping.shown, origins)
     shares = group_tables.components_by_batch(result.data, result.solution, origins)
@@ -154,13 +214,14 @@ def _flags(result: Result, tables: Tables) -> tuple[list[Flag], list[str]]:
 
 def _warnings(result: Result) -> list[str]:
     data = result.data
-    warnings = data.warnings + result.solution.problems
-    if data.groups_were_batches and result.grouping.recommended.count == 1:
+    warnings = data.names.warnings + result.solution.problems
+    if data.adjustment and data.groups_were_batches and result.grouping.recommended.count == 1:
+        columns = some_of(data.adjustment.columns)
         warnings.append(
-            f"No groups are left after `adjust`. If the batches of {some_of(data.adjust)} are your "
+            f"No groups are left after `adjust`. If the batches of {columns} are your "
             "classes, their real differences cannot be told from batch effects: leave `adjust` out."
         )
-    times = censored_times(data.sample_columns, result.sheets.survival)
+    times = censored_times(data.names.sample_columns, result.sheets.survival)
     if times and not result.sheets.survival:
         warnings.append(
             f"{some_of(times)} looks like a survival time, and was not tested, since a plain test "
@@ -173,8 +234,8 @@ def tabulated(result: Result) -> Result:
     """Return the result with its tables, flags, notes, warnings and problems."""
     announce("Making the tables")
     solution = result.solution
-    nouns = nouns_of(result)
-    notes = list(result.data.notes)
+    nouns = result.nouns
+    notes = list(result.data.names.notes)
     tables = _tables(result, notes)
     found, about_batches = _flags(result, tables)
     texts = artefacts.flag_texts(found, nouns, result.sheets)
@@ -182,19 +243,19 @@ def tabulated(result: Result) -> Result:
         table["flags"] = [texts.get(owner, "") for owner in table.iloc[:, 0]]
     warnings = _warnings(result)
     problems = [problem for each in result.ranks.values() for problem in each.problems]
-    empty = scores.empty_cluster_notes(solution.H, solution.clusters)
+    empty = scores.empty_cluster_notes(solution.H, solution.clusters, nouns.sample, nouns.component)
     # At a rank that we chose, an empty cluster is no fault.
     if result.answering.k or len(result.ranks) == 1 or not solution.H.any(axis=1).all():
         warnings += empty
     else:
         problems += empty
-    warnings = [*map(nouns.said, warnings), *about_batches]
+    warnings = [*map(nouns.filled, warnings), *about_batches]
     return replace(
         result,
         tables=tables,
         flags=found,
-        names=finding_tables.names_in(tables),
-        notes=[nouns.said(note, result.data.source) for note in notes],
+        names=names_in(tables),
+        notes=list(map(nouns.filled, notes)),
         warnings=warnings,
-        problems=[*map(nouns.said, problems), *warnings],
+        problems=[*problems, *warnings],
     )

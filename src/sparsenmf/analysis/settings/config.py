@@ -36,7 +36,7 @@ DATASETS_SCHEMA: Schema = {
 
 
 def _settings(entry: Plain, seed: int) -> Settings:
-    settings = Settings.of(entry, seed)
+    settings = Settings.from_entry(entry, seed)
     if comparison := settings.comparing.comparison:
         check_comparison(comparison)
     return settings

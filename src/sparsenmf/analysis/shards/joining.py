@@ -10,7 +10,8 @@ from scipy import sparse
 
 from sparsenmf.analysis.read import channels, feature_names, mutation_lists
 from sparsenmf.analysis.read.listing import Listing
-from sparsenmf.analysis.shards.stored_files import StoredFile
+from sparsenmf.analysis.settings.nouns import SLOT
+from sparsenmf.analysis.shards.files import StoredFile
 from sparsenmf.data.labelled import FILE, Columns, LabelledMatrix, examples, numbered, some_of
 from sparsenmf.errors import InputError
 
@@ -56,16 +57,18 @@ def _joined_features(
             f"{some_of(namings[odd], 3)}, and {paths[odd - 1]} has {some_of(namings[odd - 1], 3)}."
             "\nGive the files the same kind of id, and the same `orientation`."
         )
-    said = f"{len(lacking):,} of {len(counts):,} features are not in every file"
+    share = f"{len(lacking):,} of {len(counts):,}"
     if absent is None and len(lacking) > _MOST_LOST * len(counts):
         raise InputError(
-            f"{paths[odd]}: {said}, such as {some_of(lacking, 3)}, and this one shares fewest.\n"
+            f"{paths[odd]}: {share} features are not in every file, such as {some_of(lacking, 3)}, "
+            "and this one shares fewest.\n"
             "Set `absent: unmeasured` to leave them out. Set `absent: zero` only if each file "
             "lists just what it saw: otherwise the groups would be the files."
         )
     fate = "count as zero where they are absent" if absent == "zero" else "were left out"
     notes.append(
-        f'{said}, and {fate}. The file "{listing.names[odd]}" shares the fewest.{examples(lacking)}'
+        f"{share} {SLOT.features} are not in every file, and {fate}. "
+        f'The file "{listing.names[odd]}" shares the fewest.{examples(lacking)}'
     )
     return list(counts) if absent == "zero" else shared
 
@@ -80,7 +83,9 @@ def _features(
     else:
         match = _matched(files, listing.paths)
         namings = match.keys
-        joined.notes.append(f"The files share {match.count:,} features, matched by {match.by}.")
+        joined.notes.append(
+            f"The files share {match.count:,} {SLOT.features}, matched by {match.by}."
+        )
         joined.features = _joined_features(namings, listing, absent, joined.notes)
     rows = np.empty((len(files), len(joined.features)), np.int32)
     for row, file, names in zip(rows, files, namings, strict=True):
@@ -101,7 +106,8 @@ def _samples(files: list[LabelledMatrix], names: list[str], notes: list[str]) ->
     if len(set(samples)) == len(samples):
         return samples
     notes.append(
-        "Some samples' names repeat between the files, so each now starts with its file's name."
+        f"Some {SLOT.samples}' names repeat between the files, so each now starts with its file's "
+        "name."
     )
     return [
         f"{name}_{own}" for name, file in zip(names, files, strict=True) for own in file.samples
@@ -124,8 +130,8 @@ def _sample_columns(files: list[LabelledMatrix], listing: Listing) -> Columns:
 def _copies(files: list[StoredFile], names: list[str]) -> list[str]:
     digests = [file.digest for file in files]
     return [
-        f'The file "{name}" is a copy of "{names[digests.index(digest)]}", so its samples count '
-        "twice."
+        f'The file "{name}" is a copy of "{names[digests.index(digest)]}", so its {SLOT.samples} '
+        "count twice."
         for place, (name, digest) in enumerate(zip(names, digests, strict=True))
         if digests.index(digest) < place
     ]

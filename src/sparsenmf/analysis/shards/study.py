@@ -1,9 +1,9 @@
-"""A study: its names in memory, and its values in shards."""
+"""A study: its names in memory, its values in shards, and the statistics over all of them."""
 
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain
 from typing import Self
 
@@ -12,12 +12,13 @@ from numpy import ndarray
 
 from sparsenmf.analysis.read import inputs, sources
 from sparsenmf.analysis.read.listing import Listing, listing
+from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.stages import Reading, Steps
+from sparsenmf.analysis.shards.files import Files, StudyFolders, read_shard, shard_name
 from sparsenmf.analysis.shards.joining import Joining, joined
-from sparsenmf.analysis.shards.shard_file import read_shard
-from sparsenmf.analysis.shards.shelf import Shelf
-from sparsenmf.analysis.shards.stored_files import Files, shard_name
 from sparsenmf.analysis.steps import cleaning
+from sparsenmf.analysis.steps.preparation import Preparation, Statistics
+from sparsenmf.analysis.steps.selection import Occurrence
 from sparsenmf.data import matrices, storage
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.data.limits import MAX_SIDE
@@ -37,7 +38,7 @@ class Study:
     `columns` has each sample's column in its shard, if some samples are left out.
     """
 
-    shelf: Shelf
+    folders: StudyFolders
     names: LabelledMatrix
     sources: list[str]
     shards: list[list[int]]
@@ -52,7 +53,7 @@ class Study:
 
     def _values(self, number: int, columns: ndarray | None = None) -> Values:
         file, place, _ = self.shards[number]
-        values, _ = read_shard(self.shelf.path(shard_name(file, place)))
+        values, _ = read_shard(self.folders.path(shard_name(file, place)))
         if self.columns is not None:
             values = values[:, self.columns[self.spans[number]]]
         values = values if columns is None else values[:, columns]
@@ -61,7 +62,7 @@ class Study:
             return values
         values = values[rows.clip(0)]
         if (rows < 0).any():
-            values = matrices.scaled(values, rows=1.0 * (rows >= 0))
+            values = matrices.scaled(values, rows=(rows >= 0).astype(float))
         if is_sparse(values):
             values.eliminate_zeros()
             values.sort_indices()
@@ -115,14 +116,14 @@ class Study:
     def save(self) -> None:
         """Write all but the values, which stay in the shards."""
         own = {key: getattr(self, key) for key in _FIELDS}
-        storage.save(self.shelf.new(_NAMES), "study", vars(self.names) | own)
+        storage.save(self.folders.new(_NAMES), "study", vars(self.names) | own)
 
     @classmethod
-    def load(cls, shelf: Shelf) -> Self:
-        """Read the study that was saved on a shelf."""
-        fields = storage.load(shelf.path(_NAMES), "study")
+    def load(cls, folders: StudyFolders) -> Self:
+        """Read the study that was saved in these folders."""
+        fields = storage.load(folders.path(_NAMES), "study")
         own = {key: fields.pop(key) for key in _FIELDS}
-        return cls(shelf, LabelledMatrix(**fields), **own)
+        return cls(folders, LabelledMatrix(**fields), **own)
 
 
 def _study(
@@ -136,7 +137,7 @@ def _study(
         names, rows = joined(stored, listed, joining)
     else:
         del names.notes[:1]  # the size of its first chunk
-    size = f"{len(names.features):,} features and {len(names.samples):,} samples"
+    size = f"{len(names.features):,} {SLOT.features} and {len(names.samples):,} {SLOT.samples}"
     names.notes.insert(0, f"We read {size} from {names.source}.")
     if len(set(names.samples)) < len(names.samples):
         if files.duplicates == "sum":
@@ -151,7 +152,7 @@ def _study(
         for place, size in enumerate(each.sizes)
     ]
     origins = list(map(str, listed.paths)) if listed else [names.source]
-    return Study(files.shelf, names, origins, shards, rows), [f.digest for f in stored]
+    return Study(files.folders, names, origins, shards, rows), [f.digest for f in stored]
 
 
 def opened(
@@ -193,7 +194,37 @@ def whole_matrix(
     if not listed:
         return inputs.read(sources.expanded(data)[0], reading)
     with tempfile.TemporaryDirectory(prefix="sparsenmf-") as scratch:
-        files = Files(Shelf(scratch), reading, steps.duplicates, MAX_SIDE)
+        files = Files(StudyFolders(scratch), reading, steps.duplicates, MAX_SIDE)
         files.read(listed.paths)
         study, _ = _study(files, listed, Joining(steps.absent, is_checked))
         return study.matrix(np.arange(len(study.names.samples)))
+
+
+def _with_gaps_known(study: Study, steps: Steps) -> tuple[Study, Statistics]:
+    sums = np.zeros(len(study.names.features))
+    counts = np.zeros_like(sums)
+    for shard in study.each_shard():
+        measured = len(shard.samples) - cleaning.gaps_by_feature(shard.values)
+        sums += cleaning.feature_means(shard.values) * measured
+        counts += measured
+    means = dict(zip(study.names.features, (sums / counts.clip(1)).tolist(), strict=True))
+    whole = counts == len(study.names.samples)
+    if steps.missing == "drop" and not whole.all():
+        study.names.notes.append(cleaning.dropped_note(whole))
+        study = study.with_features(whole)
+    return study, {"means": means}
+
+
+def census(study: Study, steps: Steps) -> tuple[Study, Statistics]:
+    """Return the study, less any features that are dropped for their gaps, and its statistics."""
+    known: Statistics = {}
+    if steps.missing in ("drop", "impute"):
+        study, known = _with_gaps_known(study, steps)
+    if steps.variation or steps.min_df or steps.max_df or steps.tfidf:
+        cleaned = map(Preparation(steps, known).clean, study.each_shard())
+        first = next(cleaned)
+        has_range = bool(steps.variation)
+        others = (Occurrence.counted(each.values, has_range) for each in cleaned)
+        found = reduce(Occurrence.joined, others, Occurrence.counted(first.values, has_range))
+        known |= Preparation(steps, known).filters(replace(first, notes=study.names.notes), found)
+    return study, known

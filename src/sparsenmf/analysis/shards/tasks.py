@@ -9,8 +9,7 @@ from typing import Protocol, Self
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.analysis.shards.shard_file import read_shard, write_shard
-from sparsenmf.analysis.shards.shelf import Shelf
+from sparsenmf.analysis.shards.files import StudyFolders, read_shard, write_shard
 from sparsenmf.analysis.shards.study import Study
 from sparsenmf.analysis.steps.preparation import Transformed
 from sparsenmf.analysis.steps.prepared import Prepared
@@ -28,7 +27,7 @@ class ShardTask(Protocol):
 
     @property
     def name(self) -> str:
-        """What its results are called on the shelf."""
+        """What its results are called in the folders."""
 
     def of_shard(self, shards: "Shards", number: int) -> dict[str, ndarray]:
         """Return the result for the shard of this number."""
@@ -38,7 +37,7 @@ class ShardTask(Protocol):
 class Shards:
     """A study, and a sample of it that has learnt how to prepare the rest.
 
-    If it `is_spread`, other jobs have run the tasks, and their results are read from the shelf.
+    If it `is_spread`, other jobs have run the tasks, and their results are read from the folders.
     """
 
     study: Study
@@ -47,11 +46,15 @@ class Shards:
     is_spread: bool = False
 
     @classmethod
-    def of(
-        cls, data: Prepared, shelf: Shelf, threads: int = 1, is_spread: bool = False
+    def if_stored(
+        cls, data: Prepared, folders: StudyFolders, threads: int = 1, is_spread: bool = False
     ) -> Self | None:
         """Open the shards of the study that `data` is a sample of. A whole matrix has none."""
-        return None if data.places is None else cls(Study.load(shelf), data, threads, is_spread)
+        return (
+            None
+            if data.selection.places is None
+            else cls(Study.load(folders), data, threads, is_spread)
+        )
 
     @property
     def _numbers(self) -> range:
@@ -67,18 +70,18 @@ class Shards:
         return self.sample.preparation.apply(matrix, self.sample.batches(places))
 
     def write_prepared(self, share: slice = slice(None)) -> None:
-        """Prepare a share of the shards, and put them on the shelf."""
+        """Prepare a share of the shards, and put them in the folders."""
 
         def write(number: int) -> None:
             done = self.transformed(self.study.shard(number), self.study.spans[number])
-            path = self.study.shelf.new(f"prepared/{number}.h5")
+            path = self.study.folders.new(f"prepared/{number}.h5")
             write_shard(path, done.matrix.values, totals=done.totals, scale=done.sample_scale)
 
         in_order(write, self._numbers[share], self.threads)
 
     def prepared(self, number: int) -> tuple[Values, ndarray, ndarray]:
         """Return a shard's values for every feature, its samples' totals, and their scale."""
-        path = self.study.shelf.path(f"prepared/{number}.h5")
+        path = self.study.folders.path(f"prepared/{number}.h5")
         values, (totals, scale) = read_shard(path, "totals", "scale")
         return values, totals, scale
 
@@ -87,16 +90,16 @@ class Shards:
         return task.of_shard(self, number)
 
     def write_results(self, task: ShardTask, share: slice) -> None:
-        """Run a task on a share of the shards, and put the results on the shelf."""
+        """Run a task on a share of the shards, and put the results in the folders."""
         for number in self._numbers[share]:
-            path = self.study.shelf.new(f"{task.name}/{number}.npz")
+            path = self.study.folders.new(f"{task.name}/{number}.npz")
             storage.save(path, _RESULT, self._run(task, number))
 
     def results(self, task: ShardTask) -> Iterator[dict[str, ndarray]]:
         """Yield a task's results in the shards' order, so that their sum has the same bits."""
         if self.is_spread:
             for number in self._numbers:
-                yield storage.load(self.study.shelf.path(f"{task.name}/{number}.npz"), _RESULT)
+                yield storage.load(self.study.folders.path(f"{task.name}/{number}.npz"), _RESULT)
             return
         for start in self._numbers[:: self.threads]:  # a few at a time, to bound the memory
             numbers = self._numbers[start : start + self.threads]

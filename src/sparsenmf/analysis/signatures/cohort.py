@@ -7,9 +7,8 @@ import numpy as np
 from numpy import ndarray
 from scipy.optimize import nnls
 
-from sparsenmf.analysis.signatures.evidence import ODDS, RATE, SHAPE
 from sparsenmf.analysis.signatures.problem import Problem
-from sparsenmf.analysis.signatures.search import climb
+from sparsenmf.analysis.signatures.search import ODDS, RATE, SHAPE, climb
 from sparsenmf.solvers.parallel import in_order
 from sparsenmf.solvers.seeds import sample_of
 
@@ -36,7 +35,7 @@ class Cohort:
     doubt: float
 
     @classmethod
-    def of(cls, shares: ndarray, problem: Problem) -> Self:
+    def from_shares(cls, shares: ndarray, problem: Problem) -> Self:
         """Summarise samples × components of shares."""
         doubt = _PRIOR_SAMPLES * problem.effect
         counts = np.count_nonzero(shares, axis=0)
@@ -93,7 +92,9 @@ class Selection:
         exposures = self.problem.credited(places, self.exposures[places])
         self.exposures[places] = exposures
         self.counted = dict(zip(places.tolist(), exposures, strict=True))
-        self.cohort = Cohort.of(exposures / self.problem.totals[places, None], self.problem)
+        self.cohort = Cohort.from_shares(
+            exposures / self.problem.totals[places, None], self.problem
+        )
         self.problem = self.problem.revised(places, exposures)
 
 
@@ -106,7 +107,7 @@ def select(problem: Problem, seed: int = 0, threads: int = 1) -> Selection:
         found[place], _ = nnls(weighted, problem.values[place] * weights, maxiter=10_000)
     filled = np.flatnonzero(found.any(axis=1))
     learners = filled[sample_of(len(filled), _LEARNT_ON, seed)]
-    selection = Selection(problem, found, Cohort.of(found[:0], problem))
+    selection = Selection(problem, found, Cohort.from_shares(found[:0], problem))
     if len(learners):
         # The misfit is measured before the cohort has a say, or the cohort would amplify it.
         in_order(selection.improve, learners, threads)

@@ -1,4 +1,4 @@
-"""How much of each of a reference's components is in each sample."""
+"""How much of each of a reference's components is in each sample, with a 95% interval."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -7,15 +7,64 @@ import numpy as np
 import pandas as pd
 from numpy import ndarray
 
-from sparsenmf.analysis.signatures.artefacts import ARTEFACTS
+from sparsenmf.analysis.settings.nouns import Nouns
+from sparsenmf.analysis.signatures.cohort import Selection
+from sparsenmf.analysis.signatures.search import FLOOR, Sample, walk
 from sparsenmf.data import matrices
 from sparsenmf.data.labelled import some_of
 from sparsenmf.errors import InputError
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.parallel import in_order
+from sparsenmf.solvers.seeds import generator
 
+# The signatures that COSMIC (version 3.4) lists as possible artefacts of sequencing.
+ARTEFACTS = {
+    *(f"SBS{number}" for number in (27, 43, *range(45, 61), 95)),
+    "DBS14",
+    "CN22",
+    "CN23",
+    "CN24",
+}
+_DRAWS = 600
+_STEPS_A_DRAW = 15
 FEWEST_MUTATIONS = 20  # at 8, over half of them go to the wrong signature
 _EXPLAINED_FROM = {True: 0.95, False: 0.9}  # a sample's cosine, for counts and for other values
+
+
+def _unnoticed(sample: Sample, exposures: ndarray) -> ndarray:
+    """Return how much of each absent component the sample's own values could be hiding.
+
+    That is its estimate beside the present ones, plus two standard errors. Counts get two more
+    mutations, since a Poisson count of zero allows for about that many.
+    """
+    values, reference, (constant, dispersion) = sample
+    means = exposures @ reference
+    weighted = reference / (constant + dispersion * (means + FLOOR))
+    present = exposures > 0
+    shared = weighted[present] @ reference.T
+    imitated = (shared * (np.linalg.pinv(shared[:, present]) @ shared)).sum(axis=0)
+    whole = (weighted * reference).sum(axis=1)
+    information = np.maximum(whole - imitated, 1e-12 * whole)
+    estimates = (weighted @ (values - means) / information).clip(0)
+    limits = estimates + 2 / np.sqrt(information) + 2 * dispersion
+    return np.where(present, 0, limits.clip(max=exposures.sum()))
+
+
+def interval(selection: Selection, seed: int, place: int) -> ndarray:
+    """Return the low and the high ends, with the doubt over which components are present."""
+    problem = selection.problem
+    exposures = selection.exposures[place]
+    if not exposures.any():
+        return np.zeros((2, len(exposures)))
+    sample = problem.values[place], problem.reference, problem.whole_noise(place, exposures)
+    rng = generator(seed, place)
+    draws = rng.standard_normal((_DRAWS, len(exposures)))
+    chance = rng.random((_DRAWS * _STEPS_A_DRAW, 4))
+    walk(sample, selection.prior(place), exposures, chance, draws)
+    low, high = np.quantile(draws, [0.025, 0.975], axis=0)
+    # A cohort of small samples can miss a component altogether, and its prior would rule it out.
+    high = np.maximum(high, _unnoticed(sample, exposures))
+    return np.array([np.minimum(low, exposures), np.maximum(high, exposures)])
 
 
 @dataclass(frozen=True)
@@ -36,25 +85,25 @@ class Profiles:
     observed: ndarray
 
 
-def cautions(H: pd.DataFrame, fit: pd.DataFrame) -> list[str]:
+def cautions(H: pd.DataFrame, fit: pd.DataFrame, nouns: Nouns) -> list[str]:
     """Return sentences on the samples and the signatures whose exposures are not to be trusted."""
     found = []
     if small := list(fit.index[fit.too_few]):
         found.append(
-            f"With too few mutations (under {FEWEST_MUTATIONS}), {len(small):,} of the samples "
-            f"cannot be assigned: {some_of(small)}. Such exposures are guesses, so we do not "
-            "count them for any signature."
+            f"With too few mutations (under {FEWEST_MUTATIONS}), {len(small):,} of the "
+            f"{nouns.samples} cannot be assigned: {some_of(small)}. Such exposures are guesses, "
+            "so we do not count them for any signature."
         )
     if unexplained := list(fit.index[fit.unexplained]):
         found.append(
-            f"The reference does not explain {len(unexplained):,} of the samples, so it may lack "
-            f"a component: {some_of(unexplained)}."
+            f"The reference does not explain {len(unexplained):,} of the {nouns.samples}, so it "
+            f"may lack a {nouns.component}: {some_of(unexplained)}."
         )
     counts = (H[~fit.too_few] > 0).sum().sort_values(ascending=False, kind="stable")
     if artefacts := [f"{name} in {n:,}" for name, n in counts.items() if n and name in ARTEFACTS]:
         found.append(
-            "Some samples have signatures that COSMIC lists as possible artefacts of sequencing: "
-            f"{', '.join(artefacts)}. Check how their mutations were called."
+            f"Some {nouns.samples} have signatures that COSMIC lists as possible artefacts of "
+            f"sequencing: {', '.join(artefacts)}. Check how their mutations were called."
         )
     return found
 
@@ -86,7 +135,8 @@ def exposures(
     """Assign a reference with the same rows as `values`. The exposures are divided by `scale`."""
     # These load the compiler.
     from sparsenmf.analysis.signatures.cohort import select
-    from sparsenmf.analysis.signatures.intervals import interval
+
+    pass
     from sparsenmf.analysis.signatures.problem import Counts, Measurements
 
     sums = reference.sum().to_numpy()
@@ -94,7 +144,7 @@ def exposures(
     if not usable.any():
         raise InputError("The reference is zero on all the features that the data shares with it.")
     W = reference.to_numpy()[:, usable] / sums[usable]
-    problem = (Counts if are_counts else Measurements).of(values, W)
+    problem = (Counts if are_counts else Measurements).from_values(values, W)
     selection = select(problem, seed, threads)
     H = selection.exposures
     factors = problem.totals * matrices.reciprocal(H.sum(axis=1)) if are_counts else np.ones(len(H))

@@ -10,10 +10,15 @@ from scipy.optimize import nnls
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.read import channels
 from sparsenmf.analysis.settings.stages import Answering
-from sparsenmf.analysis.signatures.alignment import Aligned, aligned
 from sparsenmf.analysis.signatures.exposures import exposures
-from sparsenmf.analysis.signatures.reference import Reference, digest, read_reference
-from sparsenmf.analysis.signatures.regions import require_regions
+from sparsenmf.analysis.signatures.reference import (
+    Aligned,
+    Reference,
+    aligned,
+    digest,
+    read_reference,
+    require_regions,
+)
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.data import matrices
 from sparsenmf.solvers.factors import unit_rows
@@ -107,19 +112,21 @@ def _matches(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _is_catalogue(data: Prepared) -> bool:
-    return data.reading.get("kind") == "signatures" or bool(channels.mutation_class(data.features))
+    return data.origin.reading.get("kind") == "signatures" or bool(
+        channels.mutation_class(data.features)
+    )
 
 
 def aligned_reference(data: Prepared, keys: Answering) -> Aligned:
     """Read a data set's reference and match it. Its errors and questions need no fit."""
     source = cast(Reference, keys.reference)
-    is_unfiltered = all(data.statistics["kept"].values())
+    is_unfiltered = all(data.preparation.statistics["kept"].values())
     lacking_are_zero = (
-        _is_catalogue(data) and is_unfiltered and data.steps["absent"] != "unmeasured"
+        _is_catalogue(data) and is_unfiltered and data.preparation.steps.absent != "unmeasured"
     )
-    found = aligned(read_reference(source), source, data, keys, lacking_are_zero)
+    found = aligned(read_reference(source), source, data.names, keys, lacking_are_zero)
     if keys.regions is None:
-        require_regions(data, data.totals)
+        require_regions(data.names, data.totals)
     return found
 
 
@@ -149,7 +156,8 @@ def match(
     reference = aligned_reference(data, keys)
     theirs = reference.profiles.rename_axis("feature")
     ours = pd.DataFrame(reference.rows_of(model.W), theirs.index, model.names)
-    is_linear = not any(data.steps[step] for step in ("log", "tfidf", "baseline"))
+    steps = data.preparation.steps
+    is_linear = not (steps.log or steps.tfidf or steps.baseline)
     are_counts = is_linear and _is_catalogue(data)
     found = []
     for span, values in data.pieces():

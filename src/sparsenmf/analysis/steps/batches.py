@@ -35,7 +35,7 @@ class Profiles:
     noise: float
 
     @classmethod
-    def of(cls, logarithms: Values, members: ndarray, is_fitted: ndarray) -> Self:
+    def from_clusters(cls, logarithms: Values, members: ndarray, is_fitted: ndarray) -> Self:
         """Summarise the clusters that `members` gives as samples × clusters."""
         sizes = members.sum(axis=0)
         means = (logarithms @ (members / sizes)).T
@@ -71,3 +71,16 @@ class Batches:
             return replace(matrix, values=values / factors[:, self.codes])
         divisors = factors[values.indices, self.codes.repeat(np.diff(values.indptr))]
         return replace(matrix, values=matrices.with_entries(values, values.data / divisors))
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """What `adjust` learnt of the batches that its `columns` make.
+
+    `factors` is features × the batches' `names`. A new batch is moved onto `reference`.
+    """
+
+    columns: list[str]
+    names: list[str]
+    factors: ndarray
+    reference: Profiles | None

@@ -7,8 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from sparsenmf.analysis.read import feature_names
+from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.data import matrices
-from sparsenmf.data.labelled import LabelledMatrix, counted, entries
+from sparsenmf.data.labelled import LabelledMatrix, entries
 from sparsenmf.data.limits import require_memory
 from sparsenmf.errors import InputError
 from sparsenmf.solvers.arrays import Values, is_sparse
@@ -101,7 +102,7 @@ def feature_means(values: Values) -> np.ndarray:
 
 def dropped_note(whole: np.ndarray) -> str:
     """Say how many features were left out for their gaps, from a mask of those that have none."""
-    dropped = counted((~whole).sum(), "feature")
+    dropped = SLOT.counted((~whole).sum(), "feature")
     return f"We left out {dropped} with missing values (`missing: drop`)."
 
 
@@ -173,7 +174,7 @@ def without_negatives(matrix: LabelledMatrix, policy: str | None) -> LabelledMat
     if policy == "split":
         halves = [positive_part(matrix.values), positive_part(-matrix.values)]
         matrix.notes.append(
-            "Each feature was split into an up and a down part (`negatives: split`)."
+            f"Each {SLOT.feature} was split into an up and a down part (`negatives: split`)."
         )
         return replace(
             matrix,

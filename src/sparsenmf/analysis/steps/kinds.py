@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from sparsenmf.analysis.read import channels
-from sparsenmf.analysis.read.headings import AXES, IDS
+from sparsenmf.analysis.read.cells import AXES, IDS
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.errors import InputError
 
@@ -31,14 +31,14 @@ def axis_of(features: list[str]) -> np.ndarray | None:
 
 def image_shape_of(data: Prepared, given: list[int] | None) -> tuple[int, int] | None:
     """Return the height and width of the samples if they are images, and check them."""
-    shape = given or data.image_shape
+    shape = given or data.names.image_shape
     if not shape:
         return None
-    pixels = len(data.statistics["kept"])
+    pixels = len(data.preparation.statistics["kept"])
     if shape[0] * shape[1] != pixels:
         raise InputError(
-            f"`image_shape: {shape}` has {shape[0] * shape[1]:,} pixels, but {data.source} has "
-            f"{pixels:,} features. Give the height and the width."
+            f"`image_shape: {shape}` has {shape[0] * shape[1]:,} pixels, but {data.names.source} "
+            f"has {pixels:,} features. Give the height and the width."
         )
     return shape[0], shape[1]
 
@@ -46,18 +46,18 @@ def image_shape_of(data: Prepared, given: list[int] | None) -> tuple[int, int] |
 def _look_like_spectra(data: Prepared) -> bool:
     """Return whether the ids are an axis, and not the numbers of probes or of rows."""
     axis = axis_of(data.features)
-    if axis is None or (axis % 1).any() or AXES.fullmatch(data.corner):
+    if axis is None or (axis % 1).any() or AXES.fullmatch(data.names.corner):
         return axis is not None
-    return axis.min() > 1 and not (data.corner and IDS.fullmatch(data.corner))
+    return axis.min() > 1 and not (data.names.corner and IDS.fullmatch(data.names.corner))
 
 
 def kind_of(data: Prepared, image_shape: tuple[int, int] | None) -> Kind:
     """Return the kind that the preset or `kind` declares, or else the one that the ids show."""
     if image_shape:
         return "images"
-    if declared := data.reading.get("kind"):
+    if declared := data.origin.reading.get("kind"):
         return declared
-    if data.are_words or data.steps["tfidf"]:
+    if data.names.are_words or data.preparation.steps.tfidf:
         return "topics"
     if channels.mutation_class(data.features):
         return "signatures"

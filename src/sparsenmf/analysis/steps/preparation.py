@@ -9,13 +9,14 @@ from numpy import ndarray
 
 from sparsenmf.analysis.read import feature_lists
 from sparsenmf.analysis.read.words import normalised
+from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.stages import Steps
 from sparsenmf.analysis.steps import cleaning, selection
 from sparsenmf.analysis.steps.batches import Batches
 from sparsenmf.analysis.steps.suitability import Scale
 from sparsenmf.data import matrices
 from sparsenmf.data.keys import Plain
-from sparsenmf.data.labelled import LabelledMatrix, counted, entries, some_of
+from sparsenmf.data.labelled import LabelledMatrix, entries, some_of
 from sparsenmf.errors import InputError
 from sparsenmf.solvers.arrays import Values
 
@@ -102,7 +103,7 @@ class Preparation:
         if self.steps.tfidf:
             return "tf-idf units"
         units = "the data's own units" if self.steps.log in (False, "given") else "log2 units"
-        return f"{units} above each feature's baseline" if self.steps.baseline else units
+        return f"{units} above each {SLOT.feature}'s baseline" if self.steps.baseline else units
 
 
 @dataclass
@@ -141,8 +142,8 @@ class _StepRunner:
             sample_scale = cap / np.maximum(totals, cap)
             matrix = matrix.with_values(
                 matrices.scaled(matrix.values, columns=sample_scale),
-                f"We scaled {counted(int((totals > cap).sum()), 'sample')} down to a total of "
-                f"{cap:,.0f}, so that no sample dominates the fit (`library_size: cap`).",
+                f"We scaled {SLOT.counted(int((totals > cap).sum()), 'sample')} down to a total "
+                f"of {cap:,.0f}, so that no {SLOT.sample} dominates the fit (`library_size: cap`).",
             )
         elif self.steps.library_size:
             target = self._statistic("library_size", lambda: float(np.median(totals[totals > 0])))
@@ -150,7 +151,7 @@ class _StepRunner:
             sample_scale = target * matrices.reciprocal(totals)
             matrix = matrix.with_values(
                 matrices.scaled(matrix.values, columns=sample_scale),
-                f"Each sample was scaled to a total of {target:,.6g} (`library_size`).",
+                f"Each {SLOT.sample} was scaled to a total of {target:,.6g} (`library_size`).",
             )
         linear = matrix
         if self.steps.log and not are_logarithms:
@@ -208,7 +209,7 @@ class _StepRunner:
         steps = self.steps
         matrix = cleaning.unique_ids(matrix, steps.duplicates)
         if self.learning:
-            self._statistic("scale", lambda: vars(Scale.of(matrix.values)))
+            self._statistic("scale", lambda: vars(Scale.measured(matrix.values)))
         means = None
         if self.learning or "means" in self.statistics:
             means = self._by_feature("means", matrix, lambda: cleaning.feature_means(matrix.values))
@@ -257,27 +258,28 @@ class _StepRunner:
             kept &= found.varying(**steps.variation)
             limits = ", ".join(f"{key}: {value:g}" for key, value in steps.variation.items())
             matrix.notes.append(
-                f"We kept the {kept.sum():,} features that vary enough (`variation: {{{limits}}}`)."
+                f"We kept the {kept.sum():,} {SLOT.features} that vary enough (`variation: "
+                f"{{{limits}}}`)."
             )
         if steps.min_df:
             kept &= found.counts >= steps.min_df
             matrix.notes.append(
-                f"We kept the {kept.sum():,} features that occur in {steps.min_df} or more "
-                "samples (`min_df`)."
+                f"We kept the {kept.sum():,} {SLOT.features} that occur in {steps.min_df} or more "
+                f"{SLOT.samples} (`min_df`)."
             )
         if steps.max_df:
             most = steps.max_df * found.samples if steps.max_df <= 1 else steps.max_df
             common = found.counts > most
             kept &= ~common
             matrix.notes.append(
-                f"We left out {counted(int(common.sum()), 'feature')} for occurring in too many "
-                "samples (`max_df`)."
+                f"We left out {SLOT.counted(int(common.sum()), 'feature')} for occurring in too "
+                f"many {SLOT.samples} (`max_df`)."
             )
         return kept
 
     def _filter(self, matrix: LabelledMatrix) -> LabelledMatrix:
         def measure() -> ndarray:
-            found = selection.Occurrence.of(matrix.values, bool(self.steps.variation))
+            found = selection.Occurrence.counted(matrix.values, bool(self.steps.variation))
             return self.passing(matrix, found)
 
         kept = self._by_feature("kept", matrix, measure) > 0
@@ -296,7 +298,7 @@ class _StepRunner:
 
     def _weigh_terms(self, matrix: LabelledMatrix) -> LabelledMatrix:
         def measure_idf() -> ndarray:
-            return selection.Occurrence.of(matrix.values, has_range=False).idf
+            return selection.Occurrence.counted(matrix.values, has_range=False).idf
 
         idf = self._by_feature("idf", matrix, measure_idf)
         tf = "(1 + ln tf)" if self.steps.tfidf == "log" else "tf"
@@ -319,7 +321,7 @@ class _StepRunner:
         chosen = self._by_feature("chosen", matrix, measure)
         within = " within the batches" if self.batches else ""
         matrix.notes.append(
-            f"We fitted the {int(chosen.sum()):,} features with the highest "
+            f"We fitted the {int(chosen.sum()):,} {SLOT.features} with the highest "
             f"{self.steps.top_by}{within} (`top_features`). The others got their weights "
             "afterwards."
         )
@@ -333,16 +335,16 @@ class _StepRunner:
         level = "median" if share == 0.5 else f"{share:g} quantile"
         return matrix.with_values(
             matrices.above(matrix.values, levels),
-            f"Each feature's {level} was subtracted from it, and negative values "
-            "became zero (`baseline`).",
+            f"Each {SLOT.feature}'s {level} was subtracted from it, and negative values became "
+            "zero (`baseline`).",
         )
 
     def _scaled(self, matrix: LabelledMatrix, scale: ndarray) -> ndarray:
         if self.steps.unit_variance:
             variances = matrices.means_and_variances(matrix.values)[1]
-            scale = scale * (variances > 0) * matrices.reciprocal(np.sqrt(variances))
+            scale = np.where(variances > 0, scale * matrices.reciprocal(np.sqrt(variances)), 0)
             matrix.notes.append(
-                "Each feature was divided by its standard deviation (`unit_variance`)."
+                f"Each {SLOT.feature} was divided by its standard deviation (`unit_variance`)."
             )
         return scale
 

@@ -1,19 +1,19 @@
 """A data set as every later stage reads it."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
-from types import MappingProxyType
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy import ndarray
 
 from sparsenmf.analysis.read.feature_names import display_names
+from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.stages import Steps
-from sparsenmf.analysis.steps.batches import Batches, Profiles
+from sparsenmf.analysis.steps.batches import Adjustment, Batches
 from sparsenmf.analysis.steps.preparation import Preparation, Statistics, Transformed, fitted_part
 from sparsenmf.data import matrices, storage
 from sparsenmf.data.keys import Plain
-from sparsenmf.data.labelled import Annotations, Columns, LabelledMatrix, entries
+from sparsenmf.data.labelled import Annotations, LabelledMatrix, entries
 from sparsenmf.data.limits import require_memory
 from sparsenmf.errors import InputError
 from sparsenmf.experiments.design import Fitting
@@ -26,67 +26,74 @@ UNFITTED = ["all_values", "before_baseline"]  # the large fields that no fit rea
 
 
 @dataclass(frozen=True)
-class Prepared(storage.Stored):
-    """A prepared matrix, with its names and all that was done to it.
+class Origin:
+    """How a matrix was read. `digest` is its files', and `reading` has the keys that were set.
 
-    `values` is what is fitted; `all_values` has every feature, unscaled, where that differs.
-    `before_baseline` has the fitted features, unscaled, before any `baseline` was subtracted.
-    `digest` is the input file's.
-    If these are only a sample of a study, `places` says where they are in it. `batch_codes` are
-    always the whole study's. Identical samples share their number in `copy_codes`.
-    `surveyed_places` are set where the samples to survey are not a random choice.
-    No page or figure may hold the values of the `hidden_columns`, which no key names.
     `filtered_out` maps the id of each feature that was read but not kept to its symbol.
     """
 
+    digest: str | None
+    reading: Plain = field(default_factory=dict)
+    filtered_out: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What decides which samples are surveyed. Identical ones share their number in `copy_codes`.
+
+    If these are only a sample of a study, `places` says where they are in it.
+    `surveyed_places` are set where the samples to survey are not a random choice.
+    """
+
+    copy_codes: ndarray
+    places: ndarray | None = None
+    surveyed_places: ndarray | None = None
+    rare_kinds: bool = False
+
+
+@dataclass(frozen=True)
+class Prepared(storage.Stored):
+    """A prepared matrix, with its `names` and all that was done to it.
+
+    `values` is what is fitted; `all_values` has every feature, unscaled, where that differs.
+    `before_baseline` has the fitted features, unscaled, before any `baseline` was subtracted.
+    With an `adjustment`, `batch_codes` are the whole study's.
+    No page or figure may hold the values of the `hidden_columns`, which no key names.
+    """
+
     FORMAT = "prepared"
-    VERSION = 10
-    PARTS = MappingProxyType({"batch_reference": Profiles})
+    VERSION = 11
 
     values: Values
     all_values: Values | None
     before_baseline: Values | None
-    features: list[str]
-    samples: list[str]
-    feature_columns: Columns
-    sample_columns: Columns
-    label_column: str | None
+    names: LabelledMatrix
     totals: ndarray
     sample_scale: ndarray
     feature_scale: ndarray
-    steps: Plain
-    statistics: Statistics
-    notes: list[str]
-    source: str
-    digest: str | None
-    copy_codes: ndarray
-    reading: Plain = field(default_factory=dict)
-    are_words: bool = False
-    corner: str = ""
-    image_shape: list[int] | None = None
-    warnings: list[str] = field(default_factory=list)
-    adjust: list[str] = field(default_factory=list)
-    batch_names: list[str] = field(default_factory=list)
-    batch_codes: ndarray | None = None
-    batch_factors: ndarray | None = None
-    batch_reference: Profiles | None = None
-    groups_were_batches: bool = False
-    places: ndarray | None = None
-    surveyed_places: ndarray | None = None
-    rare_kinds: bool = False
-    categorical: list[str] = field(default_factory=list)
+    preparation: Preparation
+    origin: Origin
+    selection: Selection
+    label_column: str | None
     hidden_columns: list[str] = field(default_factory=list)
-    filtered_out: dict[str, str] = field(default_factory=dict)
+    adjustment: Adjustment | None = None
+    batch_codes: ndarray | None = None
+    groups_were_batches: bool = False
+
+    @property
+    def features(self) -> list[str]:
+        """The ids of the features that passed the filters."""
+        return self.names.features
+
+    @property
+    def samples(self) -> list[str]:
+        """The samples' names."""
+        return self.names.samples
 
     @property
     def labels(self) -> list[str] | None:
         """Each sample's known class, if there are any."""
-        return None if self.label_column is None else self.sample_columns[self.label_column]
-
-    @property
-    def preparation(self) -> Preparation:
-        """The steps, with what they learnt."""
-        return Preparation(Steps(**self.steps), self.statistics)
+        return None if self.label_column is None else self.names.sample_columns[self.label_column]
 
     @property
     def unscaled(self) -> Values:
@@ -96,22 +103,26 @@ class Prepared(storage.Stored):
     def annotated(self, annotations: Annotations) -> "Prepared":
         """Return this with the labels and the sheet's columns, which cover the whole study."""
         columns = annotations["sample_columns"]
-        if self.places is not None:
-            columns = {name: [cells[p] for p in self.places] for name, cells in columns.items()}
+        if (places := self.selection.places) is not None:
+            columns = {name: [cells[p] for p in places] for name, cells in columns.items()}
+        names = replace(
+            self.names,
+            sample_columns=columns,
+            categorical=annotations["categorical"],
+            notes=self.names.notes + annotations["notes"],
+        )
         return replace(
             self,
-            sample_columns=columns,
+            names=names,
             label_column=annotations["label_column"],
-            categorical=annotations["categorical"],
             hidden_columns=[name for name in columns if name not in annotations["shown_columns"]],
-            notes=self.notes + annotations["notes"],
         )
 
     def batches(self, places: ndarray | slice) -> Batches | None:
         """Return the factors for the samples at these places in the study, if it is adjusted."""
-        if self.batch_codes is None or self.batch_factors is None:
+        if self.batch_codes is None or self.adjustment is None:
             return None
-        return Batches(self.batch_codes[places], self.features, self.batch_factors)
+        return Batches(self.batch_codes[places], self.features, self.adjustment.factors)
 
     def pieces(self) -> Iterator[tuple[slice, Values]]:
         """Yield ranges of the samples, each with its unscaled values."""
@@ -137,8 +148,8 @@ class Prepared(storage.Stored):
 
     def surveyed(self, fitting: Fitting) -> ndarray:
         """Return the places of the samples that experiments are run on."""
-        if self.surveyed_places is not None:
-            return self.surveyed_places
+        if self.selection.surveyed_places is not None:
+            return self.selection.surveyed_places
         return sample_of(len(self.samples), fitting.survey_samples, fitting.seed)
 
     def surveyed_values(self, fitting: Fitting) -> Values:
@@ -148,9 +159,13 @@ class Prepared(storage.Stored):
 
     def distinct(self, fitting: Fitting) -> ndarray:
         """Return the surveyed columns of `values`, less the empty ones and any copies."""
-        is_a_survey = self.places is not None  # of a study, whose other samples are in shards
-        surveyed = np.arange(len(self.copy_codes)) if is_a_survey else self.surveyed(fitting)
-        _, firsts = np.unique(self.copy_codes[surveyed], return_index=True)
+        is_a_survey = (
+            self.selection.places is not None
+        )  # of a study, whose other samples are in shards
+        surveyed = (
+            np.arange(len(self.selection.copy_codes)) if is_a_survey else self.surveyed(fitting)
+        )
+        _, firsts = np.unique(self.selection.copy_codes[surveyed], return_index=True)
         return np.intersect1d(surveyed[firsts], np.flatnonzero(self.values.sum(axis=0)))
 
     def distinct_values(self, fitting: Fitting) -> Values:
@@ -176,9 +191,9 @@ class Prepared(storage.Stored):
         places = self.surveyed(fitting)
         return FittedMatrix(
             values=self.surveyed_values(fitting),
-            source=self.source,
+            source=self.names.source,
             features=self.of_fitted(self.features),
-            names=self.of_fitted(display_names(self)),
+            names=self.of_fitted(display_names(self.names)),
             samples=[self.samples[place] for place in places],
             labels=self.surveyed_labels(fitting),
             feature_scale=self.feature_scale[self.feature_scale > 0],
@@ -210,7 +225,8 @@ def prepared_from(preparation: Preparation, done: Transformed, digest: str | Non
         raise InputError(f"{matrix.source}: after preparing, every value is zero. Check the steps.")
     if empty := int((matrices.sums(values, 0) == 0).sum()):
         matrix.notes.append(
-            f"{empty:,} samples are zero in every fitted feature, so they get no group."
+            f"{empty:,} {SLOT.samples} are zero in every fitted {SLOT.feature}, so they get no "
+            "group."
         )
     if isinstance(values, ndarray):
         values = np.asarray(values, steps.dtype, "C")
@@ -220,22 +236,12 @@ def prepared_from(preparation: Preparation, done: Transformed, digest: str | Non
         values=values,
         all_values=all_values,
         before_baseline=done.before_baseline[done.feature_scale > 0] if steps.baseline else None,
-        features=matrix.features,
-        samples=matrix.samples,
-        feature_columns=matrix.feature_columns,
-        sample_columns=matrix.sample_columns,
-        label_column="label" if "label" in matrix.sample_columns else None,
+        names=replace(matrix, values=None),
         totals=done.totals,
         sample_scale=done.sample_scale,
         feature_scale=done.feature_scale,
-        steps=asdict(steps),
-        statistics=preparation.statistics,
-        notes=matrix.notes,
-        source=matrix.source,
-        digest=digest,
-        corner=matrix.corner,
-        categorical=matrix.categorical,
-        are_words=matrix.are_words,
-        image_shape=matrix.image_shape,
-        copy_codes=matrices.copy_codes(done.cleaned.values),
+        preparation=preparation,
+        origin=Origin(digest),
+        selection=Selection(matrices.copy_codes(done.cleaned.values)),
+        label_column="label" if "label" in matrix.sample_columns else None,
     )

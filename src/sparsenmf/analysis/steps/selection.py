@@ -21,7 +21,7 @@ class Occurrence:
     high: np.ndarray
 
     @classmethod
-    def of(cls, values: Values, has_range: bool) -> Self:
+    def counted(cls, values: Values, has_range: bool) -> Self:
         """Count each feature's samples, and with `has_range` find its extremes."""
         low = np.full(values.shape[0], np.inf)
         high = -low

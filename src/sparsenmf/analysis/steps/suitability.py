@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from sparsenmf.analysis.read import channels
-from sparsenmf.analysis.read.headings import SAMPLE_IDS
-from sparsenmf.analysis.read.rows import spread
+from sparsenmf.analysis.read.cells import SAMPLE_IDS
+from sparsenmf.analysis.read.text import spread
 from sparsenmf.analysis.read.words import UNSPACED_PHRASE
 from sparsenmf.analysis.settings.stages import Reading, Steps
 from sparsenmf.analysis.steps import cleaning
@@ -48,7 +48,7 @@ class Scale:
     has_equal_totals: bool
 
     @classmethod
-    def of(cls, values: Values) -> Self:
+    def measured(cls, values: Values) -> Self:
         """Describe a matrix's values, from a sample if they are many."""
         largest = float(np.max(entries(values), initial=0, where=np.isfinite(entries(values))))
         numbers = _some_numbers(values)
@@ -100,7 +100,7 @@ def check_values(matrix: LabelledMatrix, reading: Reading, steps: Steps) -> list
     """Refuse values that do not suit `expect`, and return any warning about their units."""
     if reading.expect is None or steps.multiply:
         return []
-    scale = Scale.of(matrix.values)
+    scale = Scale.measured(matrix.values)
     wanted = f"The preset expects {reading.expect} (see `expect`)"
     if reading.expect == "logarithms":
         return _check_logarithms(matrix)
@@ -189,7 +189,7 @@ def other_scale(matrix: LabelledMatrix, statistics: "Statistics", steps: Steps) 
     if "scale" not in statistics:
         return ""
     first = Scale(**statistics["scale"])
-    new = Scale.of(matrix.values)
+    new = Scale.measured(matrix.values)
     if steps.negatives:
         new = replace(new, is_centred=False)
     if looks_unlike_in_logarithms(new, first) or (

@@ -21,7 +21,9 @@ class SurveyRunner(Runner):
         super().__init__(self.values)
         self.quickest = A = Matrix.quickest(self.A.values)
         self.fitter = RoughFitter(lambda: A)
-        self.fold = cache(partial(Fold, A, data.copy_codes[data.surveyed(fitting)], fitting.seed))
+        self.fold = cache(
+            partial(Fold, A, data.selection.copy_codes[data.surveyed(fitting)], fitting.seed)
+        )
 
     def _rough_restart(self, fitting: Fitting, k: int, number: int) -> Run:
         if fitting.resampling == "counts":

@@ -106,6 +106,6 @@ class ReadStore(Store):
         """Refuse the runs that the files lack."""
         for experiment, number in self._missing(tasks):
             raise InputError(
-                f"{self.data.source}: the fit {experiment.identity}/{number} is in none of this "
-                "job's input files.\nDelete results/work, and run the same command again."
+                f"{self.data.names.source}: the fit {experiment.identity}/{number} is in none of "
+                "this job's input files.\nDelete results/work, and run the same command again."
             )

@@ -25,7 +25,8 @@ def explorer_front(
     run = front.run
     labels = data.shown_labels or [""] * len(data.samples)
     shown = sample_of(len(labels), _MOST_SAMPLES, 0)
-    shown = shown[np.lexsort((run.H[-1].argmax(axis=0)[shown], np.array(labels)[shown]))]
+    clusters = run.H[-1].argmax(axis=0)
+    shown = shown[np.lexsort((clusters[shown], np.array(labels)[shown]))]  # by label, then cluster
     rank_one = flattering_share(front.table)
     points = []
     for row, Wt, H in zip(front.table.itertuples(), run.Wt, run.H, strict=True):

@@ -104,7 +104,8 @@ def draw_memberships(
     for edge in sizes.cumsum()[:-1]:
         axes.axhline(edge - 0.5, color=ORANGE, lw=0.6)
     axes.set_yticks(sizes.cumsum() - sizes / 2 - 0.5, list(map(drawing.short, names)))
-    axes.set_xticks(range(len(H)), [f"C{q + 1}" for q in components], rotation=90 * (len(H) > 5))
+    rotation = 90 if len(H) > 5 else 0
+    axes.set_xticks(range(len(H)), [f"C{q + 1}" for q in components], rotation=rotation)
     axes.set_title(title)
     axes.spines[:].set(visible=True, color=GREY)
     return image

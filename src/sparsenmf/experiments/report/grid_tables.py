@@ -1,10 +1,10 @@
 """A table of cells in Kim and Park's layout, for a page, Markdown and LaTeX."""
 
 import re
-import textwrap
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
+from textwrap import wrap
 
 import pandas as pd
 
@@ -148,15 +148,14 @@ def markdown(table: Layout) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _narrow_lines(cell: Cell) -> list[str]:
-    """Wrap a cell's lines, since five columns of long numbers are wider than a page's text."""
-    return [part for line in cell.lines for part in textwrap.wrap(line, _LATEX_CHARACTERS)]
-
-
 def _latex_block(block: list[list[Cell]]) -> list[str]:
     lines = [rf"\begin{{tabular}}{{l{'r' * (len(block[0]) - 1)}}}", r"\hline"]
     for place, row in enumerate(block):
-        for texts in zip_longest(*map(_narrow_lines, row), fillvalue=""):
+        # Five columns of long numbers are wider than a page's text, so each line is wrapped.
+        cells = [
+            [part for line in cell.lines for part in wrap(line, _LATEX_CHARACTERS)] for cell in row
+        ]
+        for texts in zip_longest(*cells, fillvalue=""):
             lines.append(" & ".join(map(latex_text, texts)) + r" \\")
         lines[-1] += "[2pt]"
         if place in (0, len(block) - 1):

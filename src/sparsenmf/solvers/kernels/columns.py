@@ -14,13 +14,13 @@ def descend(
     span: tuple[int, int],
     lanes: Lanes,
 ) -> None:
-    """Sweep the columns in `span` by exact coordinate descent on ½xᵀGx − bᵀx, x ≥ 0."""
-    (gram, B, sweeps), k, width = problem, len(X), len(lanes)
+    """Improve the columns in `span` by cycles of exact coordinate descent on ½xᵀGx − bᵀx, x ≥ 0."""
+    (gram, B, cycles), k, width = problem, len(X), len(lanes)
     for j in range(span[0], span[1], width):
         count = min(width, span[1] - j)
         for q in range(k):
             store(scratch, q, 0, width, load(X, q, j, count, lanes))
-        for _ in range(sweeps):
+        for _ in range(cycles):
             for q in range(k):
                 descent = load(B, q, j, count, lanes)
                 for p in range(k):

@@ -10,14 +10,14 @@ from sparsenmf.solvers.kernels import columns
 from sparsenmf.solvers.kernels.jit import allocating_kernel, helper
 from sparsenmf.solvers.kernels.simd import Lanes
 
-_SWEEPS = 2
+_CYCLES = 2
 
 
 @helper
 def _improved(gram: ndarray, projected: ndarray, X: ndarray, lanes: Lanes) -> ndarray:
     X = X.copy()
     scratch = np.empty((len(X), len(lanes)), X.dtype)
-    columns.descend((gram, projected, _SWEEPS), X, scratch, (0, X.shape[1]), lanes)
+    columns.descend((gram, projected, _CYCLES), X, scratch, (0, X.shape[1]), lanes)
     return X
 
 

@@ -1,4 +1,4 @@
-"""Plain NMF by coordinate descent, with inner sweeps and Ang and Gillis's extrapolation."""
+"""Plain NMF by coordinate descent, with inner cycles and Ang and Gillis's extrapolation."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from sparsenmf.solvers.kernels import columns
 from sparsenmf.solvers.least_squares import descend
 from sparsenmf.solvers.matrix import Matrix
 
-_MAX_SWEEPS = 8
+_MAX_CYCLES = 8
 
 
 @dataclass
@@ -22,7 +22,7 @@ class Hals(Solver):
 
     def start(self) -> None:
         """Scale the start to the data's total."""
-        # A start far too large makes the first sweep set whole components to zero.
+        # A start far too large makes the first cycle set whole components to zero.
         total = model_total(self.Wt, self.H)
         if total:
             self.H *= self.A.storage.total / total
@@ -36,16 +36,16 @@ class Hals(Solver):
         self.error = self.last_error = np.inf
 
     def _improve(self, A: Matrix, fixed: ndarray, X: ndarray) -> tuple[ndarray, ndarray, ndarray]:
-        """Sweep X for about a quarter of the time that the product takes.
+        """Cycle over X's rows for about a quarter of the time that the product takes.
 
         Return the new X, and the products of `fixed` with A and with itself.
         """
         entries_a_column = A.storage.entries.size // X.shape[1]
-        sweeps = min(max(entries_a_column // (4 * len(X)), 2), _MAX_SWEEPS)
+        cycles = min(max(entries_a_column // (4 * len(X)), 2), _MAX_CYCLES)
         projected = A.project(fixed)
         squared = gram(fixed)
         X = X.copy()
-        descend(squared, projected, X, sweeps, A.threads)
+        descend(squared, projected, X, cycles, A.threads)
         return X, projected, squared
 
     def _extrapolated(self, new: ndarray, old: ndarray) -> ndarray:
@@ -54,7 +54,7 @@ class Hals(Solver):
         return out
 
     def step(self) -> None:
-        """Sweep both factors from a point ahead, and slow down if the error rose."""
+        """Improve both factors from a point ahead, and slow down if the error rose."""
         Wt, *_ = self._improve(self.A.T, self.ahead[1], self.ahead[0])
         Wt_ahead = self._extrapolated(Wt, self.behind[0])
         H, projected, squared = self._improve(self.A, Wt_ahead, self.ahead[1])

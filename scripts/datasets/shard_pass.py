@@ -6,13 +6,13 @@ from sparsenmf.analysis.components.choice import usual_rank
 from sparsenmf.analysis.components.overfit import Overfit
 from sparsenmf.analysis.groups.design import ladders_for
 from sparsenmf.analysis.groups.grouping import surveyed_atlas
-from sparsenmf.analysis.groups.placement import Atlas
+from sparsenmf.analysis.groups.positions import Atlas
 from sparsenmf.analysis.model.refining import Refining
 from sparsenmf.analysis.model.scoring import Scoring
-from sparsenmf.analysis.model.solution import Start, solve
+from sparsenmf.analysis.model.solution import FitInMemory, solve
 from sparsenmf.analysis.plan.job import share_of
 from sparsenmf.analysis.settings.stages import Answering, Survey
-from sparsenmf.analysis.shards.shelf import Shelf
+from sparsenmf.analysis.shards.files import StudyFolders
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.survey.store import ReadStore, Store
 from sparsenmf.experiments.design import Fitting
@@ -21,11 +21,13 @@ from sparsenmf.pipeline.job import running
 snakemake: Any
 
 
-def starting_fit(store: Store, fitting: Fitting, survey: Survey, answering: Answering) -> Start:
+def fit_in_memory(
+    store: Store, fitting: Fitting, survey: Survey, answering: Answering
+) -> FitInMemory:
     """Fit the surveyed samples at the answer's rank."""
     overfit = Overfit.load(snakemake.input.overfit)
     k = answering.k or usual_rank(overfit, survey)
-    return Start.of(store.data, overfit, k, fitting, answering)
+    return FitInMemory.from_overfit(store.data, overfit, k, fitting, answering)
 
 
 with running(snakemake):
@@ -33,23 +35,25 @@ with running(snakemake):
     survey = Survey(**snakemake.params.survey)
     answering = Answering(**snakemake.params.answering)
     store = ReadStore.from_files(snakemake.input.data, snakemake.input.fits, is_whole=True)
-    shelf = Shelf(snakemake.output[0], [snakemake.input.shards, *snakemake.input.passes])
+    folders = StudyFolders(snakemake.output[0], [snakemake.input.shards, *snakemake.input.passes])
     step = snakemake.wildcards.step
-    if shards := Shards.of(store.data, shelf, is_spread=True):
+    if shards := Shards.if_stored(store.data, folders, is_spread=True):
         if step == "start":
-            start = starting_fit(store, fitting, survey, answering)
-            if start.can_be_refined:
-                start.refining.save(shelf.new("start.npz"))
+            in_memory = fit_in_memory(store, fitting, survey, answering)
+            if in_memory.can_be_refined:
+                in_memory.refining.save(folders.new("start.npz"))
         elif step == "settle":
-            start = starting_fit(store, fitting, survey, answering)
-            Scoring.of(solve(start, shards, fitting, answering)).save(shelf.new("scoring.npz"))
-            ladders = ladders_for(fitting, survey, answering, store.data.steps["tfidf"])
+            in_memory = fit_in_memory(store, fitting, survey, answering)
+            Scoring.from_solution(solve(in_memory, shards, fitting, answering)).save(
+                folders.new("scoring.npz")
+            )
+            ladders = ladders_for(fitting, survey, answering, store.data.preparation.steps.tfidf)
             atlas, _ = surveyed_atlas(store.data, store.runs(ladders))
-            atlas.save(shelf.new("atlas.npz"))
+            atlas.save(folders.new("atlas.npz"))
         elif step == "score":
-            shards.write_results(Scoring.load(shelf.path("scoring.npz")), share_of(snakemake))
-            shards.write_results(Atlas.load(shelf.path("atlas.npz")), share_of(snakemake))
-        elif "start.npz" in shelf:
+            shards.write_results(Scoring.load(folders.path("scoring.npz")), share_of(snakemake))
+            shards.write_results(Atlas.load(folders.path("atlas.npz")), share_of(snakemake))
+        elif "start.npz" in folders:
             earlier = int(step.removeprefix("refine")) - 1
-            refining = Refining.load(shelf.path("start.npz")).after(earlier, shards)
+            refining = Refining.load(folders.path("start.npz")).after(earlier, shards)
             shards.write_results(refining, share_of(snakemake))

@@ -1,14 +1,6 @@
 """The reader's own nouns for each kind of data. This is light to import."""
 
-import re
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from sparsenmf.analysis.findings.result import Result
-
-_GENERAL = r"(?<![\w./-])(?P<noun>(?i:sample|feature|component)s?)(?![\w/-]|\.\w| sheet)"
-_NOT_OURS = r'`[^`]*`|"[^"]*"'  # keys, and the user's own text
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -29,20 +21,11 @@ class Nouns:
         """Return such words as "1 cell" or "2,800 cells". `noun` is a field, such as "sample"."""
         return f"{count:,} {getattr(self, noun if count == 1 else noun + 's')}"
 
-    def said(self, text: str, source: str = "") -> str:
-        """Put these nouns into a note that speaks of samples, features and components.
-
-        Keys in backticks, text in quotes, and the name of the data's `source` stay as they are.
-        """
-
-        def own_noun(found: re.Match[str]) -> str:
-            if not (noun := found["noun"]):
-                return found[0]
-            own = getattr(self, noun.lower())
-            return own.capitalize() if noun[0].isupper() else own
-
-        kept = [_NOT_OURS, f"from {re.escape(source)}"] if source else [_NOT_OURS]
-        return re.sub("|".join([*kept, _GENERAL]), own_noun, text)
+    def filled(self, note: str) -> str:
+        """Finish a note that was written with `SLOT`'s nouns."""
+        for noun in _GENERAL:
+            note = note.replace(getattr(SLOT, noun), getattr(self, noun))
+        return note
 
 
 _PROGRAM = "a set of genes that are active together"
@@ -61,6 +44,9 @@ _TABLE = [
      "a set of features that are high together"),
 ]  # fmt: skip
 NOUNS = {row[0]: Nouns(*row) for row in _TABLE}
+# The ids may show the kind of data, so a note on reading or preparing leaves its nouns open.
+_GENERAL = ("sample", "samples", "feature", "features", "component", "components")
+SLOT = replace(NOUNS["plain"], **{noun: f"⟦{noun}⟧" for noun in _GENERAL})
 
 
 def nouns_for(kind: str, is_declared: bool, single_cells: bool) -> Nouns:
@@ -68,8 +54,3 @@ def nouns_for(kind: str, is_declared: bool, single_cells: bool) -> Nouns:
     if kind != "genes":
         return NOUNS[kind]
     return NOUNS["cells" if single_cells else "genes" if is_declared else "plain"]
-
-
-def nouns_of(result: "Result") -> Nouns:
-    """Return the nouns of a result."""
-    return nouns_for(result.kind, "kind" in result.data.reading, result.sheets.single_cells)

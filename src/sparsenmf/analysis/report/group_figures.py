@@ -1,4 +1,4 @@
-"""The figure of the groups: what decided their number and their support, and how they divide."""
+"""The figures of the groups: what decided their number, their support, and their markers."""
 
 from itertools import pairwise
 
@@ -8,20 +8,22 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from sparsenmf.analysis.findings.result import Result
-from sparsenmf.analysis.groups.grouping import Level
-from sparsenmf.analysis.groups.names import group_names
+from sparsenmf.analysis.groups.grouping import Level, group_names
 from sparsenmf.analysis.report.colours import group_colours
 from sparsenmf.analysis.report.component_figures import component_titles
-from sparsenmf.analysis.report.nouns import nouns_of
+from sparsenmf.analysis.report.names import marked, titles
 from sparsenmf.analysis.report.panels import heat_rows, highlight, legend_lines
 from sparsenmf.analysis.settings.thresholds import CLEAR_FROM, SUPPORTED_FROM
+from sparsenmf.data.labelled import counted
 from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.drawing import GREY
-from sparsenmf.experiments.report.palette import label_colours
+from sparsenmf.experiments.report.palette import OTHERS, label_colours
 from sparsenmf.solvers.seeds import sample_of
 
 _MOST_SAMPLES = 600
 _NAMED_FROM = 0.03  # of the width: a narrower stretch has no room for its group's name
+_LARGEST_DOT = 130  # in square points
+_INCHES_A_DOT = 0.21
 
 
 def _draw_candidates(axes: Axes, result: Result) -> None:
@@ -47,7 +49,7 @@ def _draw_recovery(axes: Axes, result: Result) -> None:
     axes.axhline(CLEAR_FROM, color=GREY, ls="--", lw=0.8)
     axes.set(title="How often each group comes back", xlabel="Group", ylim=(0, 1.03))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.tick_params("x", labelsize=7, rotation=90 * (len(profiles) > 8))
+    axes.tick_params("x", labelsize=7, rotation=90 if len(profiles) > 8 else 0)
 
 
 def _draw_replication(axes: Axes, result: Result) -> None:
@@ -72,7 +74,7 @@ def _draw_level(axes: Axes, level: Level, shown: np.ndarray, is_shown: bool) -> 
     colours = group_colours(set(names) - {""})
     if not is_shown:
         colours = _greys(list(dict.fromkeys(names)))
-    title = f"{'▶ ' * is_shown}{level.count} group{'s' * (level.count > 1)}"
+    title = ("▶ " if is_shown else "") + counted(level.count, "group")
     drawing.strip(axes, list(names), colours, title)
     edges = np.flatnonzero(np.r_[True, names[1:] != names[:-1], True])
     for start, end in pairwise(edges):
@@ -109,6 +111,53 @@ def groups_figure(result: Result) -> Figure:
     if labels:
         drawing.strip(bands[-1], [labels[place] for place in shown], legends[1][1], "Label")
     heat_rows(shares, result.solution.shares[:, shown], component_titles(result), "Blues", "Share")
-    shares.set_xlabel(f"{nouns_of(result).samples.capitalize()}, sorted by their group")
+    shares.set_xlabel(f"{result.nouns.samples.capitalize()}, sorted by their group")
     legend_lines(keys, legends, 8)
+    return figure
+
+
+@drawing.styled
+def dot_plot(result: Result) -> Figure:
+    """Draw each marker in each group: how many of its samples have it, and how high it is."""
+    table = result.tables["dot_plot"]
+    nouns = result.nouns
+    if table.empty:
+        return drawing.message_figure("Markers", f"No {nouns.feature} is a marker of any group.")
+    markers = table.drop_duplicates("feature")
+    groups = list(table.group.unique())
+    size = 3.6 + _INCHES_A_DOT * len(markers), 1.3 + _INCHES_A_DOT * 1.3 * max(len(groups), 5)
+    figure = drawing.new_figure(*size)
+    axes = figure.subplots()
+    x, y = np.divmod(np.arange(len(table)), len(groups))
+    relative = table["mean"] / table.groupby("feature")["mean"].transform("max")
+    dots = axes.scatter(
+        x,
+        y,
+        _LARGEST_DOT * table.above_zero,
+        relative,
+        cmap="Reds",
+        vmin=0,
+        vmax=1,
+        ec=OTHERS,
+        lw=0.4,
+    )
+    for edge in markers.groupby("marker_of", sort=False).size().cumsum()[:-1]:
+        axes.axvline(edge - 0.5, color=OTHERS, lw=0.5)
+    axes.set_xticks(range(len(markers)), map(drawing.short, markers["name"]), rotation=90)
+    axes.set_yticks(
+        range(len(groups)), map(drawing.short, titles(groups, marked(result.names, result.flagged)))
+    )
+    axes.set(xlim=(-0.7, len(markers) - 0.3), ylim=(len(groups) - 0.4, -0.6))
+    scale: drawing.Style = {
+        "format": PercentFormatter(1),
+        "pad": 0.01,
+        "aspect": 12,
+        "fraction": 0.05,
+    }
+    figure.colorbar(dots, label="Mean, as a share\nof the highest", **scale)
+    shares = (0.25, 0.5, 1)
+    keys = [axes.scatter([], [], _LARGEST_DOT * share, color=OTHERS, lw=0) for share in shares]
+    above = "above its baseline" if result.data.preparation.steps.baseline else "that have it"
+    title = f"{nouns.samples.capitalize()}\n{above}"
+    figure.legend(keys, map("{:.0%}".format, shares), title=title, loc="outside right upper")
     return figure
