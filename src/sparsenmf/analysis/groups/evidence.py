@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from numpy import ndarray
 from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import adjusted_rand_score
 
 from sparsenmf.analysis.groups.graph import membership
 from sparsenmf.analysis.settings.thresholds import CLEAR_FROM, SUPPORTED_FROM
@@ -22,18 +23,6 @@ def crossed(first: ndarray, second: ndarray) -> ndarray:
     counts = np.zeros((max(first.max(), 0) + 1, max(second.max(), 0) + 1))
     np.add.at(counts, (first[both], second[both]), 1)
     return counts
-
-
-def adjusted_rand_index(shared: ndarray) -> float:
-    """Return Hubert and Arabie's index, from what `crossed` counts."""
-    both, first, second, every = (
-        (counts * (counts - 1)).sum()
-        for counts in (shared, shared.sum(axis=1), shared.sum(axis=0), shared.sum())
-    )
-    if both == first == second:
-        return 1.0
-    chance = first * second / every
-    return float((both - chance) / ((first + second) / 2 - chance))
 
 
 def comes_back(shared: ndarray) -> ndarray:
@@ -111,8 +100,8 @@ class Evidence:
         others = ~np.eye(len(sizes), dtype=bool)
         recovered = []
         together = np.zeros(others.shape)
-        tables = [crossed(groups, other) for other in resampled]
-        for shared in tables:
+        for other in resampled:
+            shared = crossed(groups, other)
             recovered.append(comes_back(shared))
             together += shared @ shared.T / np.outer(sizes, sizes)
         recovery = np.mean(recovered, axis=0)
@@ -126,7 +115,7 @@ class Evidence:
         partner = np.where(recovery >= CLEAR_FROM, gaps.argmin(axis=1), most_joined)
         nearest = np.where(others, separation, np.inf).min(axis=1)
         return cls(
-            replication=float(np.mean(list(map(adjusted_rand_index, tables)))),
+            replication=float(np.mean([adjusted_rand_score(groups, each) for each in resampled])),
             confidence=np.mean([agreeing(groups, each) for each in resampled], axis=0),
             recovery=recovery,
             separation=np.where(others.any(), nearest, np.nan),

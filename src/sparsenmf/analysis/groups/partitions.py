@@ -6,17 +6,18 @@ from typing import Literal
 
 import numpy as np
 from numpy import ndarray
+from sklearn.cluster import KMeans
 
 from sparsenmf.analysis.groups import graph
 from sparsenmf.analysis.groups.graph import FEWEST_OF_A_RARE_TYPE, membership
-from sparsenmf.analysis.groups.k_means import KMeans
 from sparsenmf.experiments.connectivity import silhouettes
-from sparsenmf.solvers.parallel import in_order
+from sparsenmf.solvers.parallel import in_order, one_openmp_thread
 
 # The communities at a resolution, k-means from the merged fine communities, or k-means afresh.
 Way = float | Literal["merged", "k-means"]
 
 RESOLUTIONS = [0.05, 0.1, 0.15, 0.2, 0.3, 0.45, 0.7, 1.0]
+_STARTS = 3
 
 
 def silhouette(positions: ndarray, groups: ndarray) -> float:
@@ -50,7 +51,6 @@ class Partitions:
         self.positions = positions
         self._seed = seed
         self._threads = threads
-        self._k_means = KMeans(positions)
         self._made: dict[tuple[Way, int], ndarray] = {}
         count = ceil(sqrt(len(positions)))
         self._nearest = graph.neighbourhoods(positions, max(count, FEWEST_OF_A_RARE_TYPE))
@@ -85,6 +85,16 @@ class Partitions:
     def _silhouette(self, groups: ndarray) -> float:
         return silhouette(self.positions, groups)
 
+    def _k_means(self, count: int, start: ndarray | None) -> ndarray:
+        """Return the groups that the means of `start` lead to, or the best of a few new starts."""
+        if start is None:
+            k_means = KMeans(count, n_init=_STARTS, random_state=self._seed % 2**32)
+        else:
+            members = membership(start)
+            k_means = KMeans(count, init=(members / members.sum(axis=0)).T @ self.positions)
+        with one_openmp_thread():
+            return np.unique(k_means.fit_predict(self.positions), return_inverse=True)[1]
+
     def by(self, way: Way, count: int) -> ndarray:
         """Return so many groups, made in this way, or by k-means if it gives another number."""
         count = min(count, self.most)
@@ -94,10 +104,7 @@ class Partitions:
             return self._communities(way)
         if (way, count) not in self._made:
             start = None if way == "k-means" else self._merged().get(count)
-            if start is None:
-                self._made[way, count] = self._k_means.afresh(count, self._seed)
-            else:
-                self._made[way, count] = self._k_means.improved(start)
+            self._made[way, count] = self._k_means(count, start)
         return self._made[way, count]
 
     def best_of(self, ways: list[Way], count: int) -> Way:
