@@ -35,7 +35,7 @@ test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 test-long: setup
-	$(BIN)/pytest --numprocesses 2 -m long
+	SPARSENMF_DRAW_FIGURES=1 $(BIN)/pytest --numprocesses 2 -m long
 
 OLDEST := .venv/oldest
 $(OLDEST)/ready: pyproject.toml tests/deployment/oldest.txt envs/requirements-dev.txt

@@ -41,7 +41,11 @@ class Change:
 
     @property
     def moves_positions(self) -> bool:
-        before_the_graph = ("prepare.", "analysis.groups.positions.", "analysis.groups.design.")
+        before_the_graph = (
+            "analysis.prepare.",
+            "analysis.groups.positions.",
+            "analysis.groups.design.",
+        )
         return bool(self.keys) or any(name.startswith(before_the_graph) for name in self.patches)
 
 

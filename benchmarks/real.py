@@ -17,7 +17,7 @@ from sparsenmf.analysis.settings.config import checked_settings
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.analysis.survey.store import Store
 from sparsenmf.data.labelled import LabelledMatrix
-from sparsenmf.pipeline.code_digest import PACKAGE
+from sparsenmf.pipeline.code_digest import CORE, PACKAGE
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -41,7 +41,12 @@ _ALREADY_SEEN = {
 }
 
 
-_FITTING_CODE = ("solvers/**/*.py", "fits/*.py", "groups/positions.py")
+_FITTING_CODE = (
+    *CORE,
+    "analysis/components/*.py",
+    "analysis/survey/*.py",
+    "analysis/groups/positions.py",
+)
 
 
 def _fingerprint(data: Prepared) -> str:
@@ -49,7 +54,7 @@ def _fingerprint(data: Prepared) -> str:
     code = [path.read_bytes() for glob in _FITTING_CODE for path in sorted(PACKAGE.glob(glob))]
     scales = data.sample_scale, data.feature_scale
     return digest(
-        [data.values, *scales, data.selection.surveyed_places, data.preparation.steps, code]
+        [data.values, *scales, data.selection.surveyed_places, vars(data.preparation.steps), code]
     )
 
 

@@ -12,7 +12,10 @@ from workflow_helpers import ANSWER, configure, snakemake, write_inputs
 
 from sparsenmf.data.file_record import RECORD, Record
 
-MISSING_AS_A_WORD = re.compile(r"\b(nan|NaN|NaT|None)\b|<NA>|&lt;NA&gt;")
+DESKTOP = 1280
+PHONE = 390
+# Or a noun whose slot in a note was never filled.
+MISSING_AS_A_WORD = re.compile(r"\b(nan|NaN|NaT|None)\b|<NA>|&lt;NA&gt;|⟦\w+⟧")
 CODE_AND_PICTURES = re.compile(r"<script>.*?</script>|base64,[^\"']*", re.S)
 
 settings.register_profile(
@@ -46,7 +49,10 @@ def no_page_or_table_spells_out_a_missing_value(tmp_path_factory):
     found = []
     for record in tmp_path_factory.getbasetemp().rglob(RECORD):
         for path in map(record.parent.joinpath, Record(record.parent).entries()):
-            if path.suffix in (".html", ".tsv", ".md", ".tex", ".rnk", ".gmt") and path.exists():
+            if (
+                path.suffix in (".html", ".tsv", ".md", ".tex", ".rnk", ".gmt", ".json")
+                and path.exists()
+            ):
                 text = CODE_AND_PICTURES.sub("", path.read_text("utf-8"))
                 if word := MISSING_AS_A_WORD.search(text):
                     found.append(f"{path}: {text[max(0, word.start() - 60) : word.end()]}")
@@ -88,11 +94,17 @@ def browser():
         yield playwright.chromium.launch(executable_path=executable)
 
 
-@pytest.fixture(params=[1280, 390], ids=["desktop", "phone"])
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("layout"):
+        metafunc.parametrize("opened", [DESKTOP, PHONE], ids=["desktop", "phone"], indirect=True)
+
+
+@pytest.fixture
 def opened(request, browser):
     """Opens a page with no network, and afterwards checks its errors and its width."""
     problems = []
-    page = browser.new_page(viewport={"width": request.param, "height": 800}, offline=True)
+    width = getattr(request, "param", DESKTOP)
+    page = browser.new_page(viewport={"width": width, "height": 800}, offline=True)
     page.on("pageerror", problems.append)
     page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
     page.on("request", lambda r: r.url.startswith("http") and problems.append(r.url))
@@ -105,7 +117,7 @@ def opened(request, browser):
 
     yield open_page
     # Plots follow a resized window only after a delay.
-    page.wait_for_function(f"document.documentElement.scrollWidth <= {request.param}")
+    page.wait_for_function(f"document.documentElement.scrollWidth <= {width}")
     # What the page's scripts wrote is in no file.
     problems += re.findall(r".*\b(?:nan|NaN|undefined)\b", page.inner_text("body"))
     page.close()

@@ -5,10 +5,12 @@ import sys
 import tempfile
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
+from blank_figures.sitecustomize import DRAW
 
 from sparsenmf import analyze
 from sparsenmf.analysis.components.choice import overfit_for, usual_rank
@@ -26,6 +28,12 @@ from sparsenmf.solvers.parallel import same_bits_as_a_job
 ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
 FEW_FITS = {"repeats": 5}
+BLANK_FIGURES = ROOT / "tests/blank_figures"
+
+
+def real_figures():
+    """In this block, and in its jobs, figures are drawn. Elsewhere their files are blank."""
+    return patch.dict(os.environ, {DRAW: "1"})
 
 
 def shared(path):
@@ -92,7 +100,9 @@ def table(path, **options):
 
 
 def environment(**changes):
-    return os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"} | changes
+    found = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"} | changes
+    search = filter(None, [found.get("PYTHONPATH"), str(BLANK_FIGURES)])
+    return found | {"PYTHONPATH": os.pathsep.join(search)}
 
 
 def execute(*command, ok=True, **options):

@@ -10,9 +10,9 @@ from helpers import ROOT, execute
 
 from benchmarks.ablation import CHANGES
 from sparsenmf.analysis.settings.comparison import Comparison, ConsensusFigures
+from sparsenmf.analysis.settings.config import DATASETS_SCHEMA
 from sparsenmf.analysis.settings.dataset import PRESETS, Settings
 from sparsenmf.pipeline.code_digest import PACKAGE, without_remarks
-from sparsenmf.pipeline.config import config_schema
 from sparsenmf.solvers.registry import METHODS
 
 
@@ -29,7 +29,7 @@ def test_the_job_that_writes_a_report_loads_no_solver_and_no_figure():
 
 def test_the_docs_and_the_schema_know_every_key_and_method():
     keys = [field.name for stage in Settings.stages().values() for field in fields(stage)]
-    schema = config_schema(ROOT)["properties"]["datasets"]["additionalProperties"]["properties"]
+    schema = DATASETS_SCHEMA["additionalProperties"]["properties"]
     assert set(schema) == {*keys, "matrix", "preset"}
     assert set().union(*PRESETS.values()) <= set(keys)
     keys += [field.name for part in (Comparison, ConsensusFigures) for field in fields(part)]
@@ -53,7 +53,7 @@ def test_the_reproductions_page_names_real_files_and_rules():
     page = (ROOT / "docs/reproduction.md").read_text()
     links = re.findall(r"\]\(([^)#]+)[)#]", page)
     assert len(links) > 40 and all((ROOT / "docs" / link).exists() for link in links)
-    rules = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
+    rules = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*/*.smk"))
     named = set(re.findall(r"\| `(\w+)` \|$", page, re.M))
     assert named and named <= set(re.findall(r"(?:rule|as) (\w+)(?: with)?:", rules))
 
@@ -84,7 +84,7 @@ def test_the_code_digest_drops_only_docstrings_and_comments():
                 del node.body[0]
         return ast.dump(tree)
 
-    for path in (*PACKAGE.rglob("*.py"), *ROOT.glob("scripts/*.py")):
+    for path in (*PACKAGE.rglob("*.py"), *ROOT.glob("scripts/*/*.py")):
         if path.name != "code_digest.py":  # its patterns spell what they remove
             assert parsed(without_remarks(path.read_bytes())) == parsed(path.read_bytes()), path
     assert without_remarks(b'"""A."""\n\n# b\ndef f():\n    """C."""\n    g()  # d\n') == (

@@ -12,6 +12,7 @@ from helpers import ROOT, environment, execute, planted
 from sparsenmf.analysis.plan.plan import Plan
 from sparsenmf.data import storage
 from sparsenmf.experiments.report.tsv import tsv_text
+from sparsenmf.experiments.runs import load_runs
 from sparsenmf.pipeline.config import load, read_yaml
 
 ODD_NAMES = ["<b>", "a_b%", "=1+1", "007", "$x^$", "</script><img src=x onerror=alert(1)>"]
@@ -21,8 +22,22 @@ SOURCES = {"folders": [str(ROOT / "resources"), str(ROOT.parent / "shared/data")
 BRIEF = {"stopping": {"max_iter": 30}}
 SMALL_PAPERS = {
     "sources": SOURCES,
-    "kim_park": BRIEF | {"runs": 2, "restarts": 2, "consensus": {"runs": 3}},
-    "foley": BRIEF | {"nmf_runs": 2, "psa": {"iterations": 20}, "comparison": BRIEF | {"seeds": 1}},
+    "kim_park": BRIEF
+    | {
+        "runs": 2,
+        "restarts": 2,
+        "alphas": [0.01],
+        "betas": [0.01],
+        "consensus": {"runs": 3, "ranks": [4]},
+        "sweeps": {"pgd_s_h": [0.4], "cnmf_beta": [1]},
+    },
+    "foley": BRIEF
+    | {
+        "nmf_runs": 2,
+        "psa": {"iterations": 20},
+        "comparison": BRIEF
+        | {"seeds": 1, "sweeps": dict.fromkeys(["pgd", "gdcls", "snmf_liu", "lnmf"])},
+    },
 }
 ANSWER = "results/datasets/tiny"
 PREPARED = "results/work/datasets/tiny/data.npz"
@@ -97,37 +112,55 @@ def pending(folder, *arguments, **options):
 
 def blocks_in(folder):
     """When each file of fits was made."""
-    return {path: path.stat().st_mtime_ns for path in folder.glob("results/work/*/*/fits/*.npz")}
+    paths = [*folder.glob("results/work/*/*/fits/*.npz"), *folder.glob("results/work/**/k*.npz")]
+    return {path: path.stat().st_mtime_ns for path in paths}
 
 
 def fits(folder):
     """All that is stored of each run, but for its time."""
     found = {
-        name: storage.digest(value)
-        for path in blocks_in(folder)
-        for name, value in storage.load(path, "block of fits").items()
-        if not name.endswith("/seconds")
+        (runs.experiment.identity, run.number): storage.digest(vars(run) | {"seconds": 0})
+        for runs in load_runs(blocks_in(folder))
+        for run in runs.all
     }
     assert found
     return found
 
 
-def edited_workflow(folder, file, old, new):
+def copied_workflow(folder):
+    """Returns the options with which `snakemake` runs the copy."""
     for name in ("Snakefile", "config.yaml", "envs", "profiles", "scripts", "src", "workflow"):
         if not (folder / name).exists():
             (shutil.copytree if (ROOT / name).is_dir() else shutil.copy2)(
                 ROOT / name, folder / name
             )
+    return {"root": folder, "env": environment(PYTHONPATH=str(folder / "src"))}
+
+
+def edited_workflow(folder, file, old, new):
+    options = copied_workflow(folder)
     text = (folder / file).read_text()
     assert old in text
     (folder / file).write_text(text.replace(old, new))
-    return {"root": folder, "env": environment(PYTHONPATH=str(folder / "src"))}
+    return options
 
 
 def tables(folder, answer=ANSWER):
     found = {path.name: path.read_bytes() for path in (folder / answer).glob("*.tsv")}
     assert len(found) >= 10
     return found | {"summary": (folder / answer / "summary.json").read_bytes()}
+
+
+def write_shadowing_snakefile(folder, root):
+    """A workflow whose jobs see only their declared inputs. `probe` fails if they see mine.yaml."""
+    (folder / "Snakefile").write_text(f"""
+include: {str(root / "Snakefile")!r}
+rule probe:
+    output: "probed"
+    shell: "test ! -e mine.yaml && touch {{output}}"
+for each in workflow.rules:
+    each.shadow_depth = "minimal"
+""")
 
 
 def assert_same_tables(folder, answer):

@@ -7,7 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 import yaml
-from helpers import ROOT, environment, table
+from helpers import ROOT, environment, real_figures, table
 from workflow_helpers import ANSWER, ODD_NAMES, TINY_FLAGS, command_line, write_inputs
 
 from sparsenmf.cli.main import main
@@ -29,9 +29,9 @@ def answer(tmp_path_factory):
         "--set=reference=tiny.csv",
         *TINY_FLAGS,
     ]
-    assert "We read 60 features and 24 samples" in command_line(
-        folder, "run", "tiny.csv", *flags, "--out", "my out"
-    )
+    with real_figures():  # the odd names must not upset matplotlib
+        said = command_line(folder, "run", "tiny.csv", *flags, "--out", "my out")
+    assert "We read 60 features and 24 samples" in said
     return folder / "my out" / ANSWER
 
 

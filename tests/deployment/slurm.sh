@@ -77,7 +77,7 @@ sed -i 's/^retries: 2/retries: 0/' "$state/profile/config.yaml" # or a retry cou
 # The fits of one job run in series, on one core.
 check_requests() {
   squeue --noheader --states all --format '%k %C %l %m' | awk '
-    /rule_(fit|read_files|prepare_shards|sweep)/ { seen++; if ($2 != 1 || $3 == "UNLIMITED") { print "Wrong request:", $0; wrong++ } }
+    /rule_(fit|runs|front|read_files|prepare_shards|shard_pass)/ { seen++; if ($2 != 1 || $3 == "UNLIMITED") { print "Wrong request:", $0; wrong++ } }
     END { print seen, "jobs asked for one core and a limited time."; exit wrong || !seen }'
 }
 

@@ -8,19 +8,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from helpers import ROOT, execute, program, table
+from helpers import ROOT, execute, program, real_figures, table
 from playwright.sync_api import expect
 from workflow_helpers import SOURCES, blocks_in, command, edited_workflow, pending, snakemake
 
 from sparsenmf import analyze
-from sparsenmf.analysis.survey.store import ReadStore
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.experiments.report.tsv import read_tsv
-from sparsenmf.papers import experiments
+from sparsenmf.experiments.runs import FittedMatrix, load_runs
 from sparsenmf.papers.cells import cell_verdict
 from sparsenmf.papers.headline import headline
 from sparsenmf.papers.verdicts import as_printed
-from sparsenmf.pipeline.config import load
 from tools.reproduction_page import PAGE, cell_text, page_text
 
 pytestmark = [pytest.mark.workflow, pytest.mark.xdist_group("reproduction")]
@@ -35,7 +33,8 @@ def papers(tmp_path_factory):
     folder = tmp_path_factory.mktemp("papers")
     configure(folder)
     arguments = command(folder, "papers", "--cores=2")[1:]
-    said = execute(sys.executable, "-m", "sparsenmf.cli.make", *arguments, cwd=folder)
+    with real_figures():
+        said = execute(sys.executable, "-m", "sparsenmf.cli.make", *arguments, cwd=folder)
     assert len(said.splitlines()) < 40 and "printed results" in said and "report.html" in said
     return folder
 
@@ -141,17 +140,14 @@ def test_allaml_as_a_users_file_yields_table_1(papers, tmp_path):
 @pytest.mark.parametrize("name", ["bbcsport", "bbcsport_subset"])
 def test_the_annealed_fronts(papers, name):
     points = table(papers / f"results/foley/{name}/points.tsv")
-    front, work = (
-        points.query("method == 'psa' and seed == 0"),
-        papers / "results/work/papers" / name,
-    )
+    front = points.query("method == 'psa' and seed == 0")
     assert (points.method == "mu").sum() == 25
     assert len(front) >= 25 and front.nonzero.min() < 0.05 and front.nonzero.max() > 0.5
     assert front.explained.iloc[-1] >= 0.99 and front.purity.iloc[-1] >= 0.9
     assert (np.diff(front.nonzero) > 0).all() and (np.diff(front.distance) < 0).all()
-    store = ReadStore.from_files(work / "data.npz", work.glob("fits/*.npz"))
-    run = store.runs(experiments.foley(load({}), name).searches["psa"]).done[0]
-    A = store.data.values.toarray()
+    [search] = load_runs(papers.glob(f"results/work/fronts/{name}/psa/k*.npz"))
+    run = search.done[0]
+    A = FittedMatrix.load(papers / f"results/work/papers/{name}.npz").values.toarray()
     distances = [np.linalg.norm(A - Wt.T @ H) for Wt, H in zip(run.Wt, run.H, strict=True)]
     np.testing.assert_allclose(distances, front.distance)
 
@@ -173,9 +169,29 @@ def test_the_budget_path_is_the_best_front(papers):
     assert len(comparison) == 8 and comparison.hypervolume.median().idxmax() == "budget"
 
 
-def test_a_changed_grid_refits_only_its_data_sets(copy):
+def test_a_further_beta_fits_its_two_cells_alone(copy):
     configure(copy, kim_park={"betas": [0.001, 0.01, 0.1, 0.5, 1]})
-    assert not {"download", "prepare", "foley_figures"} & set(pending(copy, "papers"))
+    following = dict.fromkeys(["kim_park_table1", "kim_park_table2", "scorecard", "report"], 1)
+    assert pending(copy, "papers") == {"runs": 2, "papers": 1} | following
+
+
+def test_table_2_and_the_consensus_share_their_runs(papers):
+    """The table has nine cells, and the figures eight, of which those at k = 4 are the table's."""
+    cells = list((papers / "results/work/runs/cns").rglob("*.npz"))
+    assert papers / "results/work/runs/cns/snmf_r/beta=0.01/k4.npz" in cells
+    assert len(cells) == 9 + 8 - 2
+
+
+def test_only_an_edit_of_the_core_refits_the_papers(papers, tmp_path):
+    def after_an_edit(file):
+        edited = edited_workflow(tmp_path, f"src/sparsenmf/{file}", "\n\ndef ", "\n\nX = 1\ndef ")
+        return set(pending(papers, "papers", **edited))
+
+    fitting = {"paper_matrix", "runs", "sweep_runs", "front", "plain_runs", "rank_one"}
+    assert after_an_edit("analysis/steps/preparation.py") == set()
+    redrawn = after_an_edit("experiments/report/figures.py")
+    assert "kim_park_figure1" in redrawn and not redrawn & fitting
+    assert after_an_edit("solvers/loop.py") >= fitting
 
 
 def test_a_changed_published_value_changes_its_verdict_and_no_fit(copy, tmp_path):
@@ -326,6 +342,7 @@ def test_the_scorecard_is_filtered_and_the_tables_show_verdicts(papers, opened):
     )
 
 
+@pytest.mark.layout
 def test_row_names_stay_in_view_and_a4_loses_no_column(papers, opened):
     page = opened(papers / "results/report.html")
     page.eval_on_selector_all(".scroll", "all => all.forEach(each => each.scrollLeft = 9999)")

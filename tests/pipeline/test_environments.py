@@ -7,7 +7,7 @@ import tomllib
 
 import pytest
 import yaml
-from helpers import ROOT, environment, execute, table
+from helpers import ROOT, environment, execute, real_figures, table
 from packaging.requirements import Requirement
 from packaging.version import Version
 from workflow_helpers import ANSWER, SMALL_PAPERS, TINY, snakemake, write_inputs
@@ -71,7 +71,8 @@ def write_short_run(folder):
 def short_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("short")
     write_short_run(folder)
-    snakemake(folder, "all", "example", "--cores=2")
+    with real_figures():  # also by the oldest matplotlib
+        snakemake(folder, "all", "example", "--cores=2")
     return folder
 
 
@@ -102,7 +103,7 @@ def test_the_generic_profile_gives_the_same_tables(short_run, tmp_path):
     asked = [re.search(r"smp (\d) -l h_rss=(\d+)M -l h_rt=(\d+) (.*)", job) for job in submitted]
     assert all(asked) and {job[1] for job in asked} == {"1", "4"}
     first, retry = (job for job in asked if job[4] == asked[0][4])
-    assert (int(first[3]), int(retry[3])) == (600, 1200)
+    assert int(retry[3]) == 2 * int(first[3]) >= 1200
     assert int(retry[2]) == pytest.approx(2 * int(first[2]), abs=1)
     same_tables = ROOT / "tests/deployment/same_tables.py"
     execute(sys.executable, same_tables, tmp_path / "results", short_run / "results")

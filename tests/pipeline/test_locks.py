@@ -22,7 +22,7 @@ from sparsenmf.pipeline import launch
 RUN = ["run", "tiny.csv", "--labels=labels.csv", *TINY_FLAGS, "--out=out"]
 HOLD = """
 import pathlib, sys
-from sparsenmf.pipeline.locks import only_run
+from sparsenmf.pipeline.launch import only_run
 with only_run(pathlib.Path("out"), pathlib.Path("out/.sparsenmf")):
     print("held", flush=True)
     sys.stdin.read()

@@ -3,10 +3,11 @@
 import os
 import re
 import shutil
+import sys
 
 import pytest
 import yaml
-from helpers import ROOT, program, table
+from helpers import ROOT, execute, program, table
 from workflow_helpers import (
     ANSWER,
     SMALL_PAPERS,
@@ -14,11 +15,13 @@ from workflow_helpers import (
     assert_same_tables,
     blocks_in,
     configure,
+    copied_workflow,
     edited_workflow,
     fits,
     pending,
     snakemake,
     tables,
+    write_shadowing_snakefile,
 )
 
 from benchmarks.study import write_study
@@ -45,7 +48,11 @@ STUDY = TINY | {
     "survey_samples": 200,
     "ranks": None,
     "front": True,
-    "compare": {"methods": ["hals"], "runs": 2, "consensus": {"ranks": [2], "runs": 2}},
+    "compare": {
+        "methods": ["hals"],
+        "runs": 2,
+        "consensus": {"methods": ["hals"], "ranks": [2], "runs": 2},
+    },
 }
 
 
@@ -80,21 +87,27 @@ def assert_all_was_made(folder, part, monkeypatch):
     assert_same_tables(folder, analyze(keys.pop("matrix"), **keys))
 
 
-@pytest.mark.long
-@pytest.mark.parametrize("part", ["papers", "study"])
-def test_every_job_runs_in_a_minimal_shadow_folder(tmp_path, part, monkeypatch):
+def test_every_job_of_a_study_runs_in_a_minimal_shadow_folder(tmp_path, monkeypatch):
     write_study_files(tmp_path)
-    write_config(tmp_path, part)
-    (tmp_path / "Snakefile").write_text(f"""
-include: {str(ROOT / "Snakefile")!r}
-rule probe:
-    output: "probed"
-    shell: "test ! -e arms.csv && touch {{output}}"
-for each in workflow.rules:
-    each.shadow_depth = "minimal"
-""")
-    snakemake(tmp_path, "all", "probe", "--cores=2", "--scheduler=greedy", root=tmp_path)
-    assert_all_was_made(tmp_path, part, monkeypatch)
+    write_config(tmp_path, "study")
+    write_shadowing_snakefile(tmp_path, ROOT)
+    said = snakemake(tmp_path, "all", "probe", "--cores=2", "--scheduler=greedy", root=tmp_path)
+    assert re.search(r"^read_files +2$", said, re.M) and re.search(r"^shard_pass +14$", said, re.M)
+    assert_all_was_made(tmp_path, "study", monkeypatch)
+
+
+def test_the_papers_need_neither_the_analysis_nor_an_undeclared_file(tmp_path):
+    (copy := tmp_path / "copy").mkdir()
+    env = copied_workflow(copy)["env"]
+    for folder in ("src/sparsenmf/analysis", "scripts/datasets", "workflow/rules/datasets"):
+        shutil.rmtree(copy / folder)
+    assert "No module" in execute(
+        sys.executable, "-c", "import sparsenmf.analysis", env=env, ok=False
+    )
+    write_config(tmp_path, "papers")
+    write_shadowing_snakefile(tmp_path, copy)
+    snakemake(tmp_path, "all", "probe", "--cores=2", "--scheduler=greedy", root=tmp_path, env=env)
+    assert_all_was_made(tmp_path, "papers", None)
 
 
 def run_without_a_shared_folder(tmp_path, storage):
@@ -171,7 +184,7 @@ def test_what_an_edit_of_the_code_reruns(finished, tmp_path):
     """A copy of the workflow stands for a new installation, whose files all have new dates."""
     reader = "src/sparsenmf/analysis/read/table.py"
     edited = edited_workflow(tmp_path, reader, "\n\ndef ", "\n\n# A remark.\ndef ")
-    for path in tmp_path.glob("scripts/*.py"):
+    for path in tmp_path.glob("scripts/*/*.py"):
         os.utime(path)
     assert pending(finished, **edited) == {}
     edited_workflow(

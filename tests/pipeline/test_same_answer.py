@@ -164,11 +164,11 @@ def test_more_ranks_keep_the_files_of_a_large_survey(fresh):
 
 def test_small_data_has_one_survey_job_and_large_data_many(fresh, monkeypatch):
     monkeypatch.chdir(fresh)
-    assert not plan_of(fresh).first_fits("datasets/tiny")
+    assert not plan_of(fresh).first_fits("tiny")
     with (fresh / "tiny.csv").open("ab") as file:
         file.truncate(500_000_000)
     configure(fresh, ranks="2:12", restarts=20, resamples=20)
-    assert len(plan_of(fresh).first_fits("datasets/tiny")) > 20
+    assert len(plan_of(fresh).first_fits("tiny")) > 20
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -177,8 +177,8 @@ def test_labels_are_read_to_prepare_only_if_they_may_hold_a_batch(fresh, monkeyp
     (fresh / "labels.csv").write_text("id,class,Platte ä\n", encoding)
     for column, is_read in (("plate", False), ("Platte ä", True), ("label", True)):
         configure(fresh, adjust=[column], label_column="class")
-        assert ("labels" in plan_of(fresh).read_to_prepare("datasets/tiny")) == is_read
-        assert plan_of(fresh).preparation("datasets/tiny")["sheets"]["label_column"] is None
+        assert ("labels" in plan_of(fresh).read_to_prepare("tiny")) == is_read
+        assert plan_of(fresh).preparation("tiny")["sheets"]["label_column"] is None
 
 
 def test_an_input_swapped_for_an_older_file_is_noticed(finished):

@@ -22,7 +22,7 @@ def test_jobs_share_the_passes_and_give_what_one_process_does(fresh):
     keys = TINY | KEYS
     configure(fresh, matrix="cells/donor*", labels="arms.csv", **keys)
     jobs = snakemake(fresh, "--cores=2")
-    assert re.search(r"^read_files +2$", jobs, re.M) and re.search(r"^sweep +14$", jobs, re.M)
+    assert re.search(r"^read_files +2$", jobs, re.M) and re.search(r"^shard_pass +14$", jobs, re.M)
     assert (
         "donor01" not in (fresh / "logs/datasets/tiny/prepare.log").read_text().split("We read")[0]
     )
@@ -35,7 +35,7 @@ def test_jobs_share_the_passes_and_give_what_one_process_does(fresh):
     (fresh / "arms.csv").write_text("sample,class\ndonor01,b\ndonor02,b\ndonor03,a\n")
     assert set(pending(fresh)) == {"annotate", "answer", "dataset_report"}
     configure(fresh, matrix="cells/donor*", labels="arms.csv", **keys, k=3)
-    assert set(pending(fresh)) == {"annotate", "sweep", "answer", "dataset_report"}
+    assert set(pending(fresh)) == {"annotate", "shard_pass", "answer", "dataset_report"}
     (fresh / "cells/donor03/barcodes.tsv").write_text("edited")
     assert pending(fresh)["read_files"] == 2
 
@@ -47,6 +47,6 @@ def test_small_files_with_many_samples_are_sharded_without_further_jobs(fresh):
     np.save(fresh / "wide.npy", values)
     keys = TINY | {"method": "hals", "survey_samples": 100}
     configure(fresh, matrix="wide.npy", labels=None, **keys)
-    assert "sweep" not in snakemake(fresh, f"{ANSWER}/W.tsv", "--cores=2")
+    assert "shard_pass" not in snakemake(fresh, f"{ANSWER}/W.tsv", "--cores=2")
     assert len(list(fresh.glob("results/work/datasets/tiny/shards/prepared/*.h5"))) > 1
     assert len(table(fresh / ANSWER / "H.tsv")) == 21_000

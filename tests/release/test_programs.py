@@ -10,6 +10,7 @@ from helpers import ROOT, execute, shared, table
 pytestmark = pytest.mark.workflow
 TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
 RELEASED = (ROOT / "tests/release/stored/version_2/programs.md").read_text()
+NUMBER = r"(?<![\w.])\d+(?:[,.]\d+)*(?!\w)"
 READERS_FILES = {
     "pbmc.h5ad": "real/pbmc_zheng_sorted/matrix.h5ad",
     "catalogue.tsv": "formats/signatures/Samples_SBS.txt",
@@ -26,14 +27,38 @@ def run_shell(script, folder):
     return execute("bash", "-ec", script, cwd=folder)
 
 
-def as_pattern(line):
-    """Match a line's first sentence. Another CPU can change its numbers and its verdict."""
+def is_printed(line, said):
+    """Whether the first sentence of a line of the tutorial starts a line of what was said.
+
+    What was read and kept must match exactly. Another CPU can move a finding a little, and can
+    change which findings are solid or are flagged.
+    """
     claim = re.split(r"\. |, (?:\w+ )?of which", line)[0]
-    sentence = re.escape(claim).replace("…", ".*")
-    sentence = re.sub(
-        r"^[GC]\d.* may\\ be\\ .*artefacts?", ".* may be (an artefact|artefacts)", sentence
-    )
-    return re.sub(r"\d+(,\d+)*", lambda _: r"[\w,]+", sentence)
+    claim = re.sub(r"^[GC]\d.* may be .*artefacts?", "… may be …artefact", claim)
+    texts = [re.escape(text).replace("…", ".*") for text in re.split(NUMBER, claim)]
+    shown = [float(number.replace(",", "")) for number in re.findall(NUMBER, claim)]
+    is_exact = re.match("We (read|moved|kept|left out) |You asked", claim)
+
+    def is_close(number, printed):
+        slack = 0 if is_exact else 0.03 if number < 1 else max(1, number / 5)
+        return abs(float(printed.replace(",", "")) - number) <= slack
+
+    matches = re.finditer("^" + f"({NUMBER})".join(texts), said, re.M)
+    return any(all(map(is_close, shown, found.groups())) for found in matches)
+
+
+@pytest.mark.parametrize(
+    ("said", "is_the_same"),
+    [
+        ("We read 5,000 genes. It took 2 s.\nWe found 9 groups, with a purity of 0.93.", True),
+        ("We read 5,001 genes.\nWe found 8 groups, with a purity of 0.95.", False),
+        ("We read 5,000 genes.\nWe found 3 groups, with a purity of 0.95.", False),
+        ("We read 5,000 genes.\nWe found 8 groups, with a purity of 0.50.", False),
+    ],
+)
+def test_a_wrong_number_would_be_noticed(said, is_the_same):
+    lines = ["We read 5,000 genes.", "We found 8 groups, with a purity of 0.95."]
+    assert all(is_printed(line, said) for line in lines) == is_the_same
 
 
 @pytest.fixture
@@ -50,8 +75,7 @@ def test_the_tutorials_commands_print_what_it_shows(readers_folder):
         if language == "sh":
             said = run_shell(block, readers_folder)
             continue
-        lines = [as_pattern(line) for line in block.splitlines() if line != "…"]
-        assert re.search("(?s:.*)".join(f"^{line}" for line in lines), said, re.M), said
+        assert [line for line in block.splitlines() if not is_printed(line, said)] == [], said
     assert said.endswith(f"Report: {readers_folder}/results/datasets/leukaemia/report.html\n")
     agreeing = table(readers_folder / "second/group_confusion.tsv", index_col=0).max().sum()
     assert f"{agreeing} of the 19 new samples" in TUTORIAL

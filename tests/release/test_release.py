@@ -3,7 +3,8 @@
 Version 0.1 (7246471) made the files in stored/, and version 0.2 (2b55ce4) those in version_2/, from
 generated counts. In each out.zip, the pictures and logs are emptied and Snakemake's records are
 left out. The models in version_2/models saw two of the three plates in the counts.csv beside them.
-version_3/config.yaml is version 0.3's (a4119ca), and mine.yaml a config that it ran.
+Version 0.3 (a4119ca) made those in version_3/, whose models saw the same two plates. Its mine.yaml
+is a config that it ran.
 """
 
 import io
@@ -11,6 +12,7 @@ import json
 import pickle
 import re
 import shutil
+from pathlib import Path
 
 import anndata
 import numpy as np
@@ -24,10 +26,11 @@ from workflow_helpers import command_line, snakemake
 import sparsenmf
 from sparsenmf.analysis.model.projection import project
 from sparsenmf.analysis.model.saved_model import Model
-from sparsenmf.cli.arguments import parser
+from sparsenmf.analysis.settings.config import checked_datasets
 from sparsenmf.cli.main import main
 from sparsenmf.data.labelled import unnamed
 from sparsenmf.pipeline.config import load
+from sparsenmf.solvers.parallel import usable_cores
 
 STORED = ROOT / "tests/release/stored"
 ANSWER = "out/results/datasets/counts"
@@ -133,17 +136,48 @@ def test_a_pickled_estimator():
     np.testing.assert_array_equal(old.transform(X), model.transform(X))
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        "run m --preset text --labels l --ranks 2:3 --k 2 --front --name n --set a=1 --out o "
-        "--cores 1 --profile slurm",
-        "project model m --out o --set a=1",
-        "reproduce --data d --set a=1 --out o --cores all --profile generic",
-    ],
-)
-def test_the_flags(command):
-    assert parser().parse_args(command.split()).set == ["a=1"]
+@pytest.fixture
+def launched(folder, monkeypatch):
+    """Runs a command as far as the workflow, and returns the config, folder, cores and profile."""
+
+    def stop(config, _targets, *options, **_):
+        raise SystemExit((config, *options[:3]))
+
+    def run(command):
+        with pytest.raises(SystemExit) as stopped:
+            main(command.split())
+        return stopped.value.code
+
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr("sparsenmf.cli.main.launch", stop)
+    return run
+
+
+def test_each_flag_of_run_reaches_the_workflow(launched, folder):
+    config, *options = launched(
+        "run counts.csv --preset text --labels sheet.csv --ranks 2:3 --k 2 --front --name n "
+        "--set markers=4 --out o --cores 1 --profile slurm"
+    )
+    files = {"matrix": str(folder / "counts.csv"), "labels": str(folder / "sheet.csv")}
+    keys = {"preset": "text", "ranks": "2:3", "k": 2, "front": True, "markers": 4}
+    assert config == {"papers": [], "datasets": {"n": files | keys}}
+    assert options == [Path("o"), 1, "slurm"]
+
+
+def test_each_flag_of_reproduce_reaches_the_workflow(launched, folder):
+    config, *options = launched(
+        "reproduce --data d --set seed=7 --out o --cores all --profile generic"
+    )
+    assert config["sources"]["folders"][0] == str(folder / "d") and config["seed"] == 7
+    assert options == [Path("o"), usable_cores(), "generic"]
+
+
+def test_the_flags_of_project_take_effect(of_version_2):
+    pd.read_csv("counts.csv", index_col=0).T.to_csv("turned.csv")
+    flags = ["--out", "again.tsv", "--set", "orientation=samples_in_rows"]
+    assert main(["project", f"{ANSWER}/model.npz", "turned.csv", *flags]) == 0
+    again = table("again.tsv").drop(columns=NEW_COLUMNS)
+    pd.testing.assert_frame_equal(again, table("scores.tsv"), rtol=1e-7, atol=1e-7)
 
 
 @pytest.mark.parametrize("scores", sorted(STORED.glob("models/*.tsv")), ids=lambda path: path.stem)
@@ -163,6 +197,20 @@ def test_a_model_of_format_2_gives_the_same_scores_and_groups(scores, capsys):
     found = table(io.StringIO(capsys.readouterr().out))
     assert list(found)[-3:] == NEW_COLUMNS and found.cosine.between(0.5, 1).all()
     pd.testing.assert_frame_equal(found.iloc[:, :-3], table(scores), rtol=1e-7, atol=1e-7)
+
+
+@pytest.mark.parametrize("name", ["adjusted", "budget", "text"])
+def test_a_model_of_format_3_gives_the_same_table_also_when_saved_again(name, tmp_path, capsys):
+    stored = STORED / f"version_3/models/{name}.npz"
+    Model.load(stored).save(tmp_path / "again.npz")
+    counts = STORED / "version_2/models/counts.csv"
+    flags = [f"--set=sample_sheet={counts.with_name('sheet.csv')}", "--set=recentre=false"]
+    for model in (stored, tmp_path / "again.npz"):
+        assert main(["project", str(model), str(counts), *flags]) == 0
+        found = table(io.StringIO(capsys.readouterr().out))
+        pd.testing.assert_frame_equal(
+            found, table(stored.with_suffix(".tsv")), rtol=1e-7, atol=1e-7
+        )
 
 
 def test_a_model_with_the_fewest_fields():
@@ -218,7 +266,7 @@ def test_version_2s_assignment_can_be_made_again_in_its_folder(of_version_2):
 
 def test_version_2s_config_loads_with_its_commented_examples():
     text = re.sub("^  # ", "  ", (STORED / "version_2/config.yaml").read_text(), flags=re.M)
-    assert list(load(yaml.safe_load(text))["datasets"]) == ["leukaemia", "atlas", "articles"]
+    assert list(checked_datasets(load(yaml.safe_load(text)))) == ["leukaemia", "atlas", "articles"]
 
 
 def test_version_3s_config_opens_without_the_keys_of_its_search():
@@ -228,13 +276,15 @@ def test_version_3s_config_opens_without_the_keys_of_its_search():
     for config in (mine, whole):
         entry = config["datasets"]["counts"]
         kept = {key: value for key, value in entry.items() if not key.startswith("first_")}
-        assert len(kept) == len(entry) - 2 and load(config)["datasets"]["counts"].entry == kept
+        assert (
+            len(kept) == len(entry) - 2 and checked_datasets(load(config))["counts"].entry == kept
+        )
 
 
 @pytest.mark.workflow
 def test_the_stored_config_with_every_key(folder):
     config = yaml.safe_load((folder / "config.yaml").read_text())
-    assert load(config)["kim_park"]["runs_per_job"] == 50
+    assert config["kim_park"]["runs_per_job"] and load(config)["kim_park"]["restarts"] == 50
     config |= {"papers": [], "datasets": {"all": yaml.safe_load(EVERY_KEY)}}
     (folder / "mine.yaml").write_text(yaml.safe_dump(config))
     snakemake(folder, "--cores=2")
@@ -245,7 +295,8 @@ def test_the_stored_config_with_every_key(folder):
 
 @pytest.mark.workflow
 @pytest.mark.parametrize(
-    ("archive", "further"), [("out.zip", []), ("version_2/out.zip", FLAGS_OF_2)]
+    ("archive", "further"),
+    [("out.zip", []), ("version_2/out.zip", FLAGS_OF_2), ("version_3/out.zip", [])],
 )
 def test_a_rerun_in_the_stored_folder_writes_every_file_and_column(folder, archive, further):
     shutil.unpack_archive(folder / archive, folder)
@@ -257,7 +308,7 @@ def test_a_rerun_in_the_stored_folder_writes_every_file_and_column(folder, archi
     new = folder / ANSWER
     for path in (path.relative_to(old) for path in old.rglob("*.*")):
         if (old / path).read_bytes() == b"\n":  # a table of an analysis that was not asked for
-            assert (new / path).exists(), path
+            assert not (new / path).exists(), path
             continue
         assert (new / path).stat().st_size > 1, path
         if path.name == "consensus.tsv":  # its columns are the samples, in their clusters' order
@@ -266,7 +317,7 @@ def test_a_rerun_in_the_stored_folder_writes_every_file_and_column(folder, archi
             columns = list(table(old / path))
             assert list(table(new / path))[: len(columns)] == columns, path
     before, after = (json.loads((each / "summary.json").read_bytes()) for each in (old, new))
-    assert set(before) <= set(after) and after["version"] == 1
+    assert set(before) - set(after) <= {"continuum", "surveyed_k"} and after["version"] == 2
     assert set(before["agreement"]) <= set(after["agreement"])
     before, after = (anndata.read_h5ad(each / "result.h5ad") for each in (old, new))
     for part in ("obs", "obsm", "varm", "uns"):

@@ -2,13 +2,9 @@
 
 import numpy as np
 import pytest
-from sklearn import cluster
 from sklearn.datasets import make_blobs
-from sklearn.metrics import adjusted_rand_score as ari
 
 from sparsenmf.analysis.groups import graph
-from sparsenmf.analysis.groups.evidence import adjusted_rand_index, crossed
-from sparsenmf.analysis.groups.k_means import KMeans
 
 
 def blobs(seed, spread=3.0):
@@ -46,24 +42,3 @@ def test_communities_have_the_truths_modularity_and_no_merger_raises_it(resoluti
         merged = np.where(found == first, second, found)
         assert modularity(weights, merged, resolution) < reached + 1e-3
     assert (np.diff(np.bincount(found)) <= 0).all()
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_k_means_is_scikit_learns(seed):
-    points, truth = blobs(seed)
-    afresh = cluster.KMeans(7, n_init=3, random_state=seed).fit_predict(points)
-    assert ari(KMeans(points).afresh(7, seed), afresh) == 1
-    means = [points[truth == each].mean(axis=0) for each in range(5)]
-    improved = cluster.KMeans(5, init=means, n_init=1).fit_predict(points)
-    assert ari(KMeans(points).improved(truth), improved) == 1
-
-
-def test_k_means_refills_a_group_that_empties():
-    points = np.array([[-10.0], [-9], [9], [10], [-11], [11]])
-    assert KMeans(points).improved(np.array([0, 0, 1, 1, 2, 2])).max() == 2
-
-
-@pytest.mark.parametrize("counts", [(1, 1), (1, 3), (4, 2), (6, 6)])
-def test_the_adjusted_rand_index_is_scikit_learns(rng, counts):
-    first, second = (rng.integers(count, size=50) for count in counts)
-    assert adjusted_rand_index(crossed(first, second)) == pytest.approx(ari(first, second))

@@ -120,7 +120,10 @@ def test_the_groups_that_we_took_are_the_best_of_those_drawn(page):
     assert taken == candidates.idxmax()
     levels = page.table("levels")
     [best] = levels[levels.best_separated].itertuples()
-    assert best.groups == taken or "Rare types then" in page.text("#levels")
+    stated = re.search(r"Rare types then .*? makes (\d+)", page.text("#levels"))
+    assert best.groups == (int(stated[1]) if stated else taken)
+    # Each rare type adds one group at most, and nothing else adds any.
+    assert taken <= best.groups <= taken + page.table("group_profiles").rare.sum()
     assert best.recommended == (best.supported or not levels.supported.any())
 
 

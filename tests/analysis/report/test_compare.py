@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import analysed, execute, planted, program, shared, stored
+from helpers import analysed, execute, planted, program, real_figures, shared, stored
 
 from sparsenmf import factorize
 from sparsenmf.analysis.report.comparison import Compared
@@ -57,7 +57,8 @@ def test_what_fails_is_marked_and_loses_nothing_else(tmp_path):
     assert "5 of 5 runs failed: s_h must be" in cells.loc[2].note.iloc[0]
     assert list(answer.tables["compare/consensus_hals"].cophenetic.isna()) == [False, True]
     assert set(answer.tables["compare/fronts"].method) == {"budget", "pgd", "mu"}
-    answer.save(tmp_path)
+    with real_figures():
+        answer.save(tmp_path)
     assert "failed" in (tmp_path / "compare/table.md").read_text()
     assert "s_h must be" in (tmp_path / "report.html").read_text()
 
@@ -144,9 +145,10 @@ def test_on_real_data_every_settings_median_run_finds_the_classes(name, preset, 
     store, settings = stored(path, preset=preset, labels=path.with_name("samples.tsv"))
     labels = set(store.data.labels)
     design = Design.at_rank(Comparison(**fewer), settings.fitting, len(labels))
-    compared = Compared(name, store, design)
+    compared = Compared(name, store.data.for_experiments(settings.fitting), store.runs, design)
     purities = compared.table("measures").query("measure == 'purity'")["median"]
     assert len(purities) == 9 and purities.min() > least
     for part in ("consensus_snmf_r", "fronts"):
-        compared.write(tmp_path, part)
+        with real_figures():
+            compared.write(tmp_path, part)
         assert (tmp_path / f"{part}.pdf").stat().st_size > 1000

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from firefox import running_firefox
-from helpers import analysed, program
+from helpers import analysed, program, real_figures
 from playwright.sync_api import expect
 from workflow_helpers import ODD_NAMES
 
@@ -34,7 +34,8 @@ def crowded(tmp_path_factory):
     matrix.features[-1] = FILTERED
     keys = {"front": True, "show": ["label"], "exclude_features": [FILTERED]}
     answer = analysed(matrix, ranks="2:4", k=4, **keys)
-    return answer, saved(answer, tmp_path_factory)
+    with real_figures():
+        return answer, saved(answer, tmp_path_factory)
 
 
 def found(page, query):
@@ -42,6 +43,7 @@ def found(page, query):
     return page.inner_text("#lookup-found")
 
 
+@pytest.mark.layout
 def test_search_finds_samples(crowded, opened):
     answer, path = crowded
     page = opened(path)
@@ -99,6 +101,7 @@ def test_search_finds_a_group_a_component_and_a_label_with_their_samples(crowded
     assert page.input_value("#lookup-colour") == "share of component C2"
 
 
+@pytest.mark.layout
 def test_a_click_on_the_map_shows_one_sample_and_keeps_the_map_in_view(crowded, opened):
     answer, path = crowded
     page = opened(path)
@@ -136,6 +139,7 @@ def is_within_the_width(page, selector):
     return 0 < min(edges) <= max(edges) <= page.viewport_size["width"]
 
 
+@pytest.mark.layout
 def test_the_markers_and_the_deciding_columns_are_on_the_screen(crowded, opened):
     page = opened(crowded[1])
     page.click("#rank summary")
@@ -143,6 +147,7 @@ def test_the_markers_and_the_deciding_columns_are_on_the_screen(crowded, opened)
         assert is_within_the_width(page, cells)
 
 
+@pytest.mark.layout
 def test_an_enlarged_figure_keeps_its_close_button(crowded, opened):
     page = opened(crowded[1])
     page.locator("figure img").first.click()
@@ -242,6 +247,7 @@ def test_excerpts_stay_text(topics, opened):
     assert not page.locator("img[src=x]").count()
 
 
+@pytest.mark.layout
 def test_a_topics_name_finds_no_document_and_its_words_are_on_the_screen(topics, opened):
     page = opened(topics)
     found(page, "C1")

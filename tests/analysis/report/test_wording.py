@@ -10,7 +10,7 @@ from sparsenmf.analysis.report.colours import component_colours, group_colours
 from sparsenmf.analysis.report.names import numbered_list, percentages
 from sparsenmf.analysis.report.sample_map import label_places
 from sparsenmf.analysis.report.wording import group_support
-from sparsenmf.analysis.settings.nouns import NOUNS, nouns_for
+from sparsenmf.analysis.settings.nouns import NOUNS, SLOT, nouns_for
 from sparsenmf.experiments.report import palette
 
 
@@ -27,14 +27,8 @@ def test_a_list_of_groups_is_in_the_order_of_their_numbers():
 
 
 def test_a_note_gets_the_readers_nouns_but_their_own_text_stays():
-    note = (
-        "Features of 3 samples from my samples are in the sample sheet: "
-        '"sample 1", in samples.tsv. Set `keep_samples` or `top_features` for each component.'
-    )
-    assert NOUNS["topics"].said(note, "my samples") == (
-        "Words of 3 documents from my samples are in the sample sheet: "
-        '"sample 1", in samples.tsv. Set `keep_samples` or `top_features` for each topic.'
-    )
+    note = f"{SLOT.counted(3, 'sample')} from my samples lack a {SLOT.feature}: sample 1."
+    assert NOUNS["topics"].filled(note) == "3 documents from my samples lack a word: sample 1."
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import yaml
 from helpers import ROOT
 
 from sparsenmf import InputError
+from sparsenmf.analysis.settings.config import DATASETS_SCHEMA, checked_datasets
 from sparsenmf.pipeline.config import config_schema, load, read_yaml, typed
 
 
@@ -36,19 +37,20 @@ def dataset(name="mine", **keys):
         ({"foley": {"comparison": {"sweeps": {"snmf": {"beta": [1]}}}}}, "sweeps.*mean 'snmf_"),
         ({"version": 3}, "versions 1 and 2"),
         ({"version": 2, "datasets": {"a": {"matrix": "m", "first_restarts": 2}}}, "Delete it"),
+        ({"version": 2, "foley": {"runs_per_job": 5}}, "Delete it"),
         *((dataset(name), "also a folder") for name in ("../up", "a/b", "..", "a b", "a\n", "{x}")),
     ],
 )
 def test_mistakes_are_explained(changes, message):
     with pytest.raises(ValueError, match=f"(?s){message}"):
-        load(changes)
+        checked_datasets(load(changes))
 
 
 def test_a_users_key_beats_the_preset():
     config = load(
         dataset(2024, preset="text", min_df=None, tol="1e-5", ranks="2:4", k=7) | {"papers": False}
     )
-    settings = config["datasets"]["2024"]
+    settings = checked_datasets(config)["2024"]
     assert (settings.steps.tfidf, settings.steps.min_df, settings.fitting.tol) == (
         "log",
         None,
@@ -60,7 +62,7 @@ def test_a_users_key_beats_the_preset():
 def test_the_commented_example_is_valid():
     lines = (ROOT / "config.yaml").read_text().splitlines()
     config = yaml.safe_load("\n".join(re.sub("^  # ", "  ", line) for line in lines))
-    datasets = load(config)["datasets"]
+    datasets = checked_datasets(load(config))
     compared = {name: bool(each.comparing.comparison) for name, each in datasets.items()}
     assert compared == {"leukaemia": True, "atlas": False, "articles": True}
 
@@ -88,4 +90,6 @@ def test_values_that_snakemake_passes_as_text_get_the_schemas_types():
     }
     config = {"datasets": {"c": keys}, "sources": {"online": False}}
     as_text = yaml.load(yaml.safe_dump(config), yaml.BaseLoader)
-    assert as_text != config and typed(as_text, config_schema(ROOT)) == config
+    schema = config_schema(ROOT)
+    schema["properties"]["datasets"] = DATASETS_SCHEMA
+    assert as_text != config and typed(as_text, schema) == config

@@ -219,6 +219,7 @@ def test_a_mix_does_not_hide_the_best_single_match(rng):
     ]
 
 
+@pytest.mark.layout
 def test_the_page_answers_for_a_signature_and_for_a_tumour(cosmic, rng, tmp_path, opened):
     cosmic.rename(columns={"SBS2": "<b>2"}).to_csv(tmp_path / "mine.tsv", sep="\t")
     groups = [(4, {"SBS1": 500, "SBS2": 900}), (2, {"SBS1": 900, "SBS45": 900}), (1, {"SBS2": 5})]

@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-VERSION = 1
+VERSION = 2
 
 
 class Finding(TypedDict):
