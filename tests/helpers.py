@@ -16,10 +16,12 @@ from sparsenmf import analyze
 from sparsenmf.analysis.components.choice import overfit_for, usual_rank
 from sparsenmf.analysis.findings import markers
 from sparsenmf.analysis.model.solution import FitInMemory, solve
+from sparsenmf.analysis.prepare.keeping import annotations_of
 from sparsenmf.analysis.prepare.stage import Preparing
 from sparsenmf.analysis.read.sample_sheet import annotations
 from sparsenmf.analysis.settings.config import checked_settings
 from sparsenmf.analysis.shards.files import StudyFolders
+from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.survey.store import Store
 from sparsenmf.data.planted import example
 from sparsenmf.experiments.factor_tables import factor_tables
@@ -63,21 +65,25 @@ def stored(data, **keys):
     settings = checked_settings(FEW_FITS | keys)
     with tempfile.TemporaryDirectory() as folder, same_bits_as_a_job():
         prepared = Preparing.from_plain(settings.preparing).prepared(data, StudyFolders(folder))
-    return Store(prepared.annotated(annotations(prepared, settings.sheets))), settings
+    return Store(prepared.annotated(annotations(prepared.names, settings.sheets))), settings
 
 
 def solved(data, **keys):
     """The stages of `analyze` as far as the components. The groups would take most of the time."""
-    store, settings = stored(data, **keys)
-    with same_bits_as_a_job():
-        overfit = overfit_for(store.data, settings.fitting, settings.survey.min_gain, threads=1)
-        k = settings.answering.k or usual_rank(overfit, settings.survey)
-        in_memory = FitInMemory.from_overfit(
-            store.data, overfit, k, settings.fitting, settings.answering
-        )
-        solution = solve(in_memory, None, settings.fitting, settings.answering)
-    factors = factor_tables(solution.model.W, solution.H, store.data.features, store.data.samples)
-    return SimpleNamespace(k=k, data=store.data, solution=solution, **factors)
+    settings = checked_settings(FEW_FITS | keys)
+    fitting, answering = settings.fitting, settings.answering
+    with tempfile.TemporaryDirectory() as folder, same_bits_as_a_job():
+        folders = StudyFolders(folder)
+        data = Preparing.from_plain(settings.preparing).prepared(data, folders)
+        if shards := Shards.if_stored(data, folders):
+            shards.write_prepared()
+        data = data.annotated(annotations_of(data, folders, settings.sheets))
+        overfit = overfit_for(data, fitting, settings.survey.min_gain, threads=1)
+        k = answering.k or usual_rank(overfit, settings.survey)
+        in_memory = FitInMemory.from_overfit(data, overfit, k, fitting, answering)
+        solution = solve(in_memory, shards, fitting, answering)
+    factors = factor_tables(solution.model.W, solution.H, data.features, data.samples)
+    return SimpleNamespace(k=k, data=data, solution=solution, **factors)
 
 
 def markers_of(found):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sparsenmf.analysis.plan.job import located
-from sparsenmf.analysis.prepare.stage import annotations_of
+from sparsenmf.analysis.prepare.keeping import annotations_of
 from sparsenmf.analysis.settings.stages import Sheets
 from sparsenmf.analysis.shards.files import StudyFolders
 from sparsenmf.analysis.steps.prepared import UNFITTED, Prepared

@@ -48,6 +48,7 @@ def test_names_stay_text_and_empty_rows_keep_their_place(answer):
 
 
 @shares_a_run
+@pytest.mark.layout
 def test_names_stay_text_in_the_page(answer, opened):
     page = opened(answer / "report.html")
     assert all(name in page.inner_text("body") for name in ODD_NAMES)

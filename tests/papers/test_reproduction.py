@@ -32,10 +32,10 @@ def configure(folder, **changes):
 def papers(tmp_path_factory):
     folder = tmp_path_factory.mktemp("papers")
     configure(folder)
-    arguments = command(folder, "papers", "--cores=2")[1:]
+    arguments = command(folder, "papers", "example", "--cores=2")[1:]
     with real_figures():
         said = execute(sys.executable, "-m", "sparsenmf.cli.make", *arguments, cwd=folder)
-    assert len(said.splitlines()) < 40 and "printed results" in said and "report.html" in said
+    assert len(said.splitlines()) < 50 and "printed results" in said and "report.html" in said
     return folder
 
 
@@ -55,7 +55,8 @@ def test_every_output_is_made_and_a_second_run_does_nothing(papers):
     figures = [f"kim_park/figure{n}" for n in (1, 2)] + [f"foley/figure{n}" for n in range(1, 8)]
     names += [f"{figure}.{suffix}" for figure in figures for suffix in ("png", "pdf")]
     assert all((papers / "results" / name).stat().st_size > 300 for name in names)
-    assert pending(papers, "papers") == {}
+    assert "We found 3 groups" in (papers / "results/datasets/example/report.html").read_text()
+    assert pending(papers, "papers", "example") == {}
 
 
 def test_the_median_run_matches_the_48_cells(papers):
@@ -188,7 +189,8 @@ def test_only_an_edit_of_the_core_refits_the_papers(papers, tmp_path):
         return set(pending(papers, "papers", **edited))
 
     fitting = {"paper_matrix", "runs", "sweep_runs", "front", "plain_runs", "rank_one"}
-    assert after_an_edit("analysis/steps/preparation.py") == set()
+    # The copy's published values have other paths, so the verdicts are made again in any case.
+    assert "kim_park_figure1" not in after_an_edit("analysis/steps/preparation.py")
     redrawn = after_an_edit("experiments/report/figures.py")
     assert "kim_park_figure1" in redrawn and not redrawn & fitting
     assert after_an_edit("solvers/loop.py") >= fitting

@@ -10,7 +10,9 @@ import yaml
 from helpers import ROOT, environment, execute, real_figures, table
 from packaging.requirements import Requirement
 from packaging.version import Version
-from workflow_helpers import ANSWER, SMALL_PAPERS, TINY, snakemake, write_inputs
+from workflow_helpers import ANSWER, SMALL_PAPERS, TINY, snakemake, tables, write_inputs
+
+from sparsenmf.experiments.runs import load_runs
 
 EXAMPLE = "results/datasets/example"
 shares_a_run = pytest.mark.xdist_group("short run")
@@ -79,6 +81,7 @@ def short_run(tmp_path_factory):
 @shares_a_run
 @pytest.mark.workflow
 @pytest.mark.oldest
+@pytest.mark.long  # on the newest Python, `make test` has the whole reproduction
 def test_a_short_reproduction_and_the_example(short_run):
     assert len(table(short_run / "results/scorecard.tsv")) > 100
     assert "printed results" in (short_run / "results/report.html").read_text()
@@ -87,23 +90,40 @@ def test_a_short_reproduction_and_the_example(short_run):
     assert (short_run / ANSWER / "cox.png").exists()
 
 
-@shares_a_run
-@pytest.mark.workflow
-def test_the_generic_profile_gives_the_same_tables(short_run, tmp_path):
+def run_through_the_generic_profile(folder, *targets):
     """The profile's own commands run, with a scheduler that kills the first job."""
-    write_short_run(tmp_path)
     env = environment()
     env["PATH"] = f"{ROOT / 'tests/deployment/sge'}{os.pathsep}{env['PATH']}"
     profile = ["--profile", ROOT / "profiles/generic", "--seconds-between-status-checks=1"]
-    said = snakemake(tmp_path, "all", "example", *profile, "--jobs=3", env=env)
-    for rule in ("kim_park_figure2", "dataset_point", "dataset_figure", "compare_table"):
-        assert f"localrule {rule}:" in said
+    return snakemake(folder, *targets, *profile, "--jobs=3", env=env)
 
-    submitted = (tmp_path / "submitted").read_text().splitlines()
+
+@pytest.mark.workflow
+def test_the_generic_profile_submits_retries_and_gives_the_same_tables(fresh, reference):
+    config = yaml.safe_load((fresh / "mine.yaml").read_text())
+    (fresh / "mine.yaml").write_text(yaml.safe_dump(SMALL_PAPERS | config))
+    cell = "results/work/runs/allaml/snmf_r/beta=0.01/k3.npz"
+    said = run_through_the_generic_profile(fresh, f"{ANSWER}/W.tsv", cell)
+    assert "localrule annotate:" in said and "\nrule runs:" in said
+    assert tables(fresh) == tables(reference)
+    [runs] = load_runs([fresh / cell])
+    assert runs.experiment.fitting.options == {"beta": 0.01} and len(runs.done) == 2
+
+    submitted = (fresh / "submitted").read_text().splitlines()
     asked = [re.search(r"smp (\d) -l h_rss=(\d+)M -l h_rt=(\d+) (.*)", job) for job in submitted]
     assert all(asked) and {job[1] for job in asked} == {"1", "4"}
     first, retry = (job for job in asked if job[4] == asked[0][4])
     assert int(retry[3]) == 2 * int(first[3]) >= 1200
     assert int(retry[2]) == pytest.approx(2 * int(first[2]), abs=1)
+
+
+@shares_a_run
+@pytest.mark.workflow
+@pytest.mark.long
+def test_the_generic_profile_runs_both_papers_and_every_derived_rule(short_run, tmp_path):
+    write_short_run(tmp_path)
+    said = run_through_the_generic_profile(tmp_path, "all", "example")
+    for rule in ("kim_park_figure2", "dataset_point", "dataset_figure", "compare_table"):
+        assert f"localrule {rule}:" in said
     same_tables = ROOT / "tests/deployment/same_tables.py"
     execute(sys.executable, same_tables, tmp_path / "results", short_run / "results")

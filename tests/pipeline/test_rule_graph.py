@@ -93,7 +93,21 @@ def test_every_job_of_a_study_runs_in_a_minimal_shadow_folder(tmp_path, monkeypa
     write_shadowing_snakefile(tmp_path, ROOT)
     said = snakemake(tmp_path, "all", "probe", "--cores=2", "--scheduler=greedy", root=tmp_path)
     assert re.search(r"^read_files +2$", said, re.M) and re.search(r"^shard_pass +14$", said, re.M)
+    logs = tmp_path / "logs/datasets/tiny"
+    assert "donor01" not in (logs / "prepare.log").read_text().split("We read")[0]
+    assert " on shard " not in (logs / "answer.log").read_text()
     assert_all_was_made(tmp_path, "study", monkeypatch)
+    assert list(table(tmp_path / ANSWER / "clusters.tsv").label[199:201]) == ["a", "b"]
+
+    assert not pending(tmp_path, "all", root=tmp_path)
+    (tmp_path / "sets.gmt").write_text((tmp_path / "sets.gmt").read_text().replace("first", "one"))
+    again = pending(tmp_path, "all", root=tmp_path)
+    assert "answer" in again and not {"prepare", "survey", "shard_pass"} & set(again)
+    write_config(tmp_path, "study", k=3)
+    again = pending(tmp_path, "all", root=tmp_path)
+    assert "shard_pass" in again and not {"prepare", "survey"} & set(again)
+    (tmp_path / "cells/donor03/barcodes.tsv").write_text("edited")
+    assert pending(tmp_path, "all", root=tmp_path)["read_files"] == 2
 
 
 def test_the_papers_need_neither_the_analysis_nor_an_undeclared_file(tmp_path):

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.workflow
 KEYS = {"preset": "single-cell", "adjust": ["file"], "shards_from": 100, "survey_samples": 200}
 
 
+@pytest.mark.long  # test_rule_graph.py runs a study too, whose files are a list
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_jobs_share_the_passes_and_give_what_one_process_does(fresh):
     write_study(fresh / "cells", 600, files=3, genes=1000)

@@ -296,7 +296,11 @@ def test_the_stored_config_with_every_key(folder):
 @pytest.mark.workflow
 @pytest.mark.parametrize(
     ("archive", "further"),
-    [("out.zip", []), ("version_2/out.zip", FLAGS_OF_2), ("version_3/out.zip", [])],
+    [
+        pytest.param("out.zip", [], marks=pytest.mark.long),
+        pytest.param("version_2/out.zip", FLAGS_OF_2, marks=pytest.mark.long),
+        ("version_3/out.zip", []),
+    ],
 )
 def test_a_rerun_in_the_stored_folder_writes_every_file_and_column(folder, archive, further):
     shutil.unpack_archive(folder / archive, folder)
@@ -305,13 +309,39 @@ def test_a_rerun_in_the_stored_folder_writes_every_file_and_column(folder, archi
         "--preset bulk --labels sheet.csv --ranks 2:3 --k 2 --front --set reference=reference.csv"
     )
     command_line(folder, "run", "counts.csv", *flags.split(), *further, "--out", "out")
-    new = folder / ANSWER
+    assert_has_every_file_and_column(folder / ANSWER, old)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(
+    ("archive", "further"), [("out.zip", []), ("version_2/out.zip", FLAGS_OF_2)]
+)
+def test_saving_over_the_earlier_results_does_so_too(folder, archive, further, monkeypatch):
+    shutil.unpack_archive(folder / archive, folder)
+    old = shutil.copytree(folder / ANSWER, folder / "old")
+    monkeypatch.chdir(folder)
+    keys = {
+        "labels": "sheet.csv",
+        "ranks": "2:3",
+        "k": 2,
+        "front": True,
+        "reference": "reference.csv",
+    }
+    keys |= {key: yaml.safe_load(text) for _, key, text in (flag.split("=") for flag in further)}
+    sparsenmf.analyze("counts.csv", preset="bulk", progress=False, **keys).save(ANSWER)
+    assert_has_every_file_and_column(folder / ANSWER, old)
+
+
+def assert_has_every_file_and_column(new, old):
     for path in (path.relative_to(old) for path in old.rglob("*.*")):
         if (old / path).read_bytes() == b"\n":  # a table of an analysis that was not asked for
             assert not (new / path).exists(), path
             continue
         assert (new / path).stat().st_size > 1, path
-        if path.name == "consensus.tsv":  # its columns are the samples, in their clusters' order
+        if path.stem in (
+            "consensus",
+            "heatmap",
+        ):  # its columns are the samples, in their clusters' order
             assert set(table(new / path)) == set(table(old / path))
         elif path.suffix == ".tsv":
             columns = list(table(old / path))

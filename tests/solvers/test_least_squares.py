@@ -67,7 +67,7 @@ def test_a_mask_is_the_same_as_removing_columns():
 def test_coordinate_descent_reaches_the_same_point():
     C, targets, _ = problem(3, 5, "random")
     X = np.ones((5, 41))
-    descend(C.T @ C, C.T @ targets, X, sweeps=500)
+    descend(C.T @ C, C.T @ targets, X, cycles=500)
     np.testing.assert_allclose(X, nnls(C.T @ C, C.T @ targets), atol=1e-9)
 
 

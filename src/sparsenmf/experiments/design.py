@@ -1,6 +1,7 @@
 """An experiment is so many runs of one method, at one setting and rank. This is light to import."""
 
 import hashlib
+import re
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -11,7 +12,6 @@ from sparsenmf.pareto import SEARCH_OPTIONS
 from sparsenmf.solvers.registry import Options
 
 OPTION = {"type": ["number", "string"], "minimum": 0, "pattern": "^max$"}
-_NO_OPTIONS = "default"
 
 Stop = Literal["tolerance", "bicluster", "connectivity"]
 # A trial is a timed run that keeps its measures, and its clusters as fitted. A restart keeps its W
@@ -91,15 +91,14 @@ def grid(options: Options) -> list[Options]:
 
 
 def setting_name(options: Options) -> str:
-    """Return the name of one setting's folder, such as "beta=0.01"."""
-    return ",".join(f"{name}={value}" for name, value in options.items()) or _NO_OPTIONS
+    """Return the name of one setting's folder, such as "beta=0.01" or "alpha=1.0_beta=2.0"."""
+    # Snakemake cannot hand a wildcard with a comma to a cluster's job.
+    return "_".join(f"{name}={value}" for name, value in options.items()) or "default"
 
 
 def options_in(setting: str) -> Options:
     """Return the options that `setting_name` named."""
-    if setting == _NO_OPTIONS:
-        return {}
-    pairs = (pair.split("=") for pair in setting.split(","))
+    pairs = re.findall(r"([a-z]\w*)=([^_]+)", setting)
     return {name: value if value.isalpha() else float(value) for name, value in pairs}
 
 

@@ -14,6 +14,7 @@ from scipy import sparse
 
 import sparsenmf
 from sparsenmf import InputError, analyze
+from sparsenmf.analysis.components.resampling import Fold
 from sparsenmf.analysis.survey import store
 from sparsenmf.data.planted import example
 
@@ -75,7 +76,7 @@ def test_another_rank_comes_from_the_fits_already_made(frame, monkeypatch):
     expected = analyze(frame, k=2, **QUICK)
     beyond = answer.at(k=5)
     assert beyond.k == 5 and beyond.summary["reason"] == answer.summary["reason"]
-    monkeypatch.setattr(store, "Runner", None)
+    monkeypatch.setattr(store.Store, "_runner", None)
     pd.testing.assert_frame_equal(answer.at(k=2).W, expected.W)
     assert answer.k == 3
 
@@ -129,7 +130,7 @@ def test_a_mistake_is_an_input_error(frame, keys, message):
 
 
 def test_a_fault_of_ours_is_not_called_a_failed_run(frame, monkeypatch):
-    monkeypatch.setattr(store.Fold, "fit", lambda *_: np.ones(2) + np.ones(3))
+    monkeypatch.setattr(Fold, "fit", lambda *_: np.ones(2) + np.ones(3))
     with pytest.raises(ValueError, match="broadcast") as caught:
         analysed(frame, ranks=[2])
     assert not isinstance(caught.value, InputError)

@@ -28,7 +28,7 @@ def test_published_programs_are_named_and_shuffled_ones_are_not(rng, tmp_path):
     assert f'"Gene set">{named.gene_set}</td>' in (tmp_path / "report.html").read_text()
 
     effects = answer.tables["effects"].drop(columns="name")
-    sets = read_gene_sets(str(gmt), answer._result.data)
+    sets = read_gene_sets(str(gmt), answer._result.data.names)
     for _ in range(10):
         other = dict(zip(sets.genes, rng.permutation(sets.genes), strict=True))
         shuffled = {name: {other[gene] for gene in own} for name, own in sets.members.items()}

@@ -39,7 +39,7 @@ def two_levels():
 
 def test_levels_nest_and_any_is_picked_without_a_fit(two_levels, monkeypatch):
     _, kinds, answer = two_levels
-    monkeypatch.setattr(store, "Runner", None)
+    monkeypatch.setattr(store.Store, "_runner", None)
     coarse, fine = answer.at(groups=2), answer.at(groups=4)
     assert ari(coarse.groups, kinds // 2) == ari(fine.groups, kinds) == 1
     assert ari(fine.tables["groups"].level_2, kinds // 2) == 1

@@ -87,7 +87,11 @@ def test_batches_depth_and_single_samples_are_flagged(three_groups, rng):
         "plate": list(map(str, 1 * (found.clusters == 0))),
         "age": list(map(str, rng.random(40))),
     }
-    data = replace(data, sample_columns=columns, totals=found.H[1] / found.H.sum(axis=0))
+    data = replace(
+        data,
+        names=replace(data.names, sample_columns=columns),
+        totals=found.H[1] / found.H.sum(axis=0),
+    )
     sheets = Sheets(batch=["plate"])
     table = associations.of_components(data, found, sheets)
     assert table.query("column == 'age'").r2.max() < 0.2

@@ -1,6 +1,6 @@
 """New samples, scored with a saved model."""
 
-from dataclasses import replace
+from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ def test_a_samples_score_is_its_own(preset):
     model = analysed(matrix, preset=preset, **QUICK)._result.model
     matrix.values[:40, 0] = matrix.values[50:60, 1] = np.nan
     for missing in ("impute", "drop"):
-        model = replace(model, steps=model.steps | {"missing": missing})
+        model = model.with_steps(missing=missing)
         together = project(model, matrix)
         for place in range(3):
             alone = project(model, matrix.with_samples(np.array([place])))
@@ -76,8 +76,8 @@ def test_new_data_in_other_units(bulk, tmp_path):
 
 def test_a_model_without_means_says_so(bulk):
     model = bulk[0]._result.model
-    statistics = {key: value for key, value in model.statistics.items() if key != "means"}
-    older = replace(model, statistics=statistics, steps=model.steps | {"missing": "impute"})
+    older = deepcopy(model).with_steps(missing="impute")
+    del older.preparation.statistics["means"]
     matrix = read_matrix(shared("cases/base.csv"))
     matrix.values[0, 0] = np.nan
     with pytest.raises(InputError, match="without its features' means"):

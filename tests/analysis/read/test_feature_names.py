@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from sparsenmf import InputError, assign, example, project, read_matrix
 from sparsenmf.analysis.read.feature_names import Names, display_names, match, symbols_of
 from sparsenmf.analysis.report.exports import write_enrichment
+from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.data.labelled import LabelledMatrix
 
 pytestmark = [
@@ -50,7 +51,7 @@ def test_any_two_namings_are_matched_gene_for_gene(first, second, order):
 def test_symbols_match_where_ids_do_not(heading):
     found = match(Names(IDS, {heading: SYMBOLS}), Names(SYMBOLS[3:], {}))
     assert found.places.tolist() == [-1] * 4 + list(range(1, 57))  # two genes are Tbce
-    assert found.note("its") == "We matched 56 of its 60 features by symbols."
+    assert found.note("its") == f"We matched 56 of its 60 {SLOT.features} by symbols."
 
 
 def test_what_is_no_symbol_and_no_version():
@@ -122,7 +123,7 @@ def test_assign_joins_files_and_matches_a_reference_by_symbols(tmp_path, rng):
         table.to_csv(tmp_path / f"{name}.csv")
     found = assign(str(tmp_path / "*.csv"), reference, intervals=False)
     np.testing.assert_allclose(found.H.loc[["a", "b"]], [[700.5, 0], [200.5, 900.5]], atol=1e-3)
-    assert "The reference has 56 of the 56 features, matched by symbols." in found.notes
+    assert f"The reference has 56 of the 56 {SLOT.features}, matched by symbols." in found.notes
 
 
 def test_the_enrichment_files_hold_plain_symbols(tmp_path):

@@ -8,7 +8,7 @@ from helpers import analysed, program, real_figures
 from playwright.sync_api import expect
 from workflow_helpers import ODD_NAMES
 
-from sparsenmf.analysis.report.sample_map import unit_square
+from sparsenmf.analysis.report.lookup import unit_square
 from sparsenmf.data.planted import example
 
 pytestmark = [
@@ -24,18 +24,29 @@ def saved(answer, factory):
     return folder / "report.html"
 
 
-@pytest.fixture(scope="module")
-def crowded(tmp_path_factory):
+def crowded_answer(**further):
     """Long and odd names, 40 labels, a sample without a group, and a rank that was asked for."""
     matrix = example(0, 60, 120)
     matrix.values[:, -1] = 0
     matrix.samples[:2] = [LONG.replace(" ", "_"), ODD_NAMES[-1]]
     matrix.sample_columns["label"] = [f"{LONG[:60]}{place % 40}" for place in range(120)]
     matrix.features[-1] = FILTERED
-    keys = {"front": True, "show": ["label"], "exclude_features": [FILTERED]}
-    answer = analysed(matrix, ranks="2:4", k=4, **keys)
+    keys = {"show": ["label"], "exclude_features": [FILTERED]}
+    return analysed(matrix, ranks="2:4", k=4, **keys, **further)
+
+
+@pytest.fixture(scope="module")
+def crowded(tmp_path_factory):
+    answer = crowded_answer()
     with real_figures():
         return answer, saved(answer, tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def with_a_front(tmp_path_factory):
+    """Its explorer is most of a page's loading time."""
+    answer = crowded_answer(front=True)
+    return answer, saved(answer, tmp_path_factory)
 
 
 def found(page, query):
@@ -157,8 +168,8 @@ def test_an_enlarged_figure_keeps_its_close_button(crowded, opened):
     expect(page.locator("#enlarged")).to_be_hidden()
 
 
-def test_in_firefox(crowded, tmp_path):
-    answer, path = crowded
+def test_in_firefox(with_a_front, tmp_path):
+    answer, path = with_a_front
     with running_firefox(program("firefox-esr", "firefox"), tmp_path) as firefox:
         for width in (1280, 390):
             firefox.open(f"{path.as_uri()}#q=G2&point=1", width)
@@ -182,14 +193,14 @@ def test_in_firefox(crowded, tmp_path):
         assert not firefox.errors
 
 
-def test_the_first_screen_is_about_what_is_shown(crowded, opened):
-    page = opened(crowded[1])
+def test_the_first_screen_is_about_what_is_shown(with_a_front, opened):
+    page = opened(with_a_front[1])
     assert page.locator(".lead b").all_inner_texts()[1].startswith("You asked for 4 components, ")
     assert "1 sample is in no group, since all its scores are zero." in page.inner_text("body")
     for link in page.locator("a:not([href^='#'])").evaluate_all(
         "all => all.map(a => a.getAttribute('href'))"
     ):
-        assert (crowded[1].parent / link).exists()
+        assert (with_a_front[1].parent / link).exists()
 
 
 def test_after_back_the_map_is_coloured_as_its_menu_says(crowded, opened):
@@ -203,8 +214,8 @@ def test_after_back_the_map_is_coloured_as_its_menu_says(crowded, opened):
     assert is_by_label == (page.locator("#lookup-legend > *").count() == 40)
 
 
-def test_a4_loses_no_column(crowded, opened):
-    page = opened(crowded[1])
+def test_a4_loses_no_column(with_a_front, opened):
+    page = opened(with_a_front[1])
     size = page.viewport_size
     page.set_viewport_size({"width": 718, "height": 1000})
     page.emulate_media(media="print")

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import analysed, best_cosines, shared
+from helpers import analysed, best_cosines, shared, solved
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score as ari
 
@@ -31,13 +31,13 @@ for_each_kind = pytest.mark.parametrize(
 )
 
 
-def in_memory_and_in_shards(seed, keys):
+def in_memory_and_in_shards(seed, keys, run=analysed):
     matrix = example(seed, 200, 450)
     if "missing" in keys:
         matrix.values[5, 449] = np.nan
     else:
         matrix.values = sparse.csc_array(matrix.values)
-    return matrix, analysed(matrix, **FEW, **keys), analysed(matrix, **FEW, **SHARDS, **keys)
+    return matrix, run(matrix, **FEW, **keys), run(matrix, **FEW, **SHARDS, **keys)
 
 
 @for_each_kind
@@ -45,7 +45,7 @@ def test_shards_give_the_components_in_memory(keys):
     """Rounding alone moves one draw's lowest cosine between 0.978 and 0.996."""
     lowest = []
     for seed in range(6):
-        _, whole, sharded = in_memory_and_in_shards(seed, keys)
+        _, whole, sharded = in_memory_and_in_shards(seed, keys, solved)
         lowest.append(best_cosines(whole.W.to_numpy(), sharded.W.to_numpy()).min())
     assert np.mean(lowest) > 0.98, lowest
 
@@ -110,6 +110,6 @@ def test_types_too_rare_for_a_random_survey_get_into_it_across_batches(shards_fr
     # The last type's 30 cells are at the limit of isolation, so it does not always get a group.
     assert best_f1(types, pd.factorize(answer.groups)[0])[shares > 0.002].min() > 0.9
     assert list(answer.tables["group_profiles"].rare[:4]) == [False, False, False, True]
-    factors = answer._result.model.batch_factors
+    factors = answer._result.model.adjustment.factors
     low, high = np.quantile(factors, [0.005, 0.995])
     assert low > 0.2 and high < 5  # the true ones' deviation is 25%

@@ -200,7 +200,9 @@ def test_an_extracted_signature_is_named_as_a_mix(cosmic):
 def test_a_budget_holds_with_the_kl_loss():
     path = shared("formats/signatures/Samples_SBS.txt")
     answer = analysed(path, preset="signatures", ranks=[4], nonzero=0.6)
-    assert 0.5 < answer.summary["nonzero"] <= 0.6 and answer._result.model.method == "budget_kl"
+    assert (
+        0.5 < answer.summary["nonzero"] <= 0.6 and answer._result.model.scorer.method == "budget_kl"
+    )
 
 
 def test_a_mix_does_not_hide_the_best_single_match(rng):

@@ -12,7 +12,8 @@ from sparsenmf.analysis.api.answer import Answer, answer_from
 from sparsenmf.analysis.api.key_help import listing_keys
 from sparsenmf.analysis.api.project import require_files
 from sparsenmf.analysis.components.choice import overfit_for
-from sparsenmf.analysis.prepare.stage import Preparing, annotations_of
+from sparsenmf.analysis.prepare.keeping import annotations_of
+from sparsenmf.analysis.prepare.stage import Preparing
 from sparsenmf.analysis.read import inputs
 from sparsenmf.analysis.read.feature_lists import read_gene_sets
 from sparsenmf.analysis.read.inputs import Data

@@ -1,16 +1,17 @@
-"""The stage from what was given to the data that is fitted."""
+"""The stage from what was given to the data that is fitted.
+
+Only batches and rare types need the solvers, which are loaded where they are used.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy import ndarray
 
 from sparsenmf.analysis.groups.design import ladder_fitting
-from sparsenmf.analysis.prepare.batch_correction import adjusted
-from sparsenmf.analysis.prepare.survey_sample import CommonClusters, enriched_sample, worst_fitted
-from sparsenmf.analysis.read import sample_sheet
+from sparsenmf.analysis.prepare.keeping import kept_part
 from sparsenmf.analysis.read.feature_lists import stop_words
 from sparsenmf.analysis.read.feature_names import display_names, unsplit
 from sparsenmf.analysis.read.inputs import Data
@@ -22,41 +23,20 @@ from sparsenmf.analysis.shards.joining import Joining
 from sparsenmf.analysis.shards.study import Study, census, opened
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.steps.batches import batch_of_each
-from sparsenmf.analysis.steps.cleaning import unique_ids
 from sparsenmf.analysis.steps.preparation import Preparation, Statistics
 from sparsenmf.analysis.steps.prepared import Origin, Prepared, prepare, prepared_from
 from sparsenmf.analysis.steps.suitability import check_orientation, check_values, check_words
 from sparsenmf.data.keys import Plain
-from sparsenmf.data.labelled import Annotations, LabelledMatrix
+from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.progress import announce
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.seeds import sample_of
 
-_AS_READ = "samples-as-read.npz"
+if TYPE_CHECKING:
+    from sparsenmf.analysis.prepare.survey_sample import CommonClusters
+
 _FIRST_SAMPLE = 2  # times `survey_samples`
 _FEWEST_OF_A_BATCH = 20
-
-
-def kept_part(
-    found: LabelledMatrix | Study, sheets: Sheets, duplicates: str | None, folders: StudyFolders
-) -> LabelledMatrix | Study:
-    """Return the kept samples, with their columns for `adjust`. All the names go in the folders."""
-    names = found.names if isinstance(found, Study) else unique_ids(found, duplicates)
-    names.with_features(np.arange(0)).save(folders.new(_AS_READ))
-    columns = sample_sheet.all_columns(names, sheets)
-    batches = {name: columns[name] for name in sheets.adjust}
-    names = replace(names, sample_columns=names.sample_columns | batches)
-    kept = sample_sheet.with_kept_samples(names, columns, sheets.keep_samples)
-    return found.with_samples(kept) if isinstance(found, Study) else kept
-
-
-def annotations_of(data: Prepared, folders: StudyFolders, sheets: Sheets) -> Annotations:
-    """Match the sheets to the samples as they were read, since some are matched by position."""
-    fitted = data.names if data.selection.places is None else Study.load(folders).names
-    if not sheets.keep_samples:
-        return sample_sheet.annotations(fitted, sheets)
-    as_read = LabelledMatrix.load(folders.path(_AS_READ))
-    return sample_sheet.annotations(as_read, sheets, fitted.samples)
 
 
 def _with_filtered_out(data: Prepared, as_read: LabelledMatrix) -> Prepared:
@@ -111,6 +91,8 @@ class Preparing:
         warnings = matrix.warnings + check_values(matrix, reading, self.steps)
         data = prepare(matrix, self.steps, digest, known)
         if adjust := self.sheets.adjust:
+            from sparsenmf.analysis.prepare.batch_correction import adjusted
+
             batches = batches or self._batch_of_each(data.names)
             fitting = ladder_fitting(self.seed, self.survey_samples)
             data = adjusted(matrix, data, batches, adjust, known or {}, fitting)
@@ -155,10 +137,12 @@ class Preparing:
         shards.study.save()
         return _with_filtered_out(self._surveyed_part(shards), found.names)
 
-    def _common_clusters(self, data: Prepared) -> CommonClusters | None:
+    def _common_clusters(self, data: Prepared) -> "CommonClusters | None":
         """Return the fit against which rare types are looked for, if they are."""
         if not self.rare_kinds:
             return None
+        from sparsenmf.analysis.prepare.survey_sample import CommonClusters
+
         places = sample_of(len(data.samples), _FIRST_SAMPLE * self.survey_samples, self.seed)
         return CommonClusters.fitted_to(data, places, self.seed)
 
@@ -196,11 +180,13 @@ class Preparing:
 
     def _enriched(
         self,
-        fit: CommonClusters,
+        fit: "CommonClusters",
         misfits: dict[str, ndarray],
         values_at: Callable[[ndarray], Values],
     ) -> tuple[ndarray, list[int]]:
         """Return the places of the samples to survey, and those of the rare types' markers."""
+        from sparsenmf.analysis.prepare.survey_sample import enriched_sample, worst_fitted
+
         suspects = worst_fitted(misfits, _FIRST_SAMPLE * self.survey_samples)
         found = list(fit.types_among(values_at(suspects), self.seed))
         types = [suspects[members] for members, _ in found]

@@ -2,13 +2,16 @@
 
 from collections import Counter
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from sparsenmf.analysis.read.cells import guess_decimal, is_missing, is_number, parse_number
 from sparsenmf.data.labelled import Columns, examples, natural_order, some_of
 from sparsenmf.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _BLANKS = {"NA", "N/A", "NaN", "nan", "#N/A", "<NA>"}
 _YAML_TRUTHS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
@@ -94,8 +97,10 @@ def is_among(cells: list[str], wanted: list[object]) -> np.ndarray:
     return np.array([cell in meant for cell in cells], bool)
 
 
-def categories_of(cells: list[str], is_categorical: bool) -> pd.Categorical | None:
+def categories_of(cells: list[str], is_categorical: bool) -> "pd.Categorical | None":
     """Return a column as ordered categories, with many numbers in bins. Ids and text give None."""
+    import pandas as pd  # reading a matrix must not load it
+
     column = pd.Series(cells)
     distinct = sorted(set(cells) - {""}, key=natural_order)
     if holds_numbers(distinct):

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from sparsenmf.analysis.read.sheet_cells import categories_of
 from sparsenmf.analysis.report.colours import channel_layout, group_colours
 from sparsenmf.analysis.report.names import leading_features, marked, percentages, titles
-from sparsenmf.analysis.report.sample_map import label_places, unit_square
 from sparsenmf.analysis.report.signature_tables import exposures_in
 from sparsenmf.analysis.report.summary_format import Summary
 from sparsenmf.analysis.settings.nouns import NOUNS
@@ -25,6 +24,10 @@ Tables = dict[str, pd.DataFrame]
 MOST_SAMPLES = 200_000
 _MOST_WITH_TEXT = 20_000  # samples whose excerpts and exposures are held
 _DEPTH_BINS = 8
+Point = tuple[float, float]
+
+_ROOM = np.array([0.085, 0.055])  # that a label needs, as shares of the map's width and height
+_PLACES = np.mgrid[0.02:0.99:0.02, 0.02:0.99:0.02].reshape(2, -1).T
 
 
 def _packed(values: ArrayLike, dtype: str) -> str:
@@ -185,4 +188,27 @@ def of_dataset(
     if known := exposures_in(tables):
         shown = replace(known, H=known.H.iloc[kept], fit=known.fit.iloc[kept])
         found["exposures"] = of_exposures(shown)
+    return found
+
+
+def unit_square(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the map's x and y, each stretched from 0 to 1."""
+    points = table[["x", "y"]]
+    return (points - points.min()) / (points.max() - points.min()).replace(0, 1)
+
+
+def label_places(points: pd.DataFrame) -> list[tuple[str, Point, Point]]:
+    """Return each group's name, its centre, and the nearest free place above that centre.
+
+    `points` has `x`, `y` and `group`. The largest groups choose first.
+    """
+    centres = points.groupby("group")[["x", "y"]].median()
+    is_free = np.ones(len(_PLACES), bool)
+    found = []
+    for name in points.group.value_counts().index:
+        x, y = centres.loc[name].tolist()
+        distances = np.hypot(*(_PLACES - [x, y + _ROOM[1]]).T)
+        place = _PLACES[np.where(is_free, distances, np.inf).argmin()]
+        is_free &= (abs(_PLACES - place) >= _ROOM).any(axis=1)
+        found.append((name, (x, y), (float(place[0]), float(place[1]))))
     return found

@@ -1,4 +1,4 @@
-"""A map of the samples in two dimensions, and where the groups' names stand on it."""
+"""A map of the samples in two dimensions, from their positions."""
 
 import numpy as np
 import pandas as pd
@@ -15,10 +15,6 @@ _LANDMARKS = 500
 _LANDMARKS_A_GROUP = 15
 # Few points from a good start settle in the first phase, and need no exaggeration there.
 _QUICKLY = {"early_exaggeration": 1, "max_iter": 250, "angle": 0.8}
-Point = tuple[float, float]
-
-_ROOM = np.array([0.085, 0.055])  # that a label needs, as shares of the map's width and height
-_PLACES = np.mgrid[0.02:0.99:0.02, 0.02:0.99:0.02].reshape(2, -1).T
 
 
 def _principal(points: ndarray) -> ndarray:
@@ -70,26 +66,3 @@ def map_table(data: Prepared, grouping: Grouping, seed: int) -> pd.DataFrame:
     return pd.DataFrame(
         {"sample": names, "x": x.round(4), "y": y.round(4), "total": data.totals[placed]}
     )
-
-
-def unit_square(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the map's x and y, each stretched from 0 to 1."""
-    points = table[["x", "y"]]
-    return (points - points.min()) / (points.max() - points.min()).replace(0, 1)
-
-
-def label_places(points: pd.DataFrame) -> list[tuple[str, Point, Point]]:
-    """Return each group's name, its centre, and the nearest free place above that centre.
-
-    `points` has `x`, `y` and `group`. The largest groups choose first.
-    """
-    centres = points.groupby("group")[["x", "y"]].median()
-    is_free = np.ones(len(_PLACES), bool)
-    found = []
-    for name in points.group.value_counts().index:
-        x, y = centres.loc[name].tolist()
-        distances = np.hypot(*(_PLACES - [x, y + _ROOM[1]]).T)
-        place = _PLACES[np.where(is_free, distances, np.inf).argmin()]
-        is_free &= (abs(_PLACES - place) >= _ROOM).any(axis=1)
-        found.append((name, (x, y), (float(place[0]), float(place[1]))))
-    return found

@@ -80,7 +80,7 @@ def _about_groups(result: Result) -> Finding:
         found = f"no distinct groups of {nouns.samples}"
     if shown.count == best.count:
         strength = "clear" if best.evidence.is_clear else "weak"
-    return _finding("groups", strength, f"We found {found}.", group_reason(result))
+        return _finding("groups", strength, f"We found {found}.", group_reason(result))
     unasked = f"Left to ourselves, we find {found}."
     if shown.count == 1:
         return _finding("groups", "weak", "You asked for a single group.", unasked)
