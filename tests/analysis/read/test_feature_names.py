@@ -62,7 +62,7 @@ def test_what_is_no_symbol_and_no_version():
 def test_words_that_could_mark_gaps_are_features(rng):
     terms = ["na", "nan", "none", "null", "NA", "fox"]
     data = stored(pd.DataFrame(1 + rng.poisson(3, (6, 8)), terms))[0].data
-    assert data.features == terms and symbols_of(data) == [*terms[:4], "", "fox"]
+    assert data.features == terms and symbols_of(data.names) == [*terms[:4], "", "fox"]
 
 
 def test_files_are_joined_by_whichever_matches_most(tmp_path):
@@ -123,7 +123,7 @@ def test_assign_joins_files_and_matches_a_reference_by_symbols(tmp_path, rng):
         table.to_csv(tmp_path / f"{name}.csv")
     found = assign(str(tmp_path / "*.csv"), reference, intervals=False)
     np.testing.assert_allclose(found.H.loc[["a", "b"]], [[700.5, 0], [200.5, 900.5]], atol=1e-3)
-    assert f"The reference has 56 of the 56 {SLOT.features}, matched by symbols." in found.notes
+    assert "The reference has 56 of the 56 features, matched by symbols." in found.notes
 
 
 def test_the_enrichment_files_hold_plain_symbols(tmp_path):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from sparsenmf import read_matrix
 from sparsenmf.analysis.read.sample_sheet import read_sample_sheet
+from sparsenmf.analysis.settings.nouns import SLOT
 
 CLEAN = "gene,S1,é2,007\nNA,1.5,0,1200\n1e5,3,0.25,7\n007,4,5,6\n"
 TABS = CLEAN.replace(",", "\t")
@@ -141,7 +142,9 @@ def test_labels_are_matched_by_name(tmp_path, text):
     assert list(read_sample_sheet(tmp_path / "l.csv", ["007", "7", "c"], notes).values()) == [
         ["x", "", "y"]
     ]
-    assert 'no row for 1 sample: "7"' in notes[0] and 'lacks 1 of its names: "z"' in notes[1]
+    assert (
+        f'no row for 1 {SLOT.sample}: "7"' in notes[0] and 'lacks 1 of its names: "z"' in notes[1]
+    )
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,8 @@ def crowded(tmp_path_factory):
 def with_a_front(tmp_path_factory):
     """Its explorer is most of a page's loading time."""
     answer = crowded_answer(front=True)
-    return answer, saved(answer, tmp_path_factory)
+    with real_figures():
+        return answer, saved(answer, tmp_path_factory)
 
 
 def found(page, query):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from sparsenmf.analysis.read.channels import ARTEFACTS
 from sparsenmf.analysis.read.sheet_cells import categories_of
 from sparsenmf.analysis.report.colours import channel_layout, group_colours
 from sparsenmf.analysis.report.names import leading_features, marked, percentages, titles
@@ -14,7 +15,7 @@ from sparsenmf.analysis.report.signature_tables import exposures_in
 from sparsenmf.analysis.report.summary_format import Summary
 from sparsenmf.analysis.settings.nouns import NOUNS
 from sparsenmf.analysis.settings.stages import EXCERPT
-from sparsenmf.analysis.signatures.exposures import ARTEFACTS, Exposures, Profiles
+from sparsenmf.analysis.signatures.exposures import Exposures, Profiles
 from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import natural_order
 from sparsenmf.experiments.report.palette import level_colours

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from sparsenmf.analysis.read.channels import ARTEFACTS
 from sparsenmf.analysis.settings.nouns import Nouns
-from sparsenmf.analysis.signatures.exposures import ARTEFACTS, Exposures
+from sparsenmf.analysis.signatures.exposures import Exposures
 from sparsenmf.data import matrices
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy import ndarray
 
+from sparsenmf.analysis.read.channels import ARTEFACTS
 from sparsenmf.analysis.settings.nouns import Nouns
 from sparsenmf.analysis.signatures.cohort import Selection
 from sparsenmf.analysis.signatures.search import FLOOR, Sample, walk
@@ -17,14 +18,6 @@ from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.parallel import in_order
 from sparsenmf.solvers.seeds import generator
 
-# The signatures that COSMIC (version 3.4) lists as possible artefacts of sequencing.
-ARTEFACTS = {
-    *(f"SBS{number}" for number in (27, 43, *range(45, 61), 95)),
-    "DBS14",
-    "CN22",
-    "CN23",
-    "CN24",
-}
 _DRAWS = 600
 _STEPS_A_DRAW = 15
 FEWEST_MUTATIONS = 20  # at 8, over half of them go to the wrong signature
