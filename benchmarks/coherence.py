@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfTransformer
 from threadpoolctl import threadpool_limits
 
 from benchmarks.real import real_sets
-from sparsenmf.analysis.findings.topics import LEADING_TERMS, npmi
+from sparsenmf.analysis.findings.components import LEADING_TERMS, npmi
 from sparsenmf.data.matrices import occurrences
 from sparsenmf.experiments.report.tsv import write_tsv
 

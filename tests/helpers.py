@@ -24,7 +24,7 @@ from sparsenmf.analysis.shards.files import StudyFolders
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.survey.store import Store
 from sparsenmf.data.planted import example
-from sparsenmf.experiments.factor_tables import factor_tables
+from sparsenmf.experiments.tables import factor_tables
 from sparsenmf.solvers.parallel import same_bits_as_a_job
 
 ROOT = Path(__file__).resolve().parents[1]

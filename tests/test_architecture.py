@@ -23,7 +23,7 @@ def test_the_array_functions_are_light_to_import():
 
 
 def test_the_job_that_writes_a_report_loads_no_solver_and_no_figure():
-    statement = "import sys, sparsenmf.analysis.report.answer_folder; print(*sys.modules)"
+    statement = "import sys, sparsenmf.analysis.report.dataset_report; print(*sys.modules)"
     assert not {"matplotlib", "numba"} & set(execute(sys.executable, "-c", statement).split())
 
 

@@ -12,8 +12,8 @@ from statsmodels.stats.weightstats import DescrStatsW
 from sparsenmf.experiments.report.grid_tables import markdown_text, zeros_rule
 from sparsenmf.experiments.report.names import MEASURES, setting_title
 from sparsenmf.experiments.report.tsv import read_tsv
-from sparsenmf.papers.cells import cell_verdict
 from sparsenmf.papers.headline import headline
+from sparsenmf.papers.kim_park import cell_verdict
 from sparsenmf.papers.verdicts import as_printed
 
 ROOT = Path(__file__).resolve().parents[1]

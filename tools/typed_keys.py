@@ -8,8 +8,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from sparsenmf.analysis.api.assign import KEYS
-from sparsenmf.analysis.settings.cohorts import PROJECT_KEYS
-from sparsenmf.analysis.settings.dataset import PRESETS, Settings
+from sparsenmf.analysis.settings.dataset import PRESETS, PROJECT_KEYS, Settings
 from sparsenmf.analysis.settings.schema import type_text
 from sparsenmf.analysis.settings.stages import Reading
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from sparsenmf.analysis.read.sample_sheet import load_annotations
-from sparsenmf.analysis.report.answer_folder import AnswerFolder
+from sparsenmf.analysis.report.dataset_report import AnswerFolder
 from sparsenmf.analysis.settings.dataset import Settings
 from sparsenmf.analysis.survey.store import ReadStore, Store
 from sparsenmf.pipeline.job import running

@@ -7,9 +7,8 @@ from sparsenmf.analysis.components.overfit import Overfit
 from sparsenmf.analysis.groups.design import ladders_for
 from sparsenmf.analysis.groups.grouping import surveyed_atlas
 from sparsenmf.analysis.groups.positions import Atlas
-from sparsenmf.analysis.model.refining import Refining
 from sparsenmf.analysis.model.scoring import Scoring
-from sparsenmf.analysis.model.solution import FitInMemory, solve
+from sparsenmf.analysis.model.solution import FitInMemory, Refining, solve
 from sparsenmf.analysis.plan.job import share_of
 from sparsenmf.analysis.settings.stages import Answering, Survey
 from sparsenmf.analysis.shards.files import StudyFolders

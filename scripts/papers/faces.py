@@ -7,7 +7,7 @@ from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.tsv import write_tsv
 from sparsenmf.experiments.runs import load_runs
 from sparsenmf.papers.datasets import FACE_SHAPE
-from sparsenmf.papers.kim_park_figures import basis_images, faces_figure
+from sparsenmf.papers.figures import basis_images, faces_figure
 from sparsenmf.pipeline.job import running
 
 snakemake: Any

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sparsenmf.experiments.report import drawing
-from sparsenmf.papers.foley_figures import acceptance_figure
+from sparsenmf.papers.figures import acceptance_figure
 from sparsenmf.pareto.annealing_moves import acceptance_map
 from sparsenmf.pipeline.job import running
 

@@ -10,9 +10,8 @@ from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.figures import point_title
 from sparsenmf.experiments.report.tsv import write_tables
 from sparsenmf.experiments.runs import FittedMatrix, load_runs
-from sparsenmf.papers import foley_figures as draw
-from sparsenmf.papers.foley import TITLES
-from sparsenmf.papers.foley_tables import comparison_table, searches_in
+from sparsenmf.papers import figures as draw
+from sparsenmf.papers.foley import TITLES, comparison_table, searches_in
 from sparsenmf.pipeline.job import running
 
 snakemake: Any

@@ -9,7 +9,7 @@ from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.tsv import write_tsv
 from sparsenmf.experiments.runs import FittedMatrix, load_runs
 from sparsenmf.experiments.tables import run_table
-from sparsenmf.papers.kim_park_figures import sweep_figure
+from sparsenmf.papers.figures import sweep_figure
 from sparsenmf.pipeline.job import running
 
 snakemake: Any

@@ -6,7 +6,7 @@ from typing import Any
 from sparsenmf.experiments.report.grid_tables import write_grid
 from sparsenmf.experiments.runs import FittedMatrix, load_runs
 from sparsenmf.experiments.tables import MEASURES, cell_table, run_table
-from sparsenmf.papers.cells import judged_layout, with_published
+from sparsenmf.papers.kim_park import judged_layout, with_published
 from sparsenmf.pipeline.config import read_yaml
 from sparsenmf.pipeline.job import running
 

@@ -6,7 +6,7 @@ import pytest
 from helpers import ROOT
 
 from sparsenmf.papers import foley, kim_park
-from sparsenmf.papers.cells import published_table
+from sparsenmf.papers.kim_park import published_table
 from sparsenmf.papers.verdicts import judged
 from sparsenmf.pipeline.config import read_yaml
 

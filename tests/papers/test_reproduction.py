@@ -16,8 +16,8 @@ from sparsenmf import analyze
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.experiments.report.tsv import read_tsv
 from sparsenmf.experiments.runs import FittedMatrix, load_runs
-from sparsenmf.papers.cells import cell_verdict
 from sparsenmf.papers.headline import headline
+from sparsenmf.papers.kim_park import cell_verdict
 from sparsenmf.papers.verdicts import as_printed
 from tools.reproduction_page import PAGE, cell_text, page_text
 

@@ -9,7 +9,7 @@ from scipy import optimize, sparse
 from sparsenmf import factorize, pareto_front
 from sparsenmf.pareto.annealing_moves import acceptance_map
 from sparsenmf.pareto.dominance import hypervolume, knee
-from sparsenmf.solvers.budgeting import spend
+from sparsenmf.solvers.methods.budget import spend
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])

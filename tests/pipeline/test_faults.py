@@ -112,7 +112,7 @@ def test_failed_jobs_say_why_and_keep_the_earlier_answer_until_it_is_remade(fini
 def test_a_fault_of_ours_is_called_ours(fresh, tmp_path):
     edited = edited_workflow(
         tmp_path,
-        "src/sparsenmf/analysis/components/resampling.py",
+        "src/sparsenmf/analysis/components/rough.py",
         "H * ~columns",
         "H * ~columns + [1, 2]",
     )

@@ -3,7 +3,6 @@ import sys
 import sysconfig
 import zipfile
 
-import platformdirs
 import pytest
 from helpers import ROOT, execute
 from workflow_helpers import TINY_FLAGS, tables
@@ -36,8 +35,7 @@ def test_the_wheel_runs_outside_the_checkout(fresh, reference, tmp_path):
     run = [tmp_path / "env/bin/sparsenmf", "run", "tiny.csv", "--labels=labels.csv", "--out=out"]
     # Another choice of BLAS kernels than the reference's would round differently.
     blas = {name: value for name, value in os.environ.items() if name.startswith("OPENBLAS_")}
-    cache = os.environ.get("SPARSENMF_CACHE") or platformdirs.user_cache_dir("sparsenmf")
-    bare = {"PATH": "/usr/bin:/bin", "HOME": str(tmp_path), "SPARSENMF_CACHE": cache}
+    bare = {"PATH": "/usr/bin:/bin", "HOME": str(tmp_path)}
     execute(*run, *TINY_FLAGS, cwd=fresh, env=bare | blas)
     assert str(ROOT / "workflow") not in (fresh / "out/.sparsenmf/snakemake.log").read_text()
     assert tables(fresh / "out") == tables(reference)

@@ -338,10 +338,8 @@ def assert_has_every_file_and_column(new, old):
             assert not (new / path).exists(), path
             continue
         assert (new / path).stat().st_size > 1, path
-        if path.stem in (
-            "consensus",
-            "heatmap",
-        ):  # its columns are the samples, in their clusters' order
+        # Their columns are the samples, in their clusters' order.
+        if path.name in ("consensus.tsv", "heatmap.tsv"):
             assert set(table(new / path)) == set(table(old / path))
         elif path.suffix == ".tsv":
             columns = list(table(old / path))

@@ -9,7 +9,7 @@ ROOT = Path(str(workflow.current_basedir)).resolve().parents[1]
 if (ROOT / "src").is_dir():
     sys.path.insert(0, str(ROOT / "src"))
 
-from sparsenmf.pipeline import closing, events, hosting
+from sparsenmf.pipeline import events, hosting
 from sparsenmf.pipeline.code_digest import CORE, PACKAGE, PRESENTING, code_digest
 from sparsenmf.pipeline.output_folder import Results, witness_path
 
@@ -27,7 +27,7 @@ targets = []  # those of `all`, to which the papers and the data sets add theirs
 
 results = Results(Path(PREFIXER.replace_prefix("results/", "output")))
 recorder = events.Recorder(results)
-findings = closing.Closing(
+findings = events.Closing(
     lambda: (path for job in workflow.dag.jobs for path in job.output), lambda: workflow.dryrun
 )
 logger.addHandler(hosting.Guard(results, workflow, ROOT / "workflow" / "rules"))

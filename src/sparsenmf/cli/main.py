@@ -20,8 +20,8 @@ from sparsenmf.cli.launch import digests_in, launch, make_room
 from sparsenmf.data.atomic_files import require_present
 from sparsenmf.data.keys import Plain
 from sparsenmf.errors import InputError
-from sparsenmf.pipeline.closing import headline_lines, print_findings
 from sparsenmf.pipeline.config import load, merged, refuse_repeated_keys
+from sparsenmf.pipeline.events import headline_lines, print_findings
 from sparsenmf.pipeline.job import USERS_TO_MEND, plain_words
 
 _FLAGS = ("preset", "labels", "ranks", "k", "front")

@@ -4,8 +4,7 @@ import sys
 from pathlib import Path
 
 from sparsenmf.errors import InputError
-from sparsenmf.pipeline.closing import print_findings
-from sparsenmf.pipeline.events import ONLY_DATA_MISSING
+from sparsenmf.pipeline.events import ONLY_DATA_MISSING, print_findings
 from sparsenmf.pipeline.launch import only_run, run_snakemake
 
 _LOG = Path("logs/snakemake.log")

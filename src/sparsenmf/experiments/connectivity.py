@@ -34,17 +34,12 @@ class Connectivity:
 
     def silhouette(self, clusters: ndarray) -> float:
         """Return the mean silhouette width of all the samples' `clusters`, with distance 1 − C."""
-        _, own, sizes = np.unique(clusters[self.places], return_inverse=True, return_counts=True)
-        if len(sizes) < 2:
+        from sklearn.metrics import silhouette_score
+
+        own = clusters[self.places]
+        if not 1 < len(set(own)) < len(own):
             return 0.0
-        rows = np.arange(len(own))
-        totals = np.stack(
-            [(1 - self.matrix[:, own == q]).sum(axis=1) for q in range(len(sizes))], 1
-        )
-        within = totals[rows, own] / np.maximum(sizes[own] - 1, 1)
-        totals[rows, own] = np.inf
-        widths = silhouettes(within, (totals / sizes).min(axis=1))
-        return float(np.where(sizes[own] > 1, widths, 0).mean())
+        return float(silhouette_score(1 - self.matrix, own, metric="precomputed"))
 
 
 def silhouettes(within: ndarray, nearest: ndarray) -> ndarray:

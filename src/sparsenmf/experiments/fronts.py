@@ -10,9 +10,9 @@ from sparsenmf.data import matrices
 from sparsenmf.data.labelled import entries
 from sparsenmf.errors import InputError
 from sparsenmf.experiments.components import matching
-from sparsenmf.experiments.factor_tables import factor_tables
 from sparsenmf.experiments.runs import FittedMatrix, Run, Runs
 from sparsenmf.experiments.scores import purity
+from sparsenmf.experiments.tables import factor_tables
 from sparsenmf.pareto.dominance import explained_share, knee
 
 PICTURED = ["The best fit", "Midway to 1/k", "Nearest to 1/k", "The sparsest"]

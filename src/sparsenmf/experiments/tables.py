@@ -1,9 +1,10 @@
-"""Kim and Park's measures: run by run, cell by cell, and of the consensus at each rank."""
+"""Tables of runs: Kim and Park's measures by run and by cell, the consensus, and the factors."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy import ndarray
 
 from sparsenmf.experiments.connectivity import Connectivity, connectivity, cophenetic_spread
 from sparsenmf.experiments.design import Experiment
@@ -113,3 +114,24 @@ def consensus_by_rank(ranks: list[Runs]) -> ConsensusByRank:
         rows.append((k, *measures, runs.failure))
     table = pd.DataFrame(rows, columns=["k", "cophenetic", "low", "high", "note"])
     return ConsensusByRank(ranks[0].experiment, maps, table)
+
+
+def component_names(k: int) -> list[str]:
+    """Return the names C1 to Ck."""
+    return [f"C{number}" for number in range(1, k + 1)]
+
+
+def cluster_names(clusters: ndarray, k: int) -> ndarray:
+    """Return each sample's cluster by name, or an empty text if it has none."""
+    return np.array([*component_names(k), ""])[clusters]
+
+
+def factor_tables(
+    W: ndarray, H: ndarray, features: list[str], samples: list[str]
+) -> dict[str, pd.DataFrame]:
+    """Label W and H. H gets a row for each sample, so that a spreadsheet can hold it."""
+    names = component_names(len(H))
+    return {
+        "W": pd.DataFrame(W, pd.Index(features, name="feature"), names),
+        "H": pd.DataFrame(H.T, pd.Index(samples, name="sample"), names),
+    }

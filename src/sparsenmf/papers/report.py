@@ -14,11 +14,10 @@ from sparsenmf.experiments.report.names import front_title
 from sparsenmf.experiments.report.pages import write_page
 from sparsenmf.experiments.report.tsv import read_tsv
 from sparsenmf.experiments.runs import FittedMatrix
-from sparsenmf.papers.cells import judged_layout
 from sparsenmf.papers.download import CATALOGUE, decoded_digest
-from sparsenmf.papers.foley import TITLES
-from sparsenmf.papers.foley_tables import searches_in
+from sparsenmf.papers.foley import TITLES, searches_in
 from sparsenmf.papers.headline import headline
+from sparsenmf.papers.kim_park import judged_layout
 from sparsenmf.papers.verdicts import VERDICTS
 
 _PAPER_NAMES = {"kim_park": "Kim & Park", "foley": "Foley et al."}

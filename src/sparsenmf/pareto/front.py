@@ -13,12 +13,11 @@ from sparsenmf.pareto import SEARCH_OPTIONS
 from sparsenmf.pareto.annealing import anneal
 from sparsenmf.pareto.dominance import Point, measured, non_dominated
 from sparsenmf.solvers.arrays import MatrixLike
-from sparsenmf.solvers.budgeting import budget_of
 from sparsenmf.solvers.factors import gram, scale_to_unit_length
 from sparsenmf.solvers.least_squares import nnls, nnls_within
 from sparsenmf.solvers.loop import run
 from sparsenmf.solvers.matrix import Matrix
-from sparsenmf.solvers.methods.budget import Budget
+from sparsenmf.solvers.methods.budget import Budget, budget_of
 from sparsenmf.solvers.registry import Options, solver_class
 from sparsenmf.solvers.seeds import generator
 from sparsenmf.solvers.starts import starting_factors

@@ -1,17 +1,21 @@
-"""Run Snakemake, once at a time in a folder, with its stages shown in the place of its log.
+"""Run Snakemake: once at a time in a folder, with its stages shown, and ended with its command.
 
 A command holds one lock, and its Snakemake another. The second is held until the jobs have ended,
 even if the command was killed.
 """
 
 import os
+import signal
 import subprocess
 import sys
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
+import psutil
 from filelock import FileLock, SoftFileLock, Timeout
 
 from sparsenmf.errors import InputError
@@ -32,6 +36,7 @@ with tethered(int(sys.argv.pop(1)), pathlib.Path(sys.argv.pop(1))):
     main()
 """
 _LINES_OF_AN_UNKNOWN_FAILURE = 25
+_SECONDS_BETWEEN_LOOKS = 0.1
 
 
 def _acquired(path: Path, seconds: float) -> AbstractContextManager:
@@ -110,3 +115,26 @@ def run_snakemake(arguments: list[str], folder: Path, log: Path) -> None:
         raise InputError(message or marked_lines(output) or unknown)
     if message:
         print(message, file=sys.stderr)
+
+
+def _interrupt_after(command: int) -> None:
+    while os.getppid() == command:
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+    # Listed first, to spare the processes with which Snakemake then cancels a cluster's jobs.
+    jobs = psutil.Process().children(recursive=True)
+    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR1)
+    for job in jobs:
+        with suppress(psutil.Error):
+            job.kill()
+
+
+@contextmanager
+def tethered(command: int, folder_of_locks: Path) -> Iterator[None]:
+    """Hold Snakemake's lock, and act as on Ctrl-C once the process `command` is gone."""
+    with snakemakes_lock(folder_of_locks):
+        if os.getppid() != command:
+            raise SystemExit(1)
+        # Not SIGINT, which a command in the background ignores.
+        signal.signal(signal.SIGUSR1, signal.default_int_handler)
+        threading.Thread(target=_interrupt_after, args=[command], daemon=True).start()
+        yield

@@ -14,7 +14,7 @@ from scipy import sparse
 
 import sparsenmf
 from sparsenmf import InputError, analyze
-from sparsenmf.analysis.components.resampling import Fold
+from sparsenmf.analysis.components.rough import Fold
 from sparsenmf.analysis.survey import store
 from sparsenmf.data.planted import example
 

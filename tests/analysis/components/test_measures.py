@@ -7,7 +7,7 @@ from scipy import sparse
 from benchmarks import cases
 from sparsenmf.analysis.components.choice import held_out_errors
 from sparsenmf.analysis.components.overfit import agreement, nearest_larger
-from sparsenmf.analysis.components.resampling import held_out
+from sparsenmf.analysis.components.rough import held_out
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csc_array])

@@ -6,7 +6,7 @@ import pytest
 from helpers import analysed, shared
 
 from sparsenmf import InputError, read_matrix
-from sparsenmf.analysis.findings import topics
+from sparsenmf.analysis.findings import components
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -32,7 +32,7 @@ def test_a_table_of_texts_and_json_lines_give_the_same_topics(tmp_path):
 
 def test_npmi_is_one_together_zero_by_chance_and_minus_one_apart():
     present = np.array([[1, 1, 0, 0], [2, 5, 0, 0], [1, 0, 1, 0], [0, 0, 1, 1]])
-    found = [topics.npmi(present, np.array([0, other])) for other in (1, 2, 3)]
+    found = [components.npmi(present, np.array([0, other])) for other in (1, 2, 3)]
     np.testing.assert_allclose(found, [1, 0, -1], atol=1e-12)
 
 

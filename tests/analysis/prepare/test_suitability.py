@@ -6,9 +6,9 @@ from helpers import analysed, shared, stored
 
 from benchmarks.real import real_sets
 from sparsenmf import InputError
+from sparsenmf.analysis.findings.result import kind_of
 from sparsenmf.analysis.read import inputs
 from sparsenmf.analysis.settings.dataset import Settings
-from sparsenmf.analysis.steps.kinds import kind_of
 from sparsenmf.analysis.steps.suitability import check_orientation, check_values
 
 QUICK = {"ranks": [3], "restarts": 2, "resamples": 5}

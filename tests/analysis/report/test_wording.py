@@ -6,9 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sparsenmf.analysis.report.colours import component_colours, group_colours
 from sparsenmf.analysis.report.lookup import label_places
-from sparsenmf.analysis.report.names import numbered_list, percentages
+from sparsenmf.analysis.report.names import (
+    component_colours,
+    group_colours,
+    numbered_list,
+    percentages,
+)
 from sparsenmf.analysis.report.wording import group_support
 from sparsenmf.analysis.settings.nouns import NOUNS, SLOT, nouns_for
 from sparsenmf.experiments.report import palette

@@ -3,9 +3,9 @@ from dataclasses import asdict
 
 from sparsenmf.analysis.plan import blocks, resources
 from sparsenmf.analysis.plan.plan import CELL, UNSHARED_STEPS, Plan
-from sparsenmf.analysis.plan.user_files import UserFiles
+from sparsenmf.analysis.plan.plan import UserFiles
 from sparsenmf.analysis.report import files
-from sparsenmf.analysis.settings.cohorts import COHORT_FILE_KEYS
+from sparsenmf.analysis.settings.dataset import COHORT_FILE_KEYS
 from sparsenmf.analysis.settings.config import DATASETS_SCHEMA
 from sparsenmf.pipeline.config import typed
 

@@ -12,10 +12,10 @@ import pandas as pd
 from sparsenmf.analysis.api.project import Scored, validated
 from sparsenmf.analysis.components.overfit import Overfit
 from sparsenmf.analysis.findings.result import Result, conclude
-from sparsenmf.analysis.report import comparison, dataset_figures, exports
-from sparsenmf.analysis.report.answer_folder import AnswerFolder
+from sparsenmf.analysis.report import comparison, dataset_files, exports
 from sparsenmf.analysis.report.cohort import write_cohort
 from sparsenmf.analysis.report.dataset_files import write_result
+from sparsenmf.analysis.report.dataset_report import AnswerFolder
 from sparsenmf.analysis.report.files import further_files
 from sparsenmf.analysis.report.names import marked, percentages, titles
 from sparsenmf.analysis.report.summary import summary_of
@@ -32,7 +32,7 @@ from sparsenmf.data.file_record import recorded
 from sparsenmf.errors import unknown
 from sparsenmf.experiments.fronts import Front
 from sparsenmf.experiments.report import drawing
-from sparsenmf.pipeline.closing import headline_lines
+from sparsenmf.pipeline.events import headline_lines
 from sparsenmf.solvers.parallel import same_bits_as_a_job
 
 if TYPE_CHECKING:
@@ -118,7 +118,7 @@ class Answer:
 
         It is a matplotlib Figure, which shows itself as the last line of a notebook's cell.
         """
-        figures = dataset_figures.figures_of(self._result)
+        figures = dataset_files.figures_of(self._result)
         if figure not in figures:
             raise unknown("figure", figure, figures)
         return figures[figure](self._result)

@@ -17,8 +17,8 @@ from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.read import channels
 from sparsenmf.analysis.read.inputs import Data
 from sparsenmf.analysis.report.signature_tables import typical_count
-from sparsenmf.analysis.settings.cohorts import CLEANING_KEYS
 from sparsenmf.analysis.settings.config import checked_settings
+from sparsenmf.analysis.settings.dataset import CLEANING_KEYS
 from sparsenmf.analysis.settings.nouns import NOUNS, Nouns
 from sparsenmf.analysis.settings.stages import Reading, Steps
 from sparsenmf.analysis.settings.typed_keys import AssignKeys

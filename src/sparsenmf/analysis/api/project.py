@@ -25,9 +25,14 @@ from sparsenmf.analysis.report.cohort import (
     cohort_tables,
     write_cohort,
 )
-from sparsenmf.analysis.settings.cohorts import CLEANING_KEYS, COHORT_FILE_KEYS, PROJECT_KEYS
 from sparsenmf.analysis.settings.config import checked_project_keys
-from sparsenmf.analysis.settings.dataset import Settings, sheets_of
+from sparsenmf.analysis.settings.dataset import (
+    CLEANING_KEYS,
+    COHORT_FILE_KEYS,
+    PROJECT_KEYS,
+    Settings,
+    sheets_of,
+)
 from sparsenmf.analysis.settings.nouns import NOUNS, SLOT, nouns_for
 from sparsenmf.analysis.settings.stages import Reading, Sheets
 from sparsenmf.analysis.settings.typed_keys import ProjectKeys

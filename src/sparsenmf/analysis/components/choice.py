@@ -9,7 +9,7 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.analysis.components.overfit import Overfit
-from sparsenmf.analysis.components.resampling import PARTS, held_out, in_own_order
+from sparsenmf.analysis.components.rough import PARTS, held_out, in_own_order
 from sparsenmf.analysis.settings.stages import Survey, rank_list
 from sparsenmf.analysis.settings.thresholds import (
     HALVED_FROM,

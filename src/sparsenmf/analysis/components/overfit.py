@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.analysis.components.resampling import unseen_by_parts
-from sparsenmf.analysis.components.rough import lifted
+from sparsenmf.analysis.components.rough import lifted, unseen_by_parts
 from sparsenmf.data.matrices import reciprocal
 from sparsenmf.data.storage import Stored
 from sparsenmf.experiments.design import Fitting

@@ -8,8 +8,7 @@ from typing import Self
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.analysis.components.resampling import held_out
-from sparsenmf.analysis.components.rough import RoughFitter, lifted
+from sparsenmf.analysis.components.rough import RoughFitter, held_out, lifted
 from sparsenmf.analysis.groups.graph import nearest
 from sparsenmf.analysis.settings.stages import Steps
 from sparsenmf.analysis.settings.thresholds import largest_rank

@@ -17,8 +17,8 @@ from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import Columns
 from sparsenmf.data.storage import Stored
 from sparsenmf.errors import InputError
-from sparsenmf.experiments.factor_tables import component_names
 from sparsenmf.experiments.scores import largest_component
+from sparsenmf.experiments.tables import component_names
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.scoring import Scorer
 

@@ -10,8 +10,7 @@ from numpy import ndarray
 
 from sparsenmf.analysis.components.choice import reaching
 from sparsenmf.analysis.components.overfit import Overfit
-from sparsenmf.analysis.components.resampling import in_own_order
-from sparsenmf.analysis.model.refining import Refining
+from sparsenmf.analysis.components.rough import in_own_order
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.read.feature_names import naming_columns
 from sparsenmf.analysis.read.sources import ending
@@ -21,11 +20,13 @@ from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.steps.preparation import fitted_part
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.data import matrices
+from sparsenmf.data.storage import Stored
 from sparsenmf.experiments.connectivity import DRAWN_SAMPLES, Connectivity, connectivity
 from sparsenmf.experiments.design import Fitting
 from sparsenmf.experiments.fitting import fit_once
 from sparsenmf.experiments.scores import cluster_sizes, cluster_weights, largest_component
 from sparsenmf.solvers.arrays import Values
+from sparsenmf.solvers.base import State
 from sparsenmf.solvers.factors import (
     row_lengths,
     scale_to_unit_length,
@@ -39,6 +40,60 @@ from sparsenmf.solvers.scoring import Scorer
 
 _FLOOR = 0.01  # of the mean weight
 _ROUGH = 1e-5  # the tolerance of the fits that vote
+
+
+@dataclass(frozen=True)
+class Refining(Stored):
+    """One pass that improves W. `Wt` has every feature, but only the last pass moves unfitted ones.
+
+    `totals` are H's rows' in the pass before.
+    """
+
+    FORMAT = "refining"
+
+    Wt: ndarray
+    method: str
+    scoring: State
+    totals: ndarray
+    number: int = 1
+
+    @property
+    def name(self) -> str:
+        """What this pass's results are called."""
+        return f"refining{self.number}"
+
+    @property
+    def scorer(self) -> Scorer:
+        """The way in which the samples get their H."""
+        return Scorer(self.method, self.scoring)
+
+    def _moving(self, shards: Shards) -> ndarray:
+        return np.flatnonzero((shards.sample.feature_scale > 0) | (self.number == REFINEMENTS))
+
+    def of_shard(self, shards: Shards, number: int) -> dict[str, ndarray]:
+        """Return what one shard adds to the next W."""
+        values, _, _ = shards.prepared(number)
+        scale = shards.sample.feature_scale
+        Wt = np.ascontiguousarray(fitted_part(self.Wt.T, scale).T)
+        H = self.scorer.scores(Matrix.from_values(fitted_part(values, scale)), Wt, rough=True)
+        moving = self._moving(shards)
+        A = Matrix.from_values(values if len(moving) == len(scale) else values[moving])
+        sums = self.scorer.loss.sums_for_basis(A, np.ascontiguousarray(self.Wt[:, moving]), H)
+        return {"sums": sums, "gram": H @ H.T, "totals": H.sum(axis=1)}
+
+    def next(self, shards: Shards) -> "Refining":
+        """Add up the shards' results into the next W."""
+        found: dict[str, ndarray] = {}
+        for result in shards.results(self):
+            found = {name: found.get(name, 0) + part for name, part in result.items()}
+        Wt = self.Wt.copy()
+        is_used = found["totals"] > 0
+        Wt[np.ix_(is_used, self._moving(shards))] = self.scorer.loss.basis_from(**found)[is_used]
+        return replace(self, Wt=Wt, totals=found["totals"], number=self.number + 1)
+
+    def after(self, passes: int, shards: Shards) -> "Refining":
+        """Return the refinement after so many further passes."""
+        return self.next(shards).after(passes - 1, shards) if passes else self
 
 
 def refitted_bases(

@@ -11,9 +11,7 @@ from typing import Self
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.analysis.groups.evidence import crossed
 from sparsenmf.analysis.groups.graph import membership
-from sparsenmf.analysis.groups.partitions import Partitions
 from sparsenmf.analysis.groups.positions import Ladder
 from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.thresholds import CLEAR_FROM
@@ -168,6 +166,10 @@ def batch_factors(
 
 def _groups_are_batches(plain: Prepared, codes: ndarray, fitting: Fitting) -> bool:
     """Return whether the unadjusted groups part the batches, and leave each of them whole."""
+    # These load scikit-learn's clustering, which scoring a new batch may not need.
+    from sparsenmf.analysis.groups.evidence import crossed
+    from sparsenmf.analysis.groups.partitions import Partitions
+
     places = sample_of(len(codes), _SAMPLES_TO_TELL, fitting.seed)
     values = plain.values[:, places]
     positions = Ladder.fit(values, plain.preparation.steps, fitting, number=1).positions(values)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from sparsenmf.analysis.read import matrix_market, tenx
+from sparsenmf.analysis.read import hdf5, matrix_market
 from sparsenmf.analysis.read.hdf5 import layer_on_disk
 from sparsenmf.analysis.read.registry import (
     FEATURES_IN_ROWS,
@@ -76,12 +76,12 @@ def _of_h5ad(path: Path, options: Reading, most: int, scratch: Path) -> Iterator
 
 
 def _of_tenx(path: Path, options: Reading, most: int, scratch: Path) -> Iterator[LabelledMatrix]:
-    with tenx.genome(path, options) as group:
+    with hdf5.genome(path, options) as group:
         cells = int(group["shape"][1])
         if cells <= most or options.orientation == SAMPLES_IN_ROWS:
             return
         for part in spans(cells, group["data"].size, most):
-            yield oriented(tenx.labelled(group, part), FEATURES_IN_ROWS, options, path.name)
+            yield oriented(hdf5.labelled(group, part), FEATURES_IN_ROWS, options, path.name)
 
 
 def _of_mtx(path: Path, options: Reading, most: int, scratch: Path) -> Iterator[LabelledMatrix]:
@@ -102,7 +102,7 @@ def _of_mtx(path: Path, options: Reading, most: int, scratch: Path) -> Iterator[
         values = _regrouped(blocks, len(names.features), parts, scratch)
         for part, each in zip(parts, values, strict=True):
             chunk = names.with_samples(np.arange(part.start, part.stop))
-            chunk = tenx.only_genes(
+            chunk = hdf5.only_genes(
                 replace(chunk, values=each, notes=list(names.notes)), feature_types
             )
             yield oriented(chunk, FEATURES_IN_ROWS, replace(options, orientation=None), path.name)

@@ -7,8 +7,8 @@ from pathlib import Path
 from sparsenmf.analysis.read import words
 from sparsenmf.analysis.read.cells import IDS
 from sparsenmf.analysis.read.feature_lists import stop_words
-from sparsenmf.analysis.read.folders import visible_files
 from sparsenmf.analysis.read.grid import counts_rows, grid_of, read_sheet, trimmed
+from sparsenmf.analysis.read.registry import visible_files
 from sparsenmf.analysis.read.sheet_cells import tidied
 from sparsenmf.analysis.read.sources import ending
 from sparsenmf.analysis.read.text import read_names, read_text

@@ -10,8 +10,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-import openpyxl
-
 from sparsenmf.analysis.read.cells import IDS, is_missing, looks_numeric
 from sparsenmf.analysis.read.sources import ending
 from sparsenmf.analysis.read.text import Row, read_text, spread, table_rows
@@ -36,6 +34,8 @@ def _text(cell: object, decimal: str | None) -> str:
 
 def workbook_rows(path: Path, options: Reading) -> list[Row]:
     """Read the rows of a workbook's chosen sheet."""
+    import openpyxl
+
     with zipfile.ZipFile(path) as archive:
         require_memory(4 * sum(member.file_size for member in archive.infolist()), "reading it")
     with path.open("rb") as file:
@@ -96,8 +96,6 @@ class Sheet:
 def read_sheet(path: Path, options: Reading, is_prose: bool = False) -> Sheet:
     """Read the rows of a workbook or of a delimited file."""
     if ending(path) == ".xlsx":
-        pass
-
         return Sheet(workbook_rows(path, options), ",", [])
     notes: list[str] = []
     text = read_text(path, options.encoding, notes)

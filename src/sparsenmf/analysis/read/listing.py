@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sparsenmf.analysis.read import sources
-from sparsenmf.analysis.read.folders import tables_in, visible_files
 from sparsenmf.analysis.read.grid import grid_of, read_sheet, trimmed
-from sparsenmf.analysis.read.registry import blaming
+from sparsenmf.analysis.read.registry import blaming, tables_in, visible_files
 from sparsenmf.analysis.read.sample_sheet import NAMES_THE_SAMPLE
 from sparsenmf.analysis.read.sheet_cells import tidied
 from sparsenmf.analysis.read.sources import bare_name, sample_name

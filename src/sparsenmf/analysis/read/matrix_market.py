@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse
 from scipy.io import mmread
 
+from sparsenmf.analysis.read.hdf5 import only_genes
 from sparsenmf.analysis.read.sources import companions, matrices_in
-from sparsenmf.analysis.read.tenx import only_genes
 from sparsenmf.analysis.read.text import read_names, streamed
 from sparsenmf.analysis.settings.stages import Reading
 from sparsenmf.data.labelled import LabelledMatrix, some_of, unnamed

@@ -1,4 +1,4 @@
-"""Pick a file's reader, and bring what it returns to one form."""
+"""Pick a file's or a folder's reader, and bring what it returns to one form."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -9,8 +9,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from sparsenmf.analysis.read import feature_names
-from sparsenmf.analysis.read.folders import tables_in
+from sparsenmf.analysis.read import feature_names, sources
 from sparsenmf.analysis.read.mutation_lists import refuse_vcf
 from sparsenmf.analysis.read.sources import ending, matrices_in
 from sparsenmf.analysis.read.text import streamed
@@ -22,8 +21,10 @@ from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.errors import InputError
 from sparsenmf.solvers.arrays import Values, is_sparse
 
+_START_CHARACTERS = 1 << 18
+_ENDS_IN_A_NUMBER = re.compile(r"[\t,;][-+]?\.?\d[\d.eE+-]*[\s,;]*$")
 FEATURES_IN_ROWS, SAMPLES_IN_ROWS = "features_in_rows", "samples_in_rows"
-_START_CHARACTERS = 1 << 16
+_PROSE_CHARACTERS = 1 << 16
 _WORD_AND_SPACE = re.compile(r"[^\W\d]{2}[,.]? ")
 
 # Any other file is read as delimited text.
@@ -32,7 +33,7 @@ READERS = {
     ".res": "sparsenmf.analysis.read.genepattern:read_res",
     ".mtx": "sparsenmf.analysis.read.matrix_market:read_matrix_market",
     ".xlsx": "sparsenmf.analysis.read.table:read_table",
-    ".h5": "sparsenmf.analysis.read.tenx:read_tenx_hdf5",
+    ".h5": "sparsenmf.analysis.read.hdf5:read_tenx_hdf5",
     ".h5ad": "sparsenmf.analysis.read.hdf5:read_h5ad",
     ".npy": "sparsenmf.analysis.read.inputs:read_npy",
     ".npz": "sparsenmf.analysis.read.inputs:read_npz",
@@ -43,6 +44,38 @@ READERS = {
     ".ndjson": "sparsenmf.analysis.read.documents:read_json_lines",
     "table": "sparsenmf.analysis.read.table:read_table",
 }
+
+
+def visible_files(folder: Path) -> list[Path]:
+    """Return a folder's files at any depth, less the hidden ones."""
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return [
+        path
+        for path in files
+        if not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    ]
+
+
+def _is_table_of_numbers(path: Path, reading: Reading) -> bool:
+    if path.suffix == ".summary":  # featureCounts' account of the reads
+        return False
+    with streamed(path, reading.encoding) as text:
+        lines = text.readlines(_START_CHARACTERS)
+    _, *rows = [line for line in lines if line.strip() and not line.startswith("#")] or [""]
+    numeric = [row for row in rows if _ENDS_IN_A_NUMBER.search(row[-60:])]
+    return len(numeric) > max(1, 0.9 * len(rows))
+
+
+def tables_in(folder: Path, reading: Reading) -> list[Path]:
+    """Return a folder's files of counts. A folder of Matrix Market, or of texts, has none."""
+    if matrices_in(folder):
+        return []
+    files = visible_files(folder)
+    known = [each for each in files if sources.holds_samples(each) and each.name != "abundance.h5"]
+    if known or reading.kind == "topics":
+        return known
+    tables = [each for each in files if _is_table_of_numbers(each, reading)]
+    return tables if reading.rules_out_texts or len(tables) >= len(files) / 4 else []
 
 
 def format_of(path: Path) -> str:
@@ -128,7 +161,7 @@ def _reader_of(form: str, options: Reading) -> Callable[[Path, Reading], Labelle
 def _starts_with_prose(path: Path, options: Reading) -> bool:
     """Return whether the first lines are sentences, with no header above them."""
     with streamed(path) as text:
-        lines = [line for line in text.readlines(_START_CHARACTERS) if line.strip()]
+        lines = [line for line in text.readlines(_PROSE_CHARACTERS) if line.strip()]
     is_prose = [len(_WORD_AND_SPACE.findall(line)) > 2 and "\t" not in line for line in lines]
     has_header = not lines or options.text_column in re.split("[,;]", lines[0].strip())
     return not has_header and is_prose[0] and sum(is_prose) > len(lines) / 2

@@ -24,10 +24,10 @@ from sparsenmf.analysis.settings.stages import Sheets
 from sparsenmf.data import file_record, matrices
 from sparsenmf.data.atomic_files import require_free, write_text
 from sparsenmf.data.labelled import Annotations, without_examples
-from sparsenmf.experiments.factor_tables import cluster_names, factor_tables
 from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.drawing import BLUE, GREY
 from sparsenmf.experiments.report.tsv import write_tables
+from sparsenmf.experiments.tables import cluster_names, factor_tables
 
 Tables = dict[str, pd.DataFrame]
 _FREQUENT_FROM = 0.2  # of a set's frequency among the model's own samples

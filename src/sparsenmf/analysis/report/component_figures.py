@@ -3,13 +3,11 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from sparsenmf.analysis.findings.result import Result
-from sparsenmf.analysis.report.colours import component_colours
+from sparsenmf.analysis.findings.result import Result, axis_of, image_shape_of
 from sparsenmf.analysis.report.marker_tables import DRAWN_FOR_A_COMPONENT
-from sparsenmf.analysis.report.names import marked, titles
+from sparsenmf.analysis.report.names import component_colours, marked, titles
 from sparsenmf.analysis.report.panels import new_panels
 from sparsenmf.analysis.report.signature_figures import profiles_figure
-from sparsenmf.analysis.steps import kinds
 from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.names import cut_to
 
@@ -39,7 +37,7 @@ def _leading_figure(result: Result) -> Figure:
 
 
 def _curves_figure(result: Result) -> Figure:
-    axis = kinds.axis_of(result.data.features)
+    axis = axis_of(result.data.features)
     if axis is None:
         axis = 1 + np.arange(len(result.data.features))
     figure, panels = new_panels(result.k, 1, (10, 1.3), (0, 0.4))
@@ -55,7 +53,7 @@ def _curves_figure(result: Result) -> Figure:
 
 
 def _images_figure(result: Result) -> Figure:
-    shape = kinds.image_shape_of(result.data, result.answering.image_shape)
+    shape = image_shape_of(result.data, result.answering.image_shape)
     assert shape
     pixels = result.tables["W"].reindex(
         list(result.data.preparation.statistics["kept"]), fill_value=0

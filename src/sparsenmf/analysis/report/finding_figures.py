@@ -6,8 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
 
-from sparsenmf.analysis.report.colours import group_colours
-from sparsenmf.analysis.report.names import titles, without_hidden_levels
+from sparsenmf.analysis.report.names import group_colours, titles, without_hidden_levels
 from sparsenmf.analysis.report.panels import new_panels
 from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.drawing import BLUE, GREY

@@ -18,8 +18,8 @@ from sparsenmf.analysis.survey.ranks import RankSummary
 from sparsenmf.data.labelled import natural_order
 from sparsenmf.experiments.components import numbers_like
 from sparsenmf.experiments.connectivity import Connectivity
-from sparsenmf.experiments.factor_tables import cluster_names, component_names
 from sparsenmf.experiments.scores import cluster_sizes, purity
+from sparsenmf.experiments.tables import cluster_names, component_names
 
 _AGREEMENTS = [
     "cophenetic",

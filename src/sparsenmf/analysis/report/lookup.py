@@ -9,8 +9,14 @@ from numpy.typing import ArrayLike
 
 from sparsenmf.analysis.read.channels import ARTEFACTS
 from sparsenmf.analysis.read.sheet_cells import categories_of
-from sparsenmf.analysis.report.colours import channel_layout, group_colours
-from sparsenmf.analysis.report.names import leading_features, marked, percentages, titles
+from sparsenmf.analysis.report.names import (
+    channel_layout,
+    group_colours,
+    leading_features,
+    marked,
+    percentages,
+    titles,
+)
 from sparsenmf.analysis.report.signature_tables import exposures_in
 from sparsenmf.analysis.report.summary_format import Summary
 from sparsenmf.analysis.settings.nouns import NOUNS

@@ -5,18 +5,17 @@ from matplotlib.figure import Figure
 
 from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.read.sheet_cells import categories_of
-from sparsenmf.analysis.report.colours import component_colours, group_colours
 from sparsenmf.analysis.report.component_figures import component_titles
 from sparsenmf.analysis.report.lookup import label_places, unit_square
 from sparsenmf.analysis.report.marker_tables import drawn_samples, heat_features
-from sparsenmf.analysis.report.names import marked, titles
+from sparsenmf.analysis.report.names import component_colours, group_colours, marked, titles
 from sparsenmf.analysis.report.panels import heat_rows, legend_lines
 from sparsenmf.analysis.report.sample_map import map_method
 from sparsenmf.data import matrices
-from sparsenmf.experiments.factor_tables import cluster_names
 from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.drawing import GREY
 from sparsenmf.experiments.report.palette import label_colours, level_colours
+from sparsenmf.experiments.tables import cluster_names
 from sparsenmf.solvers.seeds import sample_of
 
 MOST_COLUMNS = 4

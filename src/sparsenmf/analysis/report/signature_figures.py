@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sparsenmf.analysis.read import channels
-from sparsenmf.analysis.report.colours import CHANGES, channel_layout, component_colours
+from sparsenmf.analysis.report.names import CHANGES, channel_layout, component_colours
 from sparsenmf.analysis.report.panels import bars, new_panels
 from sparsenmf.analysis.settings.nouns import Nouns
 from sparsenmf.data import matrices

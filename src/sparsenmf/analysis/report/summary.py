@@ -4,6 +4,7 @@ from itertools import compress
 
 import numpy as np
 
+from sparsenmf.analysis.components.choice import Recommendation
 from sparsenmf.analysis.findings.donors import likely_donor
 from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.read.feature_names import unsplit
@@ -15,7 +16,7 @@ from sparsenmf.analysis.report.names import numbered_list
 from sparsenmf.analysis.report.sample_map import map_method
 from sparsenmf.analysis.report.signature_tables import typical_count
 from sparsenmf.analysis.report.summary_format import VERSION, Finding, Summary
-from sparsenmf.analysis.report.wording import rank_doubt, rank_reason
+from sparsenmf.analysis.settings.nouns import Nouns
 from sparsenmf.analysis.signatures import exposures
 from sparsenmf.analysis.signatures.reference import file_name
 from sparsenmf.experiments.scores import agreement
@@ -192,3 +193,34 @@ def summary_of(result: Result) -> Summary:
         "input_sha256": data.origin.digest,
         "settings_sha256": result.settings_digest,
     }
+
+
+def rank_doubt(advice: Recommendation, nouns: Nouns) -> str:
+    """Say in the reader's words why the number of components is uncertain, if it is."""
+    components = nouns.components
+    return {
+        "too small": f"The matrix is too small to test any number of {components}.",
+        "no structure": f"Several {components} describe the data no better than a single one does.",
+        "unstable": f"In our rough fits, not even two {components} came back.",
+        "bounded": f"Without `ranks`, we would have chosen {advice.unbounded}.",
+        "agreement": "",
+    }[advice.grounds]
+
+
+def rank_reason(advice: Recommendation, start: int, nouns: Nouns) -> str:
+    """Say how the rule came to the number, from `start` components."""
+    improves = f"Held-out data is predicted better up to k = {advice.dimensions}."
+    fitted = f"{improves} We started from {nouns.counted(start, 'component')}"
+    outcome = f", and merged them down to {advice.k}, the most within that limit that all come back"
+    if start == advice.k:
+        outcome = ", and they all came back"
+    return {
+        "too small": "The matrix is too small to hold any data out.",
+        "no structure": f"No k predicts held-out data better than a single {nouns.component} does.",
+        "unstable": f"{fitted}, but not even two came back.",
+        "bounded": (
+            f"{fitted}, and would have stopped at {advice.unbounded}. Among your `ranks`, the "
+            f"same rule gives {advice.k}."
+        ),
+        "agreement": f"{fitted}{outcome}.",
+    }[advice.grounds]

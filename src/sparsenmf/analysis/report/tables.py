@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from sparsenmf.analysis.findings import associations, flags, markers, survival, topics
+from sparsenmf.analysis.findings import associations, components, flags, markers, survival
+from sparsenmf.analysis.findings.components import recurrence
 from sparsenmf.analysis.findings.flags import Flag
-from sparsenmf.analysis.findings.recurrence import recurrence
 from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.groups.grouping import Grouping
 from sparsenmf.analysis.model.solution import Solution
@@ -22,7 +22,7 @@ from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.analysis.survey.ranks import RankSummary
 from sparsenmf.data.labelled import some_of
 from sparsenmf.experiments import scores
-from sparsenmf.experiments.factor_tables import cluster_names, factor_tables
+from sparsenmf.experiments.tables import cluster_names, factor_tables
 from sparsenmf.progress import announce
 
 Tables = dict[str, pd.DataFrame]
@@ -120,15 +120,15 @@ def _add_topics(
     tables: Tables, data: Prepared, solution: Solution, ranks: dict[int, RankSummary]
 ) -> None:
     """Add the topics' coherence and typical documents to the tables, in place."""
-    tables["components"]["coherence"] = topics.coherence(data.unscaled, solution.model.W)
+    tables["components"]["coherence"] = components.coherence(data.unscaled, solution.model.W)
     of_surveyed = {
-        k: pd.Series(topics.coherence(data.values, each.pooled.Wt.T)).mean()
+        k: pd.Series(components.coherence(data.values, each.pooled.Wt.T)).mean()
         for k, each in ranks.items()
         if each.pooled
     }
     by_rank = {len(solution.H): tables["components"].coherence.mean()} | of_surveyed
     tables["rank_survey"]["coherence"] = tables["rank_survey"].k.map(by_rank)
-    tables["typical"] = topics.typical_table(data, solution)
+    tables["typical"] = components.typical_table(data, solution)
 
 
 def _group_tables(data: Prepared, solution: Solution, grouping: Grouping, sheets: Sheets) -> Tables:

@@ -1,8 +1,7 @@
-"""The sentences on how many groups and components there are, and on how sure they are."""
+"""The sentences on how sure the groups and the components are, each made from one table."""
 
 import pandas as pd
 
-from sparsenmf.analysis.components.choice import Recommendation
 from sparsenmf.analysis.report.names import numbered_list, verb
 from sparsenmf.analysis.settings.nouns import Nouns
 from sparsenmf.analysis.settings.thresholds import CLEAR_FROM, STABLE_FROM, SUPPORTED_FROM
@@ -136,34 +135,3 @@ def coming_back(components: pd.DataFrame) -> str:
 def component_test(nouns: Nouns) -> str:
     """Say what it is for a component to come back."""
     return f"A {nouns.component} comes back if fits to other {nouns.samples} find it too."
-
-
-def rank_doubt(advice: Recommendation, nouns: Nouns) -> str:
-    """Say in the reader's words why the number of components is uncertain, if it is."""
-    components = nouns.components
-    return {
-        "too small": f"The matrix is too small to test any number of {components}.",
-        "no structure": f"Several {components} describe the data no better than a single one does.",
-        "unstable": f"In our rough fits, not even two {components} came back.",
-        "bounded": f"Without `ranks`, we would have chosen {advice.unbounded}.",
-        "agreement": "",
-    }[advice.grounds]
-
-
-def rank_reason(advice: Recommendation, start: int, nouns: Nouns) -> str:
-    """Say how the rule came to the number, from `start` components."""
-    improves = f"Held-out data is predicted better up to k = {advice.dimensions}."
-    fitted = f"{improves} We started from {nouns.counted(start, 'component')}"
-    outcome = f", and merged them down to {advice.k}, the most within that limit that all come back"
-    if start == advice.k:
-        outcome = ", and they all came back"
-    return {
-        "too small": "The matrix is too small to hold any data out.",
-        "no structure": f"No k predicts held-out data better than a single {nouns.component} does.",
-        "unstable": f"{fitted}, but not even two came back.",
-        "bounded": (
-            f"{fitted}, and would have stopped at {advice.unbounded}. Among your `ranks`, the "
-            f"same rule gives {advice.k}."
-        ),
-        "agreement": f"{fitted}{outcome}.",
-    }[advice.grounds]

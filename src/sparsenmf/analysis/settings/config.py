@@ -4,9 +4,8 @@ import os
 from collections.abc import Mapping
 from numbers import Number
 
-from sparsenmf.analysis.settings.cohorts import project_schema
 from sparsenmf.analysis.settings.comparison import check_comparison
-from sparsenmf.analysis.settings.dataset import Settings
+from sparsenmf.analysis.settings.dataset import Settings, project_schema
 from sparsenmf.analysis.settings.schema import Table
 from sparsenmf.data.keys import Plain, Schema
 from sparsenmf.errors import InputError

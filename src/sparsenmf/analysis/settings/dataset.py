@@ -6,7 +6,6 @@ from dataclasses import Field, dataclass, fields, replace
 from pathlib import PurePath
 from typing import Self, get_type_hints
 
-from sparsenmf.analysis.settings.cohorts import Validating
 from sparsenmf.analysis.settings.comparison import Comparing
 from sparsenmf.analysis.settings.schema import PATHS, File, Table, choices_of, pick, schema_of
 from sparsenmf.analysis.settings.stages import (
@@ -21,11 +20,18 @@ from sparsenmf.analysis.settings.stages import (
     Tracing,
     rank_list,
 )
-from sparsenmf.data.keys import Plain, Schema
+from sparsenmf.data.keys import Plain, Schema, key
 from sparsenmf.errors import InputError
 from sparsenmf.experiments.design import Fitting
 from sparsenmf.solvers.registry import check_option_names, method_named
 
+CLEANING_KEYS = ["duplicates", "missing", "absent", "negatives"]  # a new file has its own faults
+SHEET_KEYS = [
+    *("labels", "sample_sheet", "labels_reading", "sample_sheet_reading", "label_column"),
+    *("keep_samples", "donor", "survival"),
+]
+PROJECT_KEYS = [*vars(Reading()), *CLEANING_KEYS, *SHEET_KEYS]
+COHORT_FILE_KEYS = ["matrix", "labels", "sample_sheet", "stop_words"]
 _LOGARITHMS = {
     "kind": "genes",
     "baseline": 0.5,
@@ -93,6 +99,34 @@ PRESETS: dict[str, Plain] = {
     },
 }
 SHEETS = ("labels", "sample_sheet")
+
+
+def project_schema() -> Schema:
+    """Return the schema of the keys of `project`."""
+    declared = schema_of(Reading, Steps, Sheets)
+    own = {name: declared["properties"][name] for name in PROJECT_KEYS}
+    return declared | {"properties": own | {"recentre": {"type": ["boolean", "null"]}}}
+
+
+def _cohort_schema() -> Schema:
+    schema = project_schema()
+    schema["properties"]["matrix"] = PATHS
+    return schema | {"required": ["matrix"], "description": "Write {NAME: {matrix: FILE}}."}
+
+
+@dataclass(frozen=True)
+class Validating:
+    """The key for scoring other cohorts with a data set's model."""
+
+    cohorts: Plain = key(
+        {},
+        'Other cohorts to score, as {NAME: {"matrix": DATA, and the keys of `project`}}.',
+        additionalProperties=_cohort_schema(),
+        propertyNames={
+            "pattern": r"^[A-Za-z0-9][A-Za-z0-9._-]*$(?!\n)",
+            "description": "A name becomes a folder: use letters, digits, . - and _.",
+        },
+    )
 
 
 def _sheet_reading(sheet: str, values: Plain) -> Plain:
@@ -253,12 +287,12 @@ class Settings:
         for stage in self.stages():
             values |= vars(getattr(self, stage))
         rows = []
-        for key, value in values.items():
-            value = self._shown(key, value)
-            if key in self.entry:
-                rows.append((key, value, "you"))
-            elif key in preset:
-                rows.append((key, value, "the preset"))
+        for name, value in values.items():
+            value = self._shown(name, value)
+            if name in self.entry:
+                rows.append((name, value, "you"))
+            elif name in preset:
+                rows.append((name, value, "the preset"))
             elif value:
-                rows.append((key, value, "default"))
+                rows.append((name, value, "default"))
         return sorted(rows, key=lambda row: row[2], reverse=True)

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from sparsenmf.analysis.read.chunks import chunks, spans
+from sparsenmf.analysis.read.hdf5 import columns_of
 from sparsenmf.analysis.read.sources import content_digest
-from sparsenmf.analysis.read.tenx import columns_of
 from sparsenmf.analysis.settings.stages import Reading
 from sparsenmf.analysis.steps.cleaning import unique_ids
 from sparsenmf.analysis.steps.suitability import Scale, check_orientation, whole_share

@@ -1,4 +1,4 @@
-"""Each sample's components, chosen with what the cohort says of how common and large each is."""
+"""Each sample's components and their 95% intervals, given how common each is in the cohort."""
 
 from dataclasses import dataclass, field
 from typing import Self
@@ -8,9 +8,9 @@ from numpy import ndarray
 from scipy.optimize import nnls
 
 from sparsenmf.analysis.signatures.problem import Problem
-from sparsenmf.analysis.signatures.search import ODDS, RATE, SHAPE, climb
+from sparsenmf.analysis.signatures.search import FLOOR, ODDS, RATE, SHAPE, Sample, climb, walk
 from sparsenmf.solvers.parallel import in_order
-from sparsenmf.solvers.seeds import sample_of
+from sparsenmf.solvers.seeds import generator, sample_of
 
 _LEARNT_ON = 300  # samples
 _ROUNDS = 5
@@ -19,6 +19,8 @@ _USUAL_NUMBER = 5  # of components in a sample
 _USUAL_SHARE = 0.2
 _PRIOR_SAMPLES = 2
 _MOST_SHAPE = 4
+_DRAWS = 600
+_STEPS_A_DRAW = 15
 
 
 @dataclass(frozen=True)
@@ -118,3 +120,39 @@ def select(problem: Problem, seed: int = 0, threads: int = 1) -> Selection:
     in_order(selection.improve, np.setdiff1d(filled, learners), threads)  # to settle their noise
     in_order(selection.improve, filled.tolist(), threads)
     return selection
+
+
+def _unnoticed(sample: Sample, exposures: ndarray) -> ndarray:
+    """Return how much of each absent component the sample's own values could be hiding.
+
+    That is its estimate beside the present ones, plus two standard errors. Counts get two more
+    mutations, since a Poisson count of zero allows for about that many.
+    """
+    values, reference, (constant, dispersion) = sample
+    means = exposures @ reference
+    weighted = reference / (constant + dispersion * (means + FLOOR))
+    present = exposures > 0
+    shared = weighted[present] @ reference.T
+    imitated = (shared * (np.linalg.pinv(shared[:, present]) @ shared)).sum(axis=0)
+    whole = (weighted * reference).sum(axis=1)
+    information = np.maximum(whole - imitated, 1e-12 * whole)
+    estimates = (weighted @ (values - means) / information).clip(0)
+    limits = estimates + 2 / np.sqrt(information) + 2 * dispersion
+    return np.where(present, 0, limits.clip(max=exposures.sum()))
+
+
+def interval(selection: Selection, seed: int, place: int) -> ndarray:
+    """Return the low and the high ends, with the doubt over which components are present."""
+    problem = selection.problem
+    exposures = selection.exposures[place]
+    if not exposures.any():
+        return np.zeros((2, len(exposures)))
+    sample = problem.values[place], problem.reference, problem.whole_noise(place, exposures)
+    rng = generator(seed, place)
+    draws = rng.standard_normal((_DRAWS, len(exposures)))
+    chance = rng.random((_DRAWS * _STEPS_A_DRAW, 4))
+    walk(sample, selection.prior(place), exposures, chance, draws)
+    low, high = np.quantile(draws, [0.025, 0.975], axis=0)
+    # A cohort of small samples can miss a component altogether, and its prior would rule it out.
+    high = np.maximum(high, _unnoticed(sample, exposures))
+    return np.array([np.minimum(low, exposures), np.maximum(high, exposures)])

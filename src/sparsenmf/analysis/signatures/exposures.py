@@ -1,4 +1,4 @@
-"""How much of each of a reference's components is in each sample, with a 95% interval."""
+"""How much of each of a reference's components is in each sample."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -9,55 +9,14 @@ from numpy import ndarray
 
 from sparsenmf.analysis.read.channels import ARTEFACTS
 from sparsenmf.analysis.settings.nouns import Nouns
-from sparsenmf.analysis.signatures.cohort import Selection
-from sparsenmf.analysis.signatures.search import FLOOR, Sample, walk
 from sparsenmf.data import matrices
 from sparsenmf.data.labelled import some_of
 from sparsenmf.errors import InputError
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.parallel import in_order
-from sparsenmf.solvers.seeds import generator
 
-_DRAWS = 600
-_STEPS_A_DRAW = 15
 FEWEST_MUTATIONS = 20  # at 8, over half of them go to the wrong signature
 _EXPLAINED_FROM = {True: 0.95, False: 0.9}  # a sample's cosine, for counts and for other values
-
-
-def _unnoticed(sample: Sample, exposures: ndarray) -> ndarray:
-    """Return how much of each absent component the sample's own values could be hiding.
-
-    That is its estimate beside the present ones, plus two standard errors. Counts get two more
-    mutations, since a Poisson count of zero allows for about that many.
-    """
-    values, reference, (constant, dispersion) = sample
-    means = exposures @ reference
-    weighted = reference / (constant + dispersion * (means + FLOOR))
-    present = exposures > 0
-    shared = weighted[present] @ reference.T
-    imitated = (shared * (np.linalg.pinv(shared[:, present]) @ shared)).sum(axis=0)
-    whole = (weighted * reference).sum(axis=1)
-    information = np.maximum(whole - imitated, 1e-12 * whole)
-    estimates = (weighted @ (values - means) / information).clip(0)
-    limits = estimates + 2 / np.sqrt(information) + 2 * dispersion
-    return np.where(present, 0, limits.clip(max=exposures.sum()))
-
-
-def interval(selection: Selection, seed: int, place: int) -> ndarray:
-    """Return the low and the high ends, with the doubt over which components are present."""
-    problem = selection.problem
-    exposures = selection.exposures[place]
-    if not exposures.any():
-        return np.zeros((2, len(exposures)))
-    sample = problem.values[place], problem.reference, problem.whole_noise(place, exposures)
-    rng = generator(seed, place)
-    draws = rng.standard_normal((_DRAWS, len(exposures)))
-    chance = rng.random((_DRAWS * _STEPS_A_DRAW, 4))
-    walk(sample, selection.prior(place), exposures, chance, draws)
-    low, high = np.quantile(draws, [0.025, 0.975], axis=0)
-    # A cohort of small samples can miss a component altogether, and its prior would rule it out.
-    high = np.maximum(high, _unnoticed(sample, exposures))
-    return np.array([np.minimum(low, exposures), np.maximum(high, exposures)])
 
 
 @dataclass(frozen=True)
@@ -127,9 +86,7 @@ def exposures(
 ) -> Exposures:
     """Assign a reference with the same rows as `values`. The exposures are divided by `scale`."""
     # These load the compiler.
-    from sparsenmf.analysis.signatures.cohort import select
-
-    pass
+    from sparsenmf.analysis.signatures.cohort import interval, select
     from sparsenmf.analysis.signatures.problem import Counts, Measurements
 
     sums = reference.sum().to_numpy()

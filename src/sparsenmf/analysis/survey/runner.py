@@ -2,8 +2,7 @@
 
 from functools import cache, partial
 
-from sparsenmf.analysis.components.resampling import Fold, recounted
-from sparsenmf.analysis.components.rough import RACE, RoughFitter
+from sparsenmf.analysis.components.rough import RACE, Fold, RoughFitter, recounted
 from sparsenmf.analysis.groups.positions import ladder_run
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.experiments.design import Experiment, Fitting

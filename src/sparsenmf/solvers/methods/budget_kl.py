@@ -7,9 +7,9 @@ from numpy import ndarray
 from scipy import sparse
 
 from sparsenmf.solvers.base import DivergenceSolver, State
-from sparsenmf.solvers.budgeting import budget_of
 from sparsenmf.solvers.losses import DIVERGENCE, divergence_step
 from sparsenmf.solvers.matrix import Matrix
+from sparsenmf.solvers.methods.budget import budget_of
 from sparsenmf.solvers.registry import Options
 from sparsenmf.solvers.validation import number
 
