@@ -19,11 +19,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.quality import TIE, Rows, chosen_sets, measured, scores
 from benchmarks.real import RealSet
-from sparsenmf.analysis.groups.design import ladder_fitting, ladders_for
 from sparsenmf.analysis.groups.partitions import Partitions, with_own_groups
 from sparsenmf.analysis.groups.positions import Ladder
 from sparsenmf.analysis.prepare.stage import Preparing
 from sparsenmf.analysis.settings.dataset import Settings
+from sparsenmf.analysis.settings.design import ladder_fitting, ladders_for
 from sparsenmf.analysis.shards.files import StudyFolders
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.experiments.report.tsv import write_tsv
@@ -44,7 +44,7 @@ class Change:
         before_the_graph = (
             "analysis.prepare.",
             "analysis.groups.positions.",
-            "analysis.groups.design.",
+            "analysis.settings.design.",
         )
         return bool(self.keys) or any(name.startswith(before_the_graph) for name in self.patches)
 
@@ -76,7 +76,7 @@ def _all_pairs(ours: Any, theirs: Any, _: Any) -> np.ndarray:
 _NO_PRESET = {"preset": None, "negatives": "clip"}
 _UNSTABILISED = {"analysis.groups.positions.stabilised": _as_they_are}
 _BY_SQUARES = {
-    "analysis.groups.design.ladder_fitting": lambda seed, most, _: ladder_fitting(seed, most)
+    "analysis.settings.design.ladder_fitting": lambda seed, most, _: ladder_fitting(seed, most)
 }
 _BATCHES = "analysis.prepare.batch_correction"
 CHANGES = {

@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.quality import FITS, Rows, chosen_sets, measured
 from benchmarks.real import RealSet
-from sparsenmf.analysis.groups.evidence import comes_back, crossed
+from sparsenmf.analysis.groups.grouping import comes_back, crossed
 from sparsenmf.analysis.model.projection import project
 from sparsenmf.experiments.report.tsv import write_tsv
 

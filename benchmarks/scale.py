@@ -20,7 +20,7 @@ from sklearn.metrics import adjusted_rand_score
 from benchmarks import cases
 from benchmarks.study import write_study
 from sparsenmf import analyze
-from sparsenmf.analysis.groups.evidence import crossed
+from sparsenmf.analysis.groups.grouping import crossed
 from sparsenmf.experiments.components import matching
 from sparsenmf.experiments.report.tsv import read_tsv, write_tsv
 from sparsenmf.solvers.factors import unit_rows

@@ -6,6 +6,7 @@ import sys
 from dataclasses import fields
 from pkgutil import resolve_name
 
+import pytest
 from helpers import ROOT, execute
 
 from benchmarks.ablation import CHANGES
@@ -42,11 +43,25 @@ def test_the_docs_and_the_schema_know_every_key_and_method():
 
 def test_the_guide_names_the_real_folders_and_functions():
     guide = (ROOT / "docs/contributing.md").read_text()
-    folders = {path.parent.name for path in ROOT.glob("src/sparsenmf/*/__init__.py")}
-    assert set(re.findall(r"^\| \**`(\w+)/`", guide, re.M)) == folders
+    markers = [*PACKAGE.glob("*/__init__.py"), *PACKAGE.glob("analysis/*/__init__.py")]
+    folders = {path.parent.relative_to(PACKAGE).as_posix() for path in markers}
+    assert set(re.findall(r"^\| `([\w/]+)/`", guide, re.M)) == folders
+    for path in re.findall(r"`(analysis/[\w/]+\.py)`", guide):
+        assert (PACKAGE / path).exists(), path
     functions = re.findall(r"^\| `(\w+\.[\w.]+)` \|", guide, re.M)
     assert len(functions) > 10
     assert all(callable(resolve_name(f"sparsenmf.{name}")) for name in functions)
+
+
+def test_the_readme_has_the_size_of_the_reproduction():
+    rows = re.findall(
+        r"^\| (`\w+/`.*?) \| .* \| ([\d,]+) \|$", (ROOT / "README.md").read_text(), re.M
+    )
+    assert len(rows) == 4
+    for folders, stated in rows:
+        files = [p for name in re.findall(r"\w+", folders) for p in (PACKAGE / name).rglob("*.py")]
+        lines = sum(len(path.read_text().splitlines()) for path in files)
+        assert lines == pytest.approx(int(stated.replace(",", "")), rel=0.1), folders
 
 
 def test_the_reproductions_page_names_real_files_and_rules():

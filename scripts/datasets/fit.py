@@ -4,8 +4,8 @@ from typing import Any
 
 from sparsenmf.analysis.plan.blocks import experiments_of
 from sparsenmf.analysis.plan.job import share_of
+from sparsenmf.analysis.settings.design import tasks_of
 from sparsenmf.analysis.steps.prepared import UNFITTED, Prepared
-from sparsenmf.analysis.survey.design import tasks_of
 from sparsenmf.analysis.survey.store import Store
 from sparsenmf.pipeline.job import running
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from sparsenmf.analysis.plan.job import located, share_of
 from sparsenmf.analysis.read import sources
-from sparsenmf.analysis.read.listing import listing
 from sparsenmf.analysis.settings.stages import Reading
 from sparsenmf.analysis.shards.files import Files, StudyFolders
+from sparsenmf.analysis.shards.joining import listing
 from sparsenmf.pipeline.job import running
 
 snakemake: Any

@@ -4,12 +4,12 @@ from typing import Any
 
 from sparsenmf.analysis.components.choice import usual_rank
 from sparsenmf.analysis.components.overfit import Overfit
-from sparsenmf.analysis.groups.design import ladders_for
 from sparsenmf.analysis.groups.grouping import surveyed_atlas
 from sparsenmf.analysis.groups.positions import Atlas
 from sparsenmf.analysis.model.scoring import Scoring
 from sparsenmf.analysis.model.solution import FitInMemory, Refining, solve
 from sparsenmf.analysis.plan.job import share_of
+from sparsenmf.analysis.settings.design import ladders_for
 from sparsenmf.analysis.settings.stages import Answering, Survey
 from sparsenmf.analysis.shards.files import StudyFolders
 from sparsenmf.analysis.shards.tasks import Shards

@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from sparsenmf.analysis.plan.plan import Plan, data_path
+from sparsenmf.analysis.plan.plan import DATA, Plan
 from sparsenmf.analysis.read import sources
 from sparsenmf.analysis.report.files import compared_parts, name_for
 from sparsenmf.analysis.settings.config import TEXT_KEYS, checked_datasets, checked_settings
@@ -99,7 +99,7 @@ def _run(arguments: Namespace) -> None:
         if message := make_room(arguments.out, name, entry["matrix"], digests[0]):
             print(message, file=sys.stderr)
         is_of_other_data = digests_in(report.parent)[0] not in (None, digests[0])
-        return [*plan.passes(name, "read"), data_path(name)] if is_of_other_data else []
+        return [*plan.passes(name, "read"), DATA.format(name=name)] if is_of_other_data else []
 
     launch(config, targets, arguments.out, arguments.cores, arguments.profile, False, before)
     if digests_in(report.parent) != digests:

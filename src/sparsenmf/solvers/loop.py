@@ -1,8 +1,12 @@
-"""The one iteration loop, and `factorize` on top of it."""
+"""The one iteration loop with its stopping rules, and `factorize` on top of it.
+
+A stopping rule is called after every iteration, and says whether to stop.
+"""
 
 from __future__ import annotations  # so that help() shows the names of the types
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,17 +14,86 @@ import numpy as np
 from numpy import ndarray
 from numpy.typing import DTypeLike
 
-from sparsenmf.errors import InputError
+from sparsenmf.errors import InputError, unknown
 from sparsenmf.solvers.arrays import MatrixLike
+from sparsenmf.solvers.base import Solver
+from sparsenmf.solvers.factors import winners
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.registry import Options, check_option_names, solver_class
 from sparsenmf.solvers.seeds import generator
 from sparsenmf.solvers.starts import Init, starting_factors
-from sparsenmf.solvers.stopping import stopping_rule
 from sparsenmf.solvers.validation import checked_matrix, checked_rank, number, whole_number
 
+Rule = Callable[[Solver], bool]
+_NEARLY_EXACT = 1e-4  # an objective on its way to zero never settles as a share of itself
+_WORTH_HAVING = 1e-4  # of the objective
 MAX_ITER = 10_000
 TOL = 1e-8
+
+
+def _unchanged(observe: Callable[[Solver], bytes], interval: int, tests: int) -> Rule:
+    previous, streak = b"", 0
+
+    def should_stop(solver: Solver) -> bool:
+        nonlocal previous, streak
+        if solver.iteration % interval:
+            return False
+        current = observe(solver)
+        previous, streak = current, streak + 1 if current == previous else 0
+        return streak >= tests
+
+    return should_stop
+
+
+def _biclusters(solver: Solver) -> bytes:
+    return winners(solver.Wt).tobytes() + winners(solver.H).tobytes()
+
+
+def _partition(solver: Solver) -> bytes:
+    """Return each sample's first fellow in its cluster: the connectivity, in linear space."""
+    _, first, group = np.unique(winners(solver.H), return_index=True, return_inverse=True)
+    return first[group].tobytes()
+
+
+def _tolerance(tol: float) -> Rule:
+    previous, streak = np.inf, 0
+
+    def should_stop(solver: Solver) -> bool:
+        nonlocal previous, streak
+        if solver.iteration % solver.test_interval:
+            return False
+        current = solver.objective()
+        scale = solver.loss.scale(solver.A)
+        size = current
+        is_nearly_exact = current < _NEARLY_EXACT * scale
+        if is_nearly_exact:
+            # One deep sample can make a poor fit to all the others look nearly exact.
+            size = max(current, _NEARLY_EXACT * scale * solver.A.evenness**2)
+        rounding = np.finfo(solver.A.dtype).eps * scale / 25
+        settled = abs(previous - current) <= max(tol * solver.test_interval * size, rounding)
+        previous = current
+        streak = streak + 1 if settled else 0
+        if streak < 2:  # twice, because not every method's objective is monotonic
+            return False
+        if is_nearly_exact and solver.has_stalled(max(_WORTH_HAVING * size, 100 * rounding)):
+            streak = 0
+        return streak > 0
+
+    return should_stop
+
+
+def stopping_rule(name: str | None, tol: float) -> Rule:
+    """Return a new stopping rule by its name."""
+    match name:
+        case "bicluster":  # Kim & Park, section 4.3
+            return _unchanged(_biclusters, interval=5, tests=11)
+        case "connectivity":  # Brunet et al.
+            return _unchanged(_partition, interval=10, tests=40)
+        case "tolerance":
+            return _tolerance(tol)
+        case None:
+            return lambda solver: False
+    raise unknown("stopping rule", name, ["bicluster", "connectivity", "tolerance", None])
 
 
 @dataclass(frozen=True)

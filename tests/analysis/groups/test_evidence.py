@@ -7,7 +7,7 @@ from helpers import analysed, planted
 from scipy import sparse
 
 from benchmarks.evidence import FAMILIES, verdict
-from sparsenmf.analysis.groups.evidence import Evidence, gap_from, separations
+from sparsenmf.analysis.groups.grouping import Evidence, gap_from, separations
 from sparsenmf.data.planted import programs
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

@@ -8,8 +8,8 @@ from benchmarks.quality import rare_f1
 from benchmarks.real import real_sets
 from sparsenmf import example
 from sparsenmf.analysis.groups import positions
-from sparsenmf.analysis.groups.design import ladder_fitting
 from sparsenmf.analysis.groups.partitions import Partitions
+from sparsenmf.analysis.settings.design import ladder_fitting
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 

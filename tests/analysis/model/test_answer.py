@@ -8,8 +8,7 @@ from scipy import sparse
 
 from benchmarks import cases
 from sparsenmf.analysis.findings import associations, flags
-from sparsenmf.analysis.model.new_samples import absence
-from sparsenmf.analysis.model.projection import project
+from sparsenmf.analysis.model.projection import absence, project
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.settings.stages import DEPTH, Answering, Sheets
 from sparsenmf.analysis.signatures import naming

@@ -2,14 +2,13 @@ import re
 from dataclasses import asdict
 
 from sparsenmf.analysis.plan import blocks, resources
-from sparsenmf.analysis.plan.plan import CELL, UNSHARED_STEPS, Plan
+from sparsenmf.analysis.plan.plan import CELL, DATA, UNSHARED_STEPS, Plan
 from sparsenmf.analysis.plan.plan import UserFiles
 from sparsenmf.analysis.report import files
 from sparsenmf.analysis.settings.dataset import COHORT_FILE_KEYS
 from sparsenmf.analysis.settings.config import DATASETS_SCHEMA
 from sparsenmf.pipeline.config import typed
 
-DATA = "results/work/datasets/{name}/data.npz"
 SHARDS = "results/work/datasets/{name}/shards"
 OVERFIT = "results/work/datasets/{name}/overfit.npz"
 SURVEYED = "results/work/datasets/{name}/surveyed.npz"

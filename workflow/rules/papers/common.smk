@@ -7,7 +7,7 @@ KIM_PARK = settings["kim_park"]
 FOLEY = settings["foley"]
 REPORTING = (*PRESENTING, "papers/*.py", "papers/templates/*")
 MATRIX = "results/work/papers/{data}.npz"
-# Each attempt of a fitting job gets twice as much. The faces, which need most, peak at 0.6 GB.
+# Far above what any of the papers' fits takes, and twice as much with each attempt.
 NEEDS = {
     "mem_mb": lambda wildcards, attempt: 1300 * 2 ** (attempt - 1),
     "runtime": lambda wildcards, attempt: 30 * 2 ** (attempt - 1),

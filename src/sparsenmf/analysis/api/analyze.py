@@ -9,7 +9,6 @@ from contextlib import nullcontext
 from typing import Unpack
 
 from sparsenmf.analysis.api.answer import Answer, answer_from
-from sparsenmf.analysis.api.key_help import listing_keys
 from sparsenmf.analysis.api.project import require_files
 from sparsenmf.analysis.components.choice import overfit_for
 from sparsenmf.analysis.prepare.keeping import annotations_of
@@ -18,7 +17,7 @@ from sparsenmf.analysis.read import inputs
 from sparsenmf.analysis.read.feature_lists import read_gene_sets
 from sparsenmf.analysis.read.inputs import Data
 from sparsenmf.analysis.report.files import name_for
-from sparsenmf.analysis.settings.config import checked_settings
+from sparsenmf.analysis.settings.config import checked_settings, listing_keys
 from sparsenmf.analysis.settings.dataset import Settings
 from sparsenmf.analysis.settings.typed_keys import Keys, Preset
 from sparsenmf.analysis.shards.files import StudyFolders

@@ -11,13 +11,12 @@ from typing import Literal, Unpack
 import numpy as np
 import pandas as pd
 
-from sparsenmf.analysis.api.key_help import listing_keys
-from sparsenmf.analysis.model.new_samples import in_the_models_names
+from sparsenmf.analysis.model.projection import in_the_models_names
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.read import channels
 from sparsenmf.analysis.read.inputs import Data
 from sparsenmf.analysis.report.signature_tables import typical_count
-from sparsenmf.analysis.settings.config import checked_settings
+from sparsenmf.analysis.settings.config import checked_settings, listing_keys
 from sparsenmf.analysis.settings.dataset import CLEANING_KEYS
 from sparsenmf.analysis.settings.nouns import NOUNS, Nouns
 from sparsenmf.analysis.settings.stages import Reading, Steps

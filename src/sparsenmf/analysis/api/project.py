@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Unpack
 
 import pandas as pd
 
-from sparsenmf.analysis.api.key_help import listing_keys
-from sparsenmf.analysis.model import new_samples, projection, recentring
+from sparsenmf.analysis.model import projection, recentring
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.read import inputs, sample_sheet, sources
 from sparsenmf.analysis.read.follow_up import time_title
@@ -25,7 +24,7 @@ from sparsenmf.analysis.report.cohort import (
     cohort_tables,
     write_cohort,
 )
-from sparsenmf.analysis.settings.config import checked_project_keys
+from sparsenmf.analysis.settings.config import checked_project_keys, listing_keys
 from sparsenmf.analysis.settings.dataset import (
     CLEANING_KEYS,
     COHORT_FILE_KEYS,
@@ -179,12 +178,12 @@ def score_cohort(model: Model, data: Data, keys: Plain) -> Scored:
     sheets = sheets_of(keys | {"single_cells": bool(first and first.single_cells)})
     recentre = keys.get("recentre")
     as_read = _read(model, data, keys)
-    matrix = new_samples.in_the_models_names(model, as_read, bool(recentre))
-    matrix = new_samples.with_absent_zeros(
+    matrix = projection.in_the_models_names(model, as_read, bool(recentre))
+    matrix = projection.with_absent_zeros(
         model, unique_ids(matrix, model.preparation.steps.duplicates)
     )
     matrix, known = _annotated(matrix, sheets)
-    absent = new_samples.absence(model, matrix.features)
+    absent = projection.absence(model, matrix.features)
     is_checked = recentre is None and keys.get("expect", "") is not None
     if is_checked:
         recentring.require_like_scale(model, matrix)

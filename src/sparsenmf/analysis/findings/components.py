@@ -5,9 +5,9 @@ import pandas as pd
 from numpy import ndarray
 from scipy import sparse
 
-from sparsenmf.analysis.groups.design import ladder_fitting
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.model.solution import Solution
+from sparsenmf.analysis.settings.design import ladder_fitting
 from sparsenmf.analysis.settings.stages import EXCERPT
 from sparsenmf.analysis.steps.preparation import fitted_part
 from sparsenmf.analysis.steps.prepared import Prepared

@@ -10,7 +10,6 @@ import pandas as pd
 from sparsenmf.analysis.components.choice import Recommendation, recommend, usual_rank
 from sparsenmf.analysis.components.overfit import Overfit
 from sparsenmf.analysis.findings.flags import Flag, is_one_sample
-from sparsenmf.analysis.groups.design import ladders_for
 from sparsenmf.analysis.groups.grouping import Grouping, find_groups
 from sparsenmf.analysis.model.first_cohort import FirstCohort
 from sparsenmf.analysis.model.saved_model import Model
@@ -18,6 +17,7 @@ from sparsenmf.analysis.model.scoring import scored_study
 from sparsenmf.analysis.model.solution import FitInMemory, Solution, solve
 from sparsenmf.analysis.read import channels
 from sparsenmf.analysis.read.cells import AXES, IDS
+from sparsenmf.analysis.settings.design import ladders_for
 from sparsenmf.analysis.settings.nouns import Nouns, nouns_for
 from sparsenmf.analysis.settings.stages import Answering, Sheets, Survey
 from sparsenmf.analysis.settings.thresholds import STABLE_FROM

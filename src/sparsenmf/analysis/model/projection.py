@@ -1,21 +1,205 @@
-"""New samples, scored with a saved model."""
+"""New samples: given a model's names for their features, prepared as its own were, and scored."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from numpy import ndarray
+from scipy import sparse
 
 from sparsenmf.analysis.groups.positions import Neighbours
 from sparsenmf.analysis.model import first_cohort, old_formats
-from sparsenmf.analysis.model.new_samples import aligned_batches, prepared, with_absent_zeros
 from sparsenmf.analysis.model.saved_model import Model
+from sparsenmf.analysis.prepare.batch_correction import LogScale, aligned
+from sparsenmf.analysis.read import channels, feature_names
 from sparsenmf.analysis.settings.nouns import SLOT
+from sparsenmf.analysis.steps.batches import Batches, batch_of_each
 from sparsenmf.analysis.steps.cleaning import unique_ids
 from sparsenmf.analysis.steps.preparation import Transformed, fitted_part
 from sparsenmf.data import matrices
-from sparsenmf.data.labelled import LabelledMatrix, entries
+from sparsenmf.data.labelled import LabelledMatrix, entries, some_of
+from sparsenmf.solvers.arrays import Values, is_sparse
 
+_SMALLEST_NEW_BATCH = 5
 _BY_SAMPLE = ("H", "groups", "cosine", "confidence", "excess", "unexplained")
+
+
+def _as_read(model: Model) -> feature_names.Named:
+    return feature_names.unsplit(model) if model.preparation.steps.negatives == "split" else model
+
+
+def _averaged(values: Values, adder: sparse.csr_array) -> Values:
+    """Return the mean of the rows that each row of `adder` picks. A gap leaves the other rows."""
+    if is_sparse(values):
+        return matrices.scaled(sparse.csc_array(adder @ values), rows=1 / adder.sum(axis=1))
+    counts = adder @ (1.0 * ~np.isnan(values))
+    return adder @ np.where(np.isnan(values), 0, values) / np.where(counts > 0, counts, np.nan)
+
+
+def _by_symbols(model: Model, matrix: LabelledMatrix, will_be_recentred: bool) -> LabelledMatrix:
+    """Average the probes of each symbol, and give the mean to the model's probes for it.
+
+    Those differ in brightness, so only the heaviest gets it unless each is then recentred.
+    """
+    known = _as_read(model)
+    ours = pd.DataFrame({"feature": known.features, "symbol": feature_names.symbols_of(known)})
+    ours = ours.iloc[np.lexsort((-model.W.sum(axis=1), model.feature_scale == 0))]
+    ours = ours[ours.symbol != ""].drop_duplicates("feature" if will_be_recentred else "symbol")
+    theirs = pd.DataFrame({"symbol": feature_names.symbols_of(matrix)}).reset_index(names="row")
+    pairs = theirs.merge(ours)
+    codes, features = pd.factorize(pairs.feature)
+    shape = len(features), len(theirs)
+    adder = sparse.csr_array((np.ones(len(pairs)), (codes, pairs.row.to_numpy())), shape)
+    note = (
+        f"We matched {len(features):,} of the model's {len(set(known.features)):,} "
+        f"{SLOT.features} by symbols. Several probes of one symbol were averaged."
+    )
+    matrix = matrix.with_values(_averaged(matrix.values, adder), note)
+    return replace(matrix, features=list(features), feature_columns={})
+
+
+def _needs_collapsing(model: Model, matrix: LabelledMatrix, matched: int) -> bool:
+    """Return whether symbols match more features, or repeated ones are the only names."""
+    symbols = feature_names.symbols_of(matrix)
+    shared = len(set(feature_names.symbols_of(_as_read(model))).intersection(symbols) - {""})
+    repeat = (
+        len(set(matrix.features)) < len(matrix.features) and not model.preparation.steps.duplicates
+    )
+    return shared > matched or (shared == matched > 0 and repeat)
+
+
+def in_the_models_names(
+    model: Model, matrix: LabelledMatrix, will_be_recentred: bool = False
+) -> LabelledMatrix:
+    """Give each feature the name that the model has for it. The others keep theirs."""
+    known = _as_read(model)
+    match = feature_names.match(known, matrix)
+    if _needs_collapsing(model, matrix, match.count):
+        return _by_symbols(model, matrix, will_be_recentred)
+    name_of = dict(zip(match.keys[0], known.features, strict=True))
+    taken = set(known.features)
+    features = [
+        name_of.get(key, f"{own} (another)" if own in taken else own)
+        for key, own in zip(match.keys[1], matrix.features, strict=True)
+    ]
+    notes = [*matrix.notes, match.note("the model's")]
+    return replace(matrix, features=features, feature_columns={}, notes=notes)
+
+
+def with_absent_zeros(model: Model, matrix: LabelledMatrix) -> LabelledMatrix:
+    """Add a count of zero for each of the model's words or channels that the new samples lack."""
+    are_tallies = matrix.are_words or channels.mutation_class(model.features)
+    usual = "zero" if model.preparation.steps.tfidf or are_tallies else "unmeasured"
+    known = model.preparation.statistics.get("means") or model.preparation.statistics["kept"]
+    unused = sorted(set(known) - set(matrix.features))
+    if (model.preparation.steps.absent or usual) != "zero" or not unused:
+        return matrix
+    if len(unused) == len(known) and not matrix.are_words:
+        return matrix  # preparing refuses it
+    zeros = sparse.csc_array((len(unused), len(matrix.samples)))
+    return replace(
+        matrix,
+        values=sparse.vstack([sparse.csc_array(matrix.values), zeros], "csc"),
+        features=matrix.features + unused,
+        feature_columns={},
+    )
+
+
+def absence(model: Model, features: list[str]) -> list[str]:
+    """Return notes on the model's features that are not among these."""
+    known = _as_read(model)
+    present = np.flatnonzero(pd.Index(known.features).isin(features))
+    count = len(model.features)
+    if len(present) == count:
+        return []
+    lacking = (model.W.sum(axis=0) - model.W[present].sum(axis=0)).clip(0)
+    shares = ", ".join(f"{n} {share:.1%}" for n, share in zip(model.names, lacking, strict=True))
+    notes = [
+        f"The data lacks {count - len(present):,} of the model's {count:,} {SLOT.features}. That "
+        f"is this much of each {SLOT.component}'s weight: {shares}."
+    ]
+    if (
+        model.preparation.steps.library_size is True
+        and "library_shares" not in model.preparation.statistics
+    ):
+        notes.append(
+            f"This model does not know how much of a {SLOT.sample}'s total the absent "
+            f"{SLOT.features} had, so the others were scaled to the whole total. To score a "
+            "panel, fit the model again."
+        )
+    return notes
+
+
+def _new_factors(model: Model, plain: Transformed, members: ndarray) -> ndarray:
+    """Return the factors that move one new batch onto the model's reference."""
+    assert model.adjustment and model.adjustment.reference
+    reference = model.adjustment.reference
+    places = model.places(plain)
+    factors = np.ones(len(model.features))
+    factors[places], _ = aligned(
+        plain.cleaned.values[:, members],
+        replace(reference, means=reference.means[:, places]),
+        LogScale(**model.preparation.statistics["batch_scale"]),
+        plain.feature_scale > 0,
+    )
+    return factors
+
+
+def _batch_of_each(columns: list[str], matrix: LabelledMatrix) -> list[str]:
+    if set(columns) <= set(matrix.sample_columns):
+        return batch_of_each(matrix.sample_columns, columns, matrix.samples)
+    return [matrix.source] * len(matrix.samples)
+
+
+def aligned_batches(model: Model, matrix: LabelledMatrix) -> list[ndarray]:
+    """Return a mask for each new batch whose factors are estimated from its own samples."""
+    if not model.adjustment:
+        return []
+    of_each = np.array(_batch_of_each(model.adjustment.columns, matrix))
+    masks = (of_each == name for name in sorted(set(of_each) - set(model.adjustment.names)))
+    return [mask for mask in masks if mask.sum() >= _SMALLEST_NEW_BATCH]
+
+
+def _batches(model: Model, matrix: LabelledMatrix, done: Transformed) -> tuple[Batches, list[str]]:
+    known = model.adjustment
+    assert known
+    notes = []
+    plain = done.cleaned
+    if not set(known.columns) <= set(plain.sample_columns):
+        notes.append(
+            f"The model adjusts for {some_of(known.columns)}, which these {SLOT.samples} lack, so "
+            "they count as one new batch. To say otherwise, set `sample_sheet`."
+        )
+    names, codes = np.unique(_batch_of_each(known.columns, plain), return_inverse=True)
+    factors = np.ones((len(model.features), len(names)))
+    for code, name in enumerate(names):
+        members = np.flatnonzero(codes == code)
+        if name in known.names:
+            factors[:, code] = known.factors[:, known.names.index(name)]
+        elif len(members) < _SMALLEST_NEW_BATCH:
+            notes.append(
+                f'The batch "{name}" is new and too small to be adjusted, so it was left as it is.'
+            )
+        else:
+            if model.format_2:
+                factors[:, code] = old_formats.new_factors(model, matrix, members, len(codes))
+            else:
+                factors[:, code] = _new_factors(model, done, members)
+            notes.append(
+                f'The batch "{name}" is new. Its factors were estimated from its {len(members):,} '
+                f"{SLOT.samples}, so their scores depend on each other."
+            )
+    return Batches(codes, model.features, factors), notes
+
+
+def prepared(model: Model, matrix: LabelledMatrix) -> Transformed:
+    """Apply the model's steps. The batches are those in the matrix's own columns."""
+    done = model.preparation.apply(matrix)
+    if model.adjustment:
+        batches, notes = _batches(model, matrix, done)
+        done = model.preparation.apply(matrix, batches)
+        done.matrix.notes.extend(notes)
+    return done
 
 
 @dataclass(frozen=True)

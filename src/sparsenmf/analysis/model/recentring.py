@@ -8,7 +8,7 @@ import pandas as pd
 from numpy import ndarray
 
 from sparsenmf.analysis.model.first_cohort import limit
-from sparsenmf.analysis.model.new_samples import prepared
+from sparsenmf.analysis.model.projection import prepared
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.read import feature_names
 from sparsenmf.analysis.settings.nouns import SLOT

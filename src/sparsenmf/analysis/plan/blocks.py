@@ -8,11 +8,11 @@ comparison and a front have a file for each *cell*, as the papers do.
 from dataclasses import asdict
 from typing import NamedTuple
 
-from sparsenmf.analysis.groups.design import ladders_for
+from sparsenmf.analysis.settings import design
 from sparsenmf.analysis.settings.comparison import Design, answers_front
 from sparsenmf.analysis.settings.dataset import Settings
+from sparsenmf.analysis.settings.design import ladders_for
 from sparsenmf.analysis.settings.thresholds import largest_rank
-from sparsenmf.analysis.survey import design
 from sparsenmf.data.keys import Plain
 from sparsenmf.experiments.design import Experiment, setting_name
 

@@ -22,6 +22,7 @@ from sparsenmf.pipeline.config import Config
 from sparsenmf.pipeline.output_folder import witness_path
 
 WORK = "results/work"
+DATA = "results/work/datasets/{name}/data.npz"
 CELL = "results/work/datasets/{name}/{folder}/{method}/{setting}/k{k}.npz"
 _EXAMPLE = {
     "matrix": f"{WORK}/downloads/example.npz",
@@ -42,11 +43,6 @@ _READS = {
 UNSHARED_STEPS = ("start", "settle")  # they fit the surveyed samples, and pass over no shards
 _LINKS = Path(".snakemake/inputs")
 _SNAKEMAKES_SYNTAX = re.compile(r"[{}<>]")
-
-
-def data_path(dataset: str) -> str:
-    """Return the path of a data set's prepared matrix."""
-    return f"{WORK}/datasets/{dataset}/data.npz"
 
 
 class Plan:
@@ -180,7 +176,7 @@ class Plan:
 
     def size(self, dataset: str) -> resources.Size:
         """Return the size of the prepared matrix, or until there is one, that of its files."""
-        prepared = resources.size_of_prepared(data_path(dataset))
+        prepared = resources.size_of_prepared(DATA.format(name=dataset))
         return prepared or self.size_to_read(dataset)
 
     def size_to_read(self, dataset: str) -> resources.Size:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sparsenmf.analysis.read.sources import ending, is_packed
+from sparsenmf.analysis.settings.design import tasks_of
 from sparsenmf.analysis.settings.stages import Sampling
-from sparsenmf.analysis.survey.design import tasks_of
 from sparsenmf.experiments.design import Experiment
 from sparsenmf.solvers.registry import METHODS
 

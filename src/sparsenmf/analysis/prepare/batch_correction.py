@@ -167,7 +167,7 @@ def batch_factors(
 def _groups_are_batches(plain: Prepared, codes: ndarray, fitting: Fitting) -> bool:
     """Return whether the unadjusted groups part the batches, and leave each of them whole."""
     # These load scikit-learn's clustering, which scoring a new batch may not need.
-    from sparsenmf.analysis.groups.evidence import crossed
+    from sparsenmf.analysis.groups.grouping import crossed
     from sparsenmf.analysis.groups.partitions import Partitions
 
     places = sample_of(len(codes), _SAMPLES_TO_TELL, fitting.seed)

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.analysis.groups.design import ladder_fitting
 from sparsenmf.analysis.prepare.keeping import kept_part
 from sparsenmf.analysis.read.feature_lists import stop_words
 from sparsenmf.analysis.read.feature_names import display_names, unsplit
 from sparsenmf.analysis.read.inputs import Data
 from sparsenmf.analysis.read.sample_sheet import all_columns
+from sparsenmf.analysis.settings.design import ladder_fitting
 from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.stages import Reading, Sheets, Steps
 from sparsenmf.analysis.shards.files import Files, StudyFolders

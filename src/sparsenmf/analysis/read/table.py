@@ -50,10 +50,6 @@ def _summing_rows(values: Values, names: list[str]) -> dict[int, str]:
     return found
 
 
-def _tops_all(values: np.ndarray, place: int) -> bool:
-    return bool((values[place] >= np.nanmax(values, axis=0, initial=0)).all())
-
-
 def without_totals(matrix: LabelledMatrix, is_strict: bool) -> LabelledMatrix:
     """Leave out the rows and columns that sum up the others.
 
@@ -75,7 +71,10 @@ def without_totals(matrix: LabelledMatrix, is_strict: bool) -> LabelledMatrix:
             )
     for place in {0, len(matrix.features) - 1}:
         name = matrix.features[place]
-        if is_strict and TOTALS.fullmatch(name) and _tops_all(dense(matrix.values), place):
+        if not is_strict or not TOTALS.fullmatch(name):
+            continue
+        values = dense(matrix.values)
+        if (values[place] >= np.nanmax(values, axis=0, initial=0)).all():
             raise InputError(
                 f'the row "{name}" is named as a total, but is not the sum of the others. Delete '
                 "it, or set `annotations: []` to fit it."

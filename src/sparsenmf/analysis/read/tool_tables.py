@@ -34,10 +34,6 @@ def _summaries(names: list[str]) -> np.ndarray:
     return np.array([name in known for name in names])
 
 
-def _is_header(row: Row) -> bool:
-    return bool(IDS.fullmatch(row.first)) or (row.filled > 3 and counts_rows(row.cells[1:]))
-
-
 def with_header(rows: list[Row], sample: str) -> list[Row]:
     """Add the header that HTSeq and STAR leave out."""
     first = rows[0]
@@ -45,7 +41,8 @@ def with_header(rows: list[Row], sample: str) -> list[Row]:
         return [Row.from_cells(0, _STAR_COLUMNS), *rows]
     is_htseq = _summaries([row.first for row in rows[-len(_HTSEQ) :]]).all()
     counts = [cell for cell in first.cells[1 : first.filled] if looks_numeric(cell)]
-    if not is_htseq or not looks_numeric(first.cell(first.filled - 1)) or _is_header(first):
+    is_header = IDS.fullmatch(first.first) or (first.filled > 3 and counts_rows(first.cells[1:]))
+    if not is_htseq or not looks_numeric(first.cell(first.filled - 1)) or is_header:
         return rows
     samples = [sample] if len(counts) == 1 else numbered("column", len(counts))
     attributes = ["gene", "symbol", *numbered("attribute", first.filled)]  # of --additional-attr

@@ -13,14 +13,18 @@ from matplotlib.ticker import MaxNLocator
 from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.read.follow_up import time_title
 from sparsenmf.analysis.report import exports, files
-from sparsenmf.analysis.report.component_figures import component_titles, components_figure
+from sparsenmf.analysis.report.answer_figures import (
+    component_titles,
+    components_figure,
+    heat_map,
+    map_figure,
+)
 from sparsenmf.analysis.report.exports import write_enrichment
 from sparsenmf.analysis.report.finding_figures import donor_figure, forest_figure, survival_figure
 from sparsenmf.analysis.report.group_figures import dot_plot, groups_figure
 from sparsenmf.analysis.report.group_tables import consensus_by_rank
 from sparsenmf.analysis.report.names import component_colours, marked
 from sparsenmf.analysis.report.panels import highlight, new_panels
-from sparsenmf.analysis.report.sample_figures import heat_map, map_figure
 from sparsenmf.analysis.report.signature_figures import exposures_figure
 from sparsenmf.analysis.report.summary import summary_of
 from sparsenmf.analysis.report.summary_format import Summary

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from sparsenmf.analysis.findings.result import Result
 from sparsenmf.analysis.groups.grouping import Level, group_names
-from sparsenmf.analysis.report.component_figures import component_titles
+from sparsenmf.analysis.report.answer_figures import component_titles
 from sparsenmf.analysis.report.names import group_colours, marked, titles
 from sparsenmf.analysis.report.panels import heat_rows, highlight, legend_lines
 from sparsenmf.analysis.settings.thresholds import CLEAR_FROM, SUPPORTED_FROM

@@ -7,8 +7,7 @@ import pandas as pd
 from numpy import ndarray
 
 from sparsenmf.analysis.findings.result import Result
-from sparsenmf.analysis.groups.evidence import crossed
-from sparsenmf.analysis.groups.grouping import Grouping, Level, group_columns, group_names
+from sparsenmf.analysis.groups.grouping import Grouping, Level, crossed, group_columns, group_names
 from sparsenmf.analysis.model.solution import Solution
 from sparsenmf.analysis.read.sheet_cells import categories_of
 from sparsenmf.analysis.settings.stages import EXCERPT

@@ -1,12 +1,16 @@
-"""Check the keys of a data set: in the config, or as the keywords of `analyze`."""
+"""Check a data set's keys, from the config or from Python, and show them in `help()`."""
 
+import inspect
 import os
-from collections.abc import Mapping
+import textwrap
+from collections.abc import Callable, Mapping
+from dataclasses import Field
 from numbers import Number
+from typing import TypeVar
 
 from sparsenmf.analysis.settings.comparison import check_comparison
-from sparsenmf.analysis.settings.dataset import Settings, project_schema
-from sparsenmf.analysis.settings.schema import Table
+from sparsenmf.analysis.settings.dataset import PRESETS, Settings, project_schema
+from sparsenmf.analysis.settings.schema import Table, default_of, type_text
 from sparsenmf.data.keys import Plain, Schema
 from sparsenmf.errors import InputError
 from sparsenmf.pipeline.config import (
@@ -32,6 +36,7 @@ DATASETS_SCHEMA: Schema = {
     "additionalProperties": Settings.schema()
     | {"required": ["matrix"], "description": "A data set needs at least `matrix: PATH`."},
 }
+Function = TypeVar("Function", bound=Callable[..., object])
 
 
 def _settings(entry: Plain, seed: int) -> Settings:
@@ -87,3 +92,39 @@ def checked_datasets(config: Config) -> dict[str, Settings]:
         except InputError as error:
             raise InputError(f"In the config, at datasets.{name}: {error}") from None
     return datasets
+
+
+def _entry(heading: str, text: str) -> str:
+    return f"{heading}\n" + textwrap.fill(text, 92, initial_indent="    ", subsequent_indent="    ")
+
+
+def _key_entry(key: Field) -> str:
+    heading = f"{key.name} : {type_text(key)}, default {default_of(key)!r}"
+    return _entry(heading, key.metadata["meaning"])
+
+
+def _preset_entry(name: str) -> str:
+    return _entry(name, ", ".join(f"{key}={value!r}" for key, value in PRESETS[name].items()))
+
+
+def listing_keys(names: list[str]) -> Callable[[Function], Function]:
+    """Return a decorator that lists these keys, which a function takes as `**keys`.
+
+    In its docstring, `{keys}` and `{presets}` mark the places for the two lists.
+    """
+    keys = [Settings.declared()[name] for name in names]
+    lists = {"keys": map(_key_entry, keys), "presets": map(_preset_entry, PRESETS)}
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    added = [inspect.Parameter(key.name, keyword, default=default_of(key)) for key in keys]
+
+    def decorate(function: Function) -> Function:
+        text = inspect.getdoc(function) or ""
+        for mark, entries in lists.items():
+            text = text.replace(f"{{{mark}}}", "\n".join(entries))
+        signature = inspect.signature(function)
+        *own, _ = signature.parameters.values()
+        function.__doc__ = text
+        vars(function)["__signature__"] = signature.replace(parameters=[*own, *added])
+        return function
+
+    return decorate

@@ -11,11 +11,10 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.analysis.read import inputs, sources
-from sparsenmf.analysis.read.listing import Listing, listing
 from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.stages import Reading, Steps
 from sparsenmf.analysis.shards.files import Files, StudyFolders, read_shard, shard_name
-from sparsenmf.analysis.shards.joining import Joining, joined
+from sparsenmf.analysis.shards.joining import Joining, Listing, joined, listing
 from sparsenmf.analysis.steps import cleaning
 from sparsenmf.analysis.steps.preparation import Preparation, Statistics
 from sparsenmf.analysis.steps.selection import Occurrence

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self, TypedDict, TypeVar, cast
 
 import numpy as np
@@ -297,10 +298,8 @@ class _StepRunner:
         )
 
     def _weigh_terms(self, matrix: LabelledMatrix) -> LabelledMatrix:
-        def measure_idf() -> ndarray:
-            return selection.Occurrence.counted(matrix.values, has_range=False).idf
-
-        idf = self._by_feature("idf", matrix, measure_idf)
+        count = partial(selection.Occurrence.counted, matrix.values, has_range=False)
+        idf = self._by_feature("idf", matrix, lambda: count().idf)
         tf = "(1 + ln tf)" if self.steps.tfidf == "log" else "tf"
         return matrix.with_values(
             matrices.weighed_terms(matrix.values, idf, logged=self.steps.tfidf == "log"),

@@ -173,10 +173,6 @@ class Prepared(storage.Stored):
         places = self.distinct(fitting)
         return self.values if len(places) == self.values.shape[1] else self.values[:, places]
 
-    def surveyed_shape(self, fitting: Fitting) -> tuple[int, int]:
-        """Return the numbers of fitted features and of surveyed samples."""
-        return self.values.shape[0], min(len(self.samples), fitting.survey_samples)
-
     def surveyed_labels(self, fitting: Fitting) -> list[str] | None:
         """Return the surveyed samples' labels, or None if none of them has one."""
         labels = [self.labels[place] for place in self.surveyed(fitting)] if self.labels else []

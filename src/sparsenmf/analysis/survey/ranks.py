@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy import ndarray
 
+from sparsenmf.analysis.settings import design
 from sparsenmf.analysis.settings.stages import Survey
-from sparsenmf.analysis.survey import design
 from sparsenmf.analysis.survey.store import Store
 from sparsenmf.experiments import components
 from sparsenmf.experiments.connectivity import DRAWN_SAMPLES, Connectivity, connectivity
@@ -75,5 +75,6 @@ def survey_ranks(
     """Fit and summarise the surveyed ranks and the `further` ones, if a survey is asked for."""
     if not survey.is_asked_for:
         return {}
-    ranks = {*design.surveyed_ranks(survey, store.data.surveyed_shape(fitting)), *further}
+    shape = store.data.values.shape[0], min(len(store.data.samples), fitting.survey_samples)
+    ranks = {*design.surveyed_ranks(survey, shape), *further}
     return {k: _summary_at(k, store, fitting, survey) for k in sorted(ranks)}

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Self
 
+from sparsenmf.analysis.settings.design import Task, tasks_of
 from sparsenmf.analysis.steps.prepared import UNFITTED, Prepared
-from sparsenmf.analysis.survey.design import Task, tasks_of
 from sparsenmf.data.atomic_files import PathLike
 from sparsenmf.data.labelled import Annotations
 from sparsenmf.errors import InputError

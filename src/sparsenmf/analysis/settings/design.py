@@ -1,14 +1,34 @@
-"""The experiments of the survey that a user may ask for. This is light to import."""
+"""The experiments that the keys ask for: ladders, and a survey. This is light to import."""
 
 from dataclasses import replace
 
-from sparsenmf.analysis.settings.stages import Survey, rank_list
+from sparsenmf.analysis.settings.stages import Answering, Survey, rank_list
 from sparsenmf.analysis.settings.thresholds import largest_rank
 from sparsenmf.experiments.design import Experiment, Fitting
+from sparsenmf.solvers.registry import method_named
 
+_TOLERANCE = 1e-4
+_LARGEST_RANK = 32  # it only sizes the jobs
 RESTARTS = 5
 RESAMPLES = 10
 _RANKS = range(2, 9)
+
+
+def ladder_fitting(seed: int, survey_samples: int, method: str = "hals") -> Fitting:
+    """Return the settings of a ladder's rough fits."""
+    return Fitting(method, tol=_TOLERANCE, seed=seed, survey_samples=survey_samples)
+
+
+def ladders_for(
+    fitting: Fitting, survey: Survey, answering: Answering, tfidf: str | None
+) -> Experiment:
+    """Return a ladder for the surveyed samples and one for each repeat.
+
+    Their loss is the answer's, except that weighed terms are grouped far better by the KL loss.
+    """
+    is_kl = tfidf or method_named(answering.final_method or fitting.method).loss == "kl"
+    rough = ladder_fitting(fitting.seed, fitting.survey_samples, "kl" if is_kl else "hals")
+    return Experiment(rough, _LARGEST_RANK, 1 + survey.repeats, "ladders")
 
 
 def surveyed_ranks(survey: Survey, shape: tuple[int, int] | None = None) -> list[int]:
