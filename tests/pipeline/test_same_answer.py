@@ -190,7 +190,7 @@ def test_an_input_swapped_for_an_older_file_is_noticed(finished):
 NEW_METHOD = """
 from dataclasses import dataclass
 
-from sparsenmf.solvers.methods.mu import Mu
+from sparsenmf.solvers.methods.multiplicative import Mu
 
 
 @dataclass

@@ -31,7 +31,7 @@ import atexit, gc, pathlib, sys
 gc.set_threshold({OBJECTS_A_COLLECTION})
 atexit.register(gc.freeze)
 from snakemake.cli import main
-from sparsenmf.pipeline.tether import tethered
+from sparsenmf.pipeline.launch import tethered
 with tethered(int(sys.argv.pop(1)), pathlib.Path(sys.argv.pop(1))):
     main()
 """
