@@ -13,5 +13,7 @@ printf 'channels: [conda-forge]\nchannel_priority: strict\n' > "$state/conda/.co
 example=(example --cores 2 --snakefile "$root/Snakefile")
 PATH="$state/host/bin:$state/conda/condabin:/usr/bin:/bin" snakemake "${example[@]}" \
   --directory "$state/deployed" --software-deployment-method conda
-PATH="$root/.venv/bin:$PATH" snakemake "${example[@]}" --directory "$state/plain" --quiet all
+# Another Python has other pinned versions, whose last bits differ. So this is the deployed one.
+deployed=("$state"/deployed/.snakemake/conda/*/bin)
+PATH="${deployed[0]}:$PATH" snakemake "${example[@]}" --directory "$state/plain" --quiet all
 "$root/.venv/bin/python" "$root/tests/deployment/same_tables.py" "$state/plain/results" "$state/deployed/results"
