@@ -23,7 +23,7 @@ from sparsenmf.analysis.settings.stages import Answering, Sheets, Survey
 from sparsenmf.analysis.settings.thresholds import STABLE_FROM
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.steps.prepared import Prepared
-from sparsenmf.analysis.survey.ranks import RankSummary, survey_ranks
+from sparsenmf.analysis.survey.ranks import RankSummary, summary_at, survey_ranks
 from sparsenmf.analysis.survey.store import Store
 from sparsenmf.errors import InputError
 from sparsenmf.experiments.design import Fitting
@@ -220,6 +220,7 @@ def conclude(
         found = earlier.found_groups
     else:
         found = find_groups(store.data, shards, store.runs(ladders), has_structure, store.threads)
+    surveyed = survey_ranks(store, fitting, survey, [usual, k])
     return Result(
         data=data,
         fitting=fitting,
@@ -229,7 +230,7 @@ def conclude(
         kind=kind,
         recommendation=recommendation,
         overfit=overfit,
-        ranks=survey_ranks(store, fitting, survey, [usual, k]),
+        ranks={rank: summary_at(rank, store, fitting, survey) for rank in surveyed},
         solution=solution,
         found_groups=found,
         grouping=found.showing(answering.groups, data.names.source),

@@ -185,21 +185,19 @@ class Prepared(storage.Stored):
     def for_experiments(self, fitting: Fitting) -> FittedMatrix:
         """Return the surveyed samples and the fitted features, for the papers' experiments."""
         places = self.surveyed(fitting)
+        fitted = np.flatnonzero(self.feature_scale)
+        names = display_names(self.names)
         return FittedMatrix(
             values=self.surveyed_values(fitting),
             source=self.names.source,
-            features=self.of_fitted(self.features),
-            names=self.of_fitted(display_names(self.names)),
+            features=[self.features[place] for place in fitted],
+            names=[names[place] for place in fitted],
             samples=[self.samples[place] for place in places],
             labels=self.surveyed_labels(fitting),
-            feature_scale=self.feature_scale[self.feature_scale > 0],
+            feature_scale=self.feature_scale[fitted],
             sample_scale=self.sample_scale[places],
             are_hidden=self.label_column in self.hidden_columns,
         )
-
-    def of_fitted(self, names: list[str]) -> list[str]:
-        """Pick the fitted features' names from a name for each feature."""
-        return [names[place] for place in np.flatnonzero(self.feature_scale)]
 
 
 def prepare(

@@ -40,10 +40,9 @@ def _relative_error(resamples: Runs, of_rank_one: Runs) -> float:
     return float(np.mean(shares)) if shares else np.nan
 
 
-def _summary_at(k: int, store: Store, fitting: Fitting, survey: Survey) -> RankSummary:
-    experiments = design.experiments_at(k, fitting, survey)
-    store.make_all(experiments)
-    resamples, restarts = map(store.runs, experiments)
+def summary_at(k: int, store: Store, fitting: Fitting, survey: Survey) -> RankSummary:
+    """Measure the consensus and the held-out error of one surveyed rank."""
+    resamples, restarts = map(store.runs, design.experiments_at(k, fitting, survey))
     of_rank_one = store.runs(design.resamples_at(1, fitting, survey))
     problems = [f"k = {k}, resamples: {each}" for each in resamples.problems()]
     problems += [f"k = {k}, restarts: {each}" for each in restarts.problems()]
@@ -69,12 +68,13 @@ def _summary_at(k: int, store: Store, fitting: Fitting, survey: Survey) -> RankS
     return RankSummary(problems, measures, Pooled(Wt, clusters, resampled))
 
 
-def survey_ranks(
-    store: Store, fitting: Fitting, survey: Survey, further: list[int]
-) -> dict[int, RankSummary]:
-    """Fit and summarise the surveyed ranks and the `further` ones, if a survey is asked for."""
+def survey_ranks(store: Store, fitting: Fitting, survey: Survey, further: list[int]) -> list[int]:
+    """Fit the surveyed ranks and the `further` ones, if a survey is asked for, and list them."""
     if not survey.is_asked_for:
-        return {}
+        return []
     shape = store.data.values.shape[0], min(len(store.data.samples), fitting.survey_samples)
-    ranks = {*design.surveyed_ranks(survey, shape), *further}
-    return {k: _summary_at(k, store, fitting, survey) for k in sorted(ranks)}
+    ranks = sorted({*design.surveyed_ranks(survey, shape), *further})
+    rank_one = design.resamples_at(1, fitting, survey)
+    for k in ranks:
+        store.make_all([*design.experiments_at(k, fitting, survey), rank_one])
+    return ranks
