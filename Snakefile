@@ -44,3 +44,4 @@ onsuccess:
 
 onerror:
     recorder.conclude(has_succeeded=False)
+    findings.record()

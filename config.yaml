@@ -17,7 +17,7 @@ datasets:
   #   matrix: data/articles
   #   preset: text
   #   compare:
-  #     methods: {dur: {}, snmf_r: {beta: [0.01, 0.1]}}
+  #     methods: {dur: {}, snmf_r: {beta: [0.01, 0.1]}, mine: {function: examples/my_nmf.py:fit}}
   #     fronts: {psa: {}, budget: {}, snmf_r: {beta: [0, 0.1, 1]}}
 
 # The papers to reproduce. [] switches them off.
@@ -37,6 +37,7 @@ kim_park:
   ranks: {allaml: 3, cns: 4}
   alphas: [0.001, 0.01, 0.1, 1.0]
   betas: [0.001, 0.01, 0.1, 1.0]
+  methods: {}  # further rows, such as {mine: {function: examples/my_nmf.py:fit, weight: [0.1, 1]}}
   runs: 5  # a cell is the mean of the first so many restarts, as in the paper
   restarts: 50  # all of them give its spread
   stopping: {stop: bicluster, max_iter: 20000}

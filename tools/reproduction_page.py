@@ -42,7 +42,7 @@ def _cells(path: Path) -> str:
     for setting, own in cells.groupby(["method", "option", "value"], sort=False, dropna=False):
         texts = [cell_text(cell) for _, cell in own.iterrows()]
         rows.append([markdown_text(setting_title(*setting)), *texts])
-    headings = ["", *(MEASURES[measure][0] for measure in cells.measure.unique())]
+    headings = ["", *(MEASURES[measure].title for measure in cells.measure.unique())]
     return f"{zeros_rule(cells)}\n\n{_table(headings, rows)}"
 
 

@@ -1,10 +1,10 @@
-"""Count each setting's wins, ties and losses over the compared data sets."""
+"""Compare each setting with the first, over all the compared data sets."""
 
 from pathlib import Path
 from typing import Any
 
-from sparsenmf.analysis.report.comparison import tally_figure
-from sparsenmf.analysis.report.comparison_text import tally
+from sparsenmf.analysis.report.studies import differences_figure, tally, tally_conclusion
+from sparsenmf.data.atomic_files import write_text
 from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.tsv import read_tsv, write_tsv
 from sparsenmf.pipeline.job import running
@@ -12,6 +12,8 @@ from sparsenmf.pipeline.job import running
 snakemake: Any
 
 with running(snakemake):
-    table = tally(list(map(read_tsv, snakemake.input)))
-    write_tsv(snakemake.output[0], table)
-    drawing.save_as(tally_figure(table), Path(snakemake.output[0]).with_suffix(""))
+    table = tally(list(map(read_tsv, snakemake.input)), snakemake.params.studies)
+    stem = Path(snakemake.output[0]).with_suffix("")
+    write_tsv(f"{stem}.tsv", table)
+    write_text(f"{stem}.txt", "\n".join([*tally_conclusion(table), ""]))
+    drawing.save_as(differences_figure(table), stem)

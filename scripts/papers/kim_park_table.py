@@ -5,7 +5,7 @@ from typing import Any
 
 from sparsenmf.experiments.report.grid_tables import write_grid
 from sparsenmf.experiments.runs import FittedMatrix, load_runs
-from sparsenmf.experiments.tables import MEASURES, cell_table, run_table
+from sparsenmf.experiments.tables import cell_table, run_table
 from sparsenmf.papers.kim_park import judged_layout, with_published
 from sparsenmf.pipeline.config import read_yaml
 from sparsenmf.pipeline.job import running
@@ -18,7 +18,8 @@ with running(snakemake):
     data = Path(snakemake.input.data)
     columns = [runs.first(snakemake.params.restarts) for runs in load_runs(snakemake.input.cells)]
     runs = run_table(data.stem, FittedMatrix.load(data).labels, columns)
-    measures = [*MEASURES[:2], "error", *MEASURES[2:]] if number == "3" else MEASURES
-    cells = cell_table(runs, snakemake.params.runs, measures)
+    cells = cell_table(runs, snakemake.params.runs)
+    if number != "3":  # the paper prints the error in that table alone
+        cells = cells[cells.measure != "error"]
     cells = with_published(cells, read_yaml(Path(snakemake.input.published)), stem.name)
-    write_grid(stem, cells, judged_layout(cells, number, snakemake.params.runs))
+    write_grid(stem, cells, judged_layout(cells, number, snakemake.params.runs), lead=[])

@@ -7,16 +7,22 @@ from sparsenmf.data.atomic_files import read_json
 from sparsenmf.experiments.design import Experiment
 from sparsenmf.experiments.fitting import Runner
 from sparsenmf.experiments.runs import FittedMatrix, Runs, save_runs
-from sparsenmf.pipeline.job import running
+from sparsenmf.pipeline.job import marked, running
 from sparsenmf.progress import announce
 
 snakemake: Any
 
-with running(snakemake):
+with running(snakemake) as log:
     experiment = Experiment.from_plain(snakemake.params.experiment)
     if ranks := snakemake.input.get("found_ranks"):  # on a user's data, the answer may decide k
         experiment = replace(experiment, k=read_json(ranks)[snakemake.wildcards.k])
     announce("Running the experiments")
     runner = Runner(FittedMatrix.load(snakemake.input.data).values)
-    runs = [runner.run(experiment, number) for number in range(experiment.runs)]
-    save_runs(snakemake.output[0], [Runs(experiment, runs)])
+    located = experiment
+    if (file := str(snakemake.input.get("function"))).endswith(".py"):  # a storage may move it
+        name = str(experiment.function).rpartition(":")[2]
+        located = replace(experiment, function=f"{file}:{name}")
+    runs = Runs(experiment, [runner.run(located, number) for number in range(experiment.runs)])
+    save_runs(snakemake.output[0], [runs])
+    if experiment.function:
+        log.warning("\n%s", marked("\n".join(runs.problems())))

@@ -12,6 +12,7 @@ if (ROOT / "src").is_dir():
 from sparsenmf.pipeline import events, hosting
 from sparsenmf.pipeline.code_digest import CORE, PACKAGE, PRESENTING, code_digest
 from sparsenmf.pipeline.output_folder import Results, witness_path
+from sparsenmf.pipeline.user_files import UserFiles
 
 # For envs/environment.post-deploy.sh, which Snakemake copies away from its folder.
 os.environ.update(SPARSENMF_ROOT=str(ROOT), SPARSENMF_PARENT=str(PACKAGE.parent))
@@ -35,6 +36,15 @@ if IS_HOSTED:
     logger.addHandler(hosting.Keeper(results, lambda: workflow.dryrun))
 else:
     logger.addHandler(findings)
+
+
+def is_made(path):
+    """Whether some rule makes a path, or a host workflow moves it out of our sight."""
+    is_moved = PREFIXER.replace_prefix(path, "input") != path
+    return is_moved or any(rule.is_producer(path) for rule in workflow.rules)
+
+
+user_files = UserFiles(is_made, hosting.storage_prefix(workflow.storage_settings), ancient, local)
 
 
 def code(script, files):

@@ -34,6 +34,13 @@ properties:
         properties: {allaml: *count, cns: *count}
       alphas: &grid {type: array, minItems: 1, uniqueItems: true, items: &weight {type: number, minimum: 0}}
       betas: *grid
+      methods:
+        type: object
+        description: "Write {NAME: {function: FILE.py:NAME}}, with any options beside `function`."
+        additionalProperties:
+          type: [object, "null"]
+          if: &own {required: [function]}
+          else: {additionalProperties: {type: [number, array], minItems: 1, items: *weight}}
       stopping: &stopping
         type: object
         additionalProperties: false
@@ -103,6 +110,6 @@ properties:
           stopping: *stopping
           sweeps:
             type: object
-            additionalProperties: {type: [object, "null"], additionalProperties: *grid}
+            additionalProperties: {type: [object, "null"], if: *own, else: {additionalProperties: *grid}}
 
   datasets: {type: object}  # its keys are declared and checked in src/sparsenmf/analysis/settings/

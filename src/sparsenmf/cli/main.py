@@ -23,6 +23,7 @@ from sparsenmf.errors import InputError
 from sparsenmf.pipeline.config import load, merged, refuse_repeated_keys
 from sparsenmf.pipeline.events import headline_lines, print_findings
 from sparsenmf.pipeline.job import USERS_TO_MEND, plain_words
+from sparsenmf.solvers.registry import file_of
 
 _FLAGS = ("preset", "labels", "ranks", "k", "front")
 
@@ -60,6 +61,16 @@ def _absolute(path: str | Path) -> str:
     return str(Path(path).absolute())
 
 
+def _with_functions_located(value: Any) -> Any:
+    """Return some keys with an absolute path in every `function`."""
+    if not isinstance(value, dict):
+        return value
+    located = {key: _with_functions_located(each) for key, each in value.items()}
+    if file := file_of(value.get("function")):
+        located["function"] = _absolute(file) + value["function"].removeprefix(file)
+    return located
+
+
 def _located(entry: Plain) -> Plain:
     """Return a data set's or a cohort's keys with absolute paths, as the jobs run elsewhere."""
     entry = dict(entry)
@@ -68,6 +79,8 @@ def _located(entry: Plain) -> Plain:
             found = list(map(_absolute, sources.expanded(paths) if key == "matrix" else paths))
             is_a_list = len(found) > 1 if key == "matrix" else isinstance(value, list)
             entry[key] = found if is_a_list else found[0]
+        elif key == "compare":
+            entry[key] = _with_functions_located(value)
         elif key == "cohorts":
             entry[key] = {name: _located(each) for name, each in value.items()}
     return entry
@@ -110,9 +123,8 @@ def _run(arguments: Namespace) -> None:
     summary = json.loads(report.with_name("summary.json").read_bytes())
     lesser = [each for each in summary["problems"] if each not in summary["warnings"]]
     print(*summary["notes"], *lesser, "", *headline_lines(summary), sep="\n")
-    if "measures" in compared_parts(plan.datasets[name]):  # the table starts with its conclusion
-        table = report.with_name("compare") / "table.md"
-        print(table.read_text("utf-8").partition("\n")[0].replace("\\", ""))
+    if "measures" in compared_parts(plan.datasets[name]):
+        print_findings([report.with_name("compare") / "conclusion.txt"])
     print(f"Report: {report}")
 
 
@@ -126,6 +138,7 @@ def _reproduce(arguments: Namespace) -> None:
     if arguments.data:
         folders = [arguments.data, *folders]
     config = merged(config, {"sources": {"folders": [str(Path(f).resolve()) for f in folders]}})
+    config = _with_functions_located(config)
     launch(config, ["papers"], arguments.out, arguments.cores, arguments.profile, keep_going=True)
     print_findings([arguments.out / "results/report.html"])
 

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from sparsenmf.errors import InputError
-from sparsenmf.pipeline.events import ONLY_DATA_MISSING, print_findings
+from sparsenmf.pipeline.events import FINDINGS, ONLY_DATA_MISSING, print_findings, read
 from sparsenmf.pipeline.launch import only_run, run_snakemake
 
 _LOG = Path("logs/snakemake.log")
@@ -27,8 +27,7 @@ def main(arguments: list[str]) -> int:
         print(_INCOMPLETE, file=sys.stderr)
     except KeyboardInterrupt:
         return 130
-    results = Path("results")
-    print_findings([results / "report.html", *sorted(results.glob("datasets/*/report.html"))])
+    print_findings(map(Path, read(FINDINGS)))
     print(f"\nEach job's details are in {_LOG}.")
     return 0
 

@@ -19,8 +19,9 @@ from sparsenmf.experiments.scores import empty_cluster_notes
 from sparsenmf.solvers.arrays import MatrixLike
 from sparsenmf.solvers.factors import scale_to_unit_sum
 from sparsenmf.solvers.loop import MAX_ITER, TOL
+from sparsenmf.solvers.own import OwnMethod
 from sparsenmf.solvers.parallel import in_order, one_blas_thread
-from sparsenmf.solvers.registry import solver_class
+from sparsenmf.solvers.registry import Function, Options, solver_class
 from sparsenmf.solvers.scoring import Scorer
 from sparsenmf.solvers.validation import checked_matrix, checked_rank, whole_number
 
@@ -39,7 +40,7 @@ class Consensus:
 def consensus(
     A: MatrixLike,
     k: int,
-    method: str = "snmf_r",
+    method: Function = "snmf_r",
     *,
     runs: int = 50,
     seed: int = 0,
@@ -54,7 +55,9 @@ def consensus(
     A : array, sparse matrix or DataFrame of shape (features, samples)
         Or what `read_matrix` returns. It is fitted as it is; `analyze` prepares data first.
     k : int
-    method : str
+    method : str, function or class
+        One of `factorize`'s, or your own: a function `fit(A, k, seed, **settings)` that returns
+        W and H, a scikit-learn estimator's class, or "FILE.py:NAME". Yours runs on one thread.
     runs : int
         The first is the fit that `factorize` gives with the same seed.
     seed, dtype, threads, **settings
@@ -81,28 +84,31 @@ def consensus(
     matrix = checked_matrix(A, dtype)
     k = checked_rank(k, matrix)
     threads = whole_number("threads", threads, 1)
-    fitting = Fitting(
-        method=method,
-        stop=settings.pop("stop", "tolerance"),
-        tol=settings.pop("tol", TOL),
-        max_iter=settings.pop("max_iter", MAX_ITER),
-        options=settings,
-        seed=whole_number("seed", seed, 0),
-    )
+    own = None
+    if callable(method) or ":" in str(method):
+        own = OwnMethod.load(method)
+        fitting = Fitting("anls", settings)  # whose measures and scores are plain least squares
+        threads = 1  # it may use NumPy's global random numbers
+    else:
+        stopping = {"stop": "tolerance", "tol": TOL, "max_iter": MAX_ITER}
+        given: Options = {name: settings.pop(name, usual) for name, usual in stopping.items()}
+        fitting = Fitting(method, settings, **given)
+    fitting = replace(fitting, seed=whole_number("seed", seed, 0))
     experiment = Experiment(fitting, k, whole_number("runs", runs, 1), "restarts")
+    options = {} if own else settings
 
     def one_run(number: int) -> Run:
-        return attempt(lambda: restart(matrix, fitting, k, number, as_fitted=True), number)
+        return attempt(lambda: restart(matrix, fitting, k, number, as_fitted=True, own=own), number)
 
     with one_blas_thread():
         restarts = Runs(experiment, in_order(one_run, range(experiment.runs), threads))
         if not restarts.done:
             raise InputError(restarts.failed[0].failure)
         Wt, labels = components.pool(restarts)
-        Wt = solver_class(method).constrain(Wt, settings)
+        Wt = solver_class(fitting.method).constrain(Wt, options)
         scale_to_unit_sum(Wt)
         matrix = replace(matrix, threads=threads)
-        H = Scorer.calibrated(matrix, Wt, method, settings).scores(matrix, Wt)
+        H = Scorer.calibrated(matrix, Wt, fitting.method, options).scores(matrix, Wt)
         stability = components.stability(Wt, restarts.bases)
         cophenetic = connectivity(restarts.clusters, seed).cophenetic
     for problem in dict.fromkeys(restarts.problems() + empty_cluster_notes(H, labels)):

@@ -8,8 +8,9 @@ from itertools import product
 from typing import Literal, Self
 
 from sparsenmf.data.keys import Plain, key
-from sparsenmf.pareto import SEARCH_OPTIONS
-from sparsenmf.solvers.registry import Options
+from sparsenmf.errors import InputError
+from sparsenmf.pareto import SEARCH_OPTIONS, SEARCH_TITLES
+from sparsenmf.solvers.registry import METHODS, Function, Options, check_option_names
 
 OPTION = {"type": ["number", "string"], "minimum": 0, "pattern": "^max$"}
 
@@ -46,6 +47,11 @@ class Fitting:
         5000, "The most samples on which ranks and groups are learnt.", minimum=10
     )
 
+    @property
+    def stopping(self) -> Options:
+        """The keywords that end the loop."""
+        return {"stop": self.stop, "tol": self.tol, "max_iter": self.max_iter}
+
 
 @dataclass(frozen=True)
 class Stopping:
@@ -58,36 +64,92 @@ class Stopping:
 
 @dataclass(frozen=True)
 class Experiment:
-    """A number of runs of one method, at the rank `k`."""
+    """A number of runs of one method, at the rank `k`. A user's own method has a `function`."""
 
     fitting: Fitting
     k: int
     runs: int
     run_type: RunType = "trials"
+    function: Function | None = None
 
     @classmethod
     def from_plain(cls, plain: Plain) -> Self:
         """Rebuild an experiment from what `asdict` made of it."""
-        return cls(Fitting(**plain["fitting"]), plain["k"], plain["runs"], plain["run_type"])
+        return replace(cls(**plain), fitting=Fitting(**plain["fitting"]))
 
     @cached_property
     def identity(self) -> str:
         """A name for the settings that a run depends on, besides its number."""
         settings = asdict(self.fitting)
         settings["options"] = sorted(settings["options"].items())
-        digest = hashlib.sha256(str(settings).encode()).hexdigest()[:16]
-        return f"{self.fitting.method}-k{self.k}-{self.run_type}-{digest}"
+        return f"{self.fitting.method}-k{self.k}-{self.run_type}-{_digest(settings, self.function)}"
+
+    @property
+    def setting(self) -> str:
+        """The name of its folder. A user's options may hold any text, so a digest follows them."""
+        if self.run_type == "fronts":
+            return "search"
+        name = setting_name(self.fitting.options)
+        if not self.function:
+            return name
+        readable = re.sub(r"[^\w.=-]", "", name, flags=re.ASCII)[:60]
+        return f"{readable}-{_digest(self.fitting.options, self.function)[:8]}"
 
 
-def grid(options: Options) -> list[Options]:
-    """Return every combination of the values.
+def _digest(*values: object) -> str:
+    return hashlib.sha256(str(values).encode()).hexdigest()[:16]
 
-    The option with the most of them comes last in each.
+
+def by_method(methods: Plain | list[str]) -> dict[str, Plain]:
+    """Return each method's entry: its options, and any `function`. A bare name has none."""
+    if isinstance(methods, list):
+        return {name: {} for name in methods}
+    return {name: entry or {} for name, entry in methods.items()}
+
+
+def check_entry(method: str, entry: Plain) -> None:
+    """Refuse an entry that is neither one of our methods with its options, nor a user's own."""
+    function = entry.get("function")
+    if "function" not in entry:
+        check_option_names(method, entry)
+    elif not callable(function) and not re.fullmatch(r".+\.py:\w+|\w[\w.]*:[\w.]+", str(function)):
+        raise InputError(f"The `function` of {method} must be FILE.py:NAME or MODULE:NAME.")
+    elif method in METHODS or method in SEARCH_TITLES:
+        raise InputError(f"{method} is one of our methods. Give your `function` another name.")
+    elif not re.fullmatch(r"[A-Za-z0-9][\w-]{0,99}", method, re.ASCII):
+        raise InputError(f"{method!r} will name files, so use letters, digits, - and _ alone.")
+    elif [] in entry.values():
+        raise InputError(f"An option of {method} is an empty list. Give it a value.")
+
+
+def grid(entry: Plain) -> list[Options]:
+    """Return every combination of an entry's options.
+
+    The option with the most values comes last in each.
     """
-    values = {name: each if isinstance(each, list) else [each] for name, each in options.items()}
-    names = sorted(values, key=lambda name: len(values[name]))
-    axes = [dict.fromkeys(v if isinstance(v, str) else float(v) for v in values[n]) for n in names]
-    return [dict(zip(names, chosen, strict=True)) for chosen in product(*axes)]
+    axes = {}
+    for name, given in entry.items():
+        values = given if isinstance(given, list) else [given]
+        if "function" not in entry:  # for our methods, 1 and 1.0 are one setting
+            values = [value if isinstance(value, str) else float(value) for value in values]
+        axes[name] = list({repr(value): value for value in values}.values())
+    axes.pop("function", None)
+    names = sorted(axes, key=lambda name: len(axes[name]))
+    return [dict(zip(names, each, strict=True)) for each in product(*(axes[n] for n in names))]
+
+
+def trials(base: Fitting, methods: Plain | list[str], k: int, runs: int) -> dict[str, Experiment]:
+    """Return an experiment for each setting of each method. `base` has the seed and the stopping.
+
+    A method's settings are named METHOD, METHOD.2 and so on.
+    """
+    experiments = {}
+    for method, entry in by_method(methods).items():
+        for number, options in enumerate(grid(entry), 1):
+            name = method if number == 1 else f"{method}.{number}"
+            fitting = replace(base, method=method, options=options)
+            experiments[name] = Experiment(fitting, k, runs, function=entry.get("function"))
+    return experiments
 
 
 def setting_name(options: Options) -> str:
@@ -113,7 +175,7 @@ def front(base: Fitting, method: str, options: Options, k: int, seeds: int = 1) 
         fitting = Fitting(method, options, seed=base.seed, survey_samples=base.survey_samples)
     else:
         fitting = replace(base, method=method, options={"settings": grid(options)})
-    return Experiment(fitting, k, seeds, "fronts")
+    return Experiment(fitting, k, seeds, "fronts", options.get("function"))
 
 
 def rank_one(base: Fitting) -> Experiment:

@@ -13,13 +13,15 @@ from sparsenmf.errors import InputError
 from sparsenmf.experiments.design import Experiment, Fitting
 from sparsenmf.experiments.runs import Run
 from sparsenmf.experiments.scores import UNASSIGNED, cluster_weights, largest_component
-from sparsenmf.pareto.dominance import Point, non_dominated
-from sparsenmf.pareto.front import pareto_front, sweep
+from sparsenmf.pareto.dominance import Point
+from sparsenmf.pareto.front import own_sweep, pareto_front, sweep
 from sparsenmf.solvers import loop
 from sparsenmf.solvers.arrays import Values
+from sparsenmf.solvers.base import Solver
 from sparsenmf.solvers.losses import FROBENIUS
 from sparsenmf.solvers.matrix import Matrix
-from sparsenmf.solvers.registry import Options, solver_class
+from sparsenmf.solvers.own import OwnMethod
+from sparsenmf.solvers.registry import METHODS, solver_class
 from sparsenmf.solvers.seeds import generator
 from sparsenmf.solvers.validation import checked_matrix
 
@@ -29,17 +31,21 @@ _BRIEF = {"psa": {"iterations": 1}, "budget": {"points": 2, "starts": 1}}
 
 
 def fit_once(
-    A: Matrix, fitting: Fitting, k: int, *identity: int, **changes: Any
+    A: Matrix,
+    fitting: Fitting,
+    k: int,
+    *identity: int,
+    own: OwnMethod | None = None,
+    **changes: Any,
 ) -> tuple[loop.Fit, Run]:
     """Fit once. `identity` starts with the run's number, and `changes` are keywords of the loop."""
-    stopping: Options = {
-        "stop": fitting.stop,
-        "tol": fitting.tol,
-        "max_iter": fitting.max_iter,
-    }
     rng = generator(fitting.seed, k, *identity)
     started = time.perf_counter()
-    fit, notes = loop.run(A, k, rng, fitting.method, **stopping | fitting.options | changes)
+    if own:
+        fit, notes = own.run(A, k, rng, fitting.options)
+    else:
+        keywords = fitting.stopping | fitting.options | changes
+        fit, notes = loop.run(A, k, rng, fitting.method, **keywords)
     return fit, Run(
         number=identity[0] if identity else 0,
         iterations=fit.n_iter,
@@ -54,7 +60,7 @@ def measured(A: Matrix, fitting: Fitting, fit: loop.Fit, run: Run, as_fitted: bo
 
     With `as_fitted`, a sample's cluster is its largest entry of H, however W is scaled.
     """
-    solver = solver_class(fitting.method)
+    solver = solver_class(fitting.method) if fitting.method in METHODS else Solver  # a user's own
     Wt, H = (factor.astype(A.dtype, copy=False) for factor in (fit.W.T, fit.H))
     run.Wt = Wt
     squared_error = A.squared_error(Wt, H)
@@ -67,9 +73,16 @@ def measured(A: Matrix, fitting: Fitting, fit: loop.Fit, run: Run, as_fitted: bo
     return run
 
 
-def restart(A: Matrix, fitting: Fitting, k: int, number: int, as_fitted: bool = False) -> Run:
+def restart(
+    A: Matrix,
+    fitting: Fitting,
+    k: int,
+    number: int,
+    as_fitted: bool = False,
+    own: OwnMethod | None = None,
+) -> Run:
     """Fit from a random start, and measure the fit."""
-    return measured(A, fitting, *fit_once(A, fitting, k, number), as_fitted)
+    return measured(A, fitting, *fit_once(A, fitting, k, number, own=own), as_fitted)
 
 
 def attempt(make: Callable[[], Run], number: int) -> Run:
@@ -86,23 +99,21 @@ def _search(
     if "settings" not in fitting.options:
         options = fitting.options | (_BRIEF[fitting.method] if brief else {})
         return pareto_front(A, k, fitting.method, seed=seed, **options), []
-    stopping = {
-        "stop": fitting.stop,
-        "tol": fitting.tol,
-        "max_iter": 1 if brief else fitting.max_iter,
-    }
+    stopping = fitting.stopping | ({"max_iter": 1} if brief else {})
     settings = fitting.options["settings"][: 1 if brief else None]
-    points, notes = sweep(A, k, seed, fitting.method, settings, stopping)
-    return non_dominated(points), notes
+    return sweep(A, k, seed, fitting.method, settings, stopping)
 
 
-def trace(A: Matrix, fitting: Fitting, k: int, number: int) -> Run:
+def trace(A: Matrix, fitting: Fitting, k: int, number: int, own: OwnMethod | None = None) -> Run:
     """Search for a front once, and record its points.
 
     A sweep's `fitting.options["settings"]` lists the method's options for each of its fits.
     """
     started = time.perf_counter()
-    front, notes = _search(A, fitting, k, fitting.seed + number)
+    if own:
+        front, notes = own_sweep(A, k, fitting.seed + number, own, fitting.options["settings"])
+    else:
+        front, notes = _search(A, fitting, k, fitting.seed + number)
     run = Run(number, seconds=time.perf_counter() - started, notes=notes)
     run.nonzero = [point.nonzero for point in front]
     run.distance = [point.distance for point in front]
@@ -121,15 +132,16 @@ class Runner:
         self.A = checked_matrix(values, values.dtype)
         self._loaded: set[tuple[str, str, int]] = set()
         self._free_memory = available_memory()
+        self._own_methods: dict[str, OwnMethod] = {}  # by the experiments' identities
 
     def _is_first(self, experiment: Experiment) -> bool:
         """Return whether a run must first load its kernels, so that no clock counts that."""
         key = (experiment.run_type, experiment.fitting.method, experiment.k)
         is_first = key not in self._loaded
         self._loaded.add(key)
-        return is_first
+        return is_first and not experiment.function  # which could not be told to stop early
 
-    def _front(self, experiment: Experiment, number: int) -> Run:
+    def _front(self, experiment: Experiment, number: int, own: OwnMethod | None) -> Run:
         A = (
             self.A
             if self.A.dtype == np.float64
@@ -137,17 +149,18 @@ class Runner:
         )
         if experiment.runs > 1 and self._is_first(experiment):  # such searches are compared in time
             _search(A, experiment.fitting, experiment.k, seed=0, brief=True)
-        return trace(A, experiment.fitting, experiment.k, number)
+        return trace(A, experiment.fitting, experiment.k, number, own)
 
     def fit(self, experiment: Experiment, number: int) -> Run:
         """Make one run, in the way that the experiment's `run_type` names."""
+        own = self._own_methods.get(experiment.identity)
         if experiment.run_type == "fronts":
-            return self._front(experiment, number)
+            return self._front(experiment, number, own)
         if experiment.run_type == "restarts":
             return restart(self.A, experiment.fitting, experiment.k, number)
         if self._is_first(experiment):
             fit_once(self.A, experiment.fitting, experiment.k, max_iter=5)
-        run = restart(self.A, experiment.fitting, experiment.k, number, as_fitted=True)
+        run = restart(self.A, experiment.fitting, experiment.k, number, as_fitted=True, own=own)
         run.Wt = np.zeros(0)
         return run
 
@@ -157,6 +170,9 @@ class Runner:
         needed = 8 * min(experiment.k, *shape) * sum(shape) * _WORKING_COPIES
         if needed > self._free_memory / 2:  # asking the system takes as long as a small fit
             require_memory(needed, f"Fitting rank {experiment.k}", "Lower `top_features`")
+        # Outside the attempt, or a package that is not yet installed would be stored as a failure.
+        if experiment.function and experiment.identity not in self._own_methods:
+            self._own_methods[experiment.identity] = OwnMethod.load(experiment.function)
         run = attempt(partial(self.fit, experiment, number), number)
         outcome = run.failure or f"{run.iterations} iterations, {run.seconds:.3f} s"
         log.info("fitted %s/%d: %s", experiment.identity, number, outcome)

@@ -75,15 +75,18 @@ def entropy(clusters: ndarray, classes: Sequence[str]) -> float:
     return float((bits / np.log2(max(counts.shape[1], 2)) + n - counts.sum()) / n)
 
 
+def purity_and_entropy(clusters: ndarray, classes: Sequence[str]) -> dict[str, float]:
+    """Return Kim and Park's two measures."""
+    return {"purity": purity(clusters, classes), "entropy": entropy(clusters, classes)}
+
+
 def agreement(clusters: ndarray, classes: Sequence[str]) -> dict[str, float]:
     """Return the purity, entropy, adjusted Rand index and mutual information against classes."""
     from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
     labelled = np.asarray(classes) != ""
     pair = (np.asarray(classes)[labelled], clusters[labelled])
-    return {
-        "purity": purity(clusters, classes),
-        "entropy": entropy(clusters, classes),
+    return purity_and_entropy(clusters, classes) | {
         "ari": float(adjusted_rand_score(*pair)),
         "nmi": float(normalized_mutual_info_score(*pair)),
     }

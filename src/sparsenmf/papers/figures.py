@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from sparsenmf.errors import InputError
-from sparsenmf.experiments.fronts import STANDARD_NMF, front_of
+from sparsenmf.experiments.fronts import front_of
 from sparsenmf.experiments.report import drawing, figures
 from sparsenmf.experiments.report.drawing import BLUE, GREY, ORANGE
 from sparsenmf.experiments.report.names import front_title
@@ -106,8 +106,7 @@ def front_figure(points: pd.DataFrame, title: str, circled: pd.DataFrame | None 
     """Draw Figure 2 or 3: the annealed front beside the runs of standard NMF."""
     figure = drawing.new_figure(6.8, 4.4)
     axes = figure.subplots()
-    drawn = points[points.method.isin(["psa", STANDARD_NMF]) & (points.seed == points.seed.min())]
-    figures.draw_points(axes, drawn, "distance")
+    figures.draw_points(axes, points[points.seed == points.seed.min()], "psa", "distance")
     for number, point in [] if circled is None else circled.iterrows():
         place = (point.nonzero, point.distance)
         axes.plot(*place, "o", ms=13, mfc="none", color="black")

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from sparsenmf.data.keys import Plain
-from sparsenmf.experiments.report.grid_tables import Layout, papers_layout
-from sparsenmf.experiments.report.names import MEASURES, option_title, setting_title
+from sparsenmf.experiments.report.grid_tables import Cell, Layout, laid_out
+from sparsenmf.experiments.report.names import MEASURES, option_title, printed, setting_title
 from sparsenmf.papers.verdicts import (
     NOT_RUN,
     Row,
@@ -55,9 +55,9 @@ def published_table(published: Plain, table: str) -> pd.DataFrame:
 
 def with_published(cells: pd.DataFrame, published: Plain, table: str) -> pd.DataFrame:
     """Add the column `published`, which is empty where the paper has no such cell."""
-    printed = published_cells(published, table) if cells.k.iloc[0] == published[table]["k"] else {}
+    in_print = published_cells(published, table) if cells.k.iloc[0] == published[table]["k"] else {}
     texts = [
-        printed.get((column_name(cell.method, cell.value), cell.measure), "")
+        in_print.get((column_name(cell.method, cell.value), cell.measure), "")
         for cell in cells.itertuples()
     ]
     cells = cells.copy()
@@ -74,10 +74,32 @@ def cell_verdict(cell: pd.Series) -> str:
     return number_verdict(cell.published, cell.ours, (cell.low, cell.high))
 
 
+def _judged_cell(cell: pd.Series) -> Cell:
+    ours, median, low, high = (
+        printed(cell.measure, cell[key]) for key in ("ours", "median", "low", "high")
+    )
+    verdict = cell_verdict(cell)
+    details = [verdict.replace("_", " ")] if verdict else []
+    details.append(f"spread {low}–{high}" if low != high else "no spread")
+    if median != ours:
+        details.append(f"median {median}")
+    return Cell(ours, f"({cell.published})" if cell.published else "", tuple(details), verdict)
+
+
 def judged_layout(cells: pd.DataFrame, number: str, runs: int) -> Layout:
     """Lay out one of the tables with its verdicts."""
-    verdicts = list(map(cell_verdict, cells.itertuples()))
-    return papers_layout(cells.assign(verdict=verdicts), _TITLES[number], runs, number)
+    start = (
+        f"{_TITLES[number]}, k = {cells.k.iloc[0]}. Each entry is the mean of our {runs} runs, "
+        "with any published value in brackets. The time is their total."
+    )
+    reading = (
+        f"To show how much such a mean varies, we drew many sets of {runs} from the "
+        f"{cells.restarts.max()} restarts, with replacement. The spread holds 95% of their means. "
+        "The restarts' median is given too, where it differs from the mean."
+    )
+    return replace(
+        laid_out(cells, _judged_cell, f"kim-park-{number}", start, reading), number=number
+    )
 
 
 def _column_title(column: str) -> str:
@@ -94,11 +116,11 @@ def cell_rows(tables: dict[str, pd.DataFrame], published: Plain) -> Iterator[Row
             for cell in frame.itertuples()
             if cell.published
         }
-        printed = published_cells(published, table)
-        first_column = next(iter(printed))[0]
-        for (column, measure), text in printed.items():
+        in_print = published_cells(published, table)
+        first_column = next(iter(in_print))[0]
+        for (column, measure), text in in_print.items():
             item = f"{table}: {column}: {measure}"
-            title = f"Table {table[-1]}, {_column_title(column)}: {MEASURES[measure][0]}"
+            title = f"Table {table[-1]}, {_column_title(column)}: {MEASURES[measure].title}"
             cell = ours.get((column, measure))
             row = Row(item, text, "", "not_comparable", NOT_RUN, kind="number", title=title)
             if cell is not None and measure == "seconds":
@@ -106,7 +128,7 @@ def cell_rows(tables: dict[str, pd.DataFrame], published: Plain) -> Iterator[Row
                 ratio = f"{cell.ours / ours[first].ours:.2f}" if first in ours else "unknown"
                 note = (
                     f"The machines differ. As a ratio to {_column_title(first_column)}: "
-                    f"{ratio} ({float(text) / float(printed[first]):.2f})."
+                    f"{ratio} ({float(text) / float(in_print[first]):.2f})."
                 )
                 row = replace(row, ours=f"{cell.ours:.3f}", note=note)
             elif cell is not None:
@@ -241,15 +263,15 @@ def _pgd_sweep(evidence: Evidence) -> Iterator[Row]:
     cases: dict[str, bool] = {}
     for s_h, row in sweep.iterrows():
         cases |= _clustering(f"s_H = {s_h:g}", ours, row)
-    printed = evidence.published["pgd_sweep"]
+    in_print = evidence.published["pgd_sweep"]
     theirs = evidence.as_published().means("table3", "snmf_r").iloc[0]
-    [(numbers, _)] = _clustering("", theirs, pd.Series(printed).astype(float)).items()
+    [(numbers, _)] = _clustering("", theirs, pd.Series(in_print).astype(float)).items()
     claim = "SNMF/R clusters better than SNMF/PGD at any s_H"
     row = judge_cases("snmf_r clusters better than pgd", claim, cases)
     yield replace(row, in_paper=f"{numbers.strip(' ()')} at SNMF/PGD's best")
     for measure, best in (("purity", sweep.purity.max()), ("entropy", sweep.entropy.min())):
         title = f"In the text, SNMF/PGD's best {measure}"
-        yield judge_number(f"text: pgd's best {measure}", title, printed[measure], best)
+        yield judge_number(f"text: pgd's best {measure}", title, in_print[measure], best)
     yield not_tested(
         "pgd fails on unscaled data",
         "Hoyer's Matlab code fails with a constraint on H unless the data is scaled down",

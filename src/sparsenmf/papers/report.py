@@ -1,5 +1,6 @@
 """The report of the two papers."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +11,7 @@ from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.experiments.fronts import Front, front_of
 from sparsenmf.experiments.report.explorer import explorer_front
-from sparsenmf.experiments.report.names import front_title
+from sparsenmf.experiments.report.names import front_title, measures_defined, methods_defined
 from sparsenmf.experiments.report.pages import write_page
 from sparsenmf.experiments.report.tsv import read_tsv
 from sparsenmf.experiments.runs import FittedMatrix
@@ -32,6 +33,10 @@ _CITATIONS = {
     "in NMF Using Pareto Simulated Annealing. 21st Irish Conference on Artificial Intelligence and "
     "Cognitive Science (AICS), 2010.",
 }
+_METHODS = {
+    "kim_park": ["dur", "snmf_l", "snmf_r", "pgd", "cnmf"],
+    "foley": ["psa", "snmf_r", "pgd", "gdcls", "snmf_liu", "lnmf"],
+}
 _FIGURE_NAMES = {
     "pgd_sweep": "SNMF/PGD's sweep",
     "faces": "Faces",
@@ -43,7 +48,8 @@ def _figures(files: Plain) -> dict[str, tuple[str, str, str]]:
     figures = {}
     for image, caption in zip(files["figures"], files["captions"], strict=True):
         path = Path(image)
-        name = _FIGURE_NAMES.get(path.stem) or path.stem.replace("figure", "Figure ")
+        name = _FIGURE_NAMES.get(path.stem) or re.sub("^figure", "Figure ", path.stem)
+        name = re.sub("^consensus_", "Consensus of ", name)
         figures[f"{path.parent.name}/{path.stem}"] = image, name, Path(caption).read_text("utf-8")
     return figures
 
@@ -82,6 +88,10 @@ def write_papers_report(path: PathLike, files: Plain, config: Plain) -> None:
         scorecard=card,
         headline=headline(card.to_dict("records")),
         runs=runs,
+        definitions=[
+            methods_defined(name for paper in config["papers"] for name in _METHODS[paper]),
+            measures_defined(["purity", "entropy"]),
+        ],
         verdict_names={verdict: verdict.replace("_", " ") for verdict in VERDICTS},
         paper_names=_PAPER_NAMES,
         citations=[_CITATIONS[paper] for paper in config["papers"]],

@@ -3,6 +3,7 @@
 from __future__ import annotations  # so that help() shows the names of the types
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,14 +16,16 @@ from sparsenmf.pareto.dominance import Point, measured, non_dominated
 from sparsenmf.solvers.arrays import MatrixLike
 from sparsenmf.solvers.factors import gram, scale_to_unit_length
 from sparsenmf.solvers.least_squares import nnls, nnls_within
-from sparsenmf.solvers.loop import run
+from sparsenmf.solvers.loop import Fit, run
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.methods.budget import Budget, budget_of
+from sparsenmf.solvers.own import OwnMethod
 from sparsenmf.solvers.registry import Options, solver_class
 from sparsenmf.solvers.seeds import generator
 from sparsenmf.solvers.starts import starting_factors
 from sparsenmf.solvers.validation import checked_matrix, checked_rank, whole_number
 
+Trial = tuple[Options, Callable[[], tuple[Fit, list[str]]]]  # a setting, and the way to fit it
 _ROUND_SHARES = (0.05, 0.1, 0.2, 0.5)
 _MAX_STEPS = 30
 _STARTS = 4  # as many as the budget path has
@@ -80,39 +83,54 @@ def _refit_on_support(A: Matrix, H: ndarray, support: ndarray) -> tuple[ndarray,
     return Wt, H
 
 
-def sweep(
-    A: Matrix,
-    k: int,
-    seed: int,
-    method: str,
-    settings: list[Options],
-    stopping: Options,
-) -> tuple[list[Point], list[str]]:
-    """Fit each setting from a random start and from a good plain fit, for its best showing.
+def _front_of(A: Matrix, fits: list[Trial], zero_below: float) -> tuple[list[Point], list[str]]:
+    """Make each fit, and refit it on its support, so that shrinkage does not count against it.
 
-    Every fit is refitted on its support, so that shrinkage does not count against it. The
-    second result says which fits failed.
+    The second result says which fits failed.
     """
+    points = []
+    failures = []
+    for options, make in fits:
+        try:
+            fit, _ = make()
+        except InputError as error:  # a weight too large for the data leaves the other points
+            failures.append(f"A fit with {options} failed: {error}")
+            continue
+        H = fit.H * scale_to_unit_length(fit.W.T.copy())[:, None]
+        points.append(measured(A, *_refit_on_support(A, H, zero_below < fit.H)))
+    if not points:
+        raise InputError(failures[0])
+    return non_dominated(points), failures
+
+
+def sweep(
+    A: Matrix, k: int, seed: int, method: str, settings: list[Options], stopping: Options
+) -> tuple[list[Point], list[str]]:
+    """Fit each setting from a random start and from a good plain fit, for its best showing."""
     plain = (
         run(A, k, generator(seed, k, start), "hals", **stopping)[0] for start in range(_STARTS)
     )
     best = min(plain, key=lambda fit: A.squared_error(fit.W.T, fit.H))
-    points = []
-    failures = []
+    fits: list[Trial] = []
     for index, options in enumerate(settings):
         for init in ("random", (best.W, best.H)):
             rng = generator(seed, k, index)
-            try:
-                fit, _ = run(A, k, rng, method, init=init, **stopping, **options)
-            except InputError as error:  # a weight too large for the data leaves the other points
-                failures.append(f"A fit with {options} failed: {error}")
-                continue
-            support = solver_class(method).zero_below < fit.H
-            H = fit.H * scale_to_unit_length(fit.W.T.copy())[:, None]
-            points.append(measured(A, *_refit_on_support(A, H, support)))
-    if not points:
-        raise InputError(failures[0])
-    return points, failures
+            fits.append(
+                (options, partial(run, A, k, rng, method, **stopping, init=init, **options))
+            )
+    return _front_of(A, fits, solver_class(method).zero_below)
+
+
+def own_sweep(
+    A: Matrix, k: int, seed: int, own: OwnMethod, settings: list[Options]
+) -> tuple[list[Point], list[str]]:
+    """Fit each setting twice, as `sweep` does. A user's method takes no start, so it gets seeds."""
+    fits: list[Trial] = [
+        (options, partial(own.run, A, k, generator(seed, k, index, start), options))
+        for index, options in enumerate(settings)
+        for start in range(2)
+    ]
+    return _front_of(A, fits, zero_below=0)
 
 
 _SEARCHES: dict[str, Callable[..., list[Point]]] = {"budget": budget_path, "psa": anneal}

@@ -13,7 +13,7 @@ import yaml
 
 from sparsenmf.data.keys import Plain, Schema
 from sparsenmf.errors import InputError
-from sparsenmf.solvers.registry import check_option_names
+from sparsenmf.experiments.design import by_method, check_entry
 
 Config = Plain
 
@@ -172,9 +172,17 @@ def load(changes: Plain, root: Path | None = None) -> Config:
     config = as_json(given) | {"datasets": given.get("datasets") or {}}
     config["papers"] = config.get("papers") or []
     validate(config, config_schema(root), "the config")
-    try:
-        for method, options in config["foley"]["comparison"]["sweeps"].items():
-            check_option_names(method, options or {})
-    except InputError as error:
-        raise InputError(f"In the config, at foley.comparison.sweeps: {error}") from None
+    added = config["kim_park"].setdefault("methods", {})  # an earlier config.yaml lacks it
+    if printed := added.keys() & {"dur", "snmf_l", "snmf_r"}:
+        raise InputError(
+            f"In the config, at kim_park.methods: the tables already have {min(printed)}. For "
+            "other weights, change `alphas` or `betas`."
+        )
+    sweeps = config["foley"]["comparison"]["sweeps"]
+    for place, methods in (("kim_park.methods", added), ("foley.comparison.sweeps", sweeps)):
+        try:
+            for method, entry in by_method(methods).items():
+                check_entry(method, entry)
+        except InputError as error:
+            raise InputError(f"In the config, at {place}: {error}") from None
     return config

@@ -20,13 +20,14 @@ from sparsenmf.pipeline.output_folder import Results
 PROGRESS = Path("logs/progress.json")
 STAGES = Path("logs/stages.txt")
 MESSAGES = Path("logs/messages.json")
+FINDINGS = Path("logs/findings.json")
 ONLY_DATA_MISSING = Path("logs/only-data-missing")
 _LIMITS = {"OUT_OF_MEMORY": ("memory", "mem_mb"), "TIMEOUT": ("time", "runtime")}  # as Slurm says
 
 
 def forget_last_run(folder: Path = Path()) -> None:
     """Delete the records of the last run's progress and failures."""
-    for path in (PROGRESS, STAGES, MESSAGES, ONLY_DATA_MISSING):
+    for path in (PROGRESS, STAGES, MESSAGES, FINDINGS, ONLY_DATA_MISSING):
         (folder / path).unlink(missing_ok=True)
 
 
@@ -44,11 +45,16 @@ def read(path: Path) -> list:
         return []
 
 
+def _said_in(log: Path) -> str:
+    with suppress(OSError):
+        return marked_lines(log.read_text("utf-8", "replace"))
+    return ""
+
+
 def _message(rule: str, log: Path, from_scheduler: str) -> str:
     """Return a failed job's own message, or else what is known of its end."""
-    with suppress(OSError):
-        if message := marked_lines(log.read_text("utf-8", "replace")):
-            return message
+    if message := _said_in(log):
+        return message
     for status, (limit, resource) in _LIMITS.items():
         if status in from_scheduler:
             return (
@@ -62,12 +68,14 @@ def _message(rule: str, log: Path, from_scheduler: str) -> str:
 
 
 class Recorder(logging.Handler):
-    """A handler for Snakemake's logger, which records the progress and the failed jobs."""
+    """A handler for Snakemake's logger, which records the progress and the jobs' messages."""
 
     def __init__(self, results: Results) -> None:
         super().__init__()
         self.results = results
         self.failed: dict[int, tuple[str, Path, str]] = {}
+        self.logs: dict[int, Path] = {}
+        self.said: list[str] = []  # by jobs that ended well, of a user's function that did not
 
     def emit(self, record: logging.LogRecord) -> None:
         """Take note of one event."""
@@ -75,16 +83,19 @@ class Recorder(logging.Handler):
         event = facts.get("event")
         if event == "progress":
             _write(PROGRESS, [facts["done"], facts["total"]])
-        elif event == "job_error" and facts["log"]:
-            message = facts.get("rule_msg") or ""
+        elif event in ("job_info", "job_error") and facts["log"]:
             log = Path(re.sub(r" \([a-z ]+ storage\)$", "", facts["log"][0]))
-            self.failed[facts["jobid"]] = facts["rule_name"], log, message
-        elif event == "job_finished":  # on a retry
-            self.failed.pop(facts.get("job_id", -1), None)
+            self.logs[facts["jobid"]] = log
+            if event == "job_error":
+                self.failed[facts["jobid"]] = facts["rule_name"], log, facts.get("rule_msg") or ""
+        elif event == "job_finished" and facts.get("job_id") in self.logs:
+            self.failed.pop(facts["job_id"], None)  # on a retry
+            self.said.append(_said_in(self.logs[facts["job_id"]]))
 
     def conclude(self, has_succeeded: bool) -> None:
-        """Repeat the failed jobs' messages at the end, and say which files were moved."""
-        messages = list(dict.fromkeys(_message(*job) for job in self.failed.values()))
+        """Repeat the jobs' messages at the end, and say which files were moved."""
+        failures = [_message(*job) for job in self.failed.values()]
+        messages = list(dict.fromkeys(filter(None, self.said + failures)))
         messages += self.results.release(has_succeeded)
         for message in messages:
             print(f"\n{message}\n", file=sys.stderr)
@@ -113,19 +124,19 @@ def verdict_lines(scorecard: Path) -> list[str]:
         return headline(list(csv.DictReader(file, delimiter="\t")))
 
 
-def print_findings(reports: Iterable[Path]) -> None:
-    """Print the headline and the path of each report. One that is only in a storage is left out."""
+def print_findings(paths: Iterable[Path]) -> None:
+    """Print each conclusion, and each report's headline, unless it is only in a storage."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # the locale's may lack a sample's letters
-    for report in reports:
-        summary, scorecard = report.with_name("summary.json"), report.with_name("scorecard.tsv")
-        if report.exists() and summary.exists():
-            lines = [f"The data set {report.parent.name}:", *headline_lines(read_json(summary))]
-        elif report.exists() and scorecard.exists():
-            lines = ["The papers:", *verdict_lines(scorecard)]
-        else:
-            continue
-        print("", *lines, f"Report: {report}", sep="\n")
+    for path in filter(Path.exists, paths):
+        summary, scorecard = path.with_name("summary.json"), path.with_name("scorecard.tsv")
+        if path.suffix == ".txt":
+            print("", path.read_text("utf-8"), sep="\n", end="")
+        elif summary.exists():
+            lines = [f"The data set {path.parent.name}:", *headline_lines(read_json(summary))]
+            print("", *lines, f"Report: {path}", sep="\n")
+        elif scorecard.exists():
+            print("", "The papers:", *verdict_lines(scorecard), f"Report: {path}", sep="\n")
 
 
 class Closing(logging.Handler):
@@ -146,9 +157,16 @@ class Closing(logging.Handler):
         if str(record.msg).startswith("Nothing to be done") and not self._is_dry_run():
             self.at_exit()
 
+    def record(self) -> list[Path]:
+        """Note the files that hold the findings: the papers' first, and last those of all data."""
+        endings = ("/report.html", "/compare/conclusion.txt", "/compare.txt")
+        paths = {Path(each).absolute() for each in self._outputs() if each.endswith(endings)}
+        ordered = sorted(
+            paths, key=lambda path: (path.name == "compare.txt", len(path.parts), path)
+        )
+        _write(FINDINGS, list(map(str, ordered)))
+        return ordered
+
     def at_exit(self) -> None:
-        """Print the findings when the process ends, with the papers' first."""
-        reports = {
-            Path(each).absolute() for each in self._outputs() if each.endswith("report.html")
-        }
-        atexit.register(print_findings, sorted(reports, key=lambda path: (len(path.parts), path)))
+        """Print the findings when the process ends."""
+        atexit.register(print_findings, self.record())

@@ -32,8 +32,13 @@ def plain_words(error: BaseException) -> str:
     return str(error)
 
 
+def marked(message: str) -> str:
+    """Mark a message's lines in a job's log, so that the end of the run repeats them."""
+    return "".join(f"{ERROR_MARK}{line}\n" for line in message.splitlines())
+
+
 def marked_lines(text: str) -> str:
-    """Return what jobs said on failing, from their output or their logs."""
+    """Return what jobs marked for the user, from their output or their logs."""
     lines = (line for line in text.splitlines() if line.startswith(ERROR_MARK))
     return "\n".join(line.removeprefix(ERROR_MARK) for line in lines)
 
@@ -45,10 +50,9 @@ def _tell_the_command(stage: str) -> None:
 
 
 def _fail(log_path: Path, message: str) -> None:
-    marked = "".join(f"{ERROR_MARK}{line}\n" for line in message.split("\n"))
-    sys.stderr.write(marked)
+    sys.stderr.write(marked(message))
     with suppress(OSError), log_path.open("a", encoding="utf-8") as file:
-        file.write(marked)
+        file.write(marked(message))
     sys.exit(1)
 
 

@@ -119,6 +119,16 @@ def check_options(method: str, options: Options) -> None:
             number(name, value)
 
 
+def without_dead(Wt: ndarray, H: ndarray) -> tuple[int, list[str]]:
+    """Clear what is left of dead components, which could win an argmax. Count and note them."""
+    is_dead = ~(Wt.any(axis=1) & H.any(axis=1))
+    Wt[is_dead] = 0
+    H[is_dead] = 0
+    count = int(is_dead.sum())
+    note = f"{count} of {len(H)} components are all zero. Lower k or the penalty."
+    return count, [note] if count else []
+
+
 def run(
     A: Matrix,
     k: int,
@@ -147,19 +157,15 @@ def run(
     Wt, H = solver.Wt, solver.H
     if not (np.isfinite(Wt).all() and np.isfinite(H).all()):
         raise InputError(f"{method} diverged. Lower its penalty, or use another method.")
-    dead = ~(Wt.any(axis=1) & H.any(axis=1))
-    if dead.all():
+    notes = solver.notes()
+    dead, on_the_dead = without_dead(Wt, H)
+    if dead == k:
         weights = ", ".join(f"{name} = {value}" for name, value in options.items())
         raise InputError(
             f"{method} collapsed to zero: its penalty ({weights or 'the default'}) outweighs data "
             f"whose largest value is {A.storage.largest:.3g}. Lower it, or scale the data up."
         )
-    notes = solver.notes()
-    if dead.any():
-        Wt[dead] = 0  # or what is left of a dead component could win an argmax
-        H[dead] = 0
-        notes.append(f"{dead.sum()} of {k} components are all zero. Lower k or the penalty.")
-    return Fit(Wt.T, H, solver.iteration, converged, int(dead.sum())), notes
+    return Fit(Wt.T, H, solver.iteration, converged, dead), notes + on_the_dead
 
 
 def factorize(

@@ -1,7 +1,8 @@
 """The methods by name. This is light to import: a method is loaded when it is first run."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib import import_module
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sparsenmf.errors import unknown
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from sparsenmf.solvers.base import Solver
 
 Options = dict[str, Any]  # by name; each method has its own, and checks them
+Function = str | Callable[..., Any]  # a user's own method: FILE.py:NAME, MODULE:NAME, or the object
 
 
 class Method(NamedTuple):
@@ -56,6 +58,19 @@ def check_option_names(method: str, names: Iterable[str]) -> None:
     for name in names:
         if name not in known:
             raise unknown(f"option for {method}:", name, known)
+
+
+def file_of(function: object) -> str | None:
+    """Return the path in FILE.py:NAME, or None for any other function."""
+    place = function.rpartition(":")[0] if isinstance(function, str) else ""
+    return place if place.endswith(".py") else None
+
+
+def function_title(function: Function) -> str:
+    """Return a function's name as a page may show it, without its folder."""
+    if isinstance(function, str):
+        return PurePath(function).name
+    return getattr(function, "__name__", type(function).__name__)
 
 
 def solver_class(method: str) -> "type[Solver]":

@@ -93,7 +93,7 @@ rule dataset_front:
     conda:
         ENVIRONMENT
     params:
-        **answer_keys("compare", "front", "front_points", "runs_per_job", "cohorts"),
+        **answer_keys("compare", "front", "front_points", "runs_per_job", "cohorts", "study"),
         code=code("datasets/further_file", ANSWERING),
     script:
         "../../../scripts/datasets/further_file.py"

@@ -3,7 +3,6 @@ from dataclasses import asdict
 
 from sparsenmf.analysis.plan import blocks, resources
 from sparsenmf.analysis.plan.plan import CELL, DATA, UNSHARED_STEPS, Plan
-from sparsenmf.analysis.plan.plan import UserFiles
 from sparsenmf.analysis.report import files
 from sparsenmf.analysis.settings.dataset import COHORT_FILE_KEYS
 from sparsenmf.analysis.settings.config import DATASETS_SCHEMA
@@ -27,17 +26,10 @@ FITTING = (*CORE, *(f"analysis/{folder}/*.py" for folder in FITTED_BY.split()))
 ANSWERING = (*PRESENTING, "analysis/*/*.py", "analysis/report/templates/*")
 
 
-def is_made(path):
-    """Whether some rule makes a path, or a host workflow moves it out of our sight."""
-    is_moved = PREFIXER.replace_prefix(path, "input") != path
-    return is_moved or any(rule.is_producer(path) for rule in workflow.rules)
-
-
 if "datasets" in workflow.config_settings.config:  # --config gives every value as text
     settings["datasets"] = typed(settings["datasets"], DATASETS_SCHEMA)
 with hosting.refusing_bad_input():
     plan = Plan(settings, is_made)
-user_files = UserFiles(plan, hosting.storage_prefix(workflow.storage_settings), ancient, local)
 
 
 wildcard_constraints:
@@ -53,7 +45,7 @@ def dataset_of(wildcards):
 
 def given(*keys):
     """Inputs that are the user's files under these keys, each named after its key."""
-    return unpack(lambda w: user_files.inputs(dataset_of(w), *keys))
+    return unpack(lambda w: plan.inputs(user_files.as_input, dataset_of(w), *keys))
 
 
 def stamps(*keys):

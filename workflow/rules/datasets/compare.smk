@@ -21,6 +21,7 @@ rule surveyed:
 use rule runs as dataset_runs with:
     input:
         data=SURVEYED,
+        function=lambda w: user_files.function_file(experiment_in(w).function),
         found_ranks=lambda w: [] if w.k.isdigit() else FOUND_RANKS.format(name=w.name),
     output:
         CELL,
@@ -32,6 +33,7 @@ use rule runs as dataset_runs with:
         **fit_needs(lambda w: [experiment_in(w)]),
     params:
         experiment=lambda w: asdict(experiment_in(w)),
+        function=lambda w: user_files.function_stamp(experiment_in(w).function),
         code=code("papers/runs", CORE),
 
 
@@ -45,12 +47,12 @@ rule compare_figure:
     log:
         "logs/datasets/{name}/compare/{part}.log",
     wildcard_constraints:
-        part=r"fronts|(consensus|heatmaps)_\w+",
+        part=r"fronts|(consensus|heatmaps)_[\w.-]+",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        **answer_keys("front", "front_points", "runs_per_job"),
+        **answer_keys("front", "front_points", "runs_per_job", "study"),
         code=code("datasets/further_file", ANSWERING),
     script:
         "../../../scripts/datasets/further_file.py"
@@ -60,23 +62,26 @@ use rule compare_figure as compare_table with:
     output:
         multiext("results/datasets/{name}/compare/measures", ".png", ".pdf"),
         multiext("results/datasets/{name}/compare/table", ".tsv", ".md", ".tex"),
+        "results/datasets/{name}/compare/runs.tsv",
+        "results/datasets/{name}/compare/conclusion.txt",
     log:
         "logs/datasets/{name}/compare/table.log",
     localrule: True
 
 
 rule compare_datasets:
-    """Each setting's wins, ties and losses against the first."""
+    """Each setting's difference from the first over the studies, and its wins, ties and losses."""
     input:
         plan.compared_tables(),
     output:
-        multiext("results/compare", ".tsv", ".png", ".pdf"),
+        multiext("results/compare", ".tsv", ".png", ".pdf", ".txt"),
     log:
         "logs/compare.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
+        studies={name: each.comparing.study or name for name, each in plan.configured.items()},
         code=code("datasets/compare_datasets", ANSWERING),
     script:
         "../../../scripts/datasets/compare_datasets.py"

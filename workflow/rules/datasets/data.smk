@@ -16,7 +16,7 @@ rule generate_example:
 rule prepare:
     """Read a matrix and prepare it. A large one stays in shards."""
     input:
-        unpack(lambda w: user_files.inputs(w.name, *plan.read_to_prepare(w.name))),
+        unpack(lambda w: plan.inputs(user_files.as_input, w.name, *plan.read_to_prepare(w.name))),
         passes=lambda w: plan.passes(w.name, "read"),
     output:
         data=DATA,

@@ -16,7 +16,7 @@ NEEDS = {
 
 wildcard_constraints:
     data=r"\w+",
-    method=r"\w+",
+    method=r"[\w-]+",
     setting=r"[^/]+",
     point=r"\d+|knee",
 
@@ -38,8 +38,38 @@ def fitting(stopping):
     return design.Fitting(seed=settings["seed"], **vars(design.Stopping(**stopping)))
 
 
+# Each setting of the methods that the user adds to Kim and Park's. A rule gives its k and its runs.
+ADDED = design.trials(fitting(KIM_PARK["stopping"]), KIM_PARK["methods"], k=0, runs=0)
+
+
+def added_runs(data, k, names=ADDED):
+    """The files of the added settings: one for each rank."""
+    return [
+        path
+        for name in names
+        for path in expand(
+            "results/work/runs/{data}/{method}/{setting}/k{k}.npz",
+            data=data,
+            method=ADDED[name].fitting.method,
+            setting=ADDED[name].setting,
+            k=k,
+        )
+    ]
+
+
+def function_in(methods, wildcards):
+    """The user's function that a file of runs is made by, or None for one of our methods."""
+    return (methods.get(wildcards.method) or {}).get("function")
+
+
 def cell(wildcards, count, stopping, run_type="trials"):
     """The experiment that a file of runs stands for, as a param."""
+    for each in ADDED.values():
+        if each.function and (each.fitting.method, each.setting) == (
+            wildcards.method,
+            wildcards.setting,
+        ):
+            return asdict(replace(each, k=int(wildcards.k), runs=count))
     options = design.options_in(wildcards.setting)
     method = replace(fitting(stopping), method=wildcards.method, options=options)
     return asdict(design.Experiment(method, int(wildcards.k), count, run_type))
@@ -60,7 +90,7 @@ def search(wildcards):
         raise unknown("front", wildcards.method, searches)
     comparison = FOLEY["comparison"]
     base = fitting(comparison["stopping"])
-    method = wildcards.method.removesuffix("_blind")
+    method = "psa" if wildcards.method == "psa_blind" else wildcards.method
     seeds = comparison["seeds"] if wildcards.data == comparison["dataset"] else 1
     return asdict(design.front(base, method, searches[wildcards.method], int(wildcards.k), seeds))
 
@@ -81,8 +111,8 @@ def plain_fits(data):
     return [*of_the_rank, f"results/work/plain/{data}/rank_one.npz"]
 
 
-def figure(name, category):
-    return [shown(f"results/{name}.png", name, category), f"results/{name}.pdf"]
+def figure(name, category, caption=None):
+    return [shown(f"results/{name}.png", caption or name, category), f"results/{name}.pdf"]
 
 
 def table(number):

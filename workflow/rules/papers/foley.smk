@@ -5,6 +5,7 @@ rule front:
     """One method's search for a front, with each of its seeds."""
     input:
         data=MATRIX,
+        function=lambda w: user_files.function_file(function_in(searches_on(w.data), w)),
     output:
         "results/work/fronts/{data}/{method}/k{k}.npz",
     log:
@@ -15,6 +16,7 @@ rule front:
         **NEEDS,
     params:
         experiment=search,
+        function=lambda w: user_files.function_stamp(function_in(searches_on(w.data), w)),
         code=code("papers/runs", CORE),
     script:
         "../../../scripts/papers/runs.py"

@@ -12,6 +12,7 @@ rule runs:
     """All the restarts of one method, at one weight and rank. A setting reads beta=0.01."""
     input:
         data=MATRIX,
+        function=lambda w: user_files.function_file(function_in(KIM_PARK["methods"], w)),
     output:
         "results/work/runs/{data}/{method}/{setting}/k{k}.npz",
     log:
@@ -24,6 +25,7 @@ rule runs:
         experiment=lambda w: cell(
             w, RESTARTS_ON_CNS if w.data == "cns" else RESTARTS, KIM_PARK["stopping"]
         ),
+        function=lambda w: user_files.function_stamp(function_in(KIM_PARK["methods"], w)),
         code=code("papers/runs", CORE),
     script:
         "../../../scripts/papers/runs.py"
@@ -36,6 +38,7 @@ rule kim_park_table1:
             *runs("allaml", "dur", k=RANKS["allaml"]),
             *runs("allaml", "snmf_l", k=RANKS["allaml"], alpha=KIM_PARK["alphas"]),
             *runs("allaml", "snmf_r", k=RANKS["allaml"], beta=KIM_PARK["betas"]),
+            *added_runs("allaml", k=RANKS["allaml"]),
         ],
         data=MATRIX.format(data="allaml"),
         published=PUBLISHED,
@@ -61,6 +64,7 @@ use rule kim_park_table1 as kim_park_table2 with:
             *runs("cns", "dur", k=RANKS["cns"]),
             *runs("cns", "snmf_l", k=RANKS["cns"], alpha=KIM_PARK["alphas"]),
             *runs("cns", "snmf_r", k=RANKS["cns"], beta=KIM_PARK["betas"]),
+            *added_runs("cns", k=RANKS["cns"]),
         ],
         data=MATRIX.format(data="cns"),
         published=PUBLISHED,
@@ -117,6 +121,19 @@ use rule kim_park_figure1 as kim_park_figure2 with:
         tsv="results/kim_park/figure2.tsv",
     log:
         "logs/kim_park/figure2.log",
+    localrule: True
+
+
+# And for each setting that the user adds.
+use rule kim_park_figure1 as kim_park_consensus with:
+    input:
+        ranks=lambda w: added_runs("cns", k=CONSENSUS["ranks"], names=[w.added]),
+        data=MATRIX.format(data="cns"),
+    output:
+        figure("kim_park/consensus_{added}", "Kim & Park", caption="kim_park/consensus"),
+        tsv="results/kim_park/consensus_{added}.tsv",
+    log:
+        "logs/kim_park/consensus_{added}.log",
     localrule: True
 
 

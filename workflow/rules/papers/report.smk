@@ -7,7 +7,8 @@ if "kim_park" in settings["papers"]:
     faces = ["faces"] if FACES["in_report"] else []
     for name in ["table1", "table2", "table3", "figure1", "figure2", "sweeps", *faces]:
         judged[name] = f"results/kim_park/{name}.tsv"
-    figures += expand("kim_park/{name}", name=["figure1", "figure2", "pgd_sweep", *faces])
+    added = expand("consensus_{name}", name=list(ADDED))
+    figures += expand("kim_park/{name}", name=["figure1", "figure2", *added, "pgd_sweep", *faces])
     matrices += ["allaml", "allaml_scaled", "cns", *faces]
 if "foley" in settings["papers"]:
     for name in FOLEY["ranks"]:
@@ -17,6 +18,7 @@ if "foley" in settings["papers"]:
     judged["comparison"] = "results/foley/comparison.tsv"
     figures += expand("foley/{name}", name=FOLEY_FIGURES)
     matrices += FOLEY["ranks"]
+captions = ["kim_park/consensus" if "/consensus_" in name else name for name in figures]
 downloads = list(dict.fromkeys(MATRICES[name][0] for name in matrices))
 
 
@@ -46,7 +48,7 @@ rule report:
         **explored,
         scorecard="results/scorecard.tsv",
         figures=expand("results/{name}.png", name=figures),
-        captions=[own_file(f"report/{name}.rst") for name in figures],
+        captions=[own_file(f"report/{name}.rst") for name in captions],
         downloads=expand("results/work/downloads/{name}.npz", name=downloads),
     output:
         shown("results/report.html", "report", "Verdicts"),

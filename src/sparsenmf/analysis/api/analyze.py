@@ -27,6 +27,7 @@ from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.analysis.survey.store import Store
 from sparsenmf.errors import InputError
 from sparsenmf.progress import shown
+from sparsenmf.solvers.own import OwnMethod
 from sparsenmf.solvers.parallel import same_bits_as_a_job, usable_cores
 from sparsenmf.solvers.validation import whole_number
 
@@ -88,6 +89,9 @@ def analyze(
     settings = checked_settings(entry | {"matrix": data} if inputs.are_paths(data) else entry)
     for cohort in settings.validating.cohorts.values():
         require_files(cohort)
+    if comparison := settings.comparing.comparison:
+        for function in comparison.functions:
+            OwnMethod.load(function)  # a mistake must not cost the fits
     threads = usable_cores() if threads is None else whole_number("threads", threads, 1)
     name = name_for(data) if inputs.are_paths(data) else "matrix"
     with shown() if progress else nullcontext():

@@ -16,7 +16,7 @@ from sparsenmf.analysis.report import comparison, dataset_files, exports
 from sparsenmf.analysis.report.cohort import write_cohort
 from sparsenmf.analysis.report.dataset_files import write_result
 from sparsenmf.analysis.report.dataset_report import AnswerFolder
-from sparsenmf.analysis.report.files import further_files
+from sparsenmf.analysis.report.files import further_files, title_for
 from sparsenmf.analysis.report.names import marked, percentages, titles
 from sparsenmf.analysis.report.summary import summary_of
 from sparsenmf.analysis.report.summary_format import Summary
@@ -196,10 +196,13 @@ def answer_from(
         front = comparison.answers_own_front(store, fitting, result.solution.model.fitted_basis)
     compared = None
     if design := Design.for_answer(settings.comparing, fitting, summary_of(result)):
-        store.make_all([each for part in design.parts.values() for each in part])
-        compared = comparison.Compared(
-            name, store.data.for_experiments(fitting), store.runs, design
-        )
+        experiments = [each for part in design.parts.values() for each in part]
+        store.make_all(experiments)
+        of_functions = (store.runs(each) for each in experiments if each.function)
+        for problem in dict.fromkeys(each for runs in of_functions for each in runs.problems()):
+            warnings.warn(problem, RuntimeWarning, stacklevel=3)
+        data = store.data.for_experiments(fitting)
+        compared = comparison.Compared(name, title_for(name, settings), data, store.runs, design)
     entries = settings.validating.cohorts
     cohorts = {each: validated(result.model, each, entry) for each, entry in entries.items()}
     return Answer(name, settings, store, shards, result, front, compared, cohorts)

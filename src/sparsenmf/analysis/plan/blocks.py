@@ -14,7 +14,7 @@ from sparsenmf.analysis.settings.dataset import Settings
 from sparsenmf.analysis.settings.design import ladders_for
 from sparsenmf.analysis.settings.thresholds import largest_rank
 from sparsenmf.data.keys import Plain
-from sparsenmf.experiments.design import Experiment, setting_name
+from sparsenmf.experiments.design import Experiment
 
 Recipe = Plain
 
@@ -73,10 +73,8 @@ class Cell(NamedTuple):
 
 
 def _cell(experiment: Experiment, folder: str, found: str) -> Cell:
-    fitting = experiment.fitting
-    setting = "search" if experiment.run_type == "fronts" else setting_name(fitting.options)
     k = found if experiment.k == _NOT_YET_FOUND else str(experiment.k)
-    return Cell(folder, fitting.method, setting, k)
+    return Cell(folder, experiment.fitting.method, experiment.setting, k)
 
 
 def cells_by_part(settings: Settings) -> dict[str, dict[Cell, Experiment]]:

@@ -135,7 +135,7 @@ def iterations_of(experiments: list[Experiment]) -> int:
     def of_one_run(experiment: Experiment) -> int:
         if experiment.run_type == "fronts":
             return 20_000
-        is_slow = METHODS[experiment.fitting.method].loss == "kl"
+        is_slow = experiment.function or METHODS[experiment.fitting.method].loss == "kl"
         if experiment.run_type in ("restarts", "trials"):
             return 500 if is_slow else 100
         if experiment.run_type == "ladders":

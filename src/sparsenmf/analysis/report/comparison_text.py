@@ -1,100 +1,100 @@
 """A comparison's wins, ties and losses, and the sentences and the table that state them."""
 
+import re
+
+import numpy as np
 import pandas as pd
 
+from sparsenmf.analysis.report.names import listed
 from sparsenmf.analysis.settings.comparison import Design
 from sparsenmf.data.keys import Plain
-from sparsenmf.experiments.report.grid_tables import (
-    COLUMNS_A_BLOCK,
-    SETTING,
-    Layout,
-    caption_of,
-    column_blocks,
-    rows_of,
-)
-from sparsenmf.experiments.report.names import setting_title
+from sparsenmf.experiments.report import names
+from sparsenmf.experiments.report.grid_tables import Cell, Layout, laid_out
+from sparsenmf.experiments.report.names import MEASURES, printed
 
-OUTCOMES = ["wins", "ties", "losses"]
-_SETTING = ["method", "option", "value"]
-_BETTER_IF_HIGHER = {"purity": True, "entropy": False, "iterations": False}
-COLUMNS = [*_SETTING, "against", "measure", *OUTCOMES, *(f"{each}_on" for each in OUTCOMES)]
+OF_CLUSTERS = ["purity", "entropy", "ari", "nmi"]
+CONTESTED = [*OF_CLUSTERS, "error", "iterations"]
+_MOST_NAMED = 3
 
 
-def outcome(cell: pd.Series, first: pd.Series) -> str:
-    """Return "wins", "ties" or "losses" for a cell.
+def _merit(cell: pd.Series, statistic: str = "ours") -> float:
+    """Return a value as the table prints it, with the sign that makes higher better."""
+    value = float(printed(cell.measure, cell[statistic]))
+    return value if MEASURES[cell.measure].is_better_if_higher else -value
 
-    In a tie, the ranges of the two means overlap.
-    """
-    slack = 1e-9 * abs(first.ours)  # the tables hold ten digits
-    if cell.low <= first.high + slack and first.low <= cell.high + slack:
-        return "ties"
-    return "wins" if (cell.low > first.high) == _BETTER_IF_HIGHER[cell.measure] else "losses"
+
+def outcome(cell: pd.Series, other: pd.Series) -> str:
+    """Return "wins", "ties" or "losses". In a tie, the means or their spreads meet as printed."""
+    ours, theirs = ([_merit(each, at) for at in ("low", "ours", "high")] for each in (cell, other))
+    if min(ours) > max(theirs):
+        return "wins"
+    return "losses" if max(ours) < min(theirs) else "ties"
 
 
 def outcomes(table: pd.DataFrame) -> pd.Series:
-    """Return each cell's outcome against the table's first column, or an empty text for none."""
+    """Return each cell's outcome against the table's first setting, or an empty text for none."""
     found = []
     firsts: dict[str, pd.Series] = {}
     for _, cell in table.iterrows():
         first = firsts.setdefault(cell.measure, cell)
-        is_contest = cell is not first and cell.measure in _BETTER_IF_HIGHER
+        is_contest = cell is not first and cell.measure in CONTESTED
         have_results = cell.restarts and first.restarts
         found.append(outcome(cell, first) if is_contest and have_results else "")
     return pd.Series(found, table.index)
 
 
-def tally(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """Count the outcomes in the data sets' tables, each against the table's first column."""
-    contests = []
-    for table in tables:
-        first = table.iloc[0]
-        against = first.method if pd.isna(first.value) else f"{first.method} {first.value:g}"
-        judged = table.assign(against=against, outcome=outcomes(table))
-        contests.append(judged[judged.outcome != ""])
-    key = [*_SETTING, "against", "measure"]
-    rows = []
-    for identity, group in pd.concat(contests).groupby(key, sort=False, dropna=False):
-        names = [list(group.dataset[group.outcome == each]) for each in OUTCOMES]
-        rows.append((*identity, *map(len, names), *map(", ".join, names)))
-    order = {measure: place for place, measure in enumerate(_BETTER_IF_HIGHER)}
-    table = pd.DataFrame(rows, columns=COLUMNS)
-    return table.sort_values("measure", key=lambda measures: measures.map(order), kind="stable")
+def title_in_a_sentence(cell: pd.Series) -> str:
+    """Return a setting's title, such as "SNMF/R (β = 1)"."""
+    options = names.option_title(cell.option, cell.value)
+    return names.method_title(cell.method) + (f" ({options})" if options else "")
 
 
-def _title(cell: pd.Series) -> str:
-    return setting_title(cell.method, cell.option, cell.value).replace(", ", " at ", 1)
+def _leaders(cells: list[pd.Series]) -> list[pd.Series]:
+    """Return the cells of a measure that the best one does not beat."""
+    best = max(cells, key=_merit)
+    return [cell for cell in cells if outcome(best, cell) != "wins"]
 
 
-def conclusion(cells: pd.DataFrame) -> str:
-    """Say which setting clusters best, and whether its lead is beyond the spread of the runs."""
-    if "purity" not in set(cells.measure):
+def _finding(leaders: list[pd.Series], count: int) -> str:
+    measure = leaders[0].measure
+    end = "highest" if MEASURES[measure].is_better_if_higher else "lowest"
+    means = sorted(cell.ours for cell in leaders)
+    span = " to ".join(dict.fromkeys(printed(measure, mean) for mean in (means[0], means[-1])))
+    if len(leaders) == count:
+        return f"All {count} settings tie, at {span}."
+    if len(leaders) == 1:
+        return f"It is {end} for {title_in_a_sentence(leaders[0])}, at {span}."
+    who = f"{len(leaders)} of the {count} settings"
+    if len(leaders) <= _MOST_NAMED:
+        who = listed(list(map(title_in_a_sentence, leaders)))
+    return f"There is a tie for the {end}, at {span}, between {who}."
+
+
+def _verdict(leaders: dict[str, list[pd.Series]]) -> str:
+    if "purity" not in leaders:
         return "Without labels, the comparison cannot say which method clusters best."
-    done = cells[cells.restarts > 0]
-    purities = done[done.measure == "purity"]
-    if purities.empty:
-        return "Every run failed, so no method clusters best."
-    entropies = done.ours[done.measure == "entropy"].to_numpy()
-    ranked = purities.assign(lost=-purities.ours.round(9), entropy=entropies.round(9))
-    ranked = ranked.sort_values(["lost", "entropy"], kind="stable")
-    best = ranked.iloc[0]
-    if len(ranked) == 1:
-        return f"{_title(best)} has a purity of {best.ours:.3f}. No other setting gave a result."
-    equals = int((ranked.lost == best.lost).sum()) - 1
-    if equals == len(ranked) - 1:
-        return f"No method clusters best: every setting has a purity of {best.ours:.3f}."
-    baseline = purities.iloc[0]
-    rival = baseline if baseline.ours < best.ours - 1e-9 else ranked.iloc[equals + 1]
-    shared = {0: "", 1: ", which one other setting equals"}.get(
-        equals, f", which {equals} other settings equal"
-    )
-    is_clear = outcome(best, rival) == "wins"
-    verdict = (
-        "beyond the spread of the runs" if is_clear else "within the spread, and may be chance"
-    )
-    return (
-        f"{_title(best)} clusters best, with a purity of {best.ours:.3f}{shared}. Its lead over "
-        f"{_title(rival)}, which has {rival.ours:.3f}, is {verdict}."
-    )
+    titles = {title_in_a_sentence(cell) for measure in OF_CLUSTERS for cell in leaders[measure]}
+    if len(titles) == 1:
+        return f"{titles.pop()} clusters best by every measure."
+    return "No one setting clusters best by every measure."
+
+
+def conclusion(cells: pd.DataFrame) -> list[str]:
+    """Return paragraphs: whether one setting clusters best, and what each measure shows."""
+    done = [cell for _, cell in cells.iterrows() if cell.restarts]
+    count = sum(cell.measure == "error" for cell in done)
+    if count < 2:
+        return [f"{'Only one' if count else 'No'} setting gave a result, so none can be compared."]
+    measures = [name for name in [*OF_CLUSTERS, "error"] if name in set(cells.measure)]
+    leaders = {name: _leaders([each for each in done if each.measure == name]) for name in measures}
+    ties = "Settings tie if their means are within the spread of each other's runs."
+    if min(cell.restarts for cell in done) == 1:
+        ties = "A single run has no spread, so a lead may be chance. Raise `runs`."
+    return [
+        _verdict(leaders),
+        f"{names.methods_defined(cells.method)} {ties}".strip(),
+        *(f"{MEASURES[name].definition} {_finding(leaders[name], count)}" for name in measures),
+    ]
 
 
 def experiments_named(design: Design) -> str:
@@ -126,16 +126,26 @@ def rank_explained(design: Design, summary: Plain) -> str:
 
 
 def compared_layout(cells: pd.DataFrame, title: str, runs: int) -> Layout:
-    """Lay out a comparison. Its first setting is the baseline, which starts every block."""
-    cells = cells.assign(verdict=outcomes(cells))
-    is_baseline = cells.groupby(SETTING, sort=False, dropna=False).ngroup() == 0
-    baseline = cells[is_baseline]
-    reading = f"Each entry is the mean of {runs} runs."
-    if not is_baseline.all():
-        reading += (
-            " Each setting is compared with the first column. It wins or loses if their spreads "
-            "do not overlap, and ties if they do."
-        )
-    blocks = [[baseline, *each] for each in column_blocks(cells[~is_baseline], COLUMNS_A_BLOCK - 1)]
-    caption = caption_of(cells, title, runs, reading)
-    return Layout("", caption, list(map(rows_of, blocks)), conclusion(cells))
+    """Lay out a comparison, whose first setting is the baseline."""
+    merits = cells.apply(lambda cell: _merit(cell) if cell.restarts else np.nan, axis=1)
+    by_measure = merits.groupby(cells.measure)
+    is_best = (merits == by_measure.transform("max")) & (merits > by_measure.transform("min"))
+
+    def cell_of(cell: pd.Series) -> Cell:
+        deviation = printed(cell.measure, cell.ours, beside=cell.deviation)
+        beside = "" if pd.isna(cell.deviation) else f"± {deviation}"
+        details = (cell.verdict.replace("losses", "loses"),) if cell.verdict else ()
+        return Cell(printed(cell.measure, cell.ours), beside, details, cell.verdict, cell.is_best)
+
+    start = (
+        names.titled(title, f"The methods at k = {cells.k.iloc[0]}.")
+        + f" Each entry is the mean ± the standard deviation of {runs} runs, and the time is their "
+        "total. The best in each column is in bold, which for zeros is the most."
+    )
+    reading = (
+        "A setting wins or loses against the first if their spreads do not overlap, and ties if "
+        f"they do. A spread holds 95% of the means of {runs} runs that are drawn from all its runs."
+    )
+    label = "-".join(["compare", *re.findall(r"[A-Za-z0-9]+", title)])
+    judged = cells.assign(verdict=outcomes(cells), is_best=is_best)
+    return laid_out(judged, cell_of, label, start, reading)

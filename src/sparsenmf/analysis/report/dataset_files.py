@@ -128,7 +128,7 @@ def _write_plain_files(folder: Path, result: Result, summary: Summary) -> None:
 def _drop_outdated(folder: Path) -> None:
     """Remove an earlier answer's optional files, which must not stand beside a new one."""
     found = (path for pattern in files.OPTIONAL_FILES for path in folder.glob(pattern))
-    endings = (".tsv", ".png", ".pdf", ".md", ".tex", ".rnk", ".gmt")
+    endings = (".tsv", ".png", ".pdf", ".md", ".tex", ".txt", ".rnk", ".gmt")
     file_record.remove(path for path in found if path.suffix in endings)
     for summary in list(folder.glob(f"cohorts/*/{files.COHORT_SUMMARY}")):
         file_record.remove(map(summary.with_name, files.OF_A_COHORT))

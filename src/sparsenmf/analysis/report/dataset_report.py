@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from sparsenmf.analysis.read import sources
 from sparsenmf.analysis.report import files, lookup, page_rows
 from sparsenmf.analysis.report.comparison_text import (
     compared_layout,
+    conclusion,
     experiments_named,
     rank_explained,
 )
@@ -28,11 +28,11 @@ from sparsenmf.analysis.settings.stages import DEPTH
 from sparsenmf.data.atomic_files import read_json
 from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import without_examples
-from sparsenmf.experiments.report.names import front_title
+from sparsenmf.experiments.report.names import front_title, methods_defined, setting_title, titled
 from sparsenmf.experiments.report.tsv import read_tsv, write_tables, write_tsv
+from sparsenmf.experiments.tables import option_and_value
 from sparsenmf.pipeline.events import further_warnings
 from sparsenmf.progress import announce
-from sparsenmf.solvers.registry import METHODS
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -81,14 +81,22 @@ def _cohort(folder: Path) -> Plain:
     return found | read_json(folder / files.COHORT_SUMMARY)
 
 
-def _comparison(folder: Path, name: str, design: Design, summary: Plain) -> Plain:
+def _comparison(folder: Path, title: str, design: Design, summary: Plain) -> Plain:
+    cells = read_tsv(folder / "table.tsv") if design.table else None
+    settings = {name: ranks[0].fitting for name, ranks in design.consensus.items()}
+    tabled = {each.fitting.method for each in design.table}
+    others = [*(each.method for each in settings.values()), *design.searches]
     return {
         "folder": folder,
         "experiments": experiments_named(design),
         "rank": rank_explained(design, summary),
-        "layout": design.table
-        and compared_layout(read_tsv(folder / "table.tsv"), name, design.runs),
-        "consensus": {method: METHODS[method].title for method in design.consensus},
+        "conclusion": design.table and conclusion(cells),
+        "layout": design.table and compared_layout(cells, title, design.runs),
+        "definitions": methods_defined(name for name in others if name not in tabled),
+        "consensus": {
+            name: setting_title(each.method, *option_and_value(each.options))
+            for name, each in settings.items()
+        },
         "fronts": {method: front_title(method) for method in design.searches},
     }
 
@@ -111,16 +119,6 @@ def _without_hidden(
     return tables
 
 
-def _title(name: str, settings: Settings) -> str:
-    """Return the data set's name, or a better one where its files' names gave it."""
-    paths = sources.expanded(settings.entry.get("matrix", []))
-    if not paths or name != files.name_for(paths):
-        return name
-    if len(paths) > 1:  # the name is then a folder's, which may be private
-        return f"{paths[0].name} and {len(paths) - 1:,} more"
-    return paths[0].absolute().parent.name if name.lower() == "matrix" else name
-
-
 def write_report(folder: Path, name: str, settings: Settings, explored: list[Plain]) -> None:
     """Write report.html. `explored` has the explorer's data for the front, if there is one."""
     announce("Writing the report")
@@ -140,6 +138,7 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
     if summary["kind"] != "genes":
         del described["enrichment/"]
     nouns = NOUNS[summary["nouns"]]
+    title = files.title_for(name, settings)
     methods = methods_text(settings, summary, tables["rank_survey"], design)
     rows = page_rows.group_rows(tables, names), page_rows.component_rows(tables)
     explained = _explained(tables)
@@ -147,7 +146,7 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
     write_report_page(
         folder,
         "dataset.html",
-        title=_title(name, settings),
+        title=title or name,
         settings=settings,
         thresholds=thresholds,
         summary=summary,
@@ -165,7 +164,7 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
         common=known and prevalence(carriers(known)),
         cohorts={name: _cohort(folder / "cohorts" / name) for name in settings.validating.cohorts},
         fronts=explored,
-        comparison=design and _comparison(folder / "compare", name, design, summary),
+        comparison=design and _comparison(folder / "compare", title, design, summary),
         methods=methods,
         works=cited_in(" ".join(methods)),
         files={file: words.format(**vars(nouns)) for file, words in described.items()},
@@ -237,11 +236,12 @@ class AnswerFolder:
         return answers_own_front(self.open_store(), self.settings.fitting, basis)
 
     def _write_front(self) -> None:
-        from sparsenmf.analysis.report.comparison import fronts_figure
+        from sparsenmf.analysis.report.comparison_figures import fronts_figure
         from sparsenmf.experiments.report import drawing
 
         table = self._front.table
-        title = f"{self.name}, k = {self._front.search.experiment.k}: what sparsity costs"
+        subject = f"What sparsity costs at k = {self._front.search.experiment.k}"
+        title = titled(files.title_for(self.name, self.settings), subject)
         write_tsv(self.path / "front.tsv", table)
         figure = fronts_figure(table.assign(method="budget"), title)
         drawing.save_as(figure, self.path / "front")
@@ -254,7 +254,8 @@ class AnswerFolder:
         assert design
         store = self.open_store()
         data = store.data.for_experiments(self.settings.fitting)
-        Compared(self.name, data, store.runs, design).write(self.path / "compare", part)
+        title = files.title_for(self.name, self.settings)
+        Compared(self.name, title, data, store.runs, design).write(self.path / "compare", part)
 
     def _write_report(self) -> None:
         explored = []

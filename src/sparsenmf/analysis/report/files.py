@@ -117,6 +117,8 @@ OPTIONAL_FILES = [
     "enrichment/components.gmt",
     "enrichment/groups.gmt",
     "front/*/[WH].tsv",
+    "compare/runs.tsv",
+    "compare/conclusion.txt",
     *(f"compare/{stem}.*" for stem in ("table", "measures", "fronts", "consensus_*", "heatmaps_*")),
 ]
 
@@ -183,3 +185,15 @@ def name_for(matrix: Given) -> str:
     stem = Path(bare_name(Path(common))).stem
     name = re.sub(r"[^A-Za-z0-9._-]+", "_", stem).strip("._-")[:100]
     return name or f"matrix-{hashlib.sha256(os.fsencode(stem)).hexdigest()[:6]}"
+
+
+def title_for(name: str, settings: Settings) -> str:
+    """Return the data set's name, or a better one where its files gave it. An array has none."""
+    paths = expanded(settings.entry.get("matrix", []))
+    if not paths:
+        return ""
+    if name != name_for(paths):
+        return name
+    if len(paths) > 1:  # the name is then a folder's, which may be private
+        return f"{paths[0].name} and {len(paths) - 1:,} more"
+    return paths[0].absolute().parent.name if name.lower() == "matrix" else name

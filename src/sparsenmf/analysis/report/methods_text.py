@@ -16,7 +16,8 @@ from sparsenmf.analysis.settings.thresholds import HALVED_FROM, REFITS, STABLE_F
 from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import some_of
 from sparsenmf.experiments.design import Experiment
-from sparsenmf.solvers.registry import METHODS, Options
+from sparsenmf.experiments.report.names import MEANINGS
+from sparsenmf.solvers.registry import METHODS, Options, function_title
 
 _WORKS = {
     "Lee and Seung 1999": (
@@ -26,6 +27,10 @@ _WORKS = {
     "Kim and Park 2007": (
         "Sparse non-negative matrix factorizations via alternating non-negativity-constrained "
         "least squares for microarray data analysis. Bioinformatics 23:1495."
+    ),
+    "Kim and Park, manuscript": (
+        "Sparse non-negative matrix factorizations via alternating non-negativity-constrained "
+        "least squares. College of Computing, Georgia Institute of Technology."
     ),
     "Cichocki and Phan 2009": (
         "Fast local algorithms for large scale nonnegative matrix and tensor factorizations. "
@@ -65,7 +70,7 @@ _WORKS = {
     ),
 }
 OF_METHODS = {
-    **dict.fromkeys(("snmf_r", "snmf_l", "anls"), "Kim and Park 2007"),
+    **dict.fromkeys(("snmf_r", "snmf_l", "anls"), "Kim and Park, manuscript"),
     **dict.fromkeys(("mu", "dur", "kl"), "Lee and Seung 2001"),
     "hals": "Cichocki and Phan 2009",
     "pgd": "Hoyer 2004",
@@ -176,8 +181,8 @@ def preparation_text(settings: Settings, summary: Summary, n: Nouns) -> list[str
 
 
 def _method(name: str, options: Options) -> str:
-    loss = "the Kullback–Leibler loss" if METHODS[name].loss == "kl" else "least squares"
-    facts = [loss, *(f"{key} = {value}" for key, value in options.items()), OF_METHODS.get(name)]
+    work = "Kim and Park 2007" if "eta" in options else OF_METHODS.get(name)  # the journal's form
+    facts = [MEANINGS.get(name), *(f"{key} = {value}" for key, value in options.items()), work]
     return f"{METHODS[name].title} ({'; '.join(filter(None, facts))})"
 
 
@@ -324,8 +329,15 @@ def _tests(settings: Settings, n: Nouns) -> list[str]:
 
 
 def _methods_of(experiments: list[Experiment]) -> str:
-    names = dict.fromkeys(each.fitting.method for each in experiments)
-    return listed([_method(name, {}) for name in names])
+    phrases = []
+    for each in experiments:
+        method, options = each.fitting.method, each.fitting.options
+        if each.function:
+            phrases.append(f"{method} (the function {function_title(each.function)})")
+        else:
+            first = options.get("settings", [options])[0]  # a sweep has several
+            phrases.append(_method(method, {"eta": first["eta"]} if "eta" in first else {}))
+    return listed(list(dict.fromkeys(phrases)))
 
 
 def _comparison(settings: Settings, design: Design | None) -> list[str]:
@@ -336,8 +348,9 @@ def _comparison(settings: Settings, design: Design | None) -> list[str]:
         )
     if design and design.table:
         sentences.append(
-            f"Following Kim and Park 2007, we compared {_methods_of(design.table)} at k = "
-            f"{design.table[0].k}, by the means of {design.runs} runs from random starts."
+            f"We compared {_methods_of(design.table)} at k = "
+            f"{design.table[0].k}, by the means of {design.runs} runs from random starts "
+            "(Kim and Park, manuscript)."
         )
     if design and design.consensus:
         runs = [each for experiments in design.consensus.values() for each in experiments]
@@ -348,8 +361,8 @@ def _comparison(settings: Settings, design: Design | None) -> list[str]:
         )
     if design and design.searches:
         ways = [
-            _SEARCHES.get(name) or f"by varying the options of {_method(name, {})}"
-            for name in design.searches
+            _SEARCHES.get(name) or f"by varying the options of {_methods_of([search])}"
+            for name, search in design.searches.items()
         ]
         sentences.append(
             "Following Foley et al. 2010, we compared fronts of fit against sparsity, found "

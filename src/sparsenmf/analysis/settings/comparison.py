@@ -13,13 +13,16 @@ from sparsenmf.experiments.design import (
     Experiment,
     Fitting,
     Stopping,
+    by_method,
+    check_entry,
     front,
     grid,
     is_search,
     rank_one,
+    trials,
 )
 from sparsenmf.pareto import SEARCH_OPTIONS
-from sparsenmf.solvers.registry import METHODS, Options, check_option_names
+from sparsenmf.solvers.registry import METHODS, Function, Options
 
 _WEIGHTS = [0.001, 0.01, 0.1, 1]
 _VALUES = OPTION | {"type": ["number", "string", "array"], "minItems": 1, "items": OPTION}
@@ -29,8 +32,13 @@ _SWEEP_STOPPING: Options = {"stop": "tolerance", "tol": 1e-6, "max_iter": 300}
 
 
 def _methods(values: Plain) -> Plain:
+    entry = {
+        "type": ["object", "null"],
+        "if": {"required": ["function"]},  # whose options may be anything
+        "else": {"additionalProperties": values},
+    }
     return {
-        "additionalProperties": {"type": ["object", "null"], "additionalProperties": values},
+        "additionalProperties": entry,
         "description": "Write each method with its options: {dur: {}, snmf_r: {beta: 0.1}}.",
     }
 
@@ -44,7 +52,7 @@ class ConsensusFigures:
     methods: Plain | list[str] = key(
         {"dur": {}, "snmf_r": {"beta": 0.01}},
         "The methods, each with its options.",
-        **_methods(OPTION),
+        **_methods(_VALUES),
     )
 
 
@@ -78,15 +86,25 @@ class Comparison:
         25, "The number of plain fits that the fronts are measured against.", minimum=1
     )
 
+    @property
+    def functions(self) -> list[Function]:
+        """The user's own methods."""
+        lists = self.methods, ConsensusFigures(**self.consensus or {}).methods, self.fronts
+        entries = (entry for methods in lists for entry in by_method(methods).values())
+        return [entry["function"] for entry in entries if "function" in entry]
+
 
 @dataclass(frozen=True)
 class Comparing:
-    """The key that asks for a comparison."""
+    """The keys that ask for a comparison."""
 
     compare: bool | Plain | None = key(
         False,
         "Run the papers' comparison of methods: True, or a mapping that changes its protocol.",
         **schema_of(Comparison) | {"type": ["boolean", "object", "null"]},
+    )
+    study: str | None = key(
+        None, "A name for data sets that share samples, which a comparison then counts as one."
     )
 
     @property
@@ -95,28 +113,6 @@ class Comparing:
         if isinstance(self.compare, dict):
             return Comparison(**self.compare)
         return Comparison() if self.compare else None
-
-
-def by_method(methods: Plain | list[str]) -> dict[str, Plain]:
-    """Return each method's options. A bare name has none."""
-    if isinstance(methods, list):
-        return {name: {} for name in methods}
-    return {name: options or {} for name, options in methods.items()}
-
-
-def trials(
-    base: Fitting, methods: dict[str, Options], ranks: list[int], runs: int
-) -> list[Experiment]:
-    """Return an experiment for each setting of each method, at each rank.
-
-    `base` has the seed and the stopping rule.
-    """
-    return [
-        Experiment(replace(base, method=method, options=setting), k, runs)
-        for method, options in methods.items()
-        for setting in grid(options)
-        for k in ranks
-    ]
 
 
 def answers_front(base: Fitting, k: int) -> list[Experiment]:
@@ -145,13 +141,12 @@ class Design:
         shared = Fitting(seed=fitting.seed, survey_samples=fitting.survey_samples)
         base = replace(shared, **vars(Stopping(**comparison.stopping)))
         restarts = max(comparison.runs, comparison.restarts or 0)
-        table = trials(base, by_method(comparison.methods), [k], restarts)
+        table = list(trials(base, comparison.methods, k, restarts).values())
         consensus = {}
         if comparison.consensus is not None:
             figures = ConsensusFigures(**comparison.consensus)
-            ranks = rank_list(figures.ranks)
-            for method, options in by_method(figures.methods).items():
-                consensus[method] = trials(base, {method: options}, ranks, figures.runs)
+            for name, each in trials(base, figures.methods, k, figures.runs).items():
+                consensus[name] = [replace(each, k=rank) for rank in rank_list(figures.ranks)]
         sweeping = replace(shared, **_SWEEP_STOPPING | comparison.stopping)
         searches = {
             method: front(sweeping, method, options, k)
@@ -160,8 +155,7 @@ class Design:
         plain = []
         if searches:
             base = replace(shared, **_PLAIN_STOPPING | comparison.stopping)
-            plain = trials(base, {"mu": {}, "hals": {}}, [k], comparison.nmf_runs)
-            plain.append(rank_one(base))
+            plain = [*trials(base, ["mu", "hals"], k, comparison.nmf_runs).values(), rank_one(base)]
         return cls(k, table, comparison.runs, consensus, searches, plain)
 
     @classmethod
@@ -197,13 +191,15 @@ def check_comparison(comparison: Comparison) -> None:
         raise InputError('`compare.consensus.ranks` must run upwards, such as "2:5".')
     for methods in (comparison.methods, figures.methods):
         for method, options in by_method(methods).items():
-            check_option_names(method, options)
+            check_entry(method, options)
     for method, options in by_method(comparison.fronts).items():
-        if is_search(method, options):
+        if "function" in options:
+            check_entry(method, options)
+        elif is_search(method, options):
             for name in options.keys() - set(SEARCH_OPTIONS[method]):
                 raise unknown(f"option for {method}:", name, SEARCH_OPTIONS[method])
         elif method in METHODS:
-            check_option_names(method, options)
+            check_entry(method, options)
             _check_numbers(method, options)
         else:
             raise unknown("front", method, {*SEARCH_OPTIONS, *METHODS})

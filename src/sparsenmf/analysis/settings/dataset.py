@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import Field, dataclass, fields, replace
 from pathlib import PurePath
-from typing import Self, get_type_hints
+from typing import Any, Self, get_type_hints
 
 from sparsenmf.analysis.settings.comparison import Comparing
 from sparsenmf.analysis.settings.schema import PATHS, File, Table, choices_of, pick, schema_of
@@ -23,7 +23,7 @@ from sparsenmf.analysis.settings.stages import (
 from sparsenmf.data.keys import Plain, Schema, key
 from sparsenmf.errors import InputError
 from sparsenmf.experiments.design import Fitting
-from sparsenmf.solvers.registry import check_option_names, method_named
+from sparsenmf.solvers.registry import check_option_names, function_title, method_named
 
 CLEANING_KEYS = ["duplicates", "missing", "absent", "negatives"]  # a new file has its own faults
 SHEET_KEYS = [
@@ -136,6 +136,12 @@ def _sheet_reading(sheet: str, values: Plain) -> Plain:
         shared.append("worksheet")
     inherited = {key: values[key] for key in shared if values.get(key) is not None}
     return inherited | values.get(f"{sheet}_reading", {})
+
+
+def _with_function_titles(value: Any, key: str = "") -> object:
+    if isinstance(value, dict):
+        return {name: _with_function_titles(each, name) for name, each in value.items()}
+    return function_title(value) if key == "function" else value
 
 
 def sheets_of(values: Plain) -> Sheets:
@@ -275,6 +281,8 @@ class Settings:
                 name: {key: cls._shown(key, each) for key, each in entry.items()}
                 for name, entry in value.items()
             }
+        if key == "compare":
+            return _with_function_titles(value)
         if names := [PurePath(path).name for path in cls.paths_in({key: value}, key)]:
             return names if isinstance(value, list) else names[0]
         is_table = key in ("matrix", *cls.keys_taking(Table)) and value is not None

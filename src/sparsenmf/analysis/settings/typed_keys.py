@@ -119,5 +119,6 @@ class Keys(AssignKeys, total=False):
     front: bool
     front_points: Sequence[int]
     compare: bool | dict[str, Any] | None
+    study: str | None
     cohorts: dict[str, Any]
     runs_per_job: int | None

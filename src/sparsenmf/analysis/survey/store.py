@@ -58,7 +58,9 @@ class Store:
         for stage, of_stage in groupby(self._missing(tasks), _stage):
             announce(stage)
             work = [(self._runner(each.fitting), each, number) for each, number in of_stage]
-            runs = in_order(lambda task: task[0].run(*task[1:]), work, self.threads)
+            # A user's function may use NumPy's global random numbers.
+            threads = 1 if any(each.function for _, each, _ in work) else self.threads
+            runs = in_order(lambda task: task[0].run(*task[1:]), work, threads)
             for (_, experiment, _), run in zip(work, runs, strict=True):
                 self._add(experiment, run)
 

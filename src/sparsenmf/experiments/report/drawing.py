@@ -160,15 +160,3 @@ def consensus_map(
     axes.set_title(title, y=1.09)
     strip(axes.inset_axes((0, 1.015, 1, 0.06)), names, colours)
     return image
-
-
-def nested_style(place: int, count: int, smallest: float = 4) -> Style:
-    """Return a style narrower than those before it, so that lines that coincide all show."""
-    above = (count - 1 - place) / max(count - 1, 2)
-    marker = "osD^vPh"[place % 7]
-    return {
-        "marker": marker,
-        "ms": smallest * (1 + 1.8 * above),
-        "mfc": "none",
-        "lw": 1 + 3.5 * above,
-    }

@@ -11,8 +11,8 @@ from matplotlib.image import AxesImage
 from sparsenmf.experiments.fronts import PICTURED, STANDARD_NMF
 from sparsenmf.experiments.report import drawing
 from sparsenmf.experiments.report.drawing import BLUE, GREY, ORANGE
-from sparsenmf.experiments.report.names import front_title, setting_title
-from sparsenmf.experiments.report.palette import label_colours, palette
+from sparsenmf.experiments.report.names import front_title, setting_title, titled, without_traceback
+from sparsenmf.experiments.report.palette import label_colours
 from sparsenmf.experiments.tables import ConsensusByRank, option_and_value
 from sparsenmf.solvers.seeds import sample_of
 
@@ -21,7 +21,7 @@ _DRAWN_SAMPLES = 600
 _AXES = {
     "distance": "Distance ‖A − WH‖",
     "explained": "Explained share",
-    "beyond_rank_1": "Share of what lies beyond rank 1",
+    "beyond_rank_1": "Share explained beyond rank 1",
     "purity": "Purity",
 }
 
@@ -31,10 +31,10 @@ def consensus_figure(consensus: ConsensusByRank, labels: list[str] | None, datas
     """Draw the consensus matrix at each rank, beside the cophenetic correlations."""
     fitting = consensus.experiment.fitting
     setting = setting_title(fitting.method, *option_and_value(fitting.options))
-    title = f"{dataset}: consensus of {consensus.experiment.runs} runs of {setting}"
+    title = titled(dataset, f"Consensus of {consensus.experiment.runs} runs of {setting}")
     maps = consensus.maps
     if not maps:
-        return drawing.message_figure(title, consensus.table.note.iloc[0])
+        return drawing.message_figure(title, without_traceback(consensus.table.note.iloc[0]))
     rows = -(-len(maps) // 2)
     figure = drawing.new_figure(9.5, 2.6 * rows + 0.8)
     grid = figure.add_gridspec(rows, 3, width_ratios=(1, 1, 1.4))
@@ -62,17 +62,12 @@ def consensus_figure(consensus: ConsensusByRank, labels: list[str] | None, datas
     return figure
 
 
-def draw_points(axes: Axes, points: pd.DataFrame, column: str) -> None:
-    """Draw each method's front, and standard NMF's runs as crosses."""
-    fronts = points[points.method != STANDARD_NMF].groupby("method", sort=False)
-    for place, ((method, front), colour) in enumerate(
-        zip(fronts, palette(len(fronts)), strict=True)
-    ):
-        style = drawing.nested_style(place, len(fronts), smallest=3.5)
-        label = front_title(method)
-        axes.plot(front.nonzero, front[column], ls="", color=colour, label=label, **style)
+def draw_points(axes: Axes, points: pd.DataFrame, method: str, column: str) -> None:
+    """Draw one method's front, and standard NMF's runs as crosses."""
+    front = points[points.method == method]
+    axes.plot(front.nonzero, front[column], "o", ms=3.5, color=BLUE, label=front_title(method))
     runs = points[points.method == STANDARD_NMF]
-    if len(runs):
+    if len(runs) and method != STANDARD_NMF:
         label = f"Standard NMF, {len(runs)} runs"
         axes.plot(runs.nonzero, runs[column], "x", color="black", label=label)
     axes.set(xlabel=SHARE, ylabel=_AXES[column], xmargin=0.1, ymargin=0.08)

@@ -1,21 +1,22 @@
-"""A table of cells in Kim and Park's layout, for a page, Markdown and LaTeX."""
+"""A table with a row for each setting and a column for each measure, in each of its formats."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import zip_longest
 from pathlib import Path
 from textwrap import wrap
 
 import pandas as pd
 
 from sparsenmf.data.atomic_files import write_text
-from sparsenmf.experiments.report.names import MEASURES, option_title, setting_title
+from sparsenmf.experiments.report import names
 from sparsenmf.experiments.report.tsv import write_tsv
 from sparsenmf.solvers.registry import METHODS, solver_class
 
-COLUMNS_A_BLOCK = 5
-_LATEX_CHARACTERS = 16
 SETTING = ["method", "option", "value"]
+_ROWS_A_PAGE = 18
+_HEADING_LETTERS = 8
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi"
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -23,110 +24,81 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    "α": r"$\alpha$",
-    "β": r"$\beta$",
-    "η": r"$\eta$",
-    "×": r"$\times$",
+    "±": r"$\pm$",
+    "‖": r"$\|$",
+    "−": "$-$",
     "–": "--",
+    **{chr(ord("α") + place): f"$\\{name}$" for place, name in enumerate(_GREEK.split())},
 }
+_LATEX_START = r"""\centering\footnotesize\setlength{\tabcolsep}{0pt}
+% Without \usepackage{booktabs}, the rules are plain ones.
+\providecommand{\toprule}{\hline}\providecommand{\midrule}{\hline}\providecommand{\bottomrule}{\hline}
+\def\cell#1#2{\vtop{\halign{\hfil\strut##\cr#1\cr\scriptsize#2\cr}}}"""
 
 
 @dataclass(frozen=True)
 class Cell:
-    """One cell's lines of text, and its verdict."""
+    """A mean, with what stands `beside` it. LaTeX leaves out the `details`."""
 
-    lines: tuple[str, ...]
+    text: str
+    beside: str = ""
+    details: tuple[str, ...] = ()
     verdict: str = ""
+    is_best: bool = False
 
 
 @dataclass(frozen=True)
 class Layout:
-    """A table's caption and blocks. Each block is rows of cells, with the headings first."""
+    """A table. `rows` has the cells of each setting, and `notes` what went wrong, by its title.
 
-    number: str
-    caption: str
-    blocks: list[list[list[Cell]]]
-    conclusion: str = ""
-
-
-def _cell(cell: pd.Series) -> Cell:
-    if not cell.restarts:
-        return Cell(("failed",), "differs")
-    digits = MEASURES[cell.measure][1]
-    ours, median, low, high = (
-        f"{cell[key]:.{digits}f}" for key in ("ours", "median", "low", "high")
-    )
-    lines = [f"{ours} ({cell.published})" if cell.get("published") else ours]
-    if verdict := cell.get("verdict", ""):
-        lines.append({"losses": "loses"}.get(verdict, verdict).replace("_", " "))
-    lines.append(f"spread {low}–{high}" if low != high else "no spread")
-    if median != ours:
-        lines.append(f"median {median}")
-    return Cell(tuple(lines), verdict)
-
-
-def rows_of(columns: list[pd.DataFrame]) -> list[list[Cell]]:
-    """Return a block's rows of cells, with the headings first."""
-    headings = [Cell(("",))]
-    for first in (column.iloc[0] for column in columns):
-        options = option_title(first.option, first.value).split(", ")
-        headings.append(Cell((METHODS[first.method].title, *filter(None, options))))
-    rows = [
-        [Cell((MEASURES[measure][0],)), *(_cell(column.iloc[place]) for column in columns)]
-        for place, measure in enumerate(columns[0].measure)
-    ]
-    return [headings, *rows]
-
-
-def column_blocks(cells: pd.DataFrame, width: int) -> list[list[pd.DataFrame]]:
-    """Divide the columns into blocks that fit a page.
-
-    A method starts a new one rather than split.
+    `reading` explains the cells' details. `number` is that of a paper's table.
     """
-    blocks: list[list[pd.DataFrame]] = [[]]
-    for _, of_method in cells.groupby("method", sort=False):
-        columns = [column for _, column in of_method.groupby(SETTING, sort=False, dropna=False)]
-        for start in range(0, len(columns), width):
-            part = columns[start : start + width]
-            if len(blocks[-1]) + len(part) > width:
-                blocks.append([])
-            blocks[-1] += part
-    return blocks
 
+    label: str
+    caption: str
+    reading: str
+    headings: list[str]
+    rows: list[tuple[str, list[Cell]]]
+    notes: dict[str, str]
+    number: str = ""
 
-def caption_of(cells: pd.DataFrame, title: str, runs: int, reading: str) -> str:
-    """Return a table's caption. `reading` says what an entry is."""
-    sentences = [
-        f"{title}, k = {cells.k.iloc[0]}. {reading}",
-        f"To show how much such a mean varies, we drew many sets of {runs} from the "
-        f"{cells.restarts.max()} restarts, with replacement. The spread holds 95% of their means. "
-        "The restarts' median is given too, where it differs from the mean.",
-        f"The time is the total for {runs} runs.",
-        zeros_rule(cells),
-    ]
-    for cell in cells[cells.note != ""].drop_duplicates(SETTING).itertuples():
-        sentences.append(f"{setting_title(cell.method, cell.option, cell.value)}: {cell.note}")
-    return " ".join(sentences)
+    @property
+    def whole_caption(self) -> str:
+        """The caption for a format that shows the details."""
+        notes = (f"{title}: {note}" for title, note in self.notes.items())
+        return " ".join(filter(None, [self.caption, self.reading, *notes]))
 
 
 def zeros_rule(cells: pd.DataFrame) -> str:
     """Return the sentence that says what the methods in a table count as a zero."""
-    inexact = [name for name in cells.method.unique() if solver_class(name).zero_below]
-    if titles := " and ".join(METHODS[name].title for name in inexact):
+    ours = [name for name in cells.method.unique() if name in METHODS]
+    if titles := " and ".join(METHODS[n].title for n in ours if solver_class(n).zero_below):
         return f"Zeros are exact, except for {titles}, where they are the values below 1e-8."
     return "Zeros are exact."
 
 
-def papers_layout(cells: pd.DataFrame, title: str, runs: int, number: str) -> Layout:
-    """Lay out one of the paper's tables, whose cells have `published` and `verdict`."""
-    reading = f"Each entry is the mean of our {runs} runs, with the published value in brackets."
-    blocks = column_blocks(cells, COLUMNS_A_BLOCK)
-    return Layout(number, caption_of(cells, title, runs, reading), list(map(rows_of, blocks)))
+def laid_out(
+    cells: pd.DataFrame, cell_of: Callable[[pd.Series], Cell], label: str, start: str, reading: str
+) -> Layout:
+    """Lay out a table of cells. Its caption goes on from `start` with the definitions."""
+    rows = []
+    notes = {}
+    for setting, own in cells.groupby(SETTING, sort=False, dropna=False):
+        title = names.setting_title(*setting)
+        blank = Cell("–") if own.restarts.any() else Cell("failed", verdict="differs")
+        row = [blank if pd.isna(cell.ours) else cell_of(cell) for _, cell in own.iterrows()]
+        rows.append((title, row))
+        if note := own.note.iloc[0]:
+            notes[title] = names.without_traceback(note)
+    definitions = names.methods_defined(cells.method), names.measures_defined(cells.measure)
+    caption = " ".join(filter(None, [start, *definitions, zeros_rule(cells)]))
+    headings = [names.MEASURES[measure].title for measure in cells.measure.unique()]
+    return Layout(label, caption, reading, headings, rows, notes)
 
 
 def markdown_text(text: str) -> str:
     """Escape a text for Markdown."""
-    return re.sub(r"([\\`*_|<>&])", r"\\\1", text)
+    return re.sub(r"([\\`*_|<>&\[])", r"\\\1", text)
 
 
 def latex_text(text: str) -> str:
@@ -134,52 +106,52 @@ def latex_text(text: str) -> str:
     return "".join(_LATEX.get(character, character) for character in text)
 
 
-def markdown(table: Layout) -> str:
-    """Return a table as Markdown."""
+def _markdown_cell(cell: Cell) -> str:
+    text = f"**{cell.text}**" if cell.is_best else cell.text
+    return "<br>".join([f"{text} {cell.beside}".strip(), *cell.details])
+
+
+def markdown(table: Layout, lead: list[str]) -> str:
+    """Return a table as Markdown, under the paragraphs of `lead`."""
     prefix = f"Table {table.number}: " if table.number else ""
-    parts = list(map(markdown_text, filter(None, [table.conclusion, prefix + table.caption])))
-    for block in table.blocks:
-        lines = [
-            "| " + " | ".join("<br>".join(map(markdown_text, cell.lines)) for cell in row) + " |"
-            for row in block
-        ]
-        lines.insert(1, "| --- |" + " ---: |" * (len(block[0]) - 1))
-        parts.append("\n".join(lines))
-    return "\n\n".join(parts) + "\n"
+    rows = [["Method", *table.headings], ["---", *["---:"] * len(table.headings)]]
+    rows += [[markdown_text(title), *map(_markdown_cell, cells)] for title, cells in table.rows]
+    lines = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    return "\n\n".join([*map(markdown_text, [*lead, prefix + table.whole_caption]), lines])
 
 
-def _latex_block(block: list[list[Cell]]) -> list[str]:
-    lines = [rf"\begin{{tabular}}{{l{'r' * (len(block[0]) - 1)}}}", r"\hline"]
-    for place, row in enumerate(block):
-        # Five columns of long numbers are wider than a page's text, so each line is wrapped.
-        cells = [
-            [part for line in cell.lines for part in wrap(line, _LATEX_CHARACTERS)] for cell in row
-        ]
-        for texts in zip_longest(*cells, fillvalue=""):
-            lines.append(" & ".join(map(latex_text, texts)) + r" \\")
-        lines[-1] += "[2pt]"
-        if place in (0, len(block) - 1):
-            lines.append(r"\hline")
-    return [*lines, r"\end{tabular}", r"\par\medskip"]
+def _latex_row(title: str, cells: list[Cell]) -> str:
+    texts = [r"\raggedright " + latex_text(title).replace(" = ", "~=~")]
+    for cell in cells:
+        text = rf"\textbf{{{cell.text}}}" if cell.is_best else latex_text(cell.text)
+        texts.append(rf"\cell{{{text}}}{{{latex_text(cell.beside)}}}")
+    return " & ".join(texts) + r" \\"
 
 
 def latex(table: Layout) -> str:
-    """Return a table as LaTeX floats that need no package. Two blocks fill a page."""
+    """Return a table as a LaTeX float. Rows that do not fit a page go on in a further one."""
+    # An error's own words may hold any character, and are of no use in a paper.
+    notes = (f"{title}: {note.split(':')[0].rstrip('.')}." for title, note in table.notes.items())
+    caption = latex_text(" ".join([table.caption, *notes]))
+    stacks = (
+        r"\\".join(wrap(each, _HEADING_LETTERS, break_long_words=False)) for each in table.headings
+    )
+    headings = [rf"\shortstack[r]{{{stack.replace('%', _LATEX['%'])}}}" for stack in stacks]
+    columns = rf"@{{\extracolsep{{\fill}}}}p{{0.2\linewidth}}{'r' * len(headings)}"
     lines = []
-    for start in range(0, len(table.blocks), 2):
+    for start in range(0, len(table.rows), _ROWS_A_PAGE):
         lines.append(r"\begin{table}")
         if start == 0:
-            caption = f"{table.conclusion} {table.caption}".strip()
-            lines.append(rf"\caption{{{latex_text(caption)}}}")
-        lines.append(r"\centering\tiny\setlength{\tabcolsep}{2pt}")
-        for block in table.blocks[start : start + 2]:
-            lines += _latex_block(block)
-        lines.append(r"\end{table}")
+            lines += [rf"\caption{{{caption}}}", rf"\label{{tab:{table.label}}}", r"\smallskip"]
+        lines += [_LATEX_START, rf"\begin{{tabular*}}{{\linewidth}}{{{columns}}}", r"\toprule"]
+        lines += [" & ".join(["Method", *headings]) + r" \\", r"\midrule"]
+        lines += [_latex_row(*row) for row in table.rows[start : start + _ROWS_A_PAGE]]
+        lines += [r"\bottomrule", r"\end{tabular*}", r"\end{table}"]
     return "\n".join([*lines, ""])
 
 
-def write_grid(stem: Path, cells: pd.DataFrame, table: Layout) -> None:
+def write_grid(stem: Path, cells: pd.DataFrame, table: Layout, lead: list[str]) -> None:
     """Write a table as .tsv, .md and .tex."""
     write_tsv(f"{stem}.tsv", cells)
-    write_text(f"{stem}.md", markdown(table))
+    write_text(f"{stem}.md", markdown(table, lead))
     write_text(f"{stem}.tex", latex(table))

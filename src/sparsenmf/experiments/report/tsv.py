@@ -12,6 +12,7 @@ _TEXT_COLUMNS = {
     "published",
     "note",
     "flags",
+    "method",
     "option",
     "dataset",
     "group",
