@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE  # or each of hundreds of jobs compiles the package again
 
-.PHONY: run setup lint test test-quick test-long test-oldest test-cluster test-conda bench bench-quality bench-rules bench-components reproduction keys pins
+.PHONY: run setup lint test test-quick test-long test-oldest test-cluster test-conda bench bench-quality bench-rules bench-components bench-replication reproduction keys pins
 
 run: setup
 	@$(BIN)/python -m sparsenmf.cli.make --cores $(CORES) all example
@@ -84,11 +84,16 @@ bench-rules: setup
 	$(BIN)/python -m benchmarks.shards --aside
 
 bench-components: .venv/peers/ready
-	$(BIN)/python -m benchmarks.replication
 	$(BIN)/python -m benchmarks.rank
 	$(BIN)/python -m benchmarks.programs
 	$(BIN)/python -m benchmarks.coherence
 	$(BIN)/python -m benchmarks.signatures
+
+bench-replication: setup
+	for values in logged unlogged; do \
+		$(BIN)/snakemake results/compare.tsv --cores $(CORES) --configfile benchmarks/replication/$$values.yaml && \
+		cp results/compare.tsv docs/reproduction/replication_$$values.tsv || exit; \
+	done
 
 # Needs Graphviz, for the picture of the rules.
 reproduction: setup

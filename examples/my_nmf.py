@@ -19,6 +19,6 @@ def fit(
             H[q] = np.maximum(H[q] + WtA[q] - WtW[q] @ H - penalty, 0)
         AHt, HHt = A @ H.T, H @ H.T
         for q in np.flatnonzero(H.any(axis=1)):
-            column = np.maximum(HHt[q, q] * W[:, q] + AHt[:, q] - W @ HHt[q], 1e-16)
-            W[:, q] = column / np.linalg.norm(column)
+            column = np.maximum(HHt[q, q] * W[:, q] + AHt[:, q] - W @ HHt[q], 0)
+            W[:, q] = column / (np.linalg.norm(column) or 1)
     return W, H, iterations

@@ -22,4 +22,4 @@ with running(snakemake):
     if number != "3":  # the paper prints the error in that table alone
         cells = cells[cells.measure != "error"]
     cells = with_published(cells, read_yaml(Path(snakemake.input.published)), stem.name)
-    write_grid(stem, cells, judged_layout(cells, number, snakemake.params.runs), lead=[])
+    write_grid(stem, cells, judged_layout(cells, number, snakemake.params.runs))

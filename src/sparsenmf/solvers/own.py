@@ -51,8 +51,8 @@ def _checked_factor(name: str, given: Any, shape: tuple[int, int], sides: str) -
         if is_bad.any():
             row, column = np.argwhere(is_bad)[0]
             raise ValueError(
-                f"{name} has {is_bad.sum():,} {cause} values (first: row {row}, column {column}, "
-                f"{factor[row, column]:g})"
+                f"{name} is {cause} in {is_bad.sum():,} of its entries (first: row {row}, "
+                f"column {column}, {factor[row, column]:g})"
             )
     return factor
 

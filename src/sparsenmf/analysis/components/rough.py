@@ -22,7 +22,7 @@ from sparsenmf.experiments.scores import cluster_weights, largest_component
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.loop import Fit
 from sparsenmf.solvers.matrix import Matrix
-from sparsenmf.solvers.registry import solver_class
+from sparsenmf.solvers.registry import Options, solver_class
 from sparsenmf.solvers.seeds import generator
 from sparsenmf.solvers.sketch import FINEST_TOLERANCE, FURTHER_VECTORS, Sketch
 
@@ -73,7 +73,7 @@ class RoughFitter:
         if len(starts) == 1:
             return fit_once(A, fitting, k, *identity, init=starts[0])
         loss = solver_class(fitting.method).loss
-        race = {"stop": "tolerance", "tol": _RACE_TOLERANCE}
+        race: Options = {"stop": "tolerance", "tol": _RACE_TOLERANCE}
         fits = [
             fit_once(A, fitting, k, *identity, place, init=init, **race)[0]
             for place, init in enumerate(starts)

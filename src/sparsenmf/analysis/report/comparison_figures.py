@@ -21,7 +21,7 @@ from sparsenmf.experiments.report.names import MEASURES
 from sparsenmf.experiments.report.palette import palette
 
 _PAGE_INCHES = 7.2
-_LABEL_LETTERS = 36
+_LABEL_LETTERS = 45
 
 
 def _colours(cells: pd.DataFrame) -> dict[str, str]:
@@ -102,6 +102,7 @@ def fronts_figure(points: pd.DataFrame, title: str) -> Figure:
                     label="The other fronts",
                 )
             draw_points(axes, points, method, column)
+            axes.tick_params(labelbottom=True)
             axes.plot(
                 knee.nonzero,
                 knee[column],

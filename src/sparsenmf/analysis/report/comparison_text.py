@@ -87,7 +87,7 @@ def conclusion(cells: pd.DataFrame) -> list[str]:
         return [f"{'Only one' if count else 'No'} setting gave a result, so none can be compared."]
     measures = [name for name in [*OF_CLUSTERS, "error"] if name in set(cells.measure)]
     leaders = {name: _leaders([each for each in done if each.measure == name]) for name in measures}
-    ties = "Settings tie if their means are within the spread of each other's runs."
+    ties = "Two settings tie if the spreads of their means over the runs overlap."
     if min(cell.restarts for cell in done) == 1:
         ties = "A single run has no spread, so a lead may be chance. Raise `runs`."
     return [

@@ -21,7 +21,7 @@ _DRAWN_SAMPLES = 600
 _AXES = {
     "distance": "Distance ‖A − WH‖",
     "explained": "Explained share",
-    "beyond_rank_1": "Share explained beyond rank 1",
+    "beyond_rank_1": "Share beyond rank 1",
     "purity": "Purity",
 }
 

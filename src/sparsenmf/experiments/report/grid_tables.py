@@ -1,10 +1,9 @@
 """A table with a row for each setting and a column for each measure, in each of its formats."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from textwrap import wrap
 
 import pandas as pd
 
@@ -14,8 +13,7 @@ from sparsenmf.experiments.report.tsv import write_tsv
 from sparsenmf.solvers.registry import METHODS, solver_class
 
 SETTING = ["method", "option", "value"]
-_ROWS_A_PAGE = 18
-_HEADING_LETTERS = 8
+_ROWS_A_PAGE = 15
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi"
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -30,7 +28,7 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "–": "--",
     **{chr(ord("α") + place): f"$\\{name}$" for place, name in enumerate(_GREEK.split())},
 }
-_LATEX_START = r"""\centering\footnotesize\setlength{\tabcolsep}{0pt}
+_LATEX_START = r"""\smallskip\footnotesize\setlength{\tabcolsep}{0pt}
 % Without \usepackage{booktabs}, the rules are plain ones.
 \providecommand{\toprule}{\hline}\providecommand{\midrule}{\hline}\providecommand{\bottomrule}{\hline}
 \def\cell#1#2{\vtop{\halign{\hfil\strut##\cr#1\cr\scriptsize#2\cr}}}"""
@@ -56,6 +54,7 @@ class Layout:
 
     label: str
     caption: str
+    definitions: str
     reading: str
     headings: list[str]
     rows: list[tuple[str, list[Cell]]]
@@ -64,7 +63,7 @@ class Layout:
 
     @property
     def whole_caption(self) -> str:
-        """The caption for a format that shows the details."""
+        """The caption for a format that shows the details, and has the definitions above it."""
         notes = (f"{title}: {note}" for title, note in self.notes.items())
         return " ".join(filter(None, [self.caption, self.reading, *notes]))
 
@@ -78,9 +77,13 @@ def zeros_rule(cells: pd.DataFrame) -> str:
 
 
 def laid_out(
-    cells: pd.DataFrame, cell_of: Callable[[pd.Series], Cell], label: str, start: str, reading: str
+    cells: pd.DataFrame,
+    cell_of: Callable[[pd.Series], Cell],
+    label: str,
+    caption: str,
+    reading: str,
 ) -> Layout:
-    """Lay out a table of cells. Its caption goes on from `start` with the definitions."""
+    """Lay out a table of cells. `cell_of` is given those that have a result."""
     rows = []
     notes = {}
     for setting, own in cells.groupby(SETTING, sort=False, dropna=False):
@@ -90,10 +93,11 @@ def laid_out(
         rows.append((title, row))
         if note := own.note.iloc[0]:
             notes[title] = names.without_traceback(note)
-    definitions = names.methods_defined(cells.method), names.measures_defined(cells.measure)
-    caption = " ".join(filter(None, [start, *definitions, zeros_rule(cells)]))
+    definitions = f"{names.methods_defined(cells.method)} {names.measures_defined(cells.measure)}"
     headings = [names.MEASURES[measure].title for measure in cells.measure.unique()]
-    return Layout(label, caption, reading, headings, rows, notes)
+    return Layout(
+        label, f"{caption} {zeros_rule(cells)}", definitions, reading, headings, rows, notes
+    )
 
 
 def markdown_text(text: str) -> str:
@@ -111,46 +115,48 @@ def _markdown_cell(cell: Cell) -> str:
     return "<br>".join([f"{text} {cell.beside}".strip(), *cell.details])
 
 
-def markdown(table: Layout, lead: list[str]) -> str:
-    """Return a table as Markdown, under the paragraphs of `lead`."""
+def markdown(table: Layout, lead: Sequence[str]) -> str:
+    """Return a table as Markdown, under the paragraphs of `lead` or else its definitions."""
     prefix = f"Table {table.number}: " if table.number else ""
     rows = [["Method", *table.headings], ["---", *["---:"] * len(table.headings)]]
     rows += [[markdown_text(title), *map(_markdown_cell, cells)] for title, cells in table.rows]
     lines = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-    return "\n\n".join([*map(markdown_text, [*lead, prefix + table.whole_caption]), lines])
+    paragraphs = [*(lead or [table.definitions]), prefix + table.whole_caption]
+    return "\n\n".join([*map(markdown_text, paragraphs), lines])
 
 
 def _latex_row(title: str, cells: list[Cell]) -> str:
     texts = [r"\raggedright " + latex_text(title).replace(" = ", "~=~")]
     for cell in cells:
         text = rf"\textbf{{{cell.text}}}" if cell.is_best else latex_text(cell.text)
-        texts.append(rf"\cell{{{text}}}{{{latex_text(cell.beside)}}}")
-    return " & ".join(texts) + r" \\"
+        texts.append(rf"\cell{{{text}}}{{{latex_text(cell.beside.replace(' ', ''))}}}")
+    return " & ".join(texts) + r" \\[3pt]"
 
 
 def latex(table: Layout) -> str:
     """Return a table as a LaTeX float. Rows that do not fit a page go on in a further one."""
-    # An error's own words may hold any character, and are of no use in a paper.
-    notes = (f"{title}: {note.split(':')[0].rstrip('.')}." for title, note in table.notes.items())
-    caption = latex_text(" ".join([table.caption, *notes]))
-    stacks = (
-        r"\\".join(wrap(each, _HEADING_LETTERS, break_long_words=False)) for each in table.headings
-    )
-    headings = [rf"\shortstack[r]{{{stack.replace('%', _LATEX['%'])}}}" for stack in stacks]
+    footnote = table.definitions
+    for title, note in table.notes.items():
+        # An error's own words may hold any character, and are of no use in a paper.
+        if counted := re.match(r"\d+ of \d+ [^:.]*", note):
+            footnote += f" {title}: {counted[0]}."
+    stacks = (re.sub(r"(?<!in) ", r"\\\\", latex_text(heading)) for heading in table.headings)
+    headings = [rf"\shortstack[r]{{{stack}}}" for stack in stacks]
     columns = rf"@{{\extracolsep{{\fill}}}}p{{0.2\linewidth}}{'r' * len(headings)}"
     lines = []
     for start in range(0, len(table.rows), _ROWS_A_PAGE):
         lines.append(r"\begin{table}")
         if start == 0:
-            lines += [rf"\caption{{{caption}}}", rf"\label{{tab:{table.label}}}", r"\smallskip"]
+            lines += [rf"\caption{{{latex_text(table.caption)}}}", rf"\label{{tab:{table.label}}}"]
         lines += [_LATEX_START, rf"\begin{{tabular*}}{{\linewidth}}{{{columns}}}", r"\toprule"]
         lines += [" & ".join(["Method", *headings]) + r" \\", r"\midrule"]
         lines += [_latex_row(*row) for row in table.rows[start : start + _ROWS_A_PAGE]]
-        lines += [r"\bottomrule", r"\end{tabular*}", r"\end{table}"]
+        lines += [r"\bottomrule", r"\end{tabular*}"]
+        lines += [rf"\par\smallskip\raggedright {latex_text(footnote)}", r"\end{table}"]
     return "\n".join([*lines, ""])
 
 
-def write_grid(stem: Path, cells: pd.DataFrame, table: Layout, lead: list[str]) -> None:
+def write_grid(stem: Path, cells: pd.DataFrame, table: Layout, lead: Sequence[str] = ()) -> None:
     """Write a table as .tsv, .md and .tex."""
     write_tsv(f"{stem}.tsv", cells)
     write_text(f"{stem}.md", markdown(table, lead))
