@@ -7,13 +7,13 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 from PIL import Image
-from statsmodels.stats.weightstats import DescrStatsW
 
-from sparsenmf.experiments.report.grid_tables import markdown_text, zeros_rule
+from sparsenmf.experiments.report.grid_tables import SETTING, markdown_text, zeros_rule
 from sparsenmf.experiments.report.names import MEASURES, setting_title
 from sparsenmf.experiments.report.tsv import read_tsv
 from sparsenmf.papers.headline import headline
 from sparsenmf.papers.kim_park import cell_verdict
+from sparsenmf.papers.report import definitions
 from sparsenmf.papers.verdicts import as_printed
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -39,7 +39,7 @@ def cell_text(cell: pd.Series) -> str:
 def _cells(path: Path) -> str:
     cells = read_tsv(path)
     rows = []
-    for setting, own in cells.groupby(["method", "option", "value"], sort=False, dropna=False):
+    for setting, own in cells.groupby(SETTING, sort=False, dropna=False):
         texts = [cell_text(cell) for _, cell in own.iterrows()]
         rows.append([markdown_text(setting_title(*setting)), *texts])
     headings = ["", *(MEASURES[measure].title for measure in cells.measure.unique())]
@@ -58,29 +58,19 @@ def _verdicts(rows: pd.DataFrame) -> str:
     return _table(["", "Verdict", "Ours (published)", "Note"], lines, texts=4)
 
 
-def _interval(differences: pd.Series) -> str:
-    low, high = DescrStatsW(differences).tconfint_mean()
-    return f"{differences.mean():+.3f} ({low:+.3f} to {high:+.3f})"
-
-
-def replication(preparation: str) -> str:
-    """Tabulate each setting's mean difference from NMF/DUR. A study's sets count as one."""
-    means = read_tsv(PICTURES / "replication.tsv")
-    means = means[means.preparation == preparation]
-    measures = ["purity", "entropy"]
-    dur = means[means.method == "dur"].groupby("study")[measures].mean()
+def replication(values: str) -> str:
+    """Tabulate each setting's mean difference from NMF/DUR, from a copy of results/compare.tsv."""
+    tally = read_tsv(PICTURES / f"replication_{values}.tsv")
     rows = []
-    others = means[means.method != "dur"].groupby(["method", "value"], sort=False, dropna=False)
-    for (method, value), own in others:
-        gains = own.groupby("study")[measures].mean() - dur
-        counts = (
-            f"{(gains.purity > 0).sum()}, {(gains.purity == 0).sum()}, {(gains.purity < 0).sum()}"
-        )
-        title = setting_title(method, "" if pd.isna(value) else "beta", value)
-        rows.append([title, *(_interval(gains[measure]) for measure in measures), counts])
-    headings = ["Less NMF/DUR", "Purity", "Entropy", "Studies with higher, equal, lower purity"]
-    size = f"{means.dataset.nunique()} sets from {len(dur)} studies"
-    sentence = f"These are {size}, on which NMF/DUR's mean purity is {dur.purity.mean():.3f}."
+    for setting, own in tally.groupby(SETTING, sort=False, dropna=False):
+        purity, entropy = (own[own.measure == name].iloc[0] for name in ("purity", "entropy"))
+        intervals = [
+            f"{c.difference:+.3f} ({c.low:+.3f} to {c.high:+.3f})" for c in (purity, entropy)
+        ]
+        counts = purity.wins, purity.ties, purity.losses
+        rows.append([setting_title(*setting), *intervals, ", ".join(map(str, counts))])
+    headings = ["Less NMF/DUR", "Purity", "Entropy", "Sets on which purity wins, ties, loses"]
+    sentence = f"These are {sum(counts)} sets from {purity.studies} studies."
     return f"{sentence}\n\n{_table(headings, rows)}"
 
 
@@ -103,6 +93,7 @@ def page_text(results: Path) -> str:
         claims={paper: _verdicts(rows) for paper, rows in claims.groupby("paper")},
         differences=_verdicts(card[(card.kind != "claim") & (card.verdict == "differs")]),
         cells=lambda number: _cells(results / f"kim_park/table{number}.tsv"),
+        definitions=definitions(["kim_park", "foley"]),
         replication=replication,
         picture=_picture,
         caption=_caption,

@@ -131,7 +131,8 @@ def test_allaml_as_a_users_file_yields_table_1(papers, tmp_path):
     labels = pd.Series(matrix.sample_columns["label"], matrix.samples)
     quick = {"ranks": [2], "restarts": 1, "resamples": 5, "progress": False}
     answer = analyze(tmp_path / "a.csv", labels=labels, compare={"consensus": None}, **quick)
-    ours = answer.tables["compare/table"]
+    ours = answer.tables["compare/table"].query("measure not in ['error', 'ari', 'nmi']")
+    ours = ours.reset_index(drop=True)
     papers_own = table(papers / "results/kim_park/table1.tsv")
     assert list(ours) == list(papers_own.drop(columns="published"))
     untimed = ours.measure != "seconds"
@@ -174,6 +175,28 @@ def test_a_further_beta_fits_its_two_cells_alone(copy):
     configure(copy, kim_park={"betas": [0.001, 0.01, 0.1, 0.5, 1]})
     following = dict.fromkeys(["kim_park_table1", "kim_park_table2", "scorecard", "report"], 1)
     assert pending(copy, "papers") == {"runs": 2, "papers": 1} | following
+
+
+def test_a_users_function_joins_the_tables_and_the_fronts_and_no_verdict(papers, copy):
+    shutil.copy(ROOT / "examples/my_nmf.py", copy)
+    entry = {"function": "my_nmf.py:fit", "iterations": 10}
+    sweeps = {"sweeps": {"my-own": entry | {"weight": [0, 0.5]}}}
+    configure(copy, kim_park={"methods": {"my-own": entry}}, foley={"comparison": sweeps})
+    before = blocks_in(copy)
+    snakemake(copy, "papers", "--cores=2")
+    made = blocks_in(copy).items() - before.items()
+    assert len(made) == 1 + 4 + 1 and all("my-own" in path.parts for path, _ in made)
+    for name in ("kim_park/table1", "kim_park/table2", "foley/comparison"):
+        assert table(copy / f"results/{name}.tsv").method.iloc[-1] == "my-own"
+    assert list(table(copy / "results/kim_park/consensus_my-own.tsv").k) == [2, 3, 4, 5]
+    assert "Consensus of my-own" in (copy / "results/report.html").read_text()
+    assert scorecard(copy).equals(scorecard(papers))
+
+
+def test_the_page_defines_its_terms_before_it_uses_them(papers):
+    text = (papers / "results/report.html").read_text().partition("</nav>")[2]
+    for term in ("NMF/DUR", "SNMF/L", "SNMF/R", "SNMF/PGD", "CNMF", "PSA", "Entropy", "Purity"):
+        assert re.search(rf"{term}( \w+)?", text, re.I)[1] in (" is", " says"), term
 
 
 def test_table_2_and_the_consensus_share_their_runs(papers):

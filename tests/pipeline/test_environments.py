@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 import tomllib
 
@@ -101,9 +102,14 @@ def run_through_the_generic_profile(folder, *targets):
 @pytest.mark.workflow
 def test_the_generic_profile_submits_retries_and_gives_the_same_tables(fresh, reference):
     config = yaml.safe_load((fresh / "mine.yaml").read_text())
+    shutil.copy(ROOT / "examples/my_nmf.py", fresh)
+    mine = {"mine": {"function": "my_nmf.py:fit", "iterations": [5, "many"]}}
+    config["datasets"]["tiny"]["compare"] = {"methods": mine, "consensus": None}
     (fresh / "mine.yaml").write_text(yaml.safe_dump(SMALL_PAPERS | config))
     cell = "results/work/runs/allaml/snmf_r/beta=0.01/k3.npz"
-    said = run_through_the_generic_profile(fresh, f"{ANSWER}/W.tsv", cell)
+    said = run_through_the_generic_profile(fresh, f"{ANSWER}/compare/runs.tsv", cell)
+    assert table(fresh / ANSWER / "compare/runs.tsv").error.notna().sum() == 5
+    assert 'File "my_nmf.py"' in said and "tiny: the methods compared" in said
     assert "localrule annotate:" in said and "\nrule runs:" in said
     assert tables(fresh) == tables(reference)
     [runs] = load_runs([fresh / cell])

@@ -64,29 +64,44 @@ def test_a_wrong_number_would_be_noticed(said, is_the_same):
 @pytest.fixture
 def readers_folder(tmp_path):
     (tmp_path / "resources").symlink_to(shared("data"))
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     for name, path in READERS_FILES.items():
         shutil.copyfile(shared(path), tmp_path / name)
     return tmp_path
 
 
-def test_the_tutorials_commands_print_what_it_shows(readers_folder):
+def followed(manual, folder):
+    """Run a page's commands, check what it shows of their output, and return the last output."""
     said = ""
-    for language, block in re.findall(r"```(sh|text)\n(.*?)```", TUTORIAL, re.S):
+    for language, block in re.findall(r"```(sh|text)\n(.*?)```", manual, re.S):
         if language == "sh":
-            said = run_shell(block, readers_folder)
+            said = run_shell(block, folder)
             continue
         assert [line for line in block.splitlines() if not is_printed(line, said)] == [], said
+    return said
+
+
+def test_a_reader_gets_from_a_function_to_table_1_and_three_data_sets(readers_folder):
+    page = (ROOT / "docs/own_method.md").read_text()
+    assert "brain: the methods compared, at k = 4." in followed(page, readers_folder)
+    differences = table(readers_folder / "results/compare.tsv")
+    assert set(differences.method) == {"mine", "sklearn"} and set(differences.studies) == {3}
+    execute(sys.executable, "-c", *blocks("python", page), cwd=readers_folder)
+
+
+def test_the_tutorials_commands_print_what_it_shows(readers_folder):
+    said = followed(TUTORIAL, readers_folder)
     assert said.endswith(f"Report: {readers_folder}/results/datasets/leukaemia/report.html\n")
     agreeing = table(readers_folder / "second/group_confusion.tsv", index_col=0).max().sum()
     assert f"{agreeing} of the 19 new samples" in TUTORIAL
-    assert len(table(readers_folder / "study/results/datasets/allaml/compare/table.tsv")) == 54
+    assert len(table(readers_folder / "study/results/datasets/allaml/compare/table.tsv")) == 3 * 9
 
 
 @pytest.mark.long
 def test_the_released_tutorials_commands(tmp_path):
     run_shell("".join(blocks("sh", RELEASED)), tmp_path)
     assert " ".join(table(tmp_path / "scores.tsv")).startswith("sample C1 C2 C3 C4 cluster group")
-    assert len(table(tmp_path / "study/results/datasets/counts/compare/table.tsv")) == 54
+    assert len(table(tmp_path / "study/results/datasets/counts/compare/table.tsv")) == 9 * 9
     assert len(table(tmp_path / "results/datasets/counts/components.tsv")) == 3
 
 

@@ -44,6 +44,15 @@ _FIGURE_NAMES = {
 }
 
 
+def definitions(papers: list[str]) -> str:
+    """Define the methods and the measures that these papers' verdicts name."""
+    methods = methods_defined(name for paper in papers for name in _METHODS[paper])
+    return (
+        "Non-negative matrix factorization (NMF) writes the data as A ≈ WH, and a sample's cluster "
+        f"is its highest score in H. {methods} {measures_defined(['purity', 'entropy'])}"
+    )
+
+
 def _figures(files: Plain) -> dict[str, tuple[str, str, str]]:
     figures = {}
     for image, caption in zip(files["figures"], files["captions"], strict=True):
@@ -88,10 +97,7 @@ def write_papers_report(path: PathLike, files: Plain, config: Plain) -> None:
         scorecard=card,
         headline=headline(card.to_dict("records")),
         runs=runs,
-        definitions=[
-            methods_defined(name for paper in config["papers"] for name in _METHODS[paper]),
-            measures_defined(["purity", "entropy"]),
-        ],
+        definitions=definitions(config["papers"]),
         verdict_names={verdict: verdict.replace("_", " ") for verdict in VERDICTS},
         paper_names=_PAPER_NAMES,
         citations=[_CITATIONS[paper] for paper in config["papers"]],

@@ -52,7 +52,7 @@ def _checked_factor(name: str, given: Any, shape: tuple[int, int], sides: str) -
             row, column = np.argwhere(is_bad)[0]
             raise ValueError(
                 f"{name} is {cause} in {is_bad.sum():,} of its entries (first: row {row}, "
-                f"column {column}, {factor[row, column]:g})"
+                f"column {column})"
             )
     return factor
 

@@ -52,8 +52,8 @@ rule tutorial_file:
     input:
         "results/work/downloads/{name}.npz",
     output:
-        matrix="results/tutorial/{name,allaml|bbcsport}.csv",
-        labels="results/tutorial/{name,allaml|bbcsport}_labels.csv",
+        matrix="results/tutorial/{name,allaml|cns|bbcsport}.csv",
+        labels="results/tutorial/{name,allaml|cns|bbcsport}_labels.csv",
     log:
         "logs/download/{name}_tutorial.log",
     localrule: True
@@ -64,6 +64,6 @@ rule tutorial_file:
 
 
 rule tutorial:
-    """The real data that docs/tutorial.md works on."""
+    """The real data that the manual works on."""
     input:
-        expand("results/tutorial/{name}.csv", name=["allaml", "bbcsport"]),
+        expand("results/tutorial/{name}.csv", name=["allaml", "cns", "bbcsport"]),

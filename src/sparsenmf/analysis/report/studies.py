@@ -78,7 +78,7 @@ def tally_conclusion(tally: pd.DataFrame) -> list[str]:
     if tally.empty:
         return ["No data set has results of two settings, so none can be compared."]
     lines = [
-        f"We compared each setting {_heading(tally)}. results/compare.tsv has the differences."
+        f"We compared each setting {_heading(tally)}. The differences are in results/compare.tsv."
     ]
     if tally.low.isna().all():
         return [*lines, "An interval needs two studies with the same settings."]

@@ -1,6 +1,7 @@
 """A table with a row for each setting and a column for each measure, in each of its formats."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ from sparsenmf.experiments.report.tsv import write_tsv
 from sparsenmf.solvers.registry import METHODS, solver_class
 
 SETTING = ["method", "option", "value"]
-_ROWS_A_PAGE = 15
+_LINES_A_PAGE = 32  # beside the caption and the definitions, in LaTeX's article
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi"
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -31,7 +32,7 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
 _LATEX_START = r"""\smallskip\footnotesize\setlength{\tabcolsep}{0pt}
 % Without \usepackage{booktabs}, the rules are plain ones.
 \providecommand{\toprule}{\hline}\providecommand{\midrule}{\hline}\providecommand{\bottomrule}{\hline}
-\def\cell#1#2{\vtop{\halign{\hfil\strut##\cr#1\cr\scriptsize#2\cr}}}"""
+\def\cell#1#2{\vtop{\halign{\hfil\strut##\cr#1\cr\scriptsize#2\cr}\vskip3pt}}"""
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,7 @@ def _latex_row(title: str, cells: list[Cell]) -> str:
     for cell in cells:
         text = rf"\textbf{{{cell.text}}}" if cell.is_best else latex_text(cell.text)
         texts.append(rf"\cell{{{text}}}{{{latex_text(cell.beside.replace(' ', ''))}}}")
-    return " & ".join(texts) + r" \\[3pt]"
+    return " & ".join(texts) + r" \\"
 
 
 def latex(table: Layout) -> str:
@@ -138,19 +139,23 @@ def latex(table: Layout) -> str:
     footnote = table.definitions
     for title, note in table.notes.items():
         # An error's own words may hold any character, and are of no use in a paper.
-        if counted := re.match(r"\d+ of \d+ [^:.]*", note):
+        if counted := re.match(r"\d+ of \d+ runs [^:.]*", note):
             footnote += f" {title}: {counted[0]}."
     stacks = (re.sub(r"(?<!in) ", r"\\\\", latex_text(heading)) for heading in table.headings)
     headings = [rf"\shortstack[r]{{{stack}}}" for stack in stacks]
     columns = rf"@{{\extracolsep{{\fill}}}}p{{0.2\linewidth}}{'r' * len(headings)}"
+    pages = defaultdict(list)
+    height = 0
+    for title, cells in table.rows:
+        height += max(2, 1 + title.count(","))  # each option may take a line
+        pages[(height - 1) // _LINES_A_PAGE].append(_latex_row(title, cells))
     lines = []
-    for start in range(0, len(table.rows), _ROWS_A_PAGE):
+    for page, rows in pages.items():
         lines.append(r"\begin{table}")
-        if start == 0:
+        if page == 0:
             lines += [rf"\caption{{{latex_text(table.caption)}}}", rf"\label{{tab:{table.label}}}"]
         lines += [_LATEX_START, rf"\begin{{tabular*}}{{\linewidth}}{{{columns}}}", r"\toprule"]
-        lines += [" & ".join(["Method", *headings]) + r" \\", r"\midrule"]
-        lines += [_latex_row(*row) for row in table.rows[start : start + _ROWS_A_PAGE]]
+        lines += [" & ".join(["Method", *headings]) + r" \\", r"\midrule", *rows]
         lines += [r"\bottomrule", r"\end{tabular*}"]
         lines += [rf"\par\smallskip\raggedright {latex_text(footnote)}", r"\end{table}"]
     return "\n".join([*lines, ""])
