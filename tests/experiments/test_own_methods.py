@@ -103,7 +103,7 @@ FAULTS = {
     "shape": r"H has the shape \(40, 3\), and must be k × samples, \(3, 40\)",
     "single": r"must return \(W, H\)",
     "zero": "WH is all zero",
-    "text": "could not convert",
+    "text": "Cannot cast",
 }
 
 
