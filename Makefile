@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE  # or each of hundreds of jobs compiles the pac
 .PHONY: run setup lint test test-quick test-long test-oldest test-cluster test-conda bench bench-quality bench-rules bench-components bench-replication reproduction keys pins
 
 run: setup
-	@$(BIN)/python -m sparsenmf.cli.make --cores $(CORES) all example
+	@$(BIN)/python -m tools.make --cores $(CORES) all example
 
 setup: .venv/ready
 
@@ -97,7 +97,7 @@ bench-replication: setup
 
 # Needs Graphviz, for the picture of the rules.
 reproduction: setup
-	@$(BIN)/python -m sparsenmf.cli.make --cores $(CORES) papers
+	@$(BIN)/python -m tools.make --cores $(CORES) papers
 	$(BIN)/python -m tools.reproduction_page
 
 keys: setup

@@ -34,7 +34,7 @@ def papers(tmp_path_factory):
     configure(folder)
     arguments = command(folder, "papers", "example", "--cores=2")[1:]
     with real_figures():
-        said = execute(sys.executable, "-m", "sparsenmf.cli.make", *arguments, cwd=folder)
+        said = execute(sys.executable, ROOT / "tools/make.py", *arguments, cwd=folder)
     assert len(said.splitlines()) < 50 and "printed results" in said and "report.html" in said
     return folder
 

@@ -20,10 +20,11 @@ from sparsenmf.cli.launch import digests_in, launch, make_room
 from sparsenmf.data.atomic_files import require_present
 from sparsenmf.data.keys import Plain
 from sparsenmf.errors import InputError
+from sparsenmf.experiments.design import with_functions
 from sparsenmf.pipeline.config import load, merged, refuse_repeated_keys
 from sparsenmf.pipeline.events import headline_lines, print_findings
 from sparsenmf.pipeline.job import USERS_TO_MEND, plain_words
-from sparsenmf.solvers.registry import file_of
+from sparsenmf.solvers.registry import Function, file_of
 
 _FLAGS = ("preset", "labels", "ranks", "k", "front")
 
@@ -61,14 +62,9 @@ def _absolute(path: str | Path) -> str:
     return str(Path(path).absolute())
 
 
-def _with_functions_located(value: Any) -> Any:
-    """Return some keys with an absolute path in every `function`."""
-    if not isinstance(value, dict):
-        return value
-    located = {key: _with_functions_located(each) for key, each in value.items()}
-    if file := file_of(value.get("function")):
-        located["function"] = _absolute(file) + value["function"].removeprefix(file)
-    return located
+def _located_function(function: Function) -> Function:
+    file = file_of(function)
+    return _absolute(file) + str(function).removeprefix(file) if file else function
 
 
 def _located(entry: Plain) -> Plain:
@@ -80,7 +76,7 @@ def _located(entry: Plain) -> Plain:
             is_a_list = len(found) > 1 if key == "matrix" else isinstance(value, list)
             entry[key] = found if is_a_list else found[0]
         elif key == "compare":
-            entry[key] = _with_functions_located(value)
+            entry[key] = with_functions(value, _located_function)
         elif key == "cohorts":
             entry[key] = {name: _located(each) for name, each in value.items()}
     return entry
@@ -138,7 +134,7 @@ def _reproduce(arguments: Namespace) -> None:
     if arguments.data:
         folders = [arguments.data, *folders]
     config = merged(config, {"sources": {"folders": [str(Path(f).resolve()) for f in folders]}})
-    config = _with_functions_located(config)
+    config = with_functions(config, _located_function)
     launch(config, ["papers"], arguments.out, arguments.cores, arguments.profile, keep_going=True)
     print_findings([arguments.out / "results/report.html"])
 

@@ -2,10 +2,11 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import product
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from sparsenmf.data.keys import Plain, key
 from sparsenmf.errors import InputError
@@ -114,12 +115,20 @@ def check_entry(method: str, entry: Plain) -> None:
         check_option_names(method, entry)
     elif not callable(function) and not re.fullmatch(r".+\.py:\w+|\w[\w.]*:[\w.]+", str(function)):
         raise InputError(f"The `function` of {method} must be FILE.py:NAME or MODULE:NAME.")
-    elif method in METHODS or method in SEARCH_TITLES:
-        raise InputError(f"{method} is one of our methods. Give your `function` another name.")
+    elif method in (*METHODS, *SEARCH_TITLES, "function"):
+        raise InputError(f"{method} is a name of ours. Give your `function` another name.")
     elif not re.fullmatch(r"[A-Za-z0-9][\w-]{0,99}", method, re.ASCII):
         raise InputError(f"{method!r} will name files, so use letters, digits, - and _ alone.")
     elif [] in entry.values():
         raise InputError(f"An option of {method} is an empty list. Give it a value.")
+
+
+def with_functions(keys: Any, changed: Callable[[Function], Function]) -> Any:
+    """Return some keys with every `function` among them changed, at any depth."""
+    if not isinstance(keys, dict):
+        return keys
+    keys = {name: with_functions(value, changed) for name, value in keys.items()}
+    return keys | {"function": changed(keys["function"])} if "function" in keys else keys
 
 
 def grid(entry: Plain) -> list[Options]:

@@ -203,6 +203,12 @@ def test_the_data_sets_of_a_study_count_once_in_the_interval():
     assert len(differences_figure(table).axes) == 5
 
 
+def test_data_sets_with_one_setting_have_nothing_to_compare():
+    table = tally([cells_of((0.5, 0.6)).assign(dataset=name) for name in "ab"], {})
+    assert table.empty and "none can be compared" in tally_conclusion(table)[0]
+    assert not differences_figure(table).axes
+
+
 def test_one_study_has_no_interval():
     table = tally(TABLES, dict.fromkeys(SPREADS, "one"))
     assert table.low.isna().all() and "needs two studies" in tally_conclusion(table)[-1]

@@ -114,9 +114,8 @@ def answer_for(
         if shards := Shards.if_stored(prepared, folders, threads):
             shards.write_prepared()
         known = annotations_of(prepared, folders, settings.sheets)
-        read_gene_sets(
-            settings.answering.gene_sets, prepared.names
-        )  # a mistake must not cost the fits
+        # A mistake in these files must not cost the fits.
+        read_gene_sets(settings.answering.gene_sets, prepared.names)
         if settings.answering.reference is not None:
             aligned_reference(prepared, settings.answering)
         store = new_store(prepared.annotated(known), threads)

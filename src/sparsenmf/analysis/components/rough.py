@@ -32,14 +32,9 @@ _FLOOR = 0.01  # of a factor's mean
 _RACE_TOLERANCE = 1e-3
 _SKETCHED_METHODS = ("hals", "anls", "snmf_r", "snmf_l")
 _RANKS_OF_ONE_SKETCH = 32
-_SKETCHES = 2  # a stream of random numbers, beside those of `resampling`
 PARTS = 5  # a fold holds out one part of the features and one of the samples
-_FOLDS, _COUNTS, _ORDER, _SPLITS = (
-    0,
-    1,
-    3,
-    4,
-)  # streams of random numbers; a fit's first key is its rank
+# Streams of random numbers. A fit's own stream starts with its rank.
+_FOLDS, _COUNTS, _SKETCHES, _ORDER, _SPLITS = range(5)
 _TOO_SMALL = "the matrix is too small to hold data out at this rank."
 
 

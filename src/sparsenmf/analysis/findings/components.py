@@ -95,9 +95,8 @@ def _own_basis(values: Values, k: int, has_unit_variance: bool, seed: int) -> nd
 
 def recurrence(data: Prepared, model: Model, donor: str, seed: int) -> tuple[ndarray, int]:
     """Return each component's number of donors, and the number of donors that were fitted."""
-    scale = matrices.reciprocal(
-        matrices.deviations(data.values)
-    )  # or the most abundant features decide
+    # Without this scale, the most abundant features would decide.
+    scale = matrices.reciprocal(matrices.deviations(data.values))
 
     def centred(Wt: ndarray) -> ndarray:
         return unit_rows(Wt * scale - (Wt * scale).mean(axis=1, keepdims=True))

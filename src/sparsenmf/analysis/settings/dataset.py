@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import Field, dataclass, fields, replace
 from pathlib import PurePath
-from typing import Any, Self, get_type_hints
+from typing import Self, get_type_hints
 
 from sparsenmf.analysis.settings.comparison import Comparing
 from sparsenmf.analysis.settings.schema import PATHS, File, Table, choices_of, pick, schema_of
@@ -22,7 +22,7 @@ from sparsenmf.analysis.settings.stages import (
 )
 from sparsenmf.data.keys import Plain, Schema, key
 from sparsenmf.errors import InputError
-from sparsenmf.experiments.design import Fitting
+from sparsenmf.experiments.design import Fitting, with_functions
 from sparsenmf.solvers.registry import check_option_names, function_title, method_named
 
 CLEANING_KEYS = ["duplicates", "missing", "absent", "negatives"]  # a new file has its own faults
@@ -136,12 +136,6 @@ def _sheet_reading(sheet: str, values: Plain) -> Plain:
         shared.append("worksheet")
     inherited = {key: values[key] for key in shared if values.get(key) is not None}
     return inherited | values.get(f"{sheet}_reading", {})
-
-
-def _with_function_titles(value: Any, key: str = "") -> object:
-    if isinstance(value, dict):
-        return {name: _with_function_titles(each, name) for name, each in value.items()}
-    return function_title(value) if key == "function" else value
 
 
 def sheets_of(values: Plain) -> Sheets:
@@ -282,7 +276,7 @@ class Settings:
                 for name, entry in value.items()
             }
         if key == "compare":
-            return _with_function_titles(value)
+            return with_functions(value, function_title)
         if names := [PurePath(path).name for path in cls.paths_in({key: value}, key)]:
             return names if isinstance(value, list) else names[0]
         is_table = key in ("matrix", *cls.keys_taking(Table)) and value is not None

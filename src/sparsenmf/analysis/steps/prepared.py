@@ -159,12 +159,8 @@ class Prepared(storage.Stored):
 
     def distinct(self, fitting: Fitting) -> ndarray:
         """Return the surveyed columns of `values`, less the empty ones and any copies."""
-        is_a_survey = (
-            self.selection.places is not None
-        )  # of a study, whose other samples are in shards
-        surveyed = (
-            np.arange(len(self.selection.copy_codes)) if is_a_survey else self.surveyed(fitting)
-        )
+        is_of_a_study = self.selection.places is not None  # then `values` has no other samples
+        surveyed = np.arange(self.values.shape[1]) if is_of_a_study else self.surveyed(fitting)
         _, firsts = np.unique(self.selection.copy_codes[surveyed], return_index=True)
         return np.intersect1d(surveyed[firsts], np.flatnonzero(self.values.sum(axis=0)))
 

@@ -63,10 +63,10 @@ class Layout:
     number: str = ""
 
     @property
-    def whole_caption(self) -> str:
-        """The caption for a format that shows the details, and has the definitions above it."""
+    def paragraphs(self) -> list[str]:
+        """The caption and the notes, for a format that shows the details."""
         notes = (f"{title}: {note}" for title, note in self.notes.items())
-        return " ".join(filter(None, [self.caption, self.reading, *notes]))
+        return [f"{self.caption} {self.reading}", *notes]
 
 
 def zeros_rule(cells: pd.DataFrame) -> str:
@@ -122,7 +122,8 @@ def markdown(table: Layout, lead: Sequence[str]) -> str:
     rows = [["Method", *table.headings], ["---", *["---:"] * len(table.headings)]]
     rows += [[markdown_text(title), *map(_markdown_cell, cells)] for title, cells in table.rows]
     lines = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-    paragraphs = [*(lead or [table.definitions]), prefix + table.whole_caption]
+    caption, *notes = table.paragraphs
+    paragraphs = [*(lead or [table.definitions]), prefix + caption, *notes]
     return "\n\n".join([*map(markdown_text, paragraphs), lines])
 
 
