@@ -44,7 +44,7 @@ def _load(function: str) -> Any:
 
 
 def _checked_factor(name: str, given: Any, shape: tuple[int, int], sides: str) -> np.ndarray:
-    values = np.ma.asarray(given.toarray() if is_sparse(given) else given)
+    values: Any = np.ma.asarray(given.toarray() if is_sparse(given) else given)
     factor = np.array(values.astype(float, casting="same_kind").filled(np.nan), order="C")
     if factor.shape != shape:
         raise ValueError(f"{name} has the shape {factor.shape}, and must be {sides}, {shape}")

@@ -59,7 +59,7 @@ def added_runs(data, k, names=ADDED):
 
 def function_in(methods, wildcards):
     """The user's function that a file of runs is made by, or None for one of our methods."""
-    return (methods.get(wildcards.method) or {}).get("function")
+    return (methods.get(wildcards.get("method")) or {}).get("function")
 
 
 def cell(wildcards, count, stopping, run_type="trials"):
