@@ -24,5 +24,5 @@ with running(snakemake) as log:
         located = replace(experiment, function=f"{file}:{name}")
     runs = Runs(experiment, [runner.run(located, number) for number in range(experiment.runs)])
     save_runs(snakemake.output[0], [runs])
-    if experiment.function:
-        log.warning("\n%s", marked("\n".join(runs.problems())))
+    for problem in runs.problems_of_a_function():
+        log.warning("\n%s", marked(problem))

@@ -198,6 +198,17 @@ def test_settings_that_differ_never_share_a_file():
     assert all(re.fullmatch(r"w=[\w.-]{1,70}", name) for name in names)
 
 
+def test_a_stamp_follows_the_files_that_a_function_imports_and_no_other(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "mine.py").write_text("import numpy, data\ndef fit():\n    import helper")
+    files = UserFiles(lambda path: False, None, str, str)
+    stamps = []
+    for number, edited in enumerate(["helper", "unrelated", "helper"]):
+        (tmp_path / f"{edited}.py").write_text(f"x = {number}")
+        stamps.append(files.function_stamp(f"{tmp_path}/mine.py:fit{number}"))
+    assert stamps[0] == stamps[1] != stamps[2]
+
+
 def test_an_edit_to_an_installed_package_changes_its_stamp(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "my_package").mkdir()
@@ -232,4 +243,5 @@ def test_an_edit_refits_that_method_alone(finished):
     assert 'File "my nmf.py", line 2, in fit\n    return 1 / 0' in said
     runs = table(finished / ANSWER / "compare/runs.tsv")
     assert list(runs.error.isna()) == list(runs.method == "mine")
+    assert "Every run failed for mine, and table.md says why." in said
     assert pending(finished) == {}

@@ -120,6 +120,11 @@ class Runs:
             found.append(f"{late} of {total} runs stopped at `max_iter` before they converged.")
         return found + [note for run in self.done for note in run.notes][:1]
 
+    def problems_of_a_function(self) -> list[str]:
+        """Return the problems of a user's own method, each under its name. Ours have none here."""
+        problems = self.problems() if self.experiment.function else []
+        return [f"{self.experiment.fitting.method}: {each}" for each in problems]
+
 
 def save_runs(path: PathLike, several: Iterable[Runs]) -> None:
     """Write the runs of some experiments into one file, with those experiments' settings."""

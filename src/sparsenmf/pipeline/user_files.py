@@ -13,6 +13,7 @@ from sparsenmf.solvers.registry import file_of
 
 _LINKS = Path(".snakemake/inputs")
 _SNAKEMAKES_SYNTAX = re.compile(r"[{}<>]")
+_IMPORT = re.compile(rb"^ *(?:from|import) (.*)", re.MULTILINE)
 
 
 def _plain_link(path: Path) -> str:
@@ -24,11 +25,22 @@ def _plain_link(path: Path) -> str:
     return str(link)
 
 
+def _with_neighbours(file: Path) -> list[Path]:
+    """Return a file, and those beside it that its imports name, and that theirs name in turn."""
+    found = [file] if file.is_file() else []
+    for path in found:
+        imports = b" ".join(_IMPORT.findall(path.read_bytes()))
+        for name in map(bytes.decode, re.findall(rb"\w+", imports)):
+            named = [*file.parent.glob(f"{name}.py"), *file.parent.glob(f"{name}/**/*.py")]
+            found += sorted(set(named) - set(found))
+    return found
+
+
 @cache
 def _source_digest(function: str) -> str:
-    """Digest a function's file, or the package that holds its module, without running either."""
+    """Digest a function's file with those beside it that it imports, or else its package."""
     if file := file_of(function):
-        paths = [Path(file)]
+        paths = _with_neighbours(Path(file))
     elif package := find_spec(re.split("[.:]", function)[0]):
         folders = map(Path, package.submodule_search_locations or [])
         paths = sorted(path for folder in folders for path in folder.rglob("*.py"))

@@ -42,18 +42,12 @@ def fitting(stopping):
 ADDED = design.trials(fitting(KIM_PARK["stopping"]), KIM_PARK["methods"], k=0, runs=0)
 
 
-def added_runs(data, k, names=ADDED):
-    """The files of the added settings: one for each rank."""
+def added_runs(data, ranks, experiments=ADDED.values()):
+    """The files of some added settings: one for each rank."""
     return [
-        path
-        for name in names
-        for path in expand(
-            "results/work/runs/{data}/{method}/{setting}/k{k}.npz",
-            data=data,
-            method=ADDED[name].fitting.method,
-            setting=ADDED[name].setting,
-            k=k,
-        )
+        f"results/work/runs/{data}/{each.fitting.method}/{each.setting}/k{k}.npz"
+        for each in experiments
+        for k in ranks
     ]
 
 
@@ -64,12 +58,9 @@ def function_in(methods, wildcards):
 
 def cell(wildcards, count, stopping, run_type="trials"):
     """The experiment that a file of runs stands for, as a param."""
-    for each in ADDED.values():
-        if each.function and (each.fitting.method, each.setting) == (
-            wildcards.method,
-            wildcards.setting,
-        ):
-            return asdict(replace(each, k=int(wildcards.k), runs=count))
+    own = {(each.fitting.method, each.setting): each for each in ADDED.values() if each.function}
+    if experiment := own.get((wildcards.method, wildcards.setting)):
+        return asdict(replace(experiment, k=int(wildcards.k), runs=count))
     options = design.options_in(wildcards.setting)
     method = replace(fitting(stopping), method=wildcards.method, options=options)
     return asdict(design.Experiment(method, int(wildcards.k), count, run_type))

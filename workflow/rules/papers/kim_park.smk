@@ -38,7 +38,7 @@ rule kim_park_table1:
             *runs("allaml", "dur", k=RANKS["allaml"]),
             *runs("allaml", "snmf_l", k=RANKS["allaml"], alpha=KIM_PARK["alphas"]),
             *runs("allaml", "snmf_r", k=RANKS["allaml"], beta=KIM_PARK["betas"]),
-            *added_runs("allaml", k=RANKS["allaml"]),
+            *added_runs("allaml", [RANKS["allaml"]]),
         ],
         data=MATRIX.format(data="allaml"),
         published=PUBLISHED,
@@ -64,7 +64,7 @@ use rule kim_park_table1 as kim_park_table2 with:
             *runs("cns", "dur", k=RANKS["cns"]),
             *runs("cns", "snmf_l", k=RANKS["cns"], alpha=KIM_PARK["alphas"]),
             *runs("cns", "snmf_r", k=RANKS["cns"], beta=KIM_PARK["betas"]),
-            *added_runs("cns", k=RANKS["cns"]),
+            *added_runs("cns", [RANKS["cns"]]),
         ],
         data=MATRIX.format(data="cns"),
         published=PUBLISHED,
@@ -127,7 +127,7 @@ use rule kim_park_figure1 as kim_park_figure2 with:
 # And for each setting that the user adds.
 use rule kim_park_figure1 as kim_park_consensus with:
     input:
-        ranks=lambda w: added_runs("cns", k=CONSENSUS["ranks"], names=[w.added]),
+        ranks=lambda w: added_runs("cns", CONSENSUS["ranks"], [ADDED[w.added]]),
         data=MATRIX.format(data="cns"),
     output:
         figure("kim_park/consensus_{added}", "Kim & Park", caption="kim_park/consensus"),

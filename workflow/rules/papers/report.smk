@@ -18,7 +18,7 @@ if "foley" in settings["papers"]:
     judged["comparison"] = "results/foley/comparison.tsv"
     figures += expand("foley/{name}", name=FOLEY_FIGURES)
     matrices += FOLEY["ranks"]
-captions = ["kim_park/consensus" if "/consensus_" in name else name for name in figures]
+captions = ["kim_park/consensus" if "consensus_" in name else name for name in figures]
 downloads = list(dict.fromkeys(MATRICES[name][0] for name in matrices))
 
 

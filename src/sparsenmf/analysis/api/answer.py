@@ -4,6 +4,7 @@ import os
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -198,8 +199,8 @@ def answer_from(
     if design := Design.for_answer(settings.comparing, fitting, summary_of(result)):
         experiments = [each for part in design.parts.values() for each in part]
         store.make_all(experiments)
-        of_functions = (store.runs(each) for each in experiments if each.function)
-        for problem in dict.fromkeys(each for runs in of_functions for each in runs.problems()):
+        problems = (store.runs(each).problems_of_a_function() for each in experiments)
+        for problem in dict.fromkeys(chain(*problems)):
             warnings.warn(problem, RuntimeWarning, stacklevel=3)
         data = store.data.for_experiments(fitting)
         compared = comparison.Compared(name, title_for(name, settings), data, store.runs, design)

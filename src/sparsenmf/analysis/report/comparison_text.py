@@ -90,6 +90,9 @@ def conclusion(cells: pd.DataFrame) -> list[str]:
     ties = "Two settings tie if the spreads of their means over the runs overlap."
     if min(cell.restarts for cell in done) == 1:
         ties = "A single run has no spread, so a lead may be chance. Raise `runs`."
+    failed = cells[(cells.measure == "error") & (cells.restarts == 0)]
+    if titles := [title_in_a_sentence(cell) for _, cell in failed.iterrows()]:
+        ties += f" Every run failed for {listed(titles)}, and table.md says why."
     return [
         _verdict(leaders),
         f"{names.methods_defined(cells.method)} {ties}".strip(),
