@@ -200,11 +200,11 @@ def test_the_methods_are_in_order_and_cite_what_ran(pages):
         "To find groups",
         "by PCA",
         "log-rank",
-        "Following Kim and Park",
+        "We compared ",
     ]
     assert counts == sorted(set(counts), reverse=True)
     assert sorted(steps, key=methods.index) == steps
-    assert "Kim and Park 2007. Sparse" in golub.text("#works")
+    assert "Kim and Park, manuscript. Sparse" in golub.text("#works")
     cells = pages("kang_ifnb")
     assert "t-SNE" in cells.text("#methods-text") and "t-SNE" in cells.text("#works")
     assert not re.search("Kim and Park|Cox", cells.text("#methods-text") + cells.text("#works"))
