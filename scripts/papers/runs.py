@@ -19,9 +19,10 @@ with running(snakemake) as log:
     announce("Running the experiments")
     runner = Runner(FittedMatrix.load(snakemake.input.data).values)
     located = experiment
-    if (file := str(snakemake.input.get("function"))).endswith(".py"):  # a storage may move it
+    files = snakemake.input.get("function")
+    if files and files[0].endswith(".py"):  # a storage may have moved it
         name = str(experiment.function).rpartition(":")[2]
-        located = replace(experiment, function=f"{file}:{name}")
+        located = replace(experiment, function=f"{files[0]}:{name}")
     runs = Runs(experiment, [runner.run(located, number) for number in range(experiment.runs)])
     save_runs(snakemake.output[0], [runs])
     for problem in runs.problems_of_a_function():

@@ -49,7 +49,7 @@ STUDY = TINY | {
     "ranks": None,
     "front": True,
     "compare": {
-        "methods": ["hals"],
+        "methods": {"hals": {}, "mine": {"function": "code/my_nmf.py:fit", "iterations": 5}},
         "runs": 2,
         "consensus": {"methods": ["hals"], "ranks": [2], "runs": 2},
     },
@@ -61,6 +61,7 @@ def write_study_files(folder):
     (folder / "arms.csv").write_text("sample,arm\ndonor01,a\ndonor02,b\ndonor03,a\n")
     rows = ["sample,plate,days,died", "donor01,p,5,1", "donor02,q,9,0", "donor03,q,7,1"]
     (folder / "plates.csv").write_text("\n".join(rows))
+    shutil.copytree(ROOT / "examples", folder / "code")
     (folder / "unwanted.txt").write_text("*7\n")
     cohort = read_matrix(folder / "cells/donor03")
     (folder / "sets.gmt").write_text("\t".join(["first", "", *cohort.features[:30]]))
@@ -82,6 +83,7 @@ def assert_all_was_made(folder, part, monkeypatch):
         return
     page = (folder / ANSWER / "report.html").read_text()
     assert all(part in page for part in ("Kaplan–Meier curves", "Tests by donor", "cohorts/again/"))
+    assert table(folder / ANSWER / "compare/runs.tsv").error.notna().sum() == 4
     monkeypatch.chdir(folder)
     keys = STUDY | {"compare": False, "progress": False}
     assert_same_tables(folder, analyze(keys.pop("matrix"), **keys))

@@ -27,8 +27,8 @@ def _plain_link(path: Path) -> str:
 
 def _with_neighbours(file: Path) -> list[Path]:
     """Return a file, and those beside it that its imports name, and that theirs name in turn."""
-    found = [file] if file.is_file() else []
-    for path in found:
+    found = [file]
+    for path in filter(Path.is_file, found):
         imports = b" ".join(_IMPORT.findall(path.read_bytes()))
         for name in map(bytes.decode, re.findall(rb"\w+", imports)):
             named = [*file.parent.glob(f"{name}.py"), *file.parent.glob(f"{name}/**/*.py")]
@@ -80,10 +80,10 @@ class UserFiles:
             name = self.local(name)
         return self.ancient(name)  # its stamp says when it has changed, and its date does not
 
-    def function_file(self, function: str | None) -> str | list[str]:
-        """Return the file of a user's function as an input, or an empty list if it has none."""
+    def function_files(self, function: str | None) -> list[str]:
+        """Return the file of a user's function, and then those that it imports, as inputs."""
         file = file_of(function)
-        return (file and self.as_input(Path(file))) or []
+        return list(filter(None, map(self.as_input, _with_neighbours(Path(file))))) if file else []
 
     def function_stamp(self, function: str | None) -> str:
         """Return a param that changes with the code of a user's function."""

@@ -19,11 +19,13 @@ from sparsenmf.solvers.loop import Fit, without_dead
 from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.registry import Function, Options, file_of, function_title
 
+_LOADERS = re.compile(rf"{re.escape(__file__)}|importlib|pkgutil")  # files of no use in a traceback
+
 
 def _account(error: BaseException) -> str:
     """Return an error and its traceback from the user's code on, without the files' folders."""
     caught = traceback.TracebackException.from_exception(error)
-    caught.stack[:] = [frame for frame in caught.stack if frame.filename != __file__]
+    caught.stack[:] = [frame for frame in caught.stack if not _LOADERS.search(frame.filename)]
     lines = re.sub(r'File ".*[/\\]', 'File "', "".join(caught.format()))
     return f"{type(error).__name__}: {error}\n{lines}".strip()
 

@@ -21,7 +21,7 @@ rule surveyed:
 use rule runs as dataset_runs with:
     input:
         data=SURVEYED,
-        function=lambda w: user_files.function_file(experiment_in(w).function),
+        function=lambda w: user_files.function_files(experiment_in(w).function),
         found_ranks=lambda w: [] if w.k.isdigit() else FOUND_RANKS.format(name=w.name),
     output:
         CELL,

@@ -5,7 +5,7 @@ rule front:
     """One method's search for a front, with each of its seeds."""
     input:
         data=MATRIX,
-        function=lambda w: user_files.function_file(function_in(searches_on(w.data), w)),
+        function=lambda w: user_files.function_files(function_in(searches_on(w.data), w)),
     output:
         "results/work/fronts/{data}/{method}/k{k}.npz",
     log:

@@ -12,7 +12,7 @@ rule runs:
     """All the restarts of one method, at one weight and rank. A setting reads beta=0.01."""
     input:
         data=MATRIX,
-        function=lambda w: user_files.function_file(function_in(KIM_PARK["methods"], w)),
+        function=lambda w: user_files.function_files(function_in(KIM_PARK["methods"], w)),
     output:
         "results/work/runs/{data}/{method}/{setting}/k{k}.npz",
     log:
