@@ -200,7 +200,7 @@ def test_settings_that_differ_never_share_a_file():
 
 def test_a_stamp_follows_the_files_that_a_function_imports_and_no_other(tmp_path):
     (tmp_path / "data").mkdir()
-    (tmp_path / "mine.py").write_text("import numpy, data\ndef fit():\n    import helper")
+    (tmp_path / "mine.py").write_text("import numpy, data\ndef fit():\n\timport helper")
     files = UserFiles(lambda path: False, None, str, str)
     stamps = []
     for number, edited in enumerate(["helper", "unrelated", "helper"]):

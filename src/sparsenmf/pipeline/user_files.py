@@ -13,7 +13,7 @@ from sparsenmf.solvers.registry import file_of
 
 _LINKS = Path(".snakemake/inputs")
 _SNAKEMAKES_SYNTAX = re.compile(r"[{}<>]")
-_IMPORT = re.compile(rb"^ *(?:from|import) (.*)", re.MULTILINE)
+_IMPORT = re.compile(rb"^[ \t]*(?:from|import) (.*)", re.MULTILINE)
 
 
 def _plain_link(path: Path) -> str:

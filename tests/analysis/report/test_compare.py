@@ -14,6 +14,7 @@ from sparsenmf.analysis.report.comparison import Compared
 from sparsenmf.analysis.report.comparison_text import compared_layout, conclusion
 from sparsenmf.analysis.report.studies import differences_figure, tally, tally_conclusion
 from sparsenmf.analysis.settings.comparison import Comparison, Design
+from sparsenmf.experiments.report.grid_tables import latex
 from sparsenmf.experiments.scores import purity
 
 A, CLASSES = planted()
@@ -154,6 +155,14 @@ def test_the_table_marks_the_outcomes_and_the_best():
     for column in (purities, entropies):
         assert [cell.is_best for cell in column] == [False, True, False, False]
     assert (purities[1].text, purities[1].beside) == ("0.750", "± 0.010")
+
+
+def test_a_title_in_any_script_compiles(tmp_path):
+    layout = compared_layout(cells_of((0.5, 0.6), (0.7, 0.8)), "données 数据 ρ «þ»", 5)
+    body = rf"\begin{{document}}{latex(layout)}\end{{document}}"
+    (tmp_path / "all.tex").write_text(rf"\documentclass{{article}}{body}")
+    execute(program("pdflatex"), "-halt-on-error", "all.tex", cwd=tmp_path)
+    assert "données" in body and "数" in body and "[U+6570]" in body
 
 
 def test_a_file_named_matrix_gives_its_folders_name_to_the_titles(tmp_path):

@@ -15,6 +15,7 @@ from sparsenmf.solvers.registry import METHODS, solver_class
 
 SETTING = ["method", "option", "value"]
 _LINES_A_PAGE = 32  # beside the caption and the definitions, in LaTeX's article
+_ACCENTED = "àáâãäåæçèéêëìíîïñòóôõöøùúûüýÿßÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝ"
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi"
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -106,9 +107,16 @@ def markdown_text(text: str) -> str:
     return re.sub(r"([\\`*_|<>&\[])", r"\\\1", text)
 
 
+def _latex_character(character: str) -> str:
+    if character in _LATEX or character.isascii() or character in _ACCENTED:
+        return _LATEX.get(character, character)
+    # pdfLaTeX stops at most other characters. Only the engines that can set them have \Umathchar.
+    return rf"{{\ifdefined\Umathchar {character}\else[U+{ord(character):04X}]\fi}}"
+
+
 def latex_text(text: str) -> str:
     """Escape a text for LaTeX."""
-    return "".join(_LATEX.get(character, character) for character in text)
+    return "".join(map(_latex_character, text))
 
 
 def _markdown_cell(cell: Cell) -> str:
