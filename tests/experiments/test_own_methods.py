@@ -147,6 +147,13 @@ def test_a_file_is_read_afresh_and_may_import_its_neighbours(tmp_path):
         assert set(runs_of({"mine": {"function": f"{tmp_path}/mine.py:fit"}}).iterations) == {count}
 
 
+def test_a_file_is_not_run_again_for_each_setting(tmp_path):
+    counting = f"print(file=open({str(tmp_path / 'loads')!r}, 'a'), flush=True)\n"
+    (tmp_path / "mine.py").write_text(EXAMPLE.read_text() + counting)
+    runs_of({"mine": {"function": f"{tmp_path}/mine.py:fit", "iterations": [1, 2, 3, 4]}})
+    assert (tmp_path / "loads").read_text().count("\n") == 2  # to check it, and to fit
+
+
 def test_global_random_numbers_give_the_same_runs_with_any_threads():
     def seeding(A, k, seed):
         np.random.seed(seed)

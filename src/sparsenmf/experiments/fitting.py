@@ -132,7 +132,7 @@ class Runner:
         self.A = checked_matrix(values, values.dtype)
         self._loaded: set[tuple[str, str, int]] = set()
         self._free_memory = available_memory()
-        self._own_methods: dict[str, OwnMethod] = {}  # by the experiments' identities
+        self._own_methods: dict[tuple[str, str], OwnMethod] = {}
 
     def _is_first(self, experiment: Experiment) -> bool:
         """Return whether a run must first load its kernels, so that no clock counts that."""
@@ -140,6 +140,13 @@ class Runner:
         is_first = key not in self._loaded
         self._loaded.add(key)
         return is_first and not experiment.function  # which could not be told to stop early
+
+    def _own_method(self, experiment: Experiment) -> OwnMethod | None:
+        """Return a user's method, whose file is run once for all its settings and ranks."""
+        key = experiment.fitting.method, repr(experiment.function)
+        if experiment.function and key not in self._own_methods:
+            self._own_methods[key] = OwnMethod.load(experiment.function)
+        return self._own_methods.get(key)
 
     def _front(self, experiment: Experiment, number: int, own: OwnMethod | None) -> Run:
         A = (
@@ -153,7 +160,7 @@ class Runner:
 
     def fit(self, experiment: Experiment, number: int) -> Run:
         """Make one run, in the way that the experiment's `run_type` names."""
-        own = self._own_methods.get(experiment.identity)
+        own = self._own_method(experiment)
         if experiment.run_type == "fronts":
             return self._front(experiment, number, own)
         if experiment.run_type == "restarts":
@@ -170,9 +177,8 @@ class Runner:
         needed = 8 * min(experiment.k, *shape) * sum(shape) * _WORKING_COPIES
         if needed > self._free_memory / 2:  # asking the system takes as long as a small fit
             require_memory(needed, f"Fitting rank {experiment.k}", "Lower `top_features`")
-        # Outside the attempt, or a package that is not yet installed would be stored as a failure.
-        if experiment.function and experiment.identity not in self._own_methods:
-            self._own_methods[experiment.identity] = OwnMethod.load(experiment.function)
+        # Loaded before the attempt, or a missing package would be stored as a failed run.
+        self._own_method(experiment)
         run = attempt(partial(self.fit, experiment, number), number)
         outcome = run.failure or f"{run.iterations} iterations, {run.seconds:.3f} s"
         log.info("fitted %s/%d: %s", experiment.identity, number, outcome)

@@ -1,6 +1,5 @@
 """A comparison over several data sets: each setting against the first, study by study."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from scipy import stats
@@ -84,11 +83,13 @@ def tally_conclusion(tally: pd.DataFrame) -> list[str]:
         return [*lines, "An interval needs two studies with the same settings."]
     lines.append("A setting is better or worse if its 95% interval over the studies excludes zero.")
     for measure, rows in tally.dropna(subset="low").groupby("measure", sort=False):
-        sign = 1 if MEASURES[measure].is_better_if_higher else -1
-        sides = (np.sign(rows.low) + np.sign(rows.high)) * sign
+        higher, lower = rows[rows.low > 0], rows[rows.high < 0]
+        better, worse = (
+            (higher, lower) if MEASURES[measure].is_better_if_higher else (lower, higher)
+        )
         findings = []
-        for word, side in (("better", 2), ("worse", -2)):
-            if titles := [title_in_a_sentence(row) for _, row in rows[sides == side].iterrows()]:
+        for word, settings in (("better", better), ("worse", worse)):
+            if titles := [title_in_a_sentence(row) for _, row in settings.iterrows()]:
                 findings.append(f"{listed(titles)} {'is' if len(titles) == 1 else 'are'} {word}")
         found = "; ".join(findings) or "no setting is shown to differ"
         lines.append(f"{MEASURES[measure].title}: {found}.")
