@@ -11,6 +11,7 @@ from sparsenmf.errors import InputError
 
 MAX_SIDE = 20_000_000
 MAX_ENTRIES = 20_000_000_000
+_EMPTIEST = 1000  # rows or columns for each entry, where there are over a million
 _BYTES_A_NAME = 100
 _OWN_GROUPS = Path("/proc/self/cgroup")
 _GROUPS = Path("/sys/fs/cgroup")
@@ -48,7 +49,7 @@ def require_memory(needed: float, what: str, remedy: str = "Use fewer features o
         )
 
 
-def require_limits(rows: int, columns: int, entries: int = 0) -> None:
+def require_limits(rows: int, columns: int, entries: int) -> None:
     """Check the size that a header declares, whether the file is then read whole or in chunks."""
     if min(rows, columns, entries) < 0:
         raise InputError("its header declares a negative size. Export it again.")
@@ -56,6 +57,11 @@ def require_limits(rows: int, columns: int, entries: int = 0) -> None:
         raise InputError(
             f"it declares {rows:,} × {columns:,} with {entries:,} entries. The limits are "
             f"{MAX_SIDE:,} a side and {MAX_ENTRIES:,} entries. Check its header."
+        )
+    if max(rows, columns) > _EMPTIEST * max(entries, _EMPTIEST):
+        raise InputError(
+            f"it declares {rows:,} × {columns:,}, but only {entries:,} entries, so nearly all its "
+            "rows or columns are empty. Check its header."
         )
 
 

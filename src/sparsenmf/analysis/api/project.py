@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Unpack
 import pandas as pd
 
 from sparsenmf.analysis.model import projection, recentring
+from sparsenmf.analysis.model.namesakes import without_namesakes
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.read import inputs, sample_sheet, sources
 from sparsenmf.analysis.read.follow_up import time_title
@@ -187,20 +188,23 @@ def score_cohort(model: Model, data: Data, keys: Plain) -> Scored:
     is_checked = recentre is None and keys.get("expect", "") is not None
     if is_checked:
         recentring.require_like_scale(model, matrix)
+    if model.preparation.steps.missing is None:
+        without_gaps(as_read, None, None)  # to refuse a gap under the file's own names
+    if recentre:
+        model = recentring.for_this_scale(model, matrix)
+    model, of_batches = without_namesakes(model, matrix)
     if recentre:
         model, matrix = recentring.recentred(model, matrix)
     fitted = recentring.FittedFeatures.from_matrix(model, matrix) if first else None
     if is_checked and fitted:
         recentring.require_unshifted(model, matrix, fitted)
-    if model.preparation.steps.missing is None:
-        without_gaps(as_read, None, None)  # to refuse a gap under the file's own names
     scored = projection.project(model, matrix, bool(recentre))
     if is_checked:
         recentring.require_mostly_explained(model, matrix, scored.excess)
     summary = _summary(model, scored, known, sheets)
     summary["recentred"] = bool(recentre)
     nouns = NOUNS[summary["nouns"]]
-    summary["notes"] = [nouns.filled(note) for note in summary["notes"] + absent]
+    summary["notes"] = [nouns.filled(note) for note in summary["notes"] + of_batches + absent]
     return Scored(cohort_tables(model, scored, fitted, known, sheets), summary)
 
 

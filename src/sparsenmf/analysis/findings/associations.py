@@ -10,6 +10,7 @@ from scipy import stats
 from sparsenmf.analysis.findings import donors as by_donor
 from sparsenmf.analysis.model.solution import Solution
 from sparsenmf.analysis.read.follow_up import censored_times
+from sparsenmf.analysis.read.sheet_cells import holds_amounts
 from sparsenmf.analysis.settings.stages import DEPTH, EXCERPT, Sheets
 from sparsenmf.analysis.steps.prepared import Prepared
 
@@ -78,7 +79,7 @@ def testable_columns(data: Prepared, sheets: Sheets, assigned: ndarray) -> dict[
         text = pd.Series(cells)[lambda column: (column != "") & assigned]
         numbers = pd.to_numeric(text, errors="coerce").astype(float)[np.isfinite]
         coded = name in data.names.categorical or numbers.nunique() <= _FEW_LEVELS
-        is_numeric = not coded and len(numbers) > len(text) / 2
+        is_numeric = not coded and holds_amounts(cells)
         are_ids = text.is_unique or (text.nunique() > len(text) / 2 and name not in sheets.watched)
         if name not in untested and (is_numeric or not are_ids):
             columns[f"{name} in the sheet" if name == DEPTH else name] = (

@@ -5,16 +5,18 @@ import warnings
 import numpy as np
 import pandas as pd
 from numpy import ndarray
-from scipy import stats
+from scipy import optimize, stats
 
 from sparsenmf.analysis.findings.associations import with_fdr
-from sparsenmf.analysis.read.follow_up import FollowUp, is_unfilled
-from sparsenmf.analysis.read.sheet_cells import holds_numbers
+from sparsenmf.analysis.read.follow_up import FollowUp
+from sparsenmf.analysis.read.sheet_cells import holds_amounts
 from sparsenmf.analysis.settings.stages import Sheets
 from sparsenmf.data.labelled import Columns, natural_order
 
 _HEADINGS = ["model", "term", "against", "hazard_ratio", "low", "high", "p_value"]
 _WIDEST_ERROR = 100  # of a standardised coefficient; beyond it, the estimate is infinite
+_FLAT = 1e-7  # a slope of the likelihood at which an infinite estimate's error is far wider
+_LONGEST_STEP = 2
 
 Term = tuple[str, str]  # what it is, and the level that it is set against, if it is a level
 _NEED_REPLICATES = ["low", "high", "chi2", "p_value", "fdr"]
@@ -44,13 +46,25 @@ def _estimates(X: ndarray, times: ndarray, events: ndarray) -> tuple[ndarray, nd
     scaled = (X - X.mean(axis=0)) / spreads
     if np.linalg.matrix_rank(scaled) < X.shape[1]:
         return unknown, unknown
-    with warnings.catch_warnings(action="ignore"):
+    model = PHReg(times, scaled, events.astype(int), ties="efron")
+    with np.errstate(all="ignore"):
         try:
-            fit = PHReg(times, scaled, events.astype(int), ties="efron").fit()
+            # The library's own Newton steps overshoot a strong effect. A trust region bounds them.
+            slopes = optimize.minimize(
+                lambda at: -model.loglike(at),
+                np.zeros(X.shape[1]),
+                jac=lambda at: -model.score(at),
+                hess=lambda at: -model.hessian(at),
+                method="trust-exact",
+                options={"gtol": _FLAT, "max_trust_radius": _LONGEST_STEP},
+            ).x
+            errors = np.sqrt(np.diag(np.linalg.inv(-model.hessian(slopes))))
         except (np.linalg.LinAlgError, ValueError):
             return unknown, unknown
-        errors = np.where(fit.bse < _WIDEST_ERROR, fit.bse, np.nan)
-    return np.where(np.isnan(errors), np.nan, fit.params) / spreads, errors / spreads
+    is_finite = errors < _WIDEST_ERROR
+    return np.where(is_finite, slopes / spreads, np.nan), np.where(
+        is_finite, errors / spreads, np.nan
+    )
 
 
 def _model(follow_up: FollowUp, variables: dict[str, pd.Series]) -> pd.DataFrame:
@@ -84,8 +98,8 @@ def _model(follow_up: FollowUp, variables: dict[str, pd.Series]) -> pd.DataFrame
 
 
 def _covariate(cells: list[str]) -> pd.Series:
-    column = pd.Series([None if is_unfilled(cell) else cell for cell in cells], dtype=object)
-    if holds_numbers(list(column.dropna())):
+    column = pd.Series([cell or None for cell in cells], dtype=object)
+    if holds_amounts(cells):
         return pd.to_numeric(column, errors="coerce").where(np.isfinite)
     return column
 
@@ -153,7 +167,9 @@ def log_rank(times: ndarray, events: ndarray, names: ndarray) -> dict[str, float
 
 
 def _most_common(names: pd.Series) -> str:
-    return next(iter(names[names != ""].mode()), "")
+    """Return the one commonest name, or nothing if there is a tie."""
+    commonest = names[names != ""].mode()
+    return str(commonest[0]) if len(commonest) == 1 else ""
 
 
 def survival_tables(
@@ -162,7 +178,7 @@ def survival_tables(
     """Tabulate the curves of the partition "group", a test of each partition, and the Cox models.
 
     Both tables have a row for each sample, under its name. A donor has the mean of its samples'
-    shares, and their most common group.
+    shares, and their most common group, or none if two groups tie.
     """
     assert sheets.survival
     follow_up = FollowUp.from_columns(columns, list(shares.index), sheets.survival, sheets.donor)
@@ -173,9 +189,12 @@ def survival_tables(
     names = {by: column.to_numpy(str) for by, column in partitions.items()}
     outcome = follow_up.times, follow_up.events
     tests = pd.DataFrame([{"by": by} | log_rank(*outcome, each) for by, each in names.items()])
+    is_complete = ~np.isnan(follow_up.times)
+    tests["incomplete"] = int((~is_complete).sum())
+    tests["ungrouped"] = is_complete.sum() - tests.samples
     tables = {
         "survival": curves(*outcome, names["group"]),
-        "log_rank": tests.assign(incomplete=int(np.isnan(follow_up.times).sum())),
+        "log_rank": tests,
         "cox": cox_table(follow_up, names["group"], shares),
     }
     if sheets.lack_replicates:

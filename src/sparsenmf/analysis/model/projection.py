@@ -145,7 +145,8 @@ def _new_factors(model: Model, plain: Transformed, members: ndarray) -> ndarray:
     return factors
 
 
-def _batch_of_each(columns: list[str], matrix: LabelledMatrix) -> list[str]:
+def batch_names(columns: list[str], matrix: LabelledMatrix) -> list[str]:
+    """Return each sample's batch. Samples that lack the columns are all of one."""
     if set(columns) <= set(matrix.sample_columns):
         return batch_of_each(matrix.sample_columns, columns, matrix.samples)
     return [matrix.source] * len(matrix.samples)
@@ -155,7 +156,7 @@ def aligned_batches(model: Model, matrix: LabelledMatrix) -> list[ndarray]:
     """Return a mask for each new batch whose factors are estimated from its own samples."""
     if not model.adjustment:
         return []
-    of_each = np.array(_batch_of_each(model.adjustment.columns, matrix))
+    of_each = np.array(batch_names(model.adjustment.columns, matrix))
     masks = (of_each == name for name in sorted(set(of_each) - set(model.adjustment.names)))
     return [mask for mask in masks if mask.sum() >= _SMALLEST_NEW_BATCH]
 
@@ -170,7 +171,7 @@ def _batches(model: Model, matrix: LabelledMatrix, done: Transformed) -> tuple[B
             f"The model adjusts for {some_of(known.columns)}, which these {SLOT.samples} lack, so "
             "they count as one new batch. To say otherwise, set `sample_sheet`."
         )
-    names, codes = np.unique(_batch_of_each(known.columns, plain), return_inverse=True)
+    names, codes = np.unique(batch_names(known.columns, plain), return_inverse=True)
     factors = np.ones((len(model.features), len(names)))
     for code, name in enumerate(names):
         members = np.flatnonzero(codes == code)

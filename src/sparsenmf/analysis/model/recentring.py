@@ -109,8 +109,13 @@ def require_mostly_explained(model: Model, matrix: LabelledMatrix, excess: ndarr
         raise _question(model, matrix, cause)
 
 
-def _for_this_scale(model: Model, matrix: LabelledMatrix) -> Model:
+def for_this_scale(model: Model, matrix: LabelledMatrix) -> Model:
     """Return the model with steps that suit the cohort, since `clip` and `log` assume a scale."""
+    if refusal := _refusal(model, matrix):
+        raise InputError(
+            f"{matrix.source}: `recentre: true` cannot be used: {refusal}.\nGive data in the "
+            "model's units, and set `recentre: false`."
+        )
     steps = model.preparation.steps
     if steps.log == "given":
         low, high = matrices.extremes(matrix.values)
@@ -140,14 +145,9 @@ def _with_gaps_again(values: Values, features: list[str], matrix: LabelledMatrix
 
 def recentred(model: Model, matrix: LabelledMatrix) -> tuple[Model, LabelledMatrix]:
     """Return the model with only its last steps, and the fitted features moved to suit it."""
-    if refusal := _refusal(model, matrix):
-        raise InputError(
-            f"{matrix.source}: `recentre: true` cannot be used: {refusal}.\nGive data in the "
-            "model's units, and set `recentre: false`."
-        )
     first = model.first_cohort
     assert first
-    fitted = FittedFeatures.from_matrix(_for_this_scale(model, matrix), matrix)
+    fitted = FittedFeatures.from_matrix(model, matrix)
     require_memory(32 * len(fitted.present) * len(matrix.samples), "`recentre: true`")
     means, variances = matrices.means_and_variances(fitted.matrix.values)
     scale = np.where(

@@ -72,7 +72,7 @@ class Refining(Stored):
 
     def of_shard(self, shards: Shards, number: int) -> dict[str, ndarray]:
         """Return what one shard adds to the next W."""
-        values, _, _ = shards.prepared(number)
+        values = shards.sample.as_fitted(shards.prepared(number)[0])
         scale = shards.sample.feature_scale
         Wt = np.ascontiguousarray(fitted_part(self.Wt.T, scale).T)
         H = self.scorer.scores(Matrix.from_values(fitted_part(values, scale)), Wt, rough=True)
@@ -247,7 +247,10 @@ class FitInMemory:
         """Merge the rough fit down to k components, and continue from there."""
         overfit = reaching(k, overfit, data, fitting, threads)
         A = Matrix.from_values(data.values, threads)
-        basis = _final_basis(data, A, overfit, k, fitting, answering)
+        values = data.as_fitted(data.values)
+        is_whole = values is data.values or values.shape[1] < k
+        fitted = A if is_whole else Matrix.from_values(values, threads)
+        basis = _final_basis(data, fitted, overfit, k, fitting, answering)
         scorer = basis.scorer(A)
         H = scorer.scores(A, basis.Wt)
         whole = np.ascontiguousarray(_for_all_features(data, basis, H))

@@ -13,6 +13,18 @@ _SPELLINGS = (
     (re.compile(rf"{_BASE}{_BASE}{_BASE}[ _:@.]+\2>{_BASE}"), (1, 2, 4, 3)),  # ACA_C>A
 )
 _DOUBLET = re.compile(r"([ACGT]{2})[_> ]([ACGT]{2})")
+# Of a doublet's two strands, COSMIC writes the one with one of these old pairs. Where
+# both have the same old pair, it writes the one with one of these new pairs.
+_OLD_PAIRS = ("AC", "AT", "CC", "CG", "CT", "GC", "TA", "TC", "TG", "TT")
+_NEW_PAIRS = {
+    "AT": "CA CC CG GA GC TA",
+    "CG": "AT GC GT TA TC TT",
+    "GC": "AA AG AT CA CG TA",
+    "TA": "AT CG CT GC GG GT",
+}
+_STRAND = r"(?P<strand>[TUBNQ]|(UN)?TRANSCRIBED)"
+_CHANGE = r"(?P<change>.*[CT]>.*)"
+_STRANDED = (re.compile(f"{_STRAND}[ :_]{_CHANGE}"), re.compile(f"{_CHANGE}[ :_-]{_STRAND}"))
 _COSMIC_INDEL = re.compile(r"(\d):(DEL|INS):([CTRM]):(\d)")
 _PCAWG_INDEL = re.compile(r"(DEL|INS)[_:, ](C|T|REPEATS|MH)[_:, ](\d)\+?[_:, ](\d)\+?")
 # As MutationalPatterns has them: C_deletion_1, 5+bp_deletion_with_microhomology_2.
@@ -61,7 +73,24 @@ def substitution(name: str) -> str | None:
 
 def _doublet(name: str) -> str | None:
     match = _DOUBLET.fullmatch(name)
-    return match and f"{match[1]}>{match[2]}"
+    if not match:
+        return None
+    old, new = match.groups()
+    if old not in _OLD_PAIRS or new not in _NEW_PAIRS.get(old, new):
+        old, new = (pair.translate(_COMPLEMENT)[::-1] for pair in (old, new))
+    return f"{old}>{new}"
+
+
+def _word(name: str) -> str | None:
+    """Read SignatureAnalyzer's four letters: the old base, the new, the one before and after."""
+    return substitution(f"{name[2]}[{name[0]}>{name[1]}]{name[3]}") if len(name) == 4 else None
+
+
+def _stranded(name: str) -> str | None:
+    for pattern in _STRANDED:
+        if (match := pattern.fullmatch(name)) and (change := substitution(match["change"])):
+            return f"{match['strand'][0]}:{change}"
+    return None
 
 
 def _indel(name: str) -> str | None:
@@ -81,10 +110,11 @@ def _indel(name: str) -> str | None:
 
 def standard(names: list[str]) -> list[str]:
     """Spell the names as COSMIC does if each is a channel of its own, or else leave them."""
-    for spelt in (substitution, _doublet, _indel):
+    for spelt in (substitution, _word, _stranded, _doublet, _indel):
         if names and spelt(names[0].strip().upper()):
             found = [spelt(name.strip().upper()) or "" for name in names]
-            return found if all(found) and len(set(found)) == len(set(names)) else names
+            if all(found) and len(set(found)) == len(set(names)):
+                return found
     return names
 
 

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -90,6 +91,9 @@ def _of_mtx(path: Path, options: Reading, most: int, scratch: Path) -> Iterator[
         header = matrix_market.read_header(text)
         if not header.entries or max(header.shape) <= most:
             return
+        # A file that is far shorter than it declares is refused before millions of names are made.
+        stored = matrix_market.blocks(text, header)
+        stored = chain(list(islice(stored, 2)), stored)
         names, feature_types, is_turned = matrix_market.names_beside(file, header.shape)
         if options.orientation == SAMPLES_IN_ROWS:
             names = names.transposed()
@@ -98,7 +102,7 @@ def _of_mtx(path: Path, options: Reading, most: int, scratch: Path) -> Iterator[
         if len(names.samples) <= most:
             return
         parts = spans(len(names.samples), header.entries, most)
-        blocks = (each.T if is_turned else each for each in matrix_market.blocks(text, header))
+        blocks = (each.T if is_turned else each for each in stored)
         values = _regrouped(blocks, len(names.features), parts, scratch)
         for part, each in zip(parts, values, strict=True):
             chunk = names.with_samples(np.arange(part.start, part.stop))

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from sparsenmf.analysis.read import feature_names, words
+from sparsenmf.analysis.read.feature_names import IN_ANY_CASE
 from sparsenmf.analysis.read.registry import blaming
 from sparsenmf.analysis.read.text import read_names, read_text
 from sparsenmf.analysis.settings.nouns import SLOT
@@ -35,48 +36,39 @@ def stop_words(choice: list[str] | str) -> list[str]:
     return list(map(words.normalised, listed(choice)))
 
 
-def _fitting(entry: str, names: set[str], flags: int = 0) -> set[str]:
+def _fitting(entry: str, names: set[str]) -> set[str]:
     """Return the names that an entry fits. It is first a name, as some have brackets: A[C>A]A."""
     if entry in names or not _WILDCARD.search(entry):
-        return names & {entry}
-    return set(filter(re.compile(translate(entry), flags).match, names))
-
-
-def _check_matched(where: str, unused: list[str], wanted: set[str], known: set[str]) -> None:
-    """Refuse a list that matches nothing, or a pattern that misses only for its case."""
-    patterns = filter(_WILDCARD.search, unused)
-    in_any_case = set().union(*(_fitting(each, known, re.IGNORECASE) for each in patterns))
-    near = sorted(in_any_case - wanted)
-    if not unused or (wanted and not near):
-        return
-    if not near:
-        by_capitals = {name.upper(): name for name in sorted(known)}
-        nearest = get_close_matches(unused[0].upper(), by_capitals, cutoff=0)
-        near = [by_capitals[each] for each in nearest]
-    raise InputError(
-        f"{where}: no feature fits {some_of(unused)}. The nearest names are {some_of(near)}.\n"
-        "Spell the entries as the matrix does, in the same case, or leave them out."
-    )
+        return names & {entry, feature_names.unversioned(entry)}
+    return set(filter(re.compile(translate(entry)).match, names))
 
 
 def matching(matrix: LabelledMatrix, key: str, entries: list[str]) -> tuple[np.ndarray, str]:
     """Return a mask of the features that a key's entries match, and a note.
 
-    The entries may be a mix of ids and symbols, so every way of naming counts.
+    The entries may be a mix of ids and symbols, so every way of naming counts. Case is ignored
+    only for an entry that fits nothing otherwise.
     """
     namings = dict(feature_names.namings(feature_names.unsplit(matrix)))
     namings[feature_names.IDS].append(matrix.features)
+    [capitals] = namings.pop(IN_ANY_CASE)
     known = {name for lists in namings.values() for names in lists for name in names} - {""}
-    fits = {
-        entry: _fitting(entry, known) or known & {feature_names.unversioned(entry)}
-        for entry in entries
-    }
-    wanted = set().union(*fits.values())
-    unused = [entry for entry, names in fits.items() if not names]
-    _check_matched(f"{matrix.source}, in `{key}`", unused, wanted, known)
+    fits = {entry: _fitting(entry, known) for entry in entries}
+    in_capitals = set(capitals) - {""}
+    recased = {each: _fitting(each.upper(), in_capitals) for each in entries if not fits[each]}
+    unused = [entry for entry, names in recased.items() if not names]
+    if unused and len(unused) == len(fits):
+        by_capitals = {name.upper(): name for name in sorted(known)}
+        nearest = get_close_matches(unused[0].upper(), by_capitals, cutoff=0)
+        raise InputError(
+            f"{matrix.source}, in `{key}`: no feature fits {some_of(unused)}. The nearest names "
+            f"are {some_of([by_capitals[each] for each in nearest])}.\n"
+            "Spell the entries as the matrix does, or leave them out."
+        )
     found = np.zeros(len(matrix.features), bool)
     counts = []
-    for way, lists in namings.items():
+    for way, lists in (namings | {IN_ANY_CASE: [capitals]}).items():
+        wanted = set().union(*(recased if way == IN_ANY_CASE else fits).values())
         is_new = np.any([[name in wanted for name in names] for names in lists], axis=0) & ~found
         if is_new.any():
             counts.append(f"{SLOT.counted(int(is_new.sum()), 'feature')} by {way}")
@@ -107,29 +99,35 @@ def _read_gmt(path: Path) -> dict[str, set[str]]:
             )
         genes = set(others[1:]) - {""}
         if sets.setdefault(name, genes) != genes:
-            raise InputError(f'line {number}: an earlier set is called "{name}" too. Rename one.')
+            sets[f"{name} (line {number})"] = genes
     return sets
 
 
 def read_gene_sets(paths: list[str] | str | None, named: feature_names.Named) -> GeneSets | None:
-    """Read the files, and match their genes by ids or by symbols: whichever matches most."""
+    """Read the files, and match their genes by the first way of naming that matches most."""
     if not paths:
         return None
     files = {}
     for path in map(Path, [paths] if isinstance(paths, str) else paths):
         with blaming(path):
             files[path] = _read_gmt(path)
-    listed = {path: set().union(*sets.values()) for path, sets in files.items()}
-    known = set().union(*listed.values())
+    known = {gene for sets in files.values() for own in sets.values() for gene in own}
+    in_capitals = set(map(str.upper, known))
     namings = feature_names.namings(feature_names.unsplit(named))
     ways = [(way, genes) for way, lists in namings for genes in lists]
-    way, genes = max(ways, key=lambda each: len(known.intersection(each[1])))
+    counts = [len((in_capitals if way == IN_ANY_CASE else known) & {*own}) for way, own in ways]
+    way, genes = ways[counts.index(max(counts))]
+    if way == IN_ANY_CASE:
+        known = in_capitals
+        for sets in files.values():
+            sets.update({name: set(map(str.upper, own)) for name, own in sets.items()})
     measured = set(genes)
     members: dict[str, set[str]] = {}
     for path, sets in files.items():
-        if not listed[path] & measured:
+        listed = set().union(*sets.values())
+        if not listed & measured:
             raise InputError(
-                f"{path}: none of its genes ({some_of(sorted(listed[path]), 3)}) is a feature of "
+                f"{path}: none of its genes ({some_of(sorted(listed), 3)}) is a feature of "
                 f"the matrix ({some_of(genes, 3)}).\nGive sets for the same species, and with one "
                 "kind of id in all the files."
             )

@@ -15,6 +15,7 @@ from sparsenmf.data.labelled import Columns, LabelledMatrix
 
 SYMBOL = "symbol"
 IDS, UNVERSIONED, SYMBOLS = "ids", "ids without their version", "symbols"
+IN_ANY_CASE = "symbols, ignoring their case"
 
 _ID_HEADING = re.compile(
     r"(gene|feature)_?ids?|(ensembl|entrez)(_?gene)?(_?ids?)?|ncbi_?gene_?id", re.IGNORECASE
@@ -142,7 +143,9 @@ def namings(named: Named) -> Iterator[tuple[str, list[list[str]]]]:
     ids += [columns[heading] for heading in _headed(_ID_HEADING, columns)]
     yield IDS, ids
     yield UNVERSIONED, [list(map(unversioned, each)) for each in ids]
-    yield SYMBOLS, [symbols_of(named)]
+    symbols = symbols_of(named)
+    yield SYMBOLS, [symbols]
+    yield IN_ANY_CASE, [[symbol.upper() for symbol in symbols]]
 
 
 def _unambiguous(keys: list[str], own: list[str]) -> list[str]:
@@ -193,7 +196,7 @@ def _candidates(sides: tuple[Named, ...]) -> Iterator[Match]:
 
 
 def match(*sides: Named) -> Match:
-    """Match features by ids, by ids without their version or by symbols: whichever matches most."""
+    """Match features by the first way of naming them that matches most."""
     most = min(len(side.features) for side in sides)
     tried = []
     for candidate in _candidates(sides):

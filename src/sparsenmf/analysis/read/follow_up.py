@@ -8,7 +8,8 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.analysis.read.cells import is_missing, is_number
-from sparsenmf.analysis.read.sheet_cells import holds_numbers, is_among
+from sparsenmf.analysis.read.matching import starts
+from sparsenmf.analysis.read.sheet_cells import holds_amounts, holds_numbers, is_among, is_unfilled
 from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import Columns, examples, some_of
 from sparsenmf.errors import InputError, unknown
@@ -16,7 +17,11 @@ from sparsenmf.errors import InputError, unknown
 _EVENTS = "dead|died|deceased|event|relapsed?|progressed|recurred"
 _OCCURRED = re.compile(rf"1(\.0)?(:.*)?|true|yes|{_EVENTS}", re.I)
 _CENSORED = re.compile(rf"0(\.0)?(:.*)?|false|no|none|alive|living|censored|not? ({_EVENTS})", re.I)
-_UNKNOWN = re.compile(r"\[.*\]|'?--|unknown|not (available|applicable|reported)", re.I)
+# Under these headings, 1 or "yes" may mean that the event did not occur.
+_MAY_BE_REVERSED = re.compile(
+    r"cens|cnsr|alive|living|surviv(ed|or|ing|al$)|free(?!.*surv)|remission|^no[nt]?[ _.-]", re.I
+)
+_FLAG = re.compile(r"[01](\.0)?|true|false|yes|no", re.I)
 _ENDPOINT = "os|pfs|dfs|dss|rfs|efs|pfi|dfi|d?mfs|ttp"
 _UNIT = "time|days?|weeks?|months?|years?"
 _NAMES_A_TIME = re.compile(
@@ -46,11 +51,6 @@ def censored_times(columns: Columns, keys: Plain | None) -> list[str]:
         named += [name for name in columns if re.fullmatch(_UNIT, name, re.I)]
     likely = [n for n in named if len(set(columns[n])) > 3 and holds_numbers(columns[n])]
     return list(dict.fromkeys([*(time_columns(keys) if keys else []), *likely]))
-
-
-def is_unfilled(cell: str) -> bool:
-    """Return whether a clinical table's cell gives no value. "None" is a value there."""
-    return (is_missing(cell) and cell.lower() != "none") or bool(_UNKNOWN.fullmatch(cell))
 
 
 def _by_donor(columns: Columns, donors: list[str]) -> tuple[Columns, list[str]]:
@@ -94,6 +94,12 @@ def _statuses(cells: list[str], keys: Plain) -> tuple[ndarray, ndarray]:
         has_status = np.array([not is_unfilled(cell) for cell in cells])
         events = np.array([bool(_OCCURRED.fullmatch(cell)) for cell in cells])
         is_clear = all(map(_CENSORED.fullmatch, np.array(cells)[has_status & ~events]))
+        if _MAY_BE_REVERSED.search(keys["event"]) and any(map(_FLAG.fullmatch, cells)):
+            raise InputError(
+                f'`survival`: the heading "{keys["event"]}" may mean the opposite of an event. Of '
+                f"its values, {some_of(sorted(set(cells) - {''}))}, list those that mean the event "
+                "occurred, as in `survival: {…, occurred: [0]}`."
+            )
     if not is_clear:
         raise InputError(
             f'`survival`: "{keys["event"]}" holds {some_of(sorted(set(cells) - {""}))}. List those '
@@ -130,6 +136,32 @@ def _refuse_one_sided_gaps(
         )
 
 
+def _refuse_repeated_patients(columns: Columns, samples: list[str], times: ndarray) -> None:
+    """Stop where the start of the samples' names is a patient's, whose time several repeat."""
+    timed = np.flatnonzero(~np.isnan(times))
+    for heading, cells in columns.items():
+        if not all(starts(cells[place])[0] in starts(samples[place]) for place in timed):
+            continue
+        patients = {cells[place] for place in timed}
+        if len({(cells[place], times[place]) for place in timed}) == len(patients) < len(timed):
+            raise InputError(
+                f"`survival`: {len(timed):,} samples are of {len(patients):,} patients, so some "
+                f'would count twice. Set `donor: "{heading}"`, or keep one sample of each.'
+            )
+
+
+def _covariate(heading: str, cells: list[str], patients: list[str]) -> list[str]:
+    """Return a covariate with its gaps blank. Words among amounts would lose their patients."""
+    cells = ["" if is_unfilled(cell) else cell for cell in cells]
+    for cell in cells if holds_amounts(cells) else []:
+        if not (is_number(cell) or is_missing(cell)):
+            raise InputError(
+                f'`survival`: "{patients[cells.index(cell)]}" has "{cell}" among the numbers in '
+                f'"{heading}". Write a number, or leave it blank.'
+            )
+    return cells
+
+
 @dataclass(frozen=True)
 class FollowUp:
     """The patients, who are the samples or else their donors.
@@ -158,6 +190,8 @@ class FollowUp:
         used = {heading: columns[heading] for each in named.values() for heading in each}
         used, patients = _by_donor(used, columns[donor]) if donor else (used, samples)
         times = _times(used, named["time"], patients)
+        if not donor:
+            _refuse_repeated_patients(columns, samples, times)
         statuses = used[keys["event"]]
         has_status, events = _statuses(statuses, keys)
         _refuse_one_sided_gaps(keys, ~np.isnan(times), has_status, events)
@@ -169,6 +203,6 @@ class FollowUp:
             patients=patients,
             times=np.where(has_status, times, np.nan),
             events=events,
-            covariates={heading: used[heading] for heading in covariates},
+            covariates={name: _covariate(name, used[name], patients) for name in covariates},
             note=note + examples(sorted(set(censored))) if censored else note,
         )

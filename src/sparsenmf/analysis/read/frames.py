@@ -1,5 +1,6 @@
 """A DataFrame as a matrix, by the rules that hold for a table in a file."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from itertools import filterfalse, starmap
@@ -10,13 +11,13 @@ from scipy import sparse
 
 from sparsenmf.analysis.read import layout, mutation_lists
 from sparsenmf.analysis.read.cells import IDS, parse_numbers
-from sparsenmf.analysis.read.documents import from_columns
+from sparsenmf.analysis.read.documents import count_terms, from_columns
 from sparsenmf.analysis.read.grid import Grid
 from sparsenmf.analysis.read.sheet_cells import holds_numbers
 from sparsenmf.analysis.read.table import matrix_of
 from sparsenmf.analysis.read.text import Row
 from sparsenmf.analysis.settings.stages import Reading
-from sparsenmf.data.labelled import LabelledMatrix, as_text, categorical_headings
+from sparsenmf.data.labelled import LabelledMatrix, as_text, categorical_headings, numbered
 from sparsenmf.solvers.arrays import Values
 
 
@@ -81,6 +82,15 @@ def _ids(grid: _FrameGrid, options: Reading) -> tuple[list[int], list[str] | Non
     return [], list(map(str, index))
 
 
+def from_texts(texts: Iterable[str], options: Reading) -> LabelledMatrix:
+    """Count the terms of a sequence of texts. A Series' index names them, if it can."""
+    series = pd.Series(texts, dtype=object)
+    [cells] = as_text(series.to_frame()).values()
+    is_named = series.index.is_unique and not series.index.equals(pd.RangeIndex(len(cells)))
+    names = list(map(str, series.index)) if is_named else numbered("document", len(cells))
+    return count_terms(cells, names, {}, options)
+
+
 def from_frame(frame: pd.DataFrame, options: Reading) -> LabelledMatrix:
     """Copy a DataFrame of numbers as it is stored, or count its terms or a MAF's mutations."""
     headings = Row.from_cells(0, map(str, frame.columns))
@@ -92,6 +102,8 @@ def from_frame(frame: pd.DataFrame, options: Reading) -> LabelledMatrix:
         matrix = from_columns(named | as_text(frame), options)
     else:
         grid = _FrameGrid(frame, options.decimal or ".")
+        if options.layout is None:
+            mutation_lists.refuse_other_lists(grid.headings)
         ids, names = _ids(grid, options)
         matrix = matrix_of(grid, ids, names, grid.values, options, "sample", {})
         matrix.corner = matrix.corner or str(frame.index.name or "")

@@ -1,6 +1,7 @@
 """Turn whatever `analyze` is given into a matrix with names that shares no memory with it."""
 
 import os
+import re
 import zipfile
 from copy import deepcopy
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from sparsenmf.analysis.read.hdf5 import layer_in_memory
+from sparsenmf.analysis.read.mutation_lists import refuse_placeholders
 from sparsenmf.analysis.read.registry import FEATURES_IN_ROWS, SAMPLES_IN_ROWS, oriented, read_file
 from sparsenmf.analysis.read.sources import Given
 from sparsenmf.analysis.settings.stages import Reading
@@ -18,6 +20,8 @@ from sparsenmf.data.labelled import LabelledMatrix, numbered, some_of, unnamed
 from sparsenmf.data.limits import require_memory, require_size
 from sparsenmf.errors import InputError
 from sparsenmf.solvers.arrays import MatrixLike, Values, is_sparse
+
+_FILE_ENDING = re.compile(r"\.\w{1,6}$")
 
 
 def from_images(images: np.ndarray) -> LabelledMatrix:
@@ -91,7 +95,21 @@ def _numbers(values: Any) -> Values:
     return numbers
 
 
+def _are_texts(data: Any) -> bool:
+    """Return whether the data is a sequence of which most are several words, and no file's name."""
+    if not (isinstance(data, list | tuple) or getattr(data, "ndim", None) == 1) or is_sparse(data):
+        return False
+    cells = [each for each in data if isinstance(each, str)]
+    texts = (each for each in cells if len(each.split(None, 1)) > 1)
+    count = sum(not (_FILE_ENDING.search(each) or os.path.lexists(each)) for each in texts)
+    return count > len(cells) / 2
+
+
 def _as_stored(data: Any, reading: Reading) -> LabelledMatrix:
+    if _are_texts(data):
+        from sparsenmf.analysis.read.frames import from_texts
+
+        return from_texts(data, reading)
     if hasattr(data, "obs_names"):
         return layer_in_memory(data, reading).labelled()
     if hasattr(data, "columns"):
@@ -106,19 +124,22 @@ def _as_stored(data: Any, reading: Reading) -> LabelledMatrix:
 def are_paths(data: object) -> TypeGuard[Given]:
     """Return whether the data is a path, or a list of paths."""
     listed = data if isinstance(data, list | tuple) else [data]
-    return all(isinstance(each, str | os.PathLike) for each in listed)
+    return all(isinstance(each, str | os.PathLike) for each in listed) and not _are_texts(data)
 
 
 def read(data: Data, reading: Reading) -> LabelledMatrix:
     """Read a file, or copy an object in memory, as features × samples with names."""
     if isinstance(data, str | os.PathLike):
-        return read_file(data, reading)
+        matrix = read_file(data, reading)
+        refuse_placeholders(matrix)
+        return matrix
     if isinstance(data, LabelledMatrix):
         matrix = deepcopy(data)
         return matrix.transposed() if reading.orientation == SAMPLES_IN_ROWS else matrix
     source = f"the {type(data).__name__}"
     try:
         matrix = _as_stored(data, reading)
+        refuse_placeholders(matrix)
         usual = SAMPLES_IN_ROWS if hasattr(data, "obs_names") else FEATURES_IN_ROWS
         return oriented(matrix, usual, reading, source)
     except InputError as error:

@@ -167,6 +167,10 @@ def ids_of(grid: Grid, options: Reading) -> tuple[list[int], list[str] | None]:
     if options.row_names is not None:
         return ([0], grid.column(0)) if options.row_names else ([], None)
     words = sorted(grid.words)[:4]
+    for parts in (words[:3], words[:2]):  # a strand, and a change that alone would repeat
+        names = channels.composed(*map(grid.column, parts)) if len(parts) > 1 else None
+        if names and names[0][1] == ":":
+            return parts, names
     for place in words:
         if channels.mutation_class(grid.column(place)):
             return [place], grid.column(place)
@@ -174,9 +178,9 @@ def ids_of(grid: Grid, options: Reading) -> tuple[list[int], list[str] | None]:
     if words[:2] == [0, 1]:
         # PCAWG's indels take four columns, of which the last two are mostly numbers.
         candidates.append((0, 1, 2, 3))
-    for parts in candidates:
-        if names := channels.composed(*map(grid.column, parts)):
-            return list(parts), names
+    for some in candidates:
+        if names := channels.composed(*map(grid.column, some)):
+            return list(some), names
     found = _id_column(grid)
     return ([], None) if found is None else ([found], grid.column(found))
 

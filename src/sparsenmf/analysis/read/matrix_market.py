@@ -22,6 +22,7 @@ from sparsenmf.solvers.arrays import Values
 
 _BANNER = re.compile(r"\ufeff?\s*%+\s*MatrixMarket(.*)", re.IGNORECASE)
 _FIELDS = ("real", "integer", "unsigned-integer", "pattern", "double")
+_HEADING = re.compile(r'"?#?([ _.]?(ensembl|gene|feature|cell|barcode|symbol|name|id)s?)+"?', re.I)
 _BLOCK_CHARACTERS = 1 << 25
 # SciPy reads "1,5" as 1, and the place "1.0" as a place and a value.
 _FOREIGN = re.compile(rb"[^0-9.eE+\- \t\n]|[eE](?![+-]?\d)|(?<=[\d.])[+-]|\.\d*\.")
@@ -64,7 +65,7 @@ def read_header(text: IO[str]) -> Header:
     rows, columns, *count = map(int, sizes)
     if not rows or not columns or (symmetry != "general" and rows != columns):
         raise InputError(f"it declares a {symmetry} matrix of {rows} × {columns}. Export it again.")
-    require_limits(rows, columns, *count)
+    require_limits(rows, columns, count[0] if count else rows * columns)
     field = "pattern" if field == "pattern" else "real"
     return Header(form, field, symmetry, (rows, columns), count[0] if count else None, lines)
 
@@ -154,12 +155,17 @@ def _with_terms(matrix: LabelledMatrix, beside: dict[str, Path]) -> LabelledMatr
     return matrix
 
 
+def _without_header(lines: list[str], shape: tuple[int, int]) -> list[str]:
+    is_headed = len(lines) - 1 in shape and _HEADING.fullmatch(lines[0].partition("\t")[0])
+    return lines[1:] if is_headed else lines
+
+
 def _genes(
     shape: tuple[int, int], path: Path, beside: dict[str, Path]
 ) -> tuple[LabelledMatrix, list[str], bool]:
     """Read the genes and barcodes. Their counts show which way the matrix lies."""
-    lines = read_names(beside["genes"])
-    barcodes = read_names(beside["barcodes"])
+    lines = _without_header(read_names(beside["genes"]), shape)
+    barcodes = _without_header(read_names(beside["barcodes"]), shape)
     sides = (len(lines), len(barcodes))
     is_turned = shape == sides[::-1] and (sides[0] != sides[1] or "cells_x_" in path.name)
     genes, cells = shape[::-1] if is_turned else shape

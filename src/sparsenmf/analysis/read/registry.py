@@ -47,13 +47,11 @@ READERS = {
 
 
 def visible_files(folder: Path) -> list[Path]:
-    """Return a folder's files at any depth, less the hidden ones."""
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    return [
-        path
-        for path in files
-        if not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    ]
+    """Return a folder's files. A broken link may stand for a whole class, and is refused."""
+    files = sources.files_in(folder)
+    for path in (each for each in files if not each.exists()):
+        raise InputError(f"{path} is a link to nothing. Mend it, or remove it.")
+    return [path for path in files if path.is_file()]
 
 
 def _is_table_of_numbers(path: Path, reading: Reading) -> bool:
@@ -68,9 +66,9 @@ def _is_table_of_numbers(path: Path, reading: Reading) -> bool:
 
 def tables_in(folder: Path, reading: Reading) -> list[Path]:
     """Return a folder's files of counts. A folder of Matrix Market, or of texts, has none."""
+    files = visible_files(folder)
     if matrices_in(folder):
         return []
-    files = visible_files(folder)
     known = [each for each in files if sources.holds_samples(each) and each.name != "abundance.h5"]
     if known or reading.kind == "topics":
         return known

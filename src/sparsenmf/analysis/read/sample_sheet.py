@@ -1,22 +1,22 @@
-"""Labels and other facts about the samples, matched by name."""
+"""Labels and other facts about the samples, from files, tables and the matrix itself."""
 
 import re
-from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
 import numpy as np
 
-from sparsenmf.analysis.read.cells import SAMPLE_IDS, looks_numeric
+from sparsenmf.analysis.read.cells import looks_numeric
 from sparsenmf.analysis.read.follow_up import FollowUp
 from sparsenmf.analysis.read.genepattern import read_cls
-from sparsenmf.analysis.read.grid import Grid, counts_rows, grid_of, read_sheet, trimmed
+from sparsenmf.analysis.read.grid import Grid, grid_of, read_sheet, trimmed
+from sparsenmf.analysis.read.matching import matched
 from sparsenmf.analysis.read.registry import blaming
-from sparsenmf.analysis.read.sheet_cells import is_among, tidied
-from sparsenmf.analysis.read.sources import ending, without_endings
+from sparsenmf.analysis.read.sheet_cells import is_among, merged, tidied
+from sparsenmf.analysis.read.sources import ending
 from sparsenmf.analysis.read.text import Row
-from sparsenmf.analysis.read.words import as_seen
 from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.schema import Table
 from sparsenmf.analysis.settings.stages import Reading, Sheets
@@ -29,98 +29,13 @@ from sparsenmf.data.labelled import (
     LabelledMatrix,
     as_text,
     categorical_headings,
-    examples,
+    numbered,
     some_of,
 )
 from sparsenmf.errors import InputError, unknown
 
 _MOST_CHOICES = 50
 _LABEL_HEADINGS = ("label", "labels", "class")
-NAMES_THE_SAMPLE = re.compile(r"#?(sample|barcode)([ _.-]?(id|name|barcode))?", re.IGNORECASE)
-_FILE_NAME = re.compile(r"[^/]+\.(tsv|txt|csv|counts|h5|h5ad)(\.gz)?")
-
-
-def _respelt(names: list[str], samples: list[str]) -> list[str]:
-    """Spell as the matrix does each name that looks the same as a sample's, or is its file's."""
-    known = set(samples)
-    if known <= set(names):
-        return names
-    by_look = {as_seen(sample): sample for sample in samples}
-    spelling = {}
-    for name in set(names) - known:
-        look = without_endings(name) if _FILE_NAME.fullmatch(name) else as_seen(name)
-        spelling[name] = by_look.get(look, name)
-    return [spelling.get(name, name) for name in names]
-
-
-def _key_column(grid: Grid, samples: list[str]) -> int:
-    """Find the column of sample names, among those that hold at least half as many as the best."""
-    known = set(samples)
-    columns = list(map(grid.column, range(len(grid.headings))))
-    found = [len(known.intersection(cells)) for cells in columns]
-    if not any(found):
-        found = [len(known.intersection(_respelt(cells, samples))) for cells in columns]
-    if not any(found):
-        raise InputError(
-            f"none of its names ({some_of(grid.column(0), 3)}) is a sample of the matrix "
-            f"({some_of(samples, 3)}). It needs a column of sample names; if the matrix has its "
-            "samples in rows, set `orientation: samples_in_rows`."
-        )
-    rivals = [place for place, count in enumerate(found) if count >= max(found) / 2]
-    tests = (
-        lambda place: NAMES_THE_SAMPLE.fullmatch(grid.headings[place]),
-        lambda place: SAMPLE_IDS.fullmatch(grid.headings[place]),
-        lambda place: not grid.headings[place] and not counts_rows(grid.column(place)),
-        lambda place: grid.headings[place] or not counts_rows(grid.column(place)),
-        lambda place: len(set(grid.column(place))) == len(grid.body),
-    )
-    for test in tests:
-        rivals = list(filter(test, rivals)) or rivals
-    if any(grid.column(place) != grid.column(rivals[0]) for place in rivals):
-        names = some_of([grid.headings[place] for place in rivals])
-        raise InputError(
-            f"several columns hold the samples' names. Set `id_column` to one of {names}."
-        )
-    return rivals[0]
-
-
-def _matched(
-    grid: Grid, samples: list[str], id_column: list[str] | str | None, notes: list[str]
-) -> Columns:
-    keys = grid.places("id_column", id_column) if id_column else [_key_column(grid, samples)]
-    names = ["_".join(cells) for cells in zip(*map(grid.column, keys), strict=True)]
-    names = _respelt(names, samples)
-    known = set(samples)
-    if not known.intersection(names):
-        raise InputError(f"none of its names ({some_of(names, 3)}) is a sample of the matrix.")
-    others = [p for p in range(len(grid.headings)) if p not in keys and any(grid.column(p))]
-    others = [p for p in others if grid.headings[p] or not counts_rows(grid.column(p))]
-    if not others:
-        raise InputError("it has sample names, but no other column.")
-    headings = [grid.headings[place] or f"column{place + 1}" for place in others]
-    if repeated := [name for name, count in Counter(headings).items() if count > 1]:
-        raise InputError(f"the column name {some_of(repeated)} is repeated. Rename one.")
-    by_name: dict[str, tuple[str, ...]] = {}
-    rows = zip(*map(grid.column, others), strict=True)
-    for name, cells, row in zip(names, rows, grid.body, strict=True):
-        if by_name.setdefault(name, cells) != cells and name in known:
-            raise InputError(f'line {row.line}: "{name}" has two rows that disagree. Keep one.')
-    if lacking := [name for name in samples if name not in by_name]:
-        notes.append(
-            f"It has no row for {SLOT.counted(len(lacking), 'sample')}: {some_of(lacking, 20)}."
-        )
-    if extra := [name for name in by_name if name not in known]:
-        # They may be other people's, so a page lists them only where they may be misspelt.
-        listed = f": {some_of(extra, 20)}." if lacking else f".{examples(extra, 20)}"
-        notes.append(f"The matrix lacks {len(extra):,} of its names{listed}")
-    if keys != [0]:
-        notes.append(
-            f"Its rows were matched by {some_of([grid.headings[p] for p in keys])} (see "
-            "`id_column`)."
-        )
-    blank = ("",) * len(others)
-    ordered = zip(*(by_name.get(name, blank) for name in samples), strict=True)
-    return dict(zip(headings, map(list, ordered), strict=True))
 
 
 def _is_above_the_header(rows: list[Row], samples: set[str]) -> bool:
@@ -132,7 +47,23 @@ def _is_above_the_header(rows: list[Row], samples: set[str]) -> bool:
     return has_gaps and all(below) and not any(map(looks_numeric, below))
 
 
-def _read_table(path: Path, samples: list[str], options: Reading, notes: list[str]) -> Columns:
+def _by_position(columns: Columns, samples: list[str], notes: list[str]) -> Columns:
+    for count in {len(cells) for cells in columns.values()} - {len(samples)}:
+        raise InputError(
+            f"it has {count} labels for {len(samples)} samples. Check that it belongs to this "
+            "matrix."
+        )
+    notes.append(f"The values have no {SLOT.sample} names, so they were matched by position.")
+    return columns
+
+
+def _names_any(columns: Columns, samples: list[str]) -> bool:
+    return any(set(samples).intersection(cells) for cells in columns.values())
+
+
+def _read_table(
+    path: Path, samples: list[str], options: Reading, used: Collection[str], notes: list[str]
+) -> Columns:
     sheet = read_sheet(path, options)
     titles, rows = trimmed(sheet, options.header)
     has_header = bool(options.header)
@@ -146,35 +77,33 @@ def _read_table(path: Path, samples: list[str], options: Reading, notes: list[st
             notes.append(f"We skipped line {rows.pop(0).line}, which groups the headings under it.")
     notes += sheet.notes
     grid = grid_of(rows, has_header, options, notes)
-    columns = _matched(grid, samples, options.id_column, notes)
+    columns = matched(grid, samples, options.id_column, used, notes)
     return tidied(columns, options.decimal, sheet.separator, notes)
 
 
 def read_sample_sheet(
-    path: Path, samples: list[str], all_notes: list[str], options: Reading | None = None
+    path: Path,
+    samples: list[str],
+    all_notes: list[str],
+    options: Reading | None = None,
+    used: Collection[str] = (),
 ) -> Columns:
     """Read a file's columns in the order of `samples`. Names that do not match go to the notes."""
     notes: list[str] = []
     options = options or Reading()
     with blaming(path):
         if ending(path) == ".cls":
-            columns = {"label": read_cls(path, options.cls_order)}
-            if len(columns["label"]) != len(samples):
-                counts = f"{len(columns['label'])} labels for {len(samples)} samples"
-                raise InputError(f"it has {counts}. Check that it belongs to this matrix.")
-            notes.append(
-                f"CLS files have no {SLOT.sample} names, so the labels were matched by position."
-            )
+            columns = _by_position({"label": read_cls(path, options.cls_order)}, samples, notes)
         else:
-            columns = _read_table(path, samples, options, notes)
+            columns = _read_table(path, samples, options, used, notes)
     all_notes += [f'"{path.name}": {note}' for note in notes]
     return columns
 
 
 def _columns_of_object(
-    source: Table, samples: list[str], options: Reading, notes: list[str]
+    source: Table, samples: list[str], options: Reading, used: Collection[str], notes: list[str]
 ) -> Columns:
-    """Match a Series or a DataFrame to the samples by name, and a bare sequence by position."""
+    """Match a Series or a DataFrame as a file's table is, and a bare sequence by position."""
     import pandas as pd
 
     table: pd.DataFrame = source
@@ -183,18 +112,19 @@ def _columns_of_object(
         table = series.to_frame("label" if series.name is None else series.name)
     columns = as_text(table)
     index = list(map(str, table.index))
-    has_names = any(set(samples).intersection(cells) for cells in (index, *columns.values()))
-    if not has_names and table.index.equals(pd.RangeIndex(len(samples))):
-        notes.append(f"A table without {SLOT.sample} names was matched by position.")
-        return columns
-    cells = zip(index, *columns.values(), strict=True)
-    grid = Grid(
-        ["", *columns], [Row.from_cells(*each) for each in enumerate(cells, 1)], has_header=True
-    )
-    if set(samples) <= set(index) and not isinstance(table.index, pd.RangeIndex):
-        options = replace(options, id_column=options.id_column or [""])
+    is_numbered = table.index.name is None and table.index.equals(pd.RangeIndex(len(table)))
+    is_bare = not isinstance(source, pd.DataFrame | pd.Series | Mapping)
+    lack_names = samples in (numbered(each, len(table)) for each in ("column", "document", "image"))
     try:
-        return _matched(grid, samples, options.id_column, notes)
+        if is_bare or (is_numbered and lack_names and not _names_any(columns, samples)):
+            return _by_position(columns, samples, notes)
+        cells = zip(index, *columns.values(), strict=True)
+        rows = [Row.from_cells(*each) for each in enumerate(cells, 1)]
+        corner = str(table.index.name or "")
+        is_named = not is_numbered and set(samples) <= set(index)
+        id_column = options.id_column or ([corner] if is_named else None)
+        grid = Grid([corner, *columns], rows, has_header=True)
+        return matched(grid, samples, id_column, used, notes)
     except InputError as error:
         raise InputError(f"The table of {some_of(list(columns))}: {error}") from None
 
@@ -205,10 +135,11 @@ def sheet_columns(key: str, sheets: Sheets, samples: list[str], notes: list[str]
     options = Reading(**getattr(sheets, f"{key}_reading"))
     if source is None or (isinstance(source, str) and not source):
         return {}
+    used = {*sheets.named_columns, *_LABEL_HEADINGS, *map(str.title, _LABEL_HEADINGS)}
     try:
         if isinstance(source, str):
-            return read_sample_sheet(Path(source), samples, notes, options)
-        return _columns_of_object(source, samples, options, notes)
+            return read_sample_sheet(Path(source), samples, notes, options, used)
+        return _columns_of_object(source, samples, options, used, notes)
     except InputError as error:
         # The bare keys are the matrix's.
         own = "|".join(name for name in vars(options) if name != "orientation")
@@ -228,6 +159,13 @@ def _by_sample_or_file(key: str, sheets: Sheets, data: LabelledMatrix, notes: li
     return {heading: [cells[place] for place in places] for heading, cells in columns.items()}
 
 
+def _sources(data: LabelledMatrix, sheets: Sheets, notes: list[str]) -> dict[str, Columns]:
+    found = {data.source or "the matrix": data.sample_columns}
+    for key in ("sample_sheet", "labels"):
+        found[f"`{key}`"] = _by_sample_or_file(key, sheets, data, notes)
+    return found
+
+
 def _require(key: str, names: list[str], columns: Columns) -> None:
     for name in set(names) - set(columns):
         raise unknown(f"column in `{key}`:", name, columns)
@@ -235,8 +173,7 @@ def _require(key: str, names: list[str], columns: Columns) -> None:
 
 def all_columns(data: LabelledMatrix, sheets: Sheets) -> Columns:
     """Return the samples' own columns and the sheets', and check those that preparing reads."""
-    columns = data.sample_columns | _by_sample_or_file("sample_sheet", sheets, data, [])
-    columns |= _by_sample_or_file("labels", sheets, data, [])
+    columns = merged(_sources(data, sheets, []), data.samples)
     _require("adjust", sheets.adjust, columns)
     _require("keep_samples", list(sheets.keep_samples), columns)
     return columns
@@ -264,9 +201,9 @@ def annotations(data: LabelledMatrix, sheets: Sheets, kept: list[str] | None = N
     A sheet is matched to all the samples, though only those named in `kept` are returned.
     """
     notes: list[str] = []
-    sheet = _by_sample_or_file("sample_sheet", sheets, data, notes)
-    labels = _by_sample_or_file("labels", sheets, data, notes)
-    columns = data.sample_columns | sheet | labels
+    sources = _sources(data, sheets, notes)
+    _, sheet, labels = sources.values()
+    columns = merged(sources, data.samples)
     if kept is not None:
         place_of = {name: place for place, name in enumerate(data.samples)}
         columns = {name: [cells[place_of[s]] for s in kept] for name, cells in columns.items()}

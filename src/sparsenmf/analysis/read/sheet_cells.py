@@ -1,13 +1,15 @@
 """The cells of a sample sheet: its numbers in one form, its classes, and its categories."""
 
+import re
 from collections import Counter
 from itertools import chain
+from math import isclose
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sparsenmf.analysis.read.cells import guess_decimal, is_missing, is_number, parse_number
-from sparsenmf.data.labelled import Columns, examples, natural_order, some_of
+from sparsenmf.data.labelled import FILE, Columns, examples, natural_order, some_of
 from sparsenmf.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 
 _BLANKS = {"NA", "N/A", "NaN", "nan", "#N/A", "<NA>"}
 _YAML_TRUTHS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
+_UNKNOWN = re.compile(r"\[.*\]|'?--|unknown|not (available|applicable|reported)", re.I)
+_MOST_STAGES = 20
 _MOST = 40
 _BINS = 10
 
@@ -23,6 +27,19 @@ def holds_numbers(cells: list[str]) -> bool:
     """Return whether most of the cells that are not missing are numbers."""
     counts = Counter(cell for cell in cells if not is_missing(cell))
     return sum(count for cell, count in counts.items() if is_number(cell)) > counts.total() / 2
+
+
+def is_unfilled(cell: str) -> bool:
+    """Return whether a clinical table's cell gives no value. "None" is a value there."""
+    return (is_missing(cell) and cell.lower() != "none") or bool(_UNKNOWN.fullmatch(cell))
+
+
+def holds_amounts(cells: list[str]) -> bool:
+    """Return whether cells are numbers, and not a few categories such as the stages 1, 2 and 3a."""
+    values = {cell for cell in set(cells) if not (is_missing(cell) or is_unfilled(cell))}
+    are_few = len(values) <= min(_MOST_STAGES, len(cells) / 3)
+    filled = [cell for cell in cells if cell in values]
+    return holds_numbers(filled) and not (are_few and not all(map(is_number, values)))
 
 
 def _decimal(columns: Columns, name: str, separator: str) -> str:
@@ -64,7 +81,7 @@ def _note(found: Columns, sentence: str) -> list[str]:
 
 def tidied(columns: Columns, decimal: str | None, separator: str, notes: list[str]) -> Columns:
     """Bring a sheet's numbers, gaps and spaces to one form."""
-    numeric = {name: cells for name, cells in columns.items() if holds_numbers(cells)}
+    numeric = {name: cells for name, cells in columns.items() if holds_amounts(cells)}
     words: Columns = {}
     twins: Columns = {}
     result = {}
@@ -89,6 +106,37 @@ def _comparable(value: object) -> object:
     return float(text) if is_number(text, plain=True) else text
 
 
+def _agree(first: str, second: str) -> bool:
+    if is_number(first, plain=True) and is_number(second, plain=True):
+        return isclose(float(first), float(second), rel_tol=1e-6)  # one may be single precision
+    return first.casefold().split() == second.casefold().split()
+
+
+def merged(sources: dict[str, Columns], samples: list[str]) -> Columns:
+    """Join the columns of named sources. Each fills another's gaps, and they must not disagree."""
+    columns: Columns = {}
+    for source, own in sources.items():
+        for heading, cells in own.items():
+            if heading not in columns:
+                columns[heading] = cells
+                continue
+            pairs = list(zip(columns[heading], cells, strict=True))
+            both = [pair for pair in dict.fromkeys(pairs) if not set(pair) & {"", *_BLANKS}]
+            for old, new in both:
+                if not (_agree(old, new) or (heading == FILE and old in new)):
+                    first = next(name for name, each in sources.items() if heading in each)
+                    raise InputError(
+                        f'The column "{heading}" is in both {first} and {source}, and they '
+                        f'disagree: "{samples[pairs.index((old, new))]}" has "{old}" and "{new}".\n'
+                        "Correct one of them, or give one column another name."
+                    )
+            spelling = dict(both)  # so that 1.0 and 1 do not become two classes
+            columns[heading] = [
+                spelling.get(old, old) if new in ("", *_BLANKS) else new for old, new in pairs
+            ]
+    return columns
+
+
 def is_among(cells: list[str], wanted: list[object]) -> np.ndarray:
     """Return a mask of the cells that a config's values mean: 2 is "2.0", and true is "yes"."""
     values = {_comparable(each) for each in wanted if not isinstance(each, bool)}
@@ -103,7 +151,7 @@ def categories_of(cells: list[str], is_categorical: bool) -> "pd.Categorical | N
 
     column = pd.Series(cells)
     distinct = sorted(set(cells) - {""}, key=natural_order)
-    if holds_numbers(distinct):
+    if holds_amounts(cells):
         numbers = pd.to_numeric(column, errors="coerce")
         if len(distinct) > min(_MOST, len(cells) / 3) and not is_categorical:
             bins = pd.qcut(numbers, max(2, min(_BINS, len(cells) // 8)), duplicates="drop").array

@@ -4,6 +4,7 @@ import glob
 import hashlib
 import os
 import re
+from collections import deque
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -51,11 +52,30 @@ def sample_name(path: Path) -> str:
     return "sample"
 
 
+def files_in(folder: Path) -> list[Path]:
+    """Return a folder's files and broken links at any depth, less the hidden ones.
+
+    Links are followed last, so that a folder is read once, and under its own name if it has one.
+    """
+    files = []
+    seen = set(folder.resolve().parents)
+    waiting = deque([folder])
+    while waiting:
+        path = waiting.popleft()
+        if not path.is_dir():
+            files.append(path)
+        elif path.resolve() not in seen:
+            seen.add(path.resolve())
+            inside = sorted(each for each in path.iterdir() if not each.name.startswith("."))
+            waiting.extend(each for each in inside if each.is_symlink())
+            waiting.extendleft(each for each in inside if not each.is_symlink())
+    return sorted(files)
+
+
 def matrices_in(folder: Path) -> list[Path]:
     """Find a folder's Matrix Market files at any depth. A packed copy of one does not count."""
     found = (path for path in _files(folder) if ending(path) == ".mtx")
-    visible = (path for path in found if not path.name.startswith("."))
-    return list({path.with_name(bare_name(path)): path for path in visible}.values())
+    return list({path.with_name(bare_name(path)): path for path in found}.values())
 
 
 def companions(matrix: Path) -> dict[str, Path]:
@@ -79,7 +99,7 @@ def companions(matrix: Path) -> dict[str, Path]:
 
 def _files(path: Path) -> list[Path]:
     if path.is_dir():
-        return sorted(each for each in path.rglob("*") if each.is_file())
+        return [each for each in files_in(path) if each.is_file()]
     return [path, *companions(path).values()] if path.exists() else []
 
 

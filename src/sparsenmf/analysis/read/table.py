@@ -215,6 +215,8 @@ def read_table(path: Path, options: Reading) -> LabelledMatrix:
     def values_of(numeric: list[int]) -> np.ndarray:
         return parse_body(grid, numeric, options.decimal, sheet.separator)
 
+    if options.layout is None:
+        mutation_lists.refuse_other_lists(grid.headings)
     ids, names = layout.ids_of(grid, options)
     matrix = matrix_of(grid, ids, names, values_of, options, sample_name(path), headers)
     matrix.notes[:0] = notes

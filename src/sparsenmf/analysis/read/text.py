@@ -18,6 +18,20 @@ from sparsenmf.errors import InputError
 
 _COPIES = 9  # of a file's text that reading may hold at once: "0," becomes 8 bytes, twice
 _UNMARKED = ["utf-8", "windows-1252"]  # tried in this order where there is no byte-order mark
+_FROM_R = (
+    "an R file. In R, open it with `load` or `readRDS`, and export its table with "
+    '`write.csv(x, "x.csv")`'
+)
+_FROM_PANDAS = "In Python, open it with `pandas.read_{}`, and pass that table or save it as CSV"
+_OTHER_FORMATS = {  # by their first bytes
+    (b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n", b"X\n\0\0\0"): _FROM_R,
+    (b"PAR1\x15",): "a Parquet file. " + _FROM_PANDAS.format("parquet"),
+    (b"ARROW1\0", b"FEA1\0"): "a Feather file. " + _FROM_PANDAS.format("feather"),
+    (b"\x80\x04\x95", b"\x80\x05\x95"): "a Python pickle. " + _FROM_PANDAS.format("pickle"),
+    (b"MATLAB 5.0", b"MATLAB 7.3"): "a MATLAB file. Export its matrix with `writematrix`",
+    (b"\x89HDF",): "an HDF5 file, such as a loom. Convert it to .h5ad, or name it so if it is one",
+    (b"\xd0\xcf\x11\xe0",): "an old Office file. Save it as .xlsx or as CSV",
+}
 Item = TypeVar("Item")
 
 # Bars and spaces also stand in names, so they must fit better to be chosen.
@@ -72,6 +86,9 @@ def read_text(path: Path, encoding: str | None = None, notes: list[str] | None =
         raw = stream.read(room + 1)
     if len(raw) > room:
         raise InputError(f"it holds over {room / 1e9:.2f} GB of text, too much for the memory.")
+    for first_bytes, what in _OTHER_FORMATS.items():
+        if raw.startswith(first_bytes):
+            raise InputError(f"it is {what}.")
     text = _decoded(raw, encoding, [] if notes is None else notes) if raw else ""
     text = text.lstrip("\ufeff").rstrip("\0\x1a")
     if "\0" in text:

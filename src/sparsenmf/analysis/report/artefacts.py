@@ -20,7 +20,7 @@ def _flag_text(flag: Flag, nouns: Nouns, sheets: Sheets) -> str:
         "depth": f"follows the {nouns.total} (R² {flag.share:.2f})",
         "batch": f"follows the batch column {flag.column} (R² {flag.share:.2f})",
         "one batch": f"comes from one {origin} ({flag.column}: {flag.name})",
-        "one sample": f"is {flag.share:.0%} one {nouns.sample}, {flag.name}",
+        "one sample": f'is {flag.share:.0%} one {nouns.sample}, "{flag.name}"',
         "empty": "is empty",
         "mitochondrial": "is led by mitochondrial genes",
         "ribosomal": "is led by ribosomal genes",

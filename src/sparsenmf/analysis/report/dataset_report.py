@@ -16,7 +16,12 @@ from sparsenmf.analysis.report.comparison_text import (
     rank_explained,
 )
 from sparsenmf.analysis.report.methods_text import cited_in, methods_text
-from sparsenmf.analysis.report.names import marked, titles, without_hidden_levels
+from sparsenmf.analysis.report.names import (
+    marked,
+    titles,
+    with_numbered_folders,
+    without_hidden_levels,
+)
 from sparsenmf.analysis.report.page_rows import write_report_page
 from sparsenmf.analysis.report.signature_tables import carriers, exposures_in, prevalence
 from sparsenmf.analysis.report.wording import number_of_groups
@@ -130,6 +135,8 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
     }
     summary = read_json(folder / "summary.json")
     summary["notes"] = list(map(without_examples, summary["notes"]))
+    if "label" in summary["hidden_columns"]:
+        tables, (summary, explored) = with_numbered_folders(tables, summary, explored)
     tables = _without_hidden(tables, summary["hidden_columns"], summary["label_column"])
     names = marked(summary["names"], summary["flags"])
     known = exposures_in(tables)

@@ -1,7 +1,9 @@
 """The names and colours of components and groups, for figures and pages alike."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,6 +23,7 @@ _OF_COMPONENTS = [
     "#3c695a", "#a5e169", "#f0d2ff", "#f069b4", "#b478e1", "#2d4b00", "#694b5a", "#d24b3c",
     "#78690f", "#96a578", "#5a5ac3", "#964b3c", "#ffb44b", "#c3e1b4", "#0096d2", "#c387b4",
 ]  # fmt: skip
+_FOLDER = re.compile(r'(?:^|(?<="))[^"]*(?=/)')  # of a path that starts a text or a quotation
 CHANGES = {
     "C>A": "#03bcee",
     "C>G": "#010101",
@@ -115,3 +118,32 @@ def channel_layout(features: list[str]) -> tuple[np.ndarray, list[str], list[str
     order = np.lexsort((names, [name[2:5] for name in names]))
     names = [names[place] for place in order]
     return order, names, [CHANGES[name[2:5]] for name in names]
+
+
+def with_numbered_folders(
+    tables: dict[str, pd.DataFrame], *others: object
+) -> tuple[dict[str, pd.DataFrame], list[Any]]:
+    """Put numbers for the folders in the samples' names, if those are the labels of some texts.
+
+    The `others` are plain data, in which a name stands alone or in quotation marks.
+    """
+    sheet = tables["samples"]
+    names = sheet.iloc[:, 0][sheet.label != ""]
+    if list(names.str.extract("^([^/]*)/")[0]) != list(sheet.label[names.index]):
+        return tables, list(others)
+    folders = dict.fromkeys(name.rpartition("/")[0] for name in names)
+    numbers = {folder: f"folder {number}" for number, folder in enumerate(folders, 1)}
+
+    def hidden(value: object) -> Any:
+        if isinstance(value, dict):
+            return {key: hidden(each) for key, each in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(hidden, value))
+        if isinstance(value, str):
+            return _FOLDER.sub(lambda found: numbers.get(found[0], found[0]), value)
+        return value
+
+    for name, table in tables.items():
+        naming = table.columns.intersection(["sample", "flags"])
+        tables = tables | {name: table.assign(**{each: table[each].map(hidden) for each in naming})}
+    return tables, hidden(others)

@@ -160,6 +160,15 @@ class Sheets:
         return [*self.keep_samples, *self.adjust]
 
     @property
+    def named_columns(self) -> list[str]:
+        """Every column that some key names."""
+        keys = self.survival or {}
+        given = [self.label_column, self.donor, self.batch, self.read_to_prepare, self.show]
+        given += [keys.get(role) for role in ("time", "event", "covariates")]
+        lists = ([each] if isinstance(each, str) else each or [] for each in given)
+        return [name for each in lists for name in each]
+
+    @property
     def unit(self) -> str:
         """What a test would count."""
         return "donors" if self.donor else "cells" if self.single_cells else "samples"

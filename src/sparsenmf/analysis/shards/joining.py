@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +11,9 @@ from scipy import sparse
 
 from sparsenmf.analysis.read import channels, feature_names, mutation_lists, sources
 from sparsenmf.analysis.read.grid import grid_of, read_sheet, trimmed
+from sparsenmf.analysis.read.matching import NAMES_THE_SAMPLE
 from sparsenmf.analysis.read.registry import blaming, tables_in, visible_files
-from sparsenmf.analysis.read.sample_sheet import NAMES_THE_SAMPLE
-from sparsenmf.analysis.read.sheet_cells import tidied
+from sparsenmf.analysis.read.sheet_cells import merged, tidied
 from sparsenmf.analysis.read.sources import bare_name, sample_name
 from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.stages import Reading
@@ -97,17 +97,37 @@ def _in_sheet(path: Path) -> Listing:
     return Listing(paths, names, columns, notes)
 
 
+def _without_empty_lists(listed: Listing) -> Listing:
+    """Leave out the MAFs that have only a header, as some of a download do."""
+    empty = []
+    for path in (each for each in listed.paths if sources.ending(each) == ".maf"):
+        with blaming(path):
+            empty += [path] if mutation_lists.is_empty(path) else []
+    if len(empty) in (0, len(listed.paths)):
+        return listed
+    kept = [path not in empty for path in listed.paths]
+    names = some_of([path.name for path in empty], 20)
+    return Listing(
+        list(compress(listed.paths, kept)),
+        list(compress(listed.names, kept)),
+        {heading: list(compress(cells, kept)) for heading, cells in listed.columns.items()},
+        [*listed.notes, f"We left out the MAFs that list no mutations: {names}."],
+    )
+
+
 def listing(given: sources.Given, reading: Reading) -> Listing | None:
     """List the files of a study, or return None for a single matrix."""
     paths = sources.expanded(given)
     if not paths:
         raise InputError("The list of files is empty.")
+    found = None
     if len(paths) > 1:
-        return Listing(paths, _short_names(paths))
-    if paths[0].is_dir():
-        return _in_folder(paths[0], reading)
-    is_sheet = not (reading.layout or reading.text_column) and sources.named_in(paths[0])
-    return _in_sheet(paths[0]) if is_sheet else None
+        found = Listing(paths, _short_names(paths))
+    elif paths[0].is_dir():
+        found = _in_folder(paths[0], reading)
+    elif not (reading.layout or reading.text_column) and sources.named_in(paths[0]):
+        found = _in_sheet(paths[0])
+    return found and _without_empty_lists(found)
 
 
 @dataclass(frozen=True)
@@ -193,7 +213,9 @@ def _features(
 def _samples(files: list[LabelledMatrix], names: list[str], notes: list[str]) -> list[str]:
     if all(len(file.samples) == 1 and file.corner != mutation_lists.CORNER for file in files):
         return list(names)
-    samples = list(chain(*(file.samples for file in files)))
+    samples = []
+    for name, file in zip(names, files, strict=True):
+        samples += [name] if mutation_lists.lacks_its_name(file) else file.samples
     if len(set(samples)) == len(samples):
         return samples
     notes.append(
@@ -205,17 +227,17 @@ def _samples(files: list[LabelledMatrix], names: list[str], notes: list[str]) ->
     ]
 
 
-def _sample_columns(files: list[LabelledMatrix], listing: Listing) -> Columns:
+def _sample_columns(files: list[LabelledMatrix], listing: Listing, samples: list[str]) -> Columns:
     sizes = [len(file.samples) for file in files]
     columns = {
         heading: list(chain(*([cell] * size for cell, size in zip(cells, sizes, strict=True))))
         for heading, cells in ({FILE: listing.names} | listing.columns).items()
     }
-    taken = set(columns)
+    own = {}
     for heading in dict.fromkeys(chain(*(file.sample_columns for file in files))):
         parts = (file.sample_columns.get(heading) or [""] * len(file.samples) for file in files)
-        columns[f"{heading} (own)" if heading in taken else heading] = list(chain(*parts))
-    return columns
+        own[f"{FILE} (own)" if heading == FILE else heading] = list(chain(*parts))
+    return merged({"the list of files": columns, "the files themselves": own}, samples)
 
 
 def _copies(files: list[StoredFile], names: list[str]) -> list[str]:
@@ -260,7 +282,7 @@ def joined(
     if joining.is_checked:
         _check_alike(stored, listing.paths)
     names.samples = _samples(files, listing.names, names.notes)
-    names.sample_columns = _sample_columns(files, listing)
+    names.sample_columns = _sample_columns(files, listing, names.samples)
     names.values = sparse.csc_array((len(names.features), len(names.samples)))
     # A file's first note gives its size.
     for note, count in Counter(chain(*(file.notes[1:] for file in files))).most_common(20):

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.analysis.read import inputs, sources
+from sparsenmf.analysis.read import inputs, mutation_lists, sources
 from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.stages import Reading, Steps
 from sparsenmf.analysis.shards.files import Files, StudyFolders, read_shard, shard_name
@@ -176,6 +176,7 @@ def opened(
             parts = iter(files.chunks(path))
             start = [next(parts), *filter(None, [next(parts, None)])]
             if len(start) == 1 and len(start[0].samples) <= files.most:
+                mutation_lists.refuse_placeholders(start[0])
                 return start[0], sources.input_digest(data)
             files.store(0, chain(start, parts), path)
         study, [own] = _study(files, None, joining)
@@ -222,8 +223,7 @@ def census(study: Study, steps: Steps) -> tuple[Study, Statistics]:
     if steps.variation or steps.min_df or steps.max_df or steps.tfidf:
         cleaned = map(Preparation(steps, known).clean, study.each_shard())
         first = next(cleaned)
-        has_range = bool(steps.variation)
-        others = (Occurrence.counted(each.values, has_range) for each in cleaned)
-        found = reduce(Occurrence.joined, others, Occurrence.counted(first.values, has_range))
+        others = (Occurrence.counted(each, steps) for each in cleaned)
+        found = reduce(Occurrence.joined, others, Occurrence.counted(first, steps))
         known |= Preparation(steps, known).filters(replace(first, notes=study.names.notes), found)
     return study, known

@@ -31,19 +31,12 @@ def refusal(matrix: LabelledMatrix, bad: np.ndarray, cause: str, remedy: str) ->
     )
 
 
-def _unique_features(matrix: LabelledMatrix, policy: str | None, what: str) -> LabelledMatrix:
+def _unique_features(matrix: LabelledMatrix, policy: str, what: str) -> LabelledMatrix:
     names, first_places = matrix.features, dict[str, int]()
     firsts = np.array([first_places.setdefault(name, p) for p, name in enumerate(names)])
     repeats = np.flatnonzero(firsts != np.arange(len(names)))
     if not len(repeats):
         return matrix
-    if policy is None:
-        raise InputError(
-            f"{matrix.source}: {len(repeats):,} {what} ids are repeats (first: "
-            f'"{names[repeats[0]]}", '
-            f"{what}s {firsts[repeats[0]] + 1} and {repeats[0] + 1}).\n"
-            "Set `duplicates: sum` to add them up, or `duplicates: rename` to keep each."
-        )
     done = "added up" if policy == "sum" else "renamed"
     matrix.notes.append(f"We {done} {len(repeats):,} repeated {what} ids (`duplicates: {policy}`).")
     if policy == "sum":
@@ -59,6 +52,22 @@ def _unique_features(matrix: LabelledMatrix, policy: str | None, what: str) -> L
     if what == "feature":
         return feature_names.renamed(matrix, renamed)
     return replace(matrix, features=renamed)
+
+
+def _refuse_repeats(matrix: LabelledMatrix) -> None:
+    """Name the repeats of both sides at once, since `duplicates` settles both."""
+    causes = []
+    for what, names in (("feature", matrix.features), ("sample", matrix.samples)):
+        if count := len(names) - len(set(names)):
+            firsts = dict[str, int]()
+            again = next(p for p, name in enumerate(names) if firsts.setdefault(name, p) != p)
+            places = f"{what}s {firsts[names[again]] + 1} and {again + 1}"
+            causes.append(f'{count:,} {what} ids are repeats (first: "{names[again]}", {places})')
+    remedy = "Set `duplicates: sum` to add them up, or `duplicates: rename` to keep each."
+    if len(causes) > 1:
+        remedy += " That applies to both, so first rename any samples that are not the same one."
+    if causes:
+        raise InputError(f"{matrix.source}: {', and '.join(causes)}.\n{remedy}")
 
 
 def _refuse_blank_ids(matrix: LabelledMatrix) -> None:
@@ -77,8 +86,11 @@ def unique_ids(matrix: LabelledMatrix, policy: str | None) -> LabelledMatrix:
         matrix = feature_names.keyed_by_ids(matrix)
     if policy != "rename":
         _refuse_blank_ids(matrix)
-    matrix = _unique_features(matrix, policy, "feature")
-    matrix = _unique_features(matrix.transposed(), policy, "sample").transposed()
+    if policy is None:
+        _refuse_repeats(matrix)
+    else:
+        matrix = _unique_features(matrix, policy, "feature")
+        matrix = _unique_features(matrix.transposed(), policy, "sample").transposed()
     if is_sparse(matrix.values):
         return replace(matrix, values=sparse.csc_array(matrix.values))
     return matrix

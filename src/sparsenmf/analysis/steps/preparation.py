@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from itertools import compress
 from typing import Self, TypedDict, TypeVar, cast
 
 import numpy as np
@@ -95,7 +95,12 @@ class Preparation:
         kept = _StepRunner(self.steps, {}, None, learning=True).passing(names, found)
         statistics: Statistics = {"kept": _by_name(names, kept)}
         if self.steps.tfidf:
-            statistics["idf"] = _by_name(names, found.idf)
+            statistics["idf"] = dict(compress(_by_name(names, found.idf).items(), kept))
+        if found.repeated:
+            names.notes.append(
+                f"{found.repeated:,} {SLOT.samples} have exactly the same {SLOT.features} as some "
+                "other. Each set of identical ones counts once in the fit."
+            )
         return statistics
 
     @property
@@ -126,8 +131,7 @@ class _StepRunner:
         self, key: str, matrix: LabelledMatrix, measure: Callable[[], ndarray]
     ) -> ndarray:
         """Return a statistic for each feature, or zero for one that the first matrix lacked."""
-        known = self._statistic(key, lambda: _by_name(matrix, measure()))
-        return np.array([known.get(name, 0) for name in matrix.features], float)
+        return _of_features(self._statistic(key, lambda: _by_name(matrix, measure())), matrix)
 
     def run(self, matrix: LabelledMatrix) -> Transformed:
         """Apply all the steps, in their order."""
@@ -279,11 +283,10 @@ class _StepRunner:
         return kept
 
     def _filter(self, matrix: LabelledMatrix) -> LabelledMatrix:
-        def measure() -> ndarray:
-            found = selection.Occurrence.counted(matrix.values, bool(self.steps.variation))
-            return self.passing(matrix, found)
-
-        kept = self._by_feature("kept", matrix, measure) > 0
+        if "kept" not in self.statistics:
+            found = selection.Occurrence.counted(matrix, self.steps)
+            self.statistics |= Preparation(self.steps, {}).filters(matrix, found)
+        kept = _of_features(self.statistics["kept"], matrix) > 0
         if kept.any():
             return matrix.with_features(kept)
         if self.learning:
@@ -298,8 +301,7 @@ class _StepRunner:
         )
 
     def _weigh_terms(self, matrix: LabelledMatrix) -> LabelledMatrix:
-        count = partial(selection.Occurrence.counted, matrix.values, has_range=False)
-        idf = self._by_feature("idf", matrix, lambda: count().idf)
+        idf = _of_features(self.statistics["idf"], matrix)
         tf = "(1 + ln tf)" if self.steps.tfidf == "log" else "tf"
         return matrix.with_values(
             matrices.weighed_terms(matrix.values, idf, logged=self.steps.tfidf == "log"),
@@ -350,6 +352,10 @@ class _StepRunner:
 
 def _by_name(matrix: LabelledMatrix, numbers: ndarray) -> ByFeature:
     return dict(zip(matrix.features, numbers.tolist(), strict=True))
+
+
+def _of_features(known: ByFeature, matrix: LabelledMatrix) -> ndarray:
+    return np.array([known.get(name, 0) for name in matrix.features], float)
 
 
 def _limits(matrix: LabelledMatrix, deviations: float) -> ndarray:

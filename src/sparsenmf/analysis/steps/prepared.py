@@ -11,6 +11,7 @@ from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.stages import Steps
 from sparsenmf.analysis.steps.batches import Adjustment, Batches
 from sparsenmf.analysis.steps.preparation import Preparation, Statistics, Transformed, fitted_part
+from sparsenmf.analysis.steps.selection import are_texts, without_copies
 from sparsenmf.data import matrices, storage
 from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import Annotations, LabelledMatrix, entries
@@ -99,6 +100,11 @@ class Prepared(storage.Stored):
     def unscaled(self) -> Values:
         """The values of every feature, before each was scaled."""
         return self.values if self.all_values is None else self.all_values
+
+    def as_fitted(self, values: Values) -> Values:
+        """Return some samples' values, less the copies of any text."""
+        is_of_texts = are_texts(self.names, self.preparation.steps)
+        return without_copies(values)[0] if is_of_texts else values
 
     def annotated(self, annotations: Annotations) -> "Prepared":
         """Return this with the labels and the sheet's columns, which cover the whole study."""

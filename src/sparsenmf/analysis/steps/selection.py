@@ -5,34 +5,56 @@ from typing import Self
 
 import numpy as np
 
+from sparsenmf.analysis.settings.stages import Steps
 from sparsenmf.data import matrices
+from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.solvers.arrays import Values
 
 _FEATURES_A_BIN = 100
 
 
+def are_texts(matrix: LabelledMatrix, steps: Steps) -> bool:
+    """Return whether the samples are texts, whose copies are boilerplate and count only once."""
+    return matrix.are_words or bool(steps.tfidf)
+
+
+def without_copies(values: Values) -> tuple[Values, int]:
+    """Return one of each set of identical samples, and how many samples were in such sets."""
+    _, firsts, sizes = np.unique(matrices.copy_codes(values), return_index=True, return_counts=True)
+    repeated = int(sizes[sizes > 1].sum())
+    return values[:, firsts] if repeated else values, repeated
+
+
 @dataclass(frozen=True)
 class Occurrence:
-    """In how many of the samples each feature is, and its range in those that are not empty."""
+    """In how many of the samples each feature is, and its range in those that are not empty.
+
+    Identical texts count as one sample, and `repeated` says how many of those there were.
+    """
 
     samples: int
+    repeated: int
     counts: np.ndarray
     low: np.ndarray
     high: np.ndarray
 
     @classmethod
-    def counted(cls, values: Values, has_range: bool) -> Self:
-        """Count each feature's samples, and with `has_range` find its extremes."""
+    def counted(cls, matrix: LabelledMatrix, steps: Steps) -> Self:
+        """Count each feature's samples, and for `variation` find its extremes."""
+        values, repeated = matrix.values, 0
+        if are_texts(matrix, steps):
+            values, repeated = without_copies(values)
         low = np.full(values.shape[0], np.inf)
         high = -low
-        if has_range and (present := matrices.sums(values, 0) > 0).any():
+        if steps.variation and (present := matrices.sums(values, 0) > 0).any():
             low, high = matrices.extremes(values[:, present])
-        return cls(values.shape[1], matrices.occurrences(values), low, high)
+        return cls(values.shape[1], repeated, matrices.occurrences(values), low, high)
 
     def joined(self, other: "Occurrence") -> "Occurrence":
         """Return the occurrence in the samples of both."""
         return Occurrence(
             self.samples + other.samples,
+            self.repeated + other.repeated,
             self.counts + other.counts,
             np.minimum(self.low, other.low),
             np.maximum(self.high, other.high),
