@@ -60,8 +60,8 @@ def require_limits(rows: int, columns: int, entries: int) -> None:
         )
     if max(rows, columns) > _EMPTIEST * max(entries, _EMPTIEST):
         raise InputError(
-            f"it declares {rows:,} × {columns:,}, but only {entries:,} entries, so nearly all its "
-            "rows or columns are empty. Check its header."
+            f"it declares {rows:,} × {columns:,}, but so few entries ({entries:,}) that nearly all "
+            "its rows or columns are empty. Check its header."
         )
 
 

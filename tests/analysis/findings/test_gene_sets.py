@@ -61,8 +61,7 @@ def test_files_as_users_save_them(tmp_path, encoding):
     ("text", "message"),
     [
         ("one,na,A,B\n", "line 1 is not a set"),
-        ("one\tna\ta\tb\n", "same species"),
-        ("one\tna\tA\none\tna\tB\n", "line 2: an earlier set"),
+        ("one\tna\tx\ty\n", "same species"),
     ],
 )
 def test_a_file_that_cannot_be_used_is_refused(tmp_path, text, message):
@@ -71,3 +70,12 @@ def test_a_file_that_cannot_be_used_is_refused(tmp_path, text, message):
         InputError, match=f"sets.gmt: .*{message}" if "line" in message else message
     ):
         read_gene_sets(str(tmp_path / "sets.gmt"), PROBES)
+
+
+def test_case_is_ignored_only_if_that_matches_more_and_a_repeated_set_is_kept(tmp_path):
+    (tmp_path / "sets.gmt").write_text("one\t\tC3\tTRP53\none\t\tACTB\tDL\n")
+    mouse = read_gene_sets(str(tmp_path / "sets.gmt"), Names(["C3", "Trp53", "Actb"], {}))
+    assert mouse.members == {"one": {"C3", "TRP53"}, "one (line 2)": {"ACTB"}}
+    assert mouse.genes == ["C3", "TRP53", "ACTB"] and "ignoring their case" in mouse.note
+    fly = read_gene_sets(str(tmp_path / "sets.gmt"), Names(["DL", "dl"], {}))
+    assert fly.genes == ["DL", "dl"] and "case" not in fly.note

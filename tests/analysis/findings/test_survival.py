@@ -201,3 +201,64 @@ def test_a_patients_many_cells_count_once(rng):
     alone = tables_of(cells, single_cells=True)
     assert alone["cox"].hazard_ratio.notna().all()
     assert alone["cox"].p_value.isna().all() and alone["log_rank"].p_value.isna().all()
+
+
+R_STRONG = """
+library(survival)
+fits <- lapply(split(read.csv("draws.csv"), ~draw), function(d) coxph(Surv(time, event) ~ x, d))
+write.csv(t(sapply(fits, function(fit) summary(fit)$conf.int[c(1, 3, 4)])), "cox.csv")
+"""
+
+
+def test_the_strongest_effects_are_estimated_as_r_does(tmp_path, rng):
+    draws = []
+    for draw, ratio in enumerate([8] * 12 + [30, 100, 0.1, 0.3]):
+        x = np.arange(200) < 10
+        times = rng.exponential(1 / np.where(x, ratio, 1))
+        ends = rng.exponential(20, 200)
+        outcome = {"time": np.minimum(times, ends), "event": 1 * (times < ends)}
+        draws.append(pd.DataFrame({"draw": draw, "x": 1 * x} | outcome))
+    pd.concat(draws).to_csv(tmp_path / "draws.csv")
+    (tmp_path / "models.R").write_text(R_STRONG)
+    execute(program("Rscript"), "models.R", cwd=tmp_path)
+    for each, expected in zip(draws, pd.read_csv(tmp_path / "cox.csv").to_numpy(), strict=True):
+        found = follow_up(each.astype(str).assign(sample="s"), time="time", event="event")
+        table = survival.cox_table(found, np.where(each.x, "b", "a"), pd.DataFrame())
+        np.testing.assert_allclose(table[["hazard_ratio", "low", "high"]], [expected[1:]], 1e-5)
+
+
+def test_an_infinite_ratio_is_blank_and_leaves_the_others(rng):
+    patients = patients_table(rng)
+    patients.loc[patients.group == "G3", ["time", "event"]] = 0.5, 1
+    ratios = tables_of(patients)["cox"].set_index("term").hazard_ratio
+    assert np.isnan(ratios["G3"]) and ratios.drop("G3").between(0.3, 3).all()
+
+
+@pytest.mark.parametrize("heading", ["CNSR", "censored", "is_alive", "OS.cens", "event_free"])
+def test_a_heading_that_may_mean_no_event_is_asked_about(sheet, heading):
+    sheet = sheet.assign(**{heading: sheet.event.map({"0": "1", "1": "0"})})
+    with pytest.raises(InputError, match=r"may mean the opposite.*occurred"):
+        follow_up(sheet, time="days", event=heading)
+    assert follow_up(sheet, time="days", event=heading, occurred=[0]).events.sum() == 47
+    worded = sheet.assign(**{heading: sheet.event.map({"0": "alive", "1": "dead"})})
+    assert follow_up(worded, time="days", event=heading).events.sum() == 47
+
+
+def test_stages_with_letters_are_categories_and_a_word_among_ages_is_refused(rng):
+    patients = patients_table(rng).assign(age=rng.integers(30, 80, 120).astype(str))
+    patients["site"] = rng.choice(["1", "2", "3a", "3b", "4"], 120)
+    cox = tables_of(patients)["cox"]
+    assert cox.term.str.startswith("site: ").sum() == 4 and set(cox.samples) == {120}
+    patients.loc[5, "age"] = "90+"
+    with pytest.raises(InputError, match=r'"5" has "90\+" among the numbers in "age"'):
+        tables_of(patients)
+
+
+def test_a_donor_whose_samples_tie_is_in_no_group(rng):
+    patients = patients_table(rng, 40).assign(donor=[f"d{n:02}" for n in range(40)])
+    samples = pd.concat([patients, patients[:6].assign(group="G0")], ignore_index=True)
+    tables = tables_of(samples, donor="donor")
+    assert tables["log_rank"].loc[0, ["samples", "ungrouped"]].tolist() == [34, 6]
+    pd.testing.assert_frame_equal(
+        tables["survival"], tables_of(patients[6:].reset_index(drop=True))["survival"]
+    )

@@ -92,9 +92,14 @@ def test_a_list_may_mix_ids_versions_symbols_and_patterns(keys):
 
 
 @pytest.mark.parametrize("entries", [["MT-*"], ["MT-*", "Gene1"], ["MT-CO1"]])
-def test_a_list_for_another_species_is_refused_with_the_nearest_names(entries):
+def test_a_list_in_another_case_matches_and_says_so(entries):
+    data = stored(adata_of("10x"), exclude_features=entries)[0].data
+    assert IDS[0] not in data.features and "ignoring their case" in str(data.names.notes)
+
+
+def test_a_list_that_fits_nothing_is_refused_with_the_nearest_names():
     with pytest.raises(InputError, match='The nearest names are "mt-Co1"'):
-        stored(adata_of("10x"), exclude_features=entries)
+        stored(adata_of("10x"), exclude_features=["MT-COX1"])
 
 
 @pytest.fixture(scope="module")

@@ -172,7 +172,7 @@ def test_a_bad_file_is_named(tmp_path, rng, opened):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda frame: frame.rename(index=str.upper), "no feature is in every"),
+        (lambda frame: frame.rename(index="x{}".format), "no feature is in every"),
         (np.log1p, "logarithms"),
         (lambda frame: frame * 1e6 / (0.3 + frame.sum()), "normalised values"),
         (lambda frame: frame[4:], "4 of 30 features are not in every file"),

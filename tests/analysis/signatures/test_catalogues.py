@@ -161,7 +161,7 @@ def test_a_list_that_cannot_be_counted_is_explained(maf, tmp_path):
     with pytest.raises(InputError, match=r"it is a MAF.*CONTEXT.*\nMake a catalogue"):
         read_matrix(shared("faults/mutations.maf"))
     maf[0].assign(CONTEXT="AAAAA").to_csv(tmp_path / "wrong.maf", sep="\t", index=False)
-    with pytest.raises(InputError, match=r"line 2: the context .* does not have the Reference"):
+    with pytest.raises(InputError, match=r"Reference_Allele in its middle .not line 2"):
         read_matrix(tmp_path / "wrong.maf")
     (tmp_path / "calls.txt").write_text("##fileformat=VCFv4.2\n#CHROM\tPOS\tID\n1\t5\t.\n")
     with pytest.raises(InputError, match=r"calls.txt: it is a VCF.*\nMake a catalogue"):

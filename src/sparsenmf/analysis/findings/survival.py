@@ -181,7 +181,8 @@ def survival_tables(
     shares, and their most common group, or none if two groups tie.
     """
     assert sheets.survival
-    follow_up = FollowUp.from_columns(columns, list(shares.index), sheets.survival, sheets.donor)
+    samples = list(map(str, shares.index))
+    follow_up = FollowUp.from_columns(columns, samples, sheets.survival, sheets.donor)
     if sheets.donor:
         donors = np.array(columns[sheets.donor])
         shares = shares.groupby(donors).mean().loc[follow_up.patients]

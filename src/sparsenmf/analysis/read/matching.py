@@ -27,13 +27,12 @@ def starts(name: str) -> list[str]:
 
 def _by_look(names: list[str], samples: list[str]) -> dict[str, list[str]]:
     """Return each sample's names in a column: its own, one that looks the same, or its file's."""
-    known = set(samples)
-    by_look = {} if known <= set(names) else {as_seen(sample): sample for sample in samples}
-    found = defaultdict(list)
-    for name in dict.fromkeys(names):
+    found = {name: [name] for name in set(samples).intersection(names)}
+    by_look = {as_seen(sample): sample for sample in samples if sample not in found}
+    for name in [each for each in dict.fromkeys(names) if by_look and each not in found]:
         look = without_endings(name) if _FILE_NAME.fullmatch(name) else as_seen(name)
-        if sample := name if name in known else by_look.get(look):
-            found[sample].append(name)
+        if look in by_look:
+            found.setdefault(by_look[look], []).append(name)
     return found
 
 
@@ -41,9 +40,11 @@ def _by_start(names: list[str], samples: list[str]) -> dict[str, list[str]]:
     """Match what `_by_look` leaves, where one name starts the other, as a patient's a barcode."""
     found = _by_look(names, samples)
     lacking = [sample for sample in samples if sample not in found]
+    if len(lacking) <= len(found):  # then the table names samples, and merely lacks some
+        return found
     taken = {name for own in found.values() for name in own}
     whole, longer = defaultdict(list), defaultdict(list)
-    for name in (each for each in dict.fromkeys(names) if lacking and each and each not in taken):
+    for name in (each for each in dict.fromkeys(names) if each and each not in taken):
         own, *shorter = starts(name)
         whole[own].append(name)
         for start in shorter:
@@ -99,10 +100,11 @@ def _goes_by_position(grid: Grid, samples: list[str]) -> bool:
 
     def may_name(place: int) -> bool:
         cells = grid.column(place)
-        is_headed = not grid.headings[place] or SAMPLE_IDS.fullmatch(grid.headings[place])
+        if not grid.headings[place] or SAMPLE_IDS.fullmatch(grid.headings[place]):
+            return True
         if holds_numbers(cells):  # ages and batches are some numbered samples' names by chance
-            return bool(is_headed or (len(places) > 1 and is_distinct(cells) and known & {*cells}))
-        return bool(is_headed or known & set(cells) or is_distinct(cells))
+            return len(places) > 1 and is_distinct(cells) and not known.isdisjoint(cells)
+        return is_distinct(cells) or not known.isdisjoint(cells)
 
     if len(grid.body) != len(samples) or any(map(may_name, places)):
         return False

@@ -159,10 +159,23 @@ def _by_sample_or_file(key: str, sheets: Sheets, data: LabelledMatrix, notes: li
     return {heading: [cells[place] for place in places] for heading, cells in columns.items()}
 
 
+def _lacks_a_heading(labels: Table | None) -> bool:
+    if isinstance(labels, str):
+        return ending(Path(labels)) == ".cls"
+    return not (labels is None or hasattr(labels, "columns") or getattr(labels, "name", None))
+
+
 def _sources(data: LabelledMatrix, sheets: Sheets, notes: list[str]) -> dict[str, Columns]:
     found = {data.source or "the matrix": data.sample_columns}
     for key in ("sample_sheet", "labels"):
         found[f"`{key}`"] = _by_sample_or_file(key, sheets, data, notes)
+    *others, labels = found
+    for source in (each for each in others if "label" in found[each]):
+        # Bare values are called "label" only by us, so they are not that column again.
+        if _lacks_a_heading(sheets.labels) and found[source]["label"] != found[labels]["label"]:
+            found[source] = dict(found[source])
+            found[source]["label (own)"] = found[source].pop("label")
+            notes.append('Beside `labels`, the other column "label" is called "label (own)".')
     return found
 
 
