@@ -11,7 +11,7 @@ from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.stages import Steps
 from sparsenmf.analysis.steps.batches import Adjustment, Batches
 from sparsenmf.analysis.steps.preparation import Preparation, Statistics, Transformed, fitted_part
-from sparsenmf.analysis.steps.selection import are_texts, without_copies
+from sparsenmf.analysis.steps.selection import without_copies
 from sparsenmf.data import matrices, storage
 from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import Annotations, LabelledMatrix, entries
@@ -103,8 +103,7 @@ class Prepared(storage.Stored):
 
     def as_fitted(self, values: Values) -> Values:
         """Return some samples' values, less the copies of any text."""
-        is_of_texts = are_texts(self.names, self.preparation.steps)
-        return without_copies(values)[0] if is_of_texts else values
+        return without_copies(values)[0] if self.names.are_words else values
 
     def annotated(self, annotations: Annotations) -> "Prepared":
         """Return this with the labels and the sheet's columns, which cover the whole study."""

@@ -13,11 +13,6 @@ from sparsenmf.solvers.arrays import Values
 _FEATURES_A_BIN = 100
 
 
-def are_texts(matrix: LabelledMatrix, steps: Steps) -> bool:
-    """Return whether the samples are texts, whose copies are boilerplate and count only once."""
-    return matrix.are_words or bool(steps.tfidf)
-
-
 def without_copies(values: Values) -> tuple[Values, int]:
     """Return one of each set of identical samples, and how many samples were in such sets."""
     _, firsts, sizes = np.unique(matrices.copy_codes(values), return_index=True, return_counts=True)
@@ -42,7 +37,7 @@ class Occurrence:
     def counted(cls, matrix: LabelledMatrix, steps: Steps) -> Self:
         """Count each feature's samples, and for `variation` find its extremes."""
         values, repeated = matrix.values, 0
-        if are_texts(matrix, steps):
+        if matrix.are_words:  # copies of a text are boilerplate
             values, repeated = without_copies(values)
         low = np.full(values.shape[0], np.inf)
         high = -low
