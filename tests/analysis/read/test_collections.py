@@ -55,6 +55,8 @@ def test_the_page_names_the_subfolders_only_if_asked(folder, tmp_path):
     page = (tmp_path / "hidden" / "report.html").read_text()
     assert not any(name in page for name in TOPICS) and "folder 3/odd.txt" in page
     assert "virology/odd.txt" in answer.H.index
+    analysed(folder, preset="text", labels=["a", "b"] * 30 + ["a"]).save(tmp_path / "relabelled")
+    assert "virology" not in (tmp_path / "relabelled" / "report.html").read_text()
     analysed(folder, **keys, label_column="label").save(tmp_path / "shown")
     assert "virology/odd.txt" in (tmp_path / "shown" / "report.html").read_text()
 

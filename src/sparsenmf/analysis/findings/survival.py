@@ -61,10 +61,8 @@ def _estimates(X: ndarray, times: ndarray, events: ndarray) -> tuple[ndarray, nd
             errors = np.sqrt(np.diag(np.linalg.inv(-model.hessian(slopes))))
         except (np.linalg.LinAlgError, ValueError):
             return unknown, unknown
-    is_finite = errors < _WIDEST_ERROR
-    return np.where(is_finite, slopes / spreads, np.nan), np.where(
-        is_finite, errors / spreads, np.nan
-    )
+    scale = np.where(errors < _WIDEST_ERROR, spreads, np.nan)
+    return slopes / scale, errors / scale
 
 
 def _model(follow_up: FollowUp, variables: dict[str, pd.Series]) -> pd.DataFrame:

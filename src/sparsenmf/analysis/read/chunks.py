@@ -93,7 +93,7 @@ def _of_mtx(path: Path, options: Reading, most: int, scratch: Path) -> Iterator[
             return
         # A file that is far shorter than it declares is refused before millions of names are made.
         stored = matrix_market.blocks(text, header)
-        stored = chain(list(islice(stored, 2)), stored)
+        stored = chain(iter(list(islice(stored, 2))), stored)  # `iter` lets go of them once read
         names, feature_types, is_turned = matrix_market.names_beside(file, header.shape)
         if options.orientation == SAMPLES_IN_ROWS:
             names = names.transposed()

@@ -150,7 +150,7 @@ def _refuse_repeated_patients(columns: Columns, samples: list[str], times: ndarr
             )
 
 
-def _covariate(heading: str, cells: list[str], patients: list[str]) -> list[str]:
+def _checked_covariate(heading: str, cells: list[str], patients: list[str]) -> list[str]:
     """Return a covariate with its gaps blank. Words among amounts would lose their patients."""
     cells = ["" if is_unfilled(cell) else cell for cell in cells]
     for cell in cells if holds_amounts(cells) else []:
@@ -203,6 +203,8 @@ class FollowUp:
             patients=patients,
             times=np.where(has_status, times, np.nan),
             events=events,
-            covariates={name: _covariate(name, used[name], patients) for name in covariates},
+            covariates={
+                name: _checked_covariate(name, used[name], patients) for name in covariates
+            },
             note=note + examples(sorted(set(censored))) if censored else note,
         )

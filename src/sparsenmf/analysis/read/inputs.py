@@ -14,6 +14,7 @@ from sparsenmf.analysis.read.hdf5 import layer_in_memory
 from sparsenmf.analysis.read.mutation_lists import refuse_placeholders
 from sparsenmf.analysis.read.registry import FEATURES_IN_ROWS, SAMPLES_IN_ROWS, oriented, read_file
 from sparsenmf.analysis.read.sources import Given
+from sparsenmf.analysis.read.text import spread
 from sparsenmf.analysis.settings.stages import Reading
 from sparsenmf.data import storage
 from sparsenmf.data.labelled import LabelledMatrix, numbered, some_of, unnamed
@@ -21,6 +22,7 @@ from sparsenmf.data.limits import require_memory, require_size
 from sparsenmf.errors import InputError
 from sparsenmf.solvers.arrays import MatrixLike, Values, is_sparse
 
+_TEXTS_TO_JUDGE_BY = 1000
 _FILE_ENDING = re.compile(r"\.\w{1,6}$")
 
 
@@ -99,7 +101,7 @@ def _are_texts(data: Any) -> bool:
     """Return whether the data is a sequence of which most are several words, and no file's name."""
     if not (isinstance(data, list | tuple) or getattr(data, "ndim", None) == 1) or is_sparse(data):
         return False
-    cells = [each for each in data if isinstance(each, str)]
+    cells = spread([each for each in data if isinstance(each, str)], _TEXTS_TO_JUDGE_BY)
     texts = (each for each in cells if len(each.split(None, 1)) > 1)
     count = sum(not (_FILE_ENDING.search(each) or os.path.lexists(each)) for each in texts)
     return count > len(cells) / 2

@@ -135,9 +135,9 @@ def write_report(folder: Path, name: str, settings: Settings, explored: list[Pla
     }
     summary = read_json(folder / "summary.json")
     summary["notes"] = list(map(without_examples, summary["notes"]))
-    if "label" in summary["hidden_columns"]:
-        tables, (summary, explored) = with_numbered_folders(tables, summary, explored)
-    tables = _without_hidden(tables, summary["hidden_columns"], summary["label_column"])
+    hidden = summary["hidden_columns"]
+    tables, (summary, explored) = with_numbered_folders(tables, hidden, summary, explored)
+    tables = _without_hidden(tables, hidden, summary["label_column"])
     names = marked(summary["names"], summary["flags"])
     known = exposures_in(tables)
     design = Design.for_answer(settings.comparing, settings.fitting, summary)

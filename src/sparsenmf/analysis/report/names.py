@@ -121,15 +121,17 @@ def channel_layout(features: list[str]) -> tuple[np.ndarray, list[str], list[str
 
 
 def with_numbered_folders(
-    tables: dict[str, pd.DataFrame], *others: object
+    tables: dict[str, pd.DataFrame], hidden_columns: list[str], *others: object
 ) -> tuple[dict[str, pd.DataFrame], list[Any]]:
-    """Put numbers for the folders in the samples' names, if those are the labels of some texts.
+    """Put numbers for the folders in the samples' names, where a hidden column holds them.
 
     The `others` are plain data, in which a name stands alone or in quotation marks.
     """
     sheet = tables["samples"]
-    names = sheet.iloc[:, 0][sheet.label != ""]
-    if list(names.str.extract("^([^/]*)/")[0]) != list(sheet.label[names.index]):
+    paths = sheet.iloc[:, 0][lambda names: names.str.contains("/")]
+    cells = sheet.loc[paths.index, sheet.columns.intersection(hidden_columns)]
+    names = paths[cells.eq(paths.str.split("/").str[0], axis=0).any(axis=1)]
+    if names.empty:
         return tables, list(others)
     folders = dict.fromkeys(name.rpartition("/")[0] for name in names)
     numbers = {folder: f"folder {number}" for number, folder in enumerate(folders, 1)}
