@@ -1,9 +1,11 @@
 """Large studies, from the files to the report: `python -m benchmarks.scale [PART ...]`.
 
-A part is a number of cells, or `in_memory`. A million cells need 25 GB of disk.
+A part is a number of cells, on which we race the last release, or `in_memory`.
+A million cells need 25 GB of disk.
 """
 
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,6 +21,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks import cases
 from benchmarks.study import write_study
+from benchmarks.versions import PROGRAM, RELEASE, Version
 from sparsenmf import analyze
 from sparsenmf.analysis.groups.grouping import crossed
 from sparsenmf.experiments.components import matching
@@ -29,10 +32,10 @@ KEYS: dict[str, Any] = {"preset": "single-cell", "adjust": ["file"]}
 _LOG = re.compile(r"logs/datasets/\w+/(?:passes/|fits/)?([a-z]+)")
 
 
-def watched(command: list[str]) -> pd.DataFrame:
+def watched(command: list[str], environment: dict[str, str]) -> pd.DataFrame:
     """Run a workflow, and sample each job's life and peak memory, by the name of its log."""
     jobs: dict[int, dict[str, Any]] = {}
-    with psutil.Popen(command, stdout=subprocess.DEVNULL) as run:
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, env=environment) as run:
         while run.poll() is None:
             for child in run.children(recursive=True):
                 try:
@@ -67,18 +70,22 @@ def recovered(groups: pd.Series, types: np.ndarray) -> pd.Series:
     return pd.Series(best_f1(types, codes), cases.cell_types()[1].round(4)).round(3)
 
 
-def measure(cells: int, scratch: Path) -> pd.DataFrame:
-    types = write_study(scratch / "study", cells)
+def measure(version: Version, types: np.ndarray, scratch: Path) -> pd.DataFrame:
     out = scratch / "out"
-    command = [str(Path(sys.executable).with_name("sparsenmf")), "run", f"{scratch}/study/donor*"]
-    command += [f"--out={out}", "--cores=2", *(f"--set={k}={v}" for k, v in KEYS.items())]
+    command = [PROGRAM, "run", f"{scratch}/study/donor*", f"--out={out}", "--cores=2"]
+    command += [f"--set={key}={value}" for key, value in KEYS.items()]
     started = time.perf_counter()
-    table = watched(command)
-    print(f"{cells:,} cells: {time.perf_counter() - started:.0f} s")
+    table = watched(command, version.environment)
+    print(f"{version.name}, {len(types):,} cells: {time.perf_counter() - started:.0f} s")
     print(table.round().to_string())
-    folder = out / "results/datasets/study"
-    print(recovered(read_tsv(folder / "groups.tsv").group, types), flush=True)
-    return table
+    print(recovered(read_tsv(out / "results/datasets/study/groups.tsv").group, types), flush=True)
+    shutil.rmtree(out)
+    return table.assign(version=version.name)
+
+
+def race(cells: int, scratch: Path) -> pd.DataFrame:
+    types = write_study(scratch / "study", cells)
+    return pd.concat(measure(each, types, scratch) for each in (Version(), Version(RELEASE)))
 
 
 def against_memory(scratch: Path, cells: int = 100_000) -> None:
@@ -97,7 +104,7 @@ def main(parts: list[str]) -> None:
     for part in parts:
         with tempfile.TemporaryDirectory() as scratch:
             if part.isdecimal():
-                write_tsv(f"results/benchmarks/scale_{part}.tsv", measure(int(part), Path(scratch)))
+                write_tsv(f"results/benchmarks/scale_{part}.tsv", race(int(part), Path(scratch)))
             else:
                 against_memory(Path(scratch))
 

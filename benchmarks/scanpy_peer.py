@@ -4,10 +4,13 @@ import json
 import sys
 import time
 import warnings
+from statistics import median
 
 import harmonypy
 import numpy as np
 import scanpy as sc
+
+ROUNDS = 5  # as many as we get
 
 
 def seconds(path: str, batches: list[str] | None) -> float:
@@ -35,4 +38,4 @@ def seconds(path: str, batches: list[str] | None) -> float:
 warnings.simplefilter("ignore")
 job = json.load(sys.stdin)
 seconds(**job)
-print(seconds(**job))
+print(median(seconds(**job) for _ in range(ROUNDS)))

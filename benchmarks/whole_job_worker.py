@@ -1,8 +1,9 @@
-"""A warm process that times `analyze`. It reads and writes a line of JSON a job."""
+"""A warm process that times `analyze` or `save`. It reads and writes a line of JSON a job."""
 
 import gc
 import json
 import sys
+import tempfile
 import time
 import warnings
 from pathlib import Path
@@ -25,6 +26,11 @@ for line in sys.stdin:
     started = time.perf_counter()
     answer = sparsenmf.analyze(matrix, progress=False, **job["keys"])
     found = {"seconds": time.perf_counter() - started}
+    if job.get("save"):
+        with tempfile.TemporaryDirectory() as folder:
+            started = time.perf_counter()
+            answer.save(folder)
+            found = {"seconds": time.perf_counter() - started}
     found["peak_mb"] = int((PROCESS / "status").read_text().split("VmHWM:")[1].split()[0]) / 1000
     found |= {"k": answer.k, "groups": answer.groups.tolist()}
     if job["keys"].get("preset") == "signatures":
