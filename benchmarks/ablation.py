@@ -65,10 +65,6 @@ def _as_they_are(values: Any, _: Any) -> tuple[Any, np.ndarray, dict[str, Any]]:
     return values, np.arange(values.shape[0]), {}
 
 
-def _without_fresh_k_means(self: Partitions, count: int) -> np.ndarray:
-    return self.by("merged", count)
-
-
 def _all_pairs(ours: Any, theirs: Any, _: Any) -> np.ndarray:
     return np.outer(ours.sizes / ours.sizes.sum(), theirs.sizes / theirs.sizes.sum())
 
@@ -89,7 +85,7 @@ CHANGES = {
         patches={"analysis.groups.graph.merged": lambda _: {}}
     ),
     "k-means afresh": Change(
-        patches={"analysis.groups.partitions.Partitions.at": _without_fresh_k_means}
+        patches={"analysis.groups.partitions.Partitions.way_to": lambda *_: "merged"}
     ),
     "rare types": Change(_are_cells, patches={"analysis.groups.graph._ISOLATED_FROM": 2}),
     "their isolation": Change(_are_cells, patches={"analysis.groups.graph._ISOLATED_FROM": 0}),
@@ -139,7 +135,8 @@ def without_each(names: list[str], real: RealSet) -> Rows:
                 partitions = Partitions(positions, seed)
                 rare = partitions.rare_types() if _are_cells(real) else []
                 untold = with_own_groups(partitions.best(), rare)
-                told = partitions.at(truth.label.nunique())
+                classes = truth.label.nunique()
+                told = partitions.by(partitions.way_to(classes), classes)
             rows.append({"without": name, **scores(real, truth.label.iloc[places], untold, told)})
     return rows
 

@@ -80,6 +80,18 @@ def purity_and_entropy(clusters: ndarray, classes: Sequence[str]) -> dict[str, f
     return {"purity": purity(clusters, classes), "entropy": entropy(clusters, classes)}
 
 
+def adjusted_rand(shared: ndarray) -> float:
+    """Return the adjusted Rand index, from how many samples each pair of groups shares."""
+    both, first, second, every = (
+        (counts * (counts - 1.0)).sum()
+        for counts in (shared, shared.sum(axis=1), shared.sum(axis=0), shared.sum())
+    )
+    if both == first == second:
+        return 1.0
+    chance = first * second / every
+    return float((both - chance) / ((first + second) / 2 - chance))
+
+
 def agreement(clusters: ndarray, classes: Sequence[str]) -> dict[str, float]:
     """Return the purity, entropy, adjusted Rand index and mutual information against classes."""
     from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score

@@ -6,7 +6,7 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
-from sparsenmf.solvers.factors import gram, lanes
+from sparsenmf.solvers.factors import aligned_zeros, gram, lanes
 from sparsenmf.solvers.kernels import column_scores, columns
 from sparsenmf.solvers.least_squares import nnls
 from sparsenmf.solvers.matrix import Matrix
@@ -89,20 +89,31 @@ class Divergence(Loss):
         return self.refit_from(A, Wt, start, rough)
 
     def refit_from(
-        self, A: Matrix, Wt: ndarray, H: ndarray, rough: bool, rounds: int = _DIVERGENCE_ROUNDS
+        self,
+        A: Matrix,
+        Wt: ndarray,
+        H: ndarray,
+        rough: bool,
+        rounds: int = _DIVERGENCE_ROUNDS,
+        dtype: type = float,
     ) -> ndarray:
-        """Improve H, whose zeros stay, by at most so many rounds of ten updates."""
-        W = np.ascontiguousarray(Wt.T, float)
-        Ht = np.array(H.T, float, order="C")
-        limits = rounds, 1e-3 if rough else 1e-6
+        """Improve H, whose zeros stay, by at most so many rounds of ten updates in `dtype`."""
+        sizes = Wt.sum(axis=1, dtype=float)
+        divisors = np.where(sizes > 0, sizes, 1)
+        W: ndarray = np.ascontiguousarray(Wt.T / divisors, dtype)
+        Ht: ndarray = np.ascontiguousarray(H.T * sizes, dtype)
+        limits = rounds, 1e-3 if rough else 1e-6, float(np.finfo(dtype).tiny) ** 0.5
+        width = lanes(W, 2)
 
         def block(span: Span) -> None:
             S = sparse.csc_array(A.values[:, slice(*span)], dtype=float)
             parts = S.indptr.astype(np.intp), S.indices.astype(np.int32, copy=False), S.data
-            column_scores.improve(parts, W, W.sum(axis=0), Ht[slice(*span)], limits)
+            vectors = np.diff(S.indptr).max(initial=0) // len(width) + 1
+            rows = aligned_zeros((len(H) + 2, vectors * len(width)), dtype)
+            column_scores.improve(parts, W, Ht[slice(*span)], rows, limits, width)
 
         in_order(block, spans(len(Ht), len(H) * A.storage.entries.size), A.threads)
-        return np.ascontiguousarray(Ht.T, A.dtype)
+        return np.ascontiguousarray((Ht / divisors).T, A.dtype)
 
     def sums_for_basis(self, A: Matrix, Wt: ndarray, H: ndarray) -> ndarray:
         """Return the numerator of the multiplicative update of Wᵀ."""

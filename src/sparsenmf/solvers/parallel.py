@@ -100,11 +100,6 @@ def one_blas_thread() -> AbstractContextManager[object]:
     return _loaded_libraries().limit(limits=1, user_api="blas")
 
 
-def one_openmp_thread() -> AbstractContextManager[object]:
-    """Limit OpenMP to one thread in a `with` block, which each of our threads must do."""
-    return _loaded_libraries().limit(limits=1, user_api="openmp")
-
-
 @contextmanager
 def same_bits_as_a_job() -> Iterator[None]:
     """Limit libraries to one thread, as a job does, since more threads give other bits."""

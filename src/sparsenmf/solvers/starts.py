@@ -40,10 +40,13 @@ def non_negative_halves(
 
     Its zeros are raised, so that they can move.
     """
-    for q in range(len(H)):
-        halves = [(np.maximum(s * Wt[q], 0), np.maximum(s * H[q], 0)) for s in (1, -1)]
-        Wt[q], H[q] = max(halves, key=lambda half: (half[0] ** 2).sum() * (half[1] ** 2).sum())
+    above, below = (
+        (np.maximum(sign * Wt, 0) ** 2).sum(axis=1) * (np.maximum(sign * H, 0) ** 2).sum(axis=1)
+        for sign in (1, -1)
+    )
     for factor in (Wt, H):
+        factor[below > above] *= -1
+        np.maximum(factor, 0, out=factor)
         factor += (factor == 0) * rng.random(factor.shape) * factor.mean() / 100
     return Wt, H
 

@@ -2,9 +2,14 @@
 
 import numpy as np
 import pytest
+from sklearn import cluster
 from sklearn.datasets import make_blobs
+from sklearn.metrics import adjusted_rand_score
 
 from sparsenmf.analysis.groups import graph
+from sparsenmf.analysis.groups.grouping import crossed
+from sparsenmf.analysis.groups.k_means import KMeans
+from sparsenmf.experiments.scores import adjusted_rand
 
 
 def blobs(seed, spread=3.0):
@@ -42,3 +47,30 @@ def test_communities_have_the_truths_modularity_and_no_merger_raises_it(resoluti
         merged = np.where(found == first, second, found)
         assert modularity(weights, merged, resolution) < reached + 1e-3
     assert (np.diff(np.bincount(found)) <= 0).all()
+
+
+@pytest.mark.parametrize("count", [2, 5, 12])
+@pytest.mark.parametrize("seed", range(3))
+def test_k_means_finds_the_groups_of_scikit_learn(count, seed):
+    rng = np.random.default_rng(seed)
+    points = rng.normal(size=(6, 9))[rng.integers(6, size=300)] + rng.normal(size=(300, 9))
+    theirs = cluster.KMeans(count, n_init=3, random_state=seed).fit_predict(points)
+    assert adjusted_rand_score(KMeans(points).afresh(count, 3, seed), theirs) == 1
+    start = np.arange(len(points)) % count
+    means = np.array([points[start == group].mean(axis=0) for group in range(count)])
+    theirs = cluster.KMeans(count, init=means).fit_predict(points)
+    assert adjusted_rand_score(KMeans(points).from_groups(start), theirs) == 1
+
+
+def test_k_means_gives_a_centre_without_points_a_point():
+    points = np.array([[0.0], [1.0], [10.0], [11.0]])
+    groups = KMeans(points).from_groups(np.array([0, 1, 2, 1]))  # the second mean is near none
+    assert len(set(groups)) == 3
+
+
+@pytest.mark.parametrize("groups", [1, 2, 7, 1000])
+def test_the_adjusted_rand_index_is_that_of_scikit_learn(groups):
+    first, second = np.random.default_rng(groups).integers(groups, size=(2, 40))
+    for other in (first, second, np.where(first % 2, first, second), 0 * first):
+        expected = adjusted_rand_score(first, other)
+        assert adjusted_rand(crossed(first, other)) == pytest.approx(expected)

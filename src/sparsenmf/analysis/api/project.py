@@ -17,14 +17,8 @@ from sparsenmf.analysis.read import inputs, sample_sheet, sources
 from sparsenmf.analysis.read.follow_up import time_title
 from sparsenmf.analysis.read.inputs import Data
 from sparsenmf.analysis.read.sources import ending
-from sparsenmf.analysis.report.cohort import (
-    VERSION,
-    CohortSummary,
-    check_folder,
-    cohort_findings,
-    cohort_tables,
-    write_cohort,
-)
+from sparsenmf.analysis.report.cohort import check_folder, cohort_tables, write_cohort
+from sparsenmf.analysis.report.cohort_text import VERSION, CohortSummary, cohort_findings
 from sparsenmf.analysis.settings.config import checked_project_keys, listing_keys
 from sparsenmf.analysis.settings.dataset import (
     CLEANING_KEYS,
@@ -148,7 +142,7 @@ def _annotated(matrix: LabelledMatrix, sheets: Sheets) -> tuple[LabelledMatrix, 
 
 
 def _summary(
-    model: Model, scored: projection.Projection, known: Annotations, sheets: Sheets
+    model: Model, scored: projection.Projection, known: Annotations, sheets: Sheets, unmeasured: int
 ) -> CohortSummary:
     heading = known["label_column"]
     labels = known["sample_columns"][heading] if heading else []
@@ -157,6 +151,8 @@ def _summary(
     return {
         "version": VERSION,
         "samples": len(scored.samples),
+        "model_features": len(model.features),
+        "unmeasured": unmeasured,
         "recentred": False,
         "unexplained": int(scored.unexplained.sum()) if first else None,
         "label_column": heading,
@@ -184,7 +180,8 @@ def score_cohort(model: Model, data: Data, keys: Plain) -> Scored:
         model, unique_ids(matrix, model.preparation.steps.duplicates)
     )
     matrix, known = _annotated(matrix, sheets)
-    absent = projection.absence(model, matrix.features)
+    is_measured = projection.measured(model, matrix.features)
+    absent = projection.absence(model, is_measured)
     is_checked = recentre is None and keys.get("expect", "") is not None
     if is_checked:
         recentring.require_like_scale(model, matrix)
@@ -201,11 +198,11 @@ def score_cohort(model: Model, data: Data, keys: Plain) -> Scored:
     scored = projection.project(model, matrix, bool(recentre))
     if is_checked:
         recentring.require_mostly_explained(model, matrix, scored.excess)
-    summary = _summary(model, scored, known, sheets)
+    summary = _summary(model, scored, known, sheets, int((~is_measured).sum()))
     summary["recentred"] = bool(recentre)
     nouns = NOUNS[summary["nouns"]]
     summary["notes"] = [nouns.filled(note) for note in summary["notes"] + of_batches + absent]
-    return Scored(cohort_tables(model, scored, fitted, known, sheets), summary)
+    return Scored(cohort_tables(model, scored, fitted, known, sheets, is_measured), summary)
 
 
 def require_files(entry: Plain) -> None:

@@ -97,16 +97,17 @@ class Overfit(Stored):
     ) -> Self:
         """Make the fits, and merge the least agreeing component into its nearest, down to one."""
         A = Matrix.quickest(values)
+        rough = A.at_unit_norm().values
         is_unseen = unseen_by_parts(A.shape[1], seed)
         seen = [slice(None), *~is_unseen.reshape(-1, A.shape[1])]
 
         def fit_one(number: int) -> tuple[ndarray, ndarray]:
-            part = Matrix.from_values(A.values[:, seen[number]])
+            part = Matrix.from_values(rough[:, seen[number]])
             k = min(rank, *part.shape)
             fit, _ = fit_once(part, Fitting("hals", tol=1e-4, seed=seed), k, number, init="nndsvd")
             if method == "kl":
                 fit, _ = fit_once(part, Fitting("kl", tol=1e-5), k, init=lifted(fit))
-            return _scored(A, np.pad(fit.W.T, [(0, rank - k), (0, 0)]), method)
+            return _scored(A, np.pad(fit.W.T.astype(float), [(0, rank - k), (0, 0)]), method)
 
         (Wt, shares), *parts = in_order(fit_one, range(len(seen)), threads)
         of_parts = np.reshape([each for _, each in parts], (*is_unseen.shape[:2], rank, -1))

@@ -10,6 +10,7 @@ import pandas as pd
 from sparsenmf.analysis.components.choice import Recommendation, recommend, usual_rank
 from sparsenmf.analysis.components.overfit import Overfit
 from sparsenmf.analysis.findings.flags import Flag, is_one_sample
+from sparsenmf.analysis.findings.survival import kept_ratios
 from sparsenmf.analysis.groups.grouping import Grouping, find_groups
 from sparsenmf.analysis.model.first_cohort import FirstCohort
 from sparsenmf.analysis.model.saved_model import Model
@@ -135,11 +136,12 @@ class Result:
             self.kind,
             self.sheets.single_cells,
         )
+        ratios = kept_ratios(self.tables["cox"]) if "cox" in self.tables else {}
         return replace(
             model,
             atlas=self.grouping.atlas,
             surveyed_groups=groups,
-            first_cohort=replace(first_cohort, names=self.names),
+            first_cohort=replace(first_cohort, names=self.names, hazard_ratios=ratios),
         )
 
     @property

@@ -13,7 +13,9 @@ from sparsenmf.analysis.read.sheet_cells import holds_amounts
 from sparsenmf.analysis.settings.stages import Sheets
 from sparsenmf.data.labelled import Columns, natural_order
 
-_HEADINGS = ["model", "term", "against", "hazard_ratio", "low", "high", "p_value"]
+_KEYS = ["model", "term", "against"]
+_ESTIMATES = ["hazard_ratio", "low", "high"]
+_HEADINGS = [*_KEYS, *_ESTIMATES, "p_value"]
 _WIDEST_ERROR = 100  # of a standardised coefficient; beyond it, the estimate is infinite
 _FLAT = 1e-7  # a slope of the likelihood at which an infinite estimate's error is far wider
 _LONGEST_STEP = 2
@@ -22,14 +24,20 @@ Term = tuple[str, str]  # what it is, and the level that it is set against, if i
 _NEED_REPLICATES = ["low", "high", "chi2", "p_value", "fdr"]
 
 
-def _terms(variables: dict[str, pd.Series], events: pd.Series) -> dict[Term, pd.Series]:
-    """Return a term for each variable of numbers, and for each level but the one of most events."""
+def _terms(
+    variables: dict[str, pd.Series], events: pd.Series, reference: str | None
+) -> dict[Term, pd.Series]:
+    """Return a term for each variable of numbers, and for each level but the one of most events.
+
+    The groups, which have no name, are set against the `reference` if that has any events.
+    """
     terms: dict[Term, pd.Series] = {}
     for name, values in variables.items():
         if pd.api.types.is_numeric_dtype(values):
             terms[name, ""] = values
         else:
-            first = values[events].mode()[0]
+            is_given = not name and reference in set(values[events])
+            first = str(reference if is_given else values[events].mode()[0])
             for level in sorted(set(values) - {first}, key=lambda level: (len(level), level)):
                 terms[f"{name}: {level}" if name else level, first] = (values == level).astype(
                     float
@@ -65,13 +73,15 @@ def _estimates(X: ndarray, times: ndarray, events: ndarray) -> tuple[ndarray, nd
     return slopes / scale, errors / scale
 
 
-def _model(follow_up: FollowUp, variables: dict[str, pd.Series]) -> pd.DataFrame:
+def _model(
+    follow_up: FollowUp, variables: dict[str, pd.Series], reference: str | None = None
+) -> pd.DataFrame:
     """Fit one model to the patients who have every variable."""
     table = pd.DataFrame(variables)[~np.isnan(follow_up.times)].dropna()
     events = pd.Series(follow_up.events)[table.index]
     if not events.any():
         return pd.DataFrame(columns=[*_HEADINGS[1:], "samples", "events"])
-    terms = _terms(dict(table.items()), events)
+    terms = _terms(dict(table.items()), events, reference)
     found = pd.DataFrame(list(terms), columns=["term", "against"])
     X = np.array(list(terms.values()), float).reshape(len(terms), len(table)).T
     # A level without events has a ratio of zero, at which its patients drop out of the model.
@@ -102,20 +112,40 @@ def _covariate(cells: list[str]) -> pd.Series:
     return column
 
 
-def cox_table(follow_up: FollowUp, groups: ndarray, shares: pd.DataFrame) -> pd.DataFrame:
+def cox_table(
+    follow_up: FollowUp, groups: ndarray, shares: pd.DataFrame, reference: str | None = None
+) -> pd.DataFrame:
     """Tabulate one model of the groups and covariates, and then one for each component.
 
     A component's ratio is for one standard deviation of its share, which is its `deviation`.
     """
     covariates = {name: _covariate(cells) for name, cells in follow_up.covariates.items()}
     named = pd.Series(groups, dtype=object).where(groups != "")
-    parts = [_model(follow_up, {"": named} | covariates).assign(model="groups", deviation=np.nan)]
+    parts = [
+        _model(follow_up, {"": named} | covariates, reference).assign(
+            model="groups", deviation=np.nan
+        )
+    ]
     for name, share in shares.reset_index(drop=True).items():
         deviation = share[~np.isnan(follow_up.times)].std()
         own = _model(follow_up, {"": share / (deviation or 1)} | covariates).head(1)
         parts.append(own.assign(model=name, term=name, deviation=deviation))
     rows = [row for part in parts for row in part.to_dict("records")]
     return with_fdr(pd.DataFrame(rows, columns=[*_HEADINGS, "samples", "events", "deviation"]))
+
+
+def kept_ratios(cox: pd.DataFrame) -> dict[str, list]:
+    """Return what a model keeps of a Cox table. The covariates' levels may be private."""
+    is_ours = (cox.model != "groups") | cox.term.str.fullmatch(r"G\d+") & (cox.against != "")
+    return cox.loc[is_ours, [*_KEYS, *_ESTIMATES]].to_dict("list")
+
+
+def beside_the_models(cox: pd.DataFrame, kept: dict[str, list]) -> pd.DataFrame:
+    """Add the `kept` ratios of the first cohort, where they compare the same things."""
+    if not kept.get("term"):
+        return cox
+    earlier = pd.DataFrame(kept).rename(columns={name: f"model_{name}" for name in _ESTIMATES})
+    return cox.merge(earlier.astype(cox[_KEYS].dtypes), "left", _KEYS)
 
 
 def _members(times: ndarray, names: ndarray) -> dict[str, ndarray]:
@@ -171,7 +201,11 @@ def _most_common(names: pd.Series) -> str:
 
 
 def survival_tables(
-    columns: Columns, sheets: Sheets, partitions: pd.DataFrame, shares: pd.DataFrame
+    columns: Columns,
+    sheets: Sheets,
+    partitions: pd.DataFrame,
+    shares: pd.DataFrame,
+    reference: str | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Tabulate the curves of the partition "group", a test of each partition, and the Cox models.
 
@@ -194,7 +228,7 @@ def survival_tables(
     tables = {
         "survival": curves(*outcome, names["group"]),
         "log_rank": tests,
-        "cox": cox_table(follow_up, names["group"], shares),
+        "cox": cox_table(follow_up, names["group"], shares, reference),
     }
     if sheets.lack_replicates:
         for table in tables.values():

@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 from numpy import ndarray
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics import adjusted_rand_score
 
 from sparsenmf.analysis.groups.graph import membership
 from sparsenmf.analysis.groups.partitions import Partitions, Way, silhouette, with_own_groups
@@ -18,7 +17,7 @@ from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.data import matrices
 from sparsenmf.errors import InputError
 from sparsenmf.experiments.runs import Run, Runs
-from sparsenmf.experiments.scores import cluster_sizes
+from sparsenmf.experiments.scores import adjusted_rand, cluster_sizes
 from sparsenmf.progress import announce
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.parallel import in_order
@@ -31,9 +30,9 @@ _LEVELS = 6  # the counts up to this one are always tabled, and so many other le
 def crossed(first: ndarray, second: ndarray) -> ndarray:
     """Return how many samples each pair of groups shares. A negative number is no group."""
     both = (first >= 0) & (second >= 0)
-    counts = np.zeros((max(first.max(), 0) + 1, max(second.max(), 0) + 1))
-    np.add.at(counts, (first[both], second[both]), 1)
-    return counts
+    rows, columns = (max(int(each.max()), 0) + 1 for each in (first, second))
+    cells = first[both].astype(int) * columns + second[both]
+    return np.bincount(cells, minlength=rows * columns).reshape(rows, columns).astype(float)
 
 
 def comes_back(shared: ndarray) -> ndarray:
@@ -109,13 +108,9 @@ class Evidence:
         """Judge `groups` by the same samples' groups in each resample, and by their `values`."""
         sizes = np.bincount(groups)
         others = ~np.eye(len(sizes), dtype=bool)
-        recovered = []
-        together = np.zeros(others.shape)
-        for other in resampled:
-            shared = crossed(groups, other)
-            recovered.append(comes_back(shared))
-            together += shared @ shared.T / np.outer(sizes, sizes)
-        recovery = np.mean(recovered, axis=0)
+        tables = [crossed(groups, other) for other in resampled]
+        together = sum(shared @ shared.T / np.outer(sizes, sizes) for shared in tables)
+        recovery = np.mean([comes_back(shared) for shared in tables], axis=0)
         separation = separations(values, groups)
         gaps = np.where(others, separation / gap_from(sizes[:, None] + sizes), np.inf)
         is_solid = (recovery >= CLEAR_FROM) & (gaps.min(axis=1) >= 1) & others.any()
@@ -126,7 +121,7 @@ class Evidence:
         partner = np.where(recovery >= CLEAR_FROM, gaps.argmin(axis=1), most_joined)
         nearest = np.where(others, separation, np.inf).min(axis=1)
         return cls(
-            replication=float(np.mean([adjusted_rand_score(groups, each) for each in resampled])),
+            replication=float(np.mean([adjusted_rand(each) for each in tables])),
             confidence=np.mean([agreeing(groups, each) for each in resampled], axis=0),
             recovery=recovery,
             separation=np.where(others.any(), nearest, np.nan),

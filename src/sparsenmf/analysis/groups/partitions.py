@@ -6,12 +6,12 @@ from typing import Literal
 
 import numpy as np
 from numpy import ndarray
-from sklearn.cluster import KMeans
 
 from sparsenmf.analysis.groups import graph
 from sparsenmf.analysis.groups.graph import FEWEST_OF_A_RARE_TYPE, membership
+from sparsenmf.analysis.groups.k_means import KMeans
 from sparsenmf.experiments.connectivity import silhouettes
-from sparsenmf.solvers.parallel import in_order, one_openmp_thread
+from sparsenmf.solvers.parallel import in_order
 
 # The communities at a resolution, k-means from the merged fine communities, or k-means afresh.
 Way = float | Literal["merged", "k-means"]
@@ -52,6 +52,7 @@ class Partitions:
         self._seed = seed
         self._threads = threads
         self._made: dict[tuple[Way, int], ndarray] = {}
+        self._k_means = KMeans(positions)
         count = ceil(sqrt(len(positions)))
         self._nearest = graph.neighbourhoods(positions, max(count, FEWEST_OF_A_RARE_TYPE))
         self._graph = graph.neighbour_graph(self._nearest[:, :count])
@@ -85,16 +86,6 @@ class Partitions:
     def _silhouette(self, groups: ndarray) -> float:
         return silhouette(self.positions, groups)
 
-    def _k_means(self, count: int, start: ndarray | None) -> ndarray:
-        """Return the groups that the means of `start` lead to, or the best of a few new starts."""
-        if start is None:
-            k_means = KMeans(count, n_init=_STARTS, random_state=self._seed % 2**32)
-        else:
-            members = membership(start)
-            k_means = KMeans(count, init=(members / members.sum(axis=0)).T @ self.positions)
-        with one_openmp_thread():
-            return np.unique(k_means.fit_predict(self.positions), return_inverse=True)[1]
-
     def by(self, way: Way, count: int) -> ndarray:
         """Return so many groups, made in this way, or by k-means if it gives another number."""
         count = min(count, self.most)
@@ -104,11 +95,16 @@ class Partitions:
             return self._communities(way)
         if (way, count) not in self._made:
             start = None if way == "k-means" else self._merged().get(count)
-            self._made[way, count] = self._k_means(count, start)
+            if start is None:
+                self._made[way, count] = self._k_means.afresh(count, _STARTS, self._seed)
+            else:
+                self._made[way, count] = self._k_means.from_groups(start)
         return self._made[way, count]
 
     def best_of(self, ways: list[Way], count: int) -> Way:
         """Return that one of `ways` which gives so many groups with the best silhouette."""
+        if len(set(ways)) == 1:
+            return ways[0]
         return max(dict.fromkeys(ways), key=lambda way: self._silhouette(self.by(way, count)))
 
     def way_to(self, count: int) -> Way:
@@ -119,10 +115,6 @@ class Partitions:
         if count in self.resolutions:
             ways.append(self.resolutions[count])
         return self.best_of(ways, count)
-
-    def at(self, count: int) -> ndarray:
-        """Return so many groups, made in the best way."""
-        return self.by(self.way_to(count), count)
 
     def best_way(self) -> tuple[Way, int]:
         """Return the way to the best communities and their count, or else to two groups."""

@@ -126,6 +126,7 @@ class FirstCohort:
     has each set's share of the samples, and `profiles` its mean, in spreads from the centres.
     `units` is for every feature. `excess` and `confidence` are for the surveyed samples.
     `names` has the name of each component or group that a reference or a gene set gave one.
+    `hazard_ratios` has columns of the Cox table, if there was one, for the groups and components.
     """
 
     kind: str
@@ -140,6 +141,7 @@ class FirstCohort:
     excess: ndarray
     confidence: ndarray
     names: dict[str, str] = field(default_factory=dict)
+    hazard_ratios: dict[str, list] = field(default_factory=dict)
 
     @classmethod
     def summarising(

@@ -105,17 +105,20 @@ def with_absent_zeros(model: Model, matrix: LabelledMatrix) -> LabelledMatrix:
     )
 
 
-def absence(model: Model, features: list[str]) -> list[str]:
-    """Return notes on the model's features that are not among these."""
-    known = _as_read(model)
-    present = np.flatnonzero(pd.Index(known.features).isin(features))
-    count = len(model.features)
-    if len(present) == count:
+def measured(model: Model, features: list[str]) -> ndarray:
+    """Return a mask of the model's features that are among these."""
+    return pd.Index(_as_read(model).features).isin(features)
+
+
+def absence(model: Model, is_measured: ndarray) -> list[str]:
+    """Return notes on the model's features that were not measured."""
+    if is_measured.all():
         return []
-    lacking = (model.W.sum(axis=0) - model.W[present].sum(axis=0)).clip(0)
+    count = len(model.features)
+    lacking = model.W[~is_measured].sum(axis=0)
     shares = ", ".join(f"{n} {share:.1%}" for n, share in zip(model.names, lacking, strict=True))
     notes = [
-        f"The data lacks {count - len(present):,} of the model's {count:,} {SLOT.features}. That "
+        f"The data lacks {(~is_measured).sum():,} of the model's {count:,} {SLOT.features}. That "
         f"is this much of each {SLOT.component}'s weight: {shares}."
     ]
     if (

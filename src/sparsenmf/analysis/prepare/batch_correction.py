@@ -12,6 +12,9 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.analysis.groups.graph import membership
+from sparsenmf.analysis.groups.grouping import crossed
+from sparsenmf.analysis.groups.k_means import KMeans
+from sparsenmf.analysis.groups.partitions import Partitions
 from sparsenmf.analysis.groups.positions import Ladder
 from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.thresholds import CLEAR_FROM
@@ -80,14 +83,12 @@ def _one_count(logarithms: Values) -> float:
 
 def _clusters(logarithms: Values, count: int) -> ndarray:
     """Return samples × clusters of memberships, by k-means on the leading singular vectors."""
-    from sklearn.cluster import KMeans
     from sklearn.utils.extmath import randomized_svd
 
     _, lengths, axes = randomized_svd(logarithms, _DIMENSIONS, random_state=0)
     points = (axes.T * lengths).round(6)  # so that copies stay identical
     count = min(count, _MOST_PROFILES, len(np.unique(points, axis=0)))
-    members = membership(KMeans(count, n_init=1, random_state=0).fit_predict(points))
-    return members[:, members.any(axis=0)]
+    return membership(KMeans(points).afresh(count, starts=1, seed=0))
 
 
 def _pairs(ours: Profiles, theirs: Profiles, is_fitted: ndarray) -> ndarray:
@@ -166,10 +167,6 @@ def batch_factors(
 
 def _groups_are_batches(plain: Prepared, codes: ndarray, fitting: Fitting) -> bool:
     """Return whether the unadjusted groups part the batches, and leave each of them whole."""
-    # These load scikit-learn's clustering, which scoring a new batch may not need.
-    from sparsenmf.analysis.groups.grouping import crossed
-    from sparsenmf.analysis.groups.partitions import Partitions
-
     places = sample_of(len(codes), _SAMPLES_TO_TELL, fitting.seed)
     values = plain.values[:, places]
     positions = Ladder.fit(values, plain.preparation.steps, fitting, number=1).positions(values)

@@ -1,23 +1,23 @@
-"""The folder of a cohort that was scored with a model: its tables, findings, figure and page."""
+"""The folder of a cohort that was scored with a model: its tables, figures and page."""
 
 import json
 from pathlib import Path
-from typing import TypedDict
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from sparsenmf.analysis.findings.survival import survival_tables
+from sparsenmf.analysis.findings.survival import beside_the_models, survival_tables
 from sparsenmf.analysis.groups.grouping import group_columns, group_names
 from sparsenmf.analysis.model.projection import Projection
 from sparsenmf.analysis.model.recentring import FittedFeatures
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.report import files
+from sparsenmf.analysis.report.cohort_text import CohortSummary, cohort_findings
 from sparsenmf.analysis.report.finding_figures import forest_figure, survival_figure
 from sparsenmf.analysis.report.group_tables import confusion, partitions
-from sparsenmf.analysis.report.names import listed, numbered_list, titles, verb
+from sparsenmf.analysis.report.names import titles
 from sparsenmf.analysis.report.page_rows import write_report_page
 from sparsenmf.analysis.settings.nouns import NOUNS, Nouns
 from sparsenmf.analysis.settings.stages import Sheets
@@ -32,7 +32,6 @@ from sparsenmf.experiments.tables import cluster_names, factor_tables
 Tables = dict[str, pd.DataFrame]
 _FREQUENT_FROM = 0.2  # of a set's frequency among the model's own samples
 _STRONG_FROM = 1 / 3
-VERSION = 1
 
 
 def _sample_tables(model: Model, scored: Projection) -> Tables:
@@ -82,6 +81,7 @@ def cohort_tables(
     fitted: FittedFeatures | None,
     known: Annotations,
     sheets: Sheets,
+    is_measured: np.ndarray,
 ) -> Tables:
     """Return every table. `fitted` is None for a model that was saved without a first cohort."""
     tables = _sample_tables(model, scored)
@@ -89,54 +89,18 @@ def cohort_tables(
     shares = H.mul(matrices.reciprocal(H.sum(axis=1).to_numpy()), axis=0)
     if fitted:
         tables |= _presence_tables(model, scored, fitted, shares)
+        tables["components"]["unmeasured"] = model.W[~is_measured].sum(axis=0)
     heading = known["label_column"]
     labels = known["sample_columns"][heading] if heading else None
     if labels:
         tables["group_confusion"] = confusion(labels, tables["groups"].group)
     if sheets.survival:
         named = partitions(tables, labels)
-        tables |= survival_tables(known["sample_columns"], sheets, named, shares)
+        earlier = model.first_cohort.hazard_ratios if model.first_cohort else {}
+        reference = next(filter(None, earlier.get("against", [])), "G1")
+        tables |= survival_tables(known["sample_columns"], sheets, named, shares, reference)
+        tables["cox"] = beside_the_models(tables["cox"], earlier)
     return tables
-
-
-def _presence(tables: dict[str, pd.DataFrame], size: str, nouns: Nouns) -> str:
-    groups, components = tables["group_profiles"], tables["components"]
-    claim = (
-        f"In {size}, we found {groups.present.sum()} of the model's {len(groups)} groups, and "
-        f"{components.present.sum()} of its {nouns.counted(len(components), 'component')}."
-    )
-    absent = [*groups.group[~groups.present], *components.component[~components.present]]
-    if not absent:
-        return claim
-    return (
-        f"{claim} {numbered_list(absent)} {verb(absent, 'is', 'are')} absent, rare or faint here."
-    )
-
-
-def cohort_findings(tables: dict[str, pd.DataFrame], summary: "CohortSummary") -> list[str]:
-    """Return a line on what is present, one on the groups' sizes, and one on the fit."""
-    nouns = NOUNS[summary["nouns"]]
-    size = nouns.counted(summary["samples"], "sample")
-    cosine = tables["fit"].cosine.median()
-    fit = (
-        f"For a typical {nouns.sample}, the cosine similarity to the model's fit is {cosine:.2f}, "
-        "where 1 is perfect."
-    )
-    if "components" not in tables:
-        old = (
-            "The model is from an earlier version, so it cannot say which of its groups and "
-            f"{nouns.components} are here."
-        )
-        return [f"We scored {size}.", old, fit]
-    groups = tables["group_profiles"]
-    sizes = listed([f"{row.samples:,} in {row.group}" for row in groups.itertuples()])
-    placed = f"We placed {sizes}."
-    if unexplained := summary["unexplained"]:
-        placed += (
-            f" We left {unexplained:,} without a group, as unexplained: they have "
-            f"{nouns.features} that the model does not account for, as a new type would."
-        )
-    return [_presence(tables, size, nouns), placed, fit]
 
 
 @drawing.styled
@@ -158,23 +122,6 @@ def presence_figure(tables: dict[str, pd.DataFrame], names: dict[str, str], noun
         *axes.get_legend_handles_labels(), loc="outside lower center", ncols=2, title="Cohort"
     )
     return figure
-
-
-class CohortSummary(TypedDict):
-    """What projection.json holds. docs/outputs.md says what each key means."""
-
-    version: int
-    samples: int
-    recentred: bool
-    unexplained: int | None
-    label_column: str | None
-    shows_labels: bool
-    group_agreement: dict[str, float] | None
-    names: dict[str, str]
-    time: str | None
-    unit: str
-    nouns: str
-    notes: list[str]
 
 
 def check_folder(folder: Path) -> None:

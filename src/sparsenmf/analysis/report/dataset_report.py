@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from sparsenmf.analysis.report import files, lookup, page_rows
+from sparsenmf.analysis.report.cohort_text import presence
 from sparsenmf.analysis.report.comparison_text import (
     compared_layout,
     conclusion,
@@ -83,7 +84,8 @@ def _cohort(folder: Path) -> Plain:
     """Return what the page says of another cohort, which has a page of its own."""
     paths = (folder / f"{name}.tsv" for name in ("components", "group_profiles", "log_rank"))
     found = {path.stem: read_tsv(path) for path in paths if path.exists()}
-    return found | read_json(folder / files.COHORT_SUMMARY)
+    summary = read_json(folder / files.COHORT_SUMMARY)
+    return found | summary | {"claim": presence(found, summary)}
 
 
 def _comparison(folder: Path, title: str, design: Design, summary: Plain) -> Plain:

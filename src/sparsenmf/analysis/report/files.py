@@ -30,7 +30,7 @@ TABLES = {
     "heatmap": "the values of the {features} in the heat map.",
     "consensus": "how often the resamples put two {samples} in one cluster, for up to 500 of them.",
     "rank_survey": "the measures at each number of {components}.",
-    "map": "each {sample}'s place on the map, and the sum of its values.",
+    "map": "each {sample}'s place on the map, and its {total}.",
     "samples": "the sample sheet, as it was read and matched.",
     "confusion": "how many {samples} of each label are in each cluster.",
     "group_confusion": "how many {samples} of each label are in each group.",

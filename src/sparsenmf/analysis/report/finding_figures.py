@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
 
+from sparsenmf.analysis.report.donor_text import conditions_first
 from sparsenmf.analysis.report.names import group_colours, titles, without_hidden_levels
 from sparsenmf.analysis.report.panels import new_panels
 from sparsenmf.experiments.report import drawing
@@ -19,13 +20,10 @@ _INCHES_A_ROW = 0.22
 
 def _strongest(tests: pd.DataFrame) -> pd.DataFrame:
     """Pick the smallest p-values of the columns with the fewest levels, which are conditions."""
-    tests = tests[(tests.against != "") & tests.effect.notna()]
-    columns = tests.groupby("column", sort=False)["level"].nunique().nsmallest(_MOST_COLUMNS).index
+    tests = conditions_first(tests[(tests.against != "") & tests.effect.notna()])
+    columns = tests.column.unique()[:_MOST_COLUMNS]
     each = _MOST_PANELS // max(len(columns), 1)
-    best = [
-        tests[tests.column == name].sort_values("p_value", kind="stable")[:each] for name in columns
-    ]
-    return pd.concat(best) if best else tests
+    return pd.concat([tests[:0], *(tests[tests.column == name][:each] for name in columns)])
 
 
 def _draw_test(axes: Axes, test: pd.Series, points: pd.DataFrame, title: str) -> None:
@@ -41,7 +39,9 @@ def _draw_test(axes: Axes, test: pd.Series, points: pd.DataFrame, title: str) ->
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     effect = f"{100 * test.effect:+.1f}"
     if pd.notna(test.low):
-        effect += f" ({100 * test.low:.1f} to {100 * test.high:.1f}), p = {test.p_value:.2g}"
+        effect += (
+            f" ({100 * test.low:.1f} to {100 * test.high:.1f})\nfalse discovery rate {test.fdr:.2g}"
+        )
     axes.set_title(f"{drawing.short(title)}\n{effect}", size=9)
 
 
@@ -55,7 +55,7 @@ def donor_figure(
     if not len(tests):
         message = "No column has two values, each with enough donors to compare them."
         return drawing.message_figure("Tests by donor", message)
-    figure, panels = new_panels(len(tests), min(4, len(tests)), (2.5, 2.4), (0.3, 0))
+    figure, panels = new_panels(len(tests), min(4, len(tests)), (2.5, 2.6), (0.3, 0))
     named = zip(panels, tests.iterrows(), titles(tests.component, names), strict=True)
     for axes, (_, test), title in named:
         _draw_test(axes, test, tables["donor_shares"], title)
@@ -121,11 +121,18 @@ def forest_figure(tables: dict[str, pd.DataFrame], names: dict[str, str]) -> Fig
     cox = tables["cox"]
     if not cox.hazard_ratio.notna().any():
         return drawing.message_figure("Hazard ratios", "There are too few events for any model.")
-    figure = drawing.new_figure(8.5, 0.9 + _INCHES_A_ROW * len(cox))
+    has_both = "model_hazard_ratio" in cox
+    figure = drawing.new_figure(8.5, (0.9 + _INCHES_A_ROW * len(cox)) * (1.5 if has_both else 1))
     axes = figure.subplots()
     rows = np.arange(len(cox))
     axes.hlines(rows, cox.low, cox.high, color=BLUE)
-    axes.plot(cox.hazard_ratio, rows, "s", ms=4, color=BLUE)
+    axes.plot(cox.hazard_ratio, rows, "s", ms=4, color=BLUE, label="This cohort")
+    if has_both:
+        axes.hlines(rows + 0.3, cox.model_low, cox.model_high, color=GREY)
+        axes.plot(
+            cox.model_hazard_ratio, rows + 0.3, "o", ms=4, color=GREY, label="The first cohort"
+        )
+        figure.legend(loc="outside lower center", ncols=2)
     axes.axvline(1, color=GREY, lw=0.8)
     axes.axhline((cox.model == "groups").sum() - 0.5, color=GREY, lw=0.5, ls=":")
     terms = list(map(drawing.short, titles(cox.term, names)))

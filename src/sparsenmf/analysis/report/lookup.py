@@ -54,6 +54,10 @@ def _colouring(name: str, role: str, levels: pd.Categorical, colours: dict[str, 
     }
 
 
+def _labels(points: pd.DataFrame, groups: pd.Categorical) -> Plain:
+    return {"labels": label_places(points.assign(group=np.asarray(groups)).dropna())}
+
+
 def _in_order(names: pd.Series) -> pd.Categorical:
     return pd.Categorical(names.where(names != ""), sorted(set(names) - {""}, key=natural_order))
 
@@ -69,13 +73,15 @@ def _binned(totals: pd.Series) -> pd.Categorical:
     return pd.Categorical(bins.map(names), names.unique())
 
 
-def _colourings(tables: Tables, summary: Summary, kept: np.ndarray) -> list[Plain]:
+def _colourings(
+    tables: Tables, summary: Summary, kept: np.ndarray, points: pd.DataFrame
+) -> list[Plain]:
     """Pack the groups, the depth, the sheet's columns, and the groups at other numbers."""
     groups = tables["groups"].iloc[kept]
     own = _in_order(groups.group)
     depth = _binned(tables["map"].set_index("sample").total.reindex(groups["sample"]))
     found = [
-        _colouring("group", "groups", own, group_colours(own.categories)),
+        _colouring("group", "groups", own, group_colours(own.categories)) | _labels(points, own),
         _colouring(NOUNS[summary["nouns"]].total, "depth", depth, {}),
     ]
     tested = tables["associations"]
@@ -88,7 +94,8 @@ def _colourings(tables: Tables, summary: Summary, kept: np.ndarray) -> list[Plai
     for column in groups.filter(regex="^level_"):
         levels = _in_order(groups[column])
         name = f"group, if there are {column.removeprefix('level_')}"
-        found.append(_colouring(name, "level", levels, level_colours(list(levels.categories))))
+        colours = level_colours(list(levels.categories))
+        found.append(_colouring(name, "level", levels, colours) | _labels(points, levels))
     return found
 
 
@@ -181,8 +188,7 @@ def of_dataset(
         "shares": _packed(percentages(H), "u1"),
         "confidence": _packed(100 * groups.confidence, "u1"),
         "points": _packed(1 + 65534 * points, "<u2"),
-        "labels": label_places(points.assign(group=groups.group.to_numpy()).dropna()),
-        "colourings": _colourings(tables, summary, kept),
+        "colourings": _colourings(tables, summary, kept, points),
         "features": _of_features(tables, summary, leading_count),
     }
     if summary["kind"] == "topics":

@@ -283,8 +283,9 @@ def _grouping(settings: Settings, summary: Summary, n: Nouns) -> list[str]:
     ]
     return [
         *sentences,
-        f"A {n.feature} was called a marker of a group if its mean was at least twice that in the "
-        f"other {n.samples}, and it correlated with membership at 0.2 or more, beyond chance.",
+        f"A {n.feature} was called a marker of a group if its mean prepared value was at least "
+        f"twice that in the other {n.samples}, and it correlated with membership at 0.2 or "
+        "more, beyond chance.",
         f"The map was made from the same description of the {n.samples}, by {method}.",
     ]
 

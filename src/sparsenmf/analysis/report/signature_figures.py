@@ -94,7 +94,7 @@ def exposures_figure(H: pd.DataFrame, nouns: Nouns) -> Figure:
     amounts.set(ylabel="Amount (tallest cut off)" if is_cut else "Amount", ylim=(0, highest))
     parts.set(ylabel="Share", ylim=(0, 1), xlim=(-0.5, len(shown) - 0.5), xticks=[])
     part = f"{len(shown):,} of " if len(shown) < len(H) else ""
-    parts.set_xlabel(f"{part}{nouns.counted(len(H), 'sample')}, sorted by their {nouns.total}")
+    parts.set_xlabel(f"{part}{nouns.counted(len(H), 'sample')}, sorted by their total amount")
     if len(shown) <= _MOST_NAMED / 2:
         parts.set_xticks(range(len(shown)), list(map(drawing.short, H.index[shown])), rotation=90)
     drawing.legend(figure, colours, nouns.component.capitalize())

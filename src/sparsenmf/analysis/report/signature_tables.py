@@ -31,6 +31,9 @@ def prevalence(carried: pd.DataFrame) -> pd.DataFrame:
         table["excludes_zero"] = by_signature.excludes_zero.sum()
     table["median_share"] = by_signature.share.median()
     table["artefact"] = table.index.isin(ARTEFACTS)
+    if "excludes_zero" in carried:
+        firm = carried[carried.excludes_zero]
+        table["firm_median_share"] = firm.groupby("signature").share.median()
     return table.sort_values("likely", ascending=False, kind="stable")
 
 

@@ -11,8 +11,9 @@ from sparsenmf.analysis.read.feature_names import unsplit
 from sparsenmf.analysis.read.follow_up import censored_times
 from sparsenmf.analysis.report import artefacts, wording
 from sparsenmf.analysis.report.artefacts import flag_texts
+from sparsenmf.analysis.report.donor_text import about_donors
 from sparsenmf.analysis.report.group_tables import profile_table
-from sparsenmf.analysis.report.names import numbered_list
+from sparsenmf.analysis.report.names import marked, numbered_list, without_hidden_levels
 from sparsenmf.analysis.report.sample_map import map_method
 from sparsenmf.analysis.report.signature_tables import typical_count
 from sparsenmf.analysis.report.summary_format import VERSION, Finding, Summary
@@ -114,6 +115,9 @@ def headline(result: Result) -> list[Finding]:
         findings.insert(0 if result.lead == "groups" else 1, _about_groups(result))
     if "reference_fit" in result.tables:
         findings.append(_about_the_reference(result))
+    if "donor_tests" in result.tables:
+        shown = without_hidden_levels(result.tables, result.data.hidden_columns)
+        findings += about_donors(shown["donor_tests"], marked(result.names, result.flagged))
     if adjustment := result.data.adjustment:
         findings.append(artefacts.adjustment(adjustment.columns, result.data.groups_were_batches))
     return [*findings, artefacts.artefact_verdict(result)]
@@ -144,7 +148,7 @@ def summary_of(result: Result) -> Summary:
     nouns = result.nouns
     columns = data.names.sample_columns
     origin = nouns.filled(solution.origin)
-    units = nouns.filled(data.preparation.units)
+    units = nouns.filled(data.preparation.steps.units)
     scaling = _SCALINGS[result.fitting.cluster_scaling].format(**vars(nouns))
     labels = data.labels or []
     classes = len(set(labels) - {""})

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.settings.schema import File, Table, schema_of
 from sparsenmf.data.keys import Plain, key
 
@@ -260,6 +261,14 @@ class Steps:
         None, "Cut each feature off so many standard deviations above its mean.", exclusiveMinimum=0
     )
     dtype: Literal["float64", "float32"] = key("float64", "The precision of the fits.")
+
+    @property
+    def units(self) -> str:
+        """The units of the prepared values, and of H once the scalings are undone."""
+        if self.tfidf:
+            return "tf-idf units"
+        units = "the data's own units" if self.log in (False, "given") else "log2 units"
+        return f"{units} above each {SLOT.feature}'s baseline" if self.baseline else units
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ HIGHEST_START = 128
 SUPPORTED_FROM = 0.75  # an adjusted Rand index, or for one group a Jaccard index
 CLEAR_FROM = 0.9  # an adjusted Rand index, or for one group a share of the resamples
 PRESENT_FROM = 0.2  # of a component's mean share in the batch that has most of it
+SIGNIFICANT_BELOW = 0.05  # the false discovery rate of a difference between donors
 NAMED_BELOW = 0.01  # the false discovery rate under which a gene set names a component
 
 

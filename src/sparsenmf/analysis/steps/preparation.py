@@ -103,14 +103,6 @@ class Preparation:
             )
         return statistics
 
-    @property
-    def units(self) -> str:
-        """The units of H, once the scalings are undone."""
-        if self.steps.tfidf:
-            return "tf-idf units"
-        units = "the data's own units" if self.steps.log in (False, "given") else "log2 units"
-        return f"{units} above each {SLOT.feature}'s baseline" if self.steps.baseline else units
-
 
 @dataclass
 class _StepRunner:

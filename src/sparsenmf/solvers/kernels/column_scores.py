@@ -3,64 +3,73 @@
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.solvers.kernels.jit import allocating_kernel, helper
+from sparsenmf.solvers.kernels.jit import allocating_kernel, inlined
+from sparsenmf.solvers.kernels.simd import Lanes, fma, load, store, total, zeros
 
 _STEPS_A_ROUND = 10
+_NEGLIGIBLE = 1e-20  # of a column's total: smaller numbers soon turn subnormal, and slow
 
 
-@helper
-def _update(h: ndarray, Wt: ndarray, values: ndarray, sizes: ndarray, ratio: ndarray) -> None:
-    ratio[:] = 1e-150
-    for q in range(len(h)):
+@inlined
+def _ratios(h: ndarray, rows: ndarray, count: int, tiny: float, lanes: Lanes) -> None:
+    """Divide the values by the model. `rows` has k rows of Wᵀ, the values, and then the ratios."""
+    k, width = len(h), len(lanes)
+    for i in range(0, count, width):
+        model = zeros(rows, lanes) + tiny
+        for q in range(k):
+            model = fma(h[q], load(rows, q, i, width, lanes), model)
+        store(rows, k + 1, i, width, load(rows, k, i, count - i, lanes) / model)
+
+
+@inlined
+def _update(h: ndarray, rows: ndarray, count: int, least: float, lanes: Lanes) -> None:
+    k, width = len(h), len(lanes)
+    for q in range(k):
         if h[q] > 0:
-            for i in range(len(ratio)):
-                ratio[i] += h[q] * Wt[q, i]
-    for i in range(len(ratio)):
-        ratio[i] = values[i] / ratio[i]
-    for q in range(len(h)):
-        if h[q] > 0:
-            total = 0.0
-            for i in range(len(ratio)):
-                total += Wt[q, i] * ratio[i]
-            h[q] *= total / sizes[q] if sizes[q] > 0 else 0.0
-
-
-@helper
-def _has_settled(h: ndarray, before: ndarray, sizes: ndarray, tolerance: float) -> bool:
-    total = change = 0.0
-    for q in range(len(h)):
-        total += h[q] * sizes[q]
-    for q in range(len(h)):
-        if h[q] * sizes[q] < 1e-20 * total:  # subnormal numbers are slow
-            h[q] = 0
-        change += abs(h[q] - before[q]) * sizes[q]
-    return change <= tolerance * total
+            sums = zeros(rows, lanes)
+            for i in range(0, count, width):
+                ratios = load(rows, k + 1, i, width, lanes)
+                sums = fma(load(rows, q, i, width, lanes), ratios, sums)
+            updated = h[q] * total(sums)
+            h[q] = updated if updated > least else 0
 
 
 @allocating_kernel
 def improve(
     S: tuple[ndarray, ndarray, ndarray],
     W: ndarray,
-    sizes: ndarray,
     Ht: ndarray,
-    limits: tuple[int, float],
+    rows: ndarray,
+    limits: tuple[int, float, float],
+    lanes: Lanes,
 ) -> None:
     """Improve each row of `Ht` for its column of S, which is (indptr, indices, data).
 
-    `sizes` are W's column sums. `limits` has the most rounds, and the change that ends them.
+    W's columns sum to 1. `rows` is scratch space. `limits` has the most rounds, the change that
+    ends them, and a floor under the model.
     """
     indptr, indices, data = S
-    rounds, tolerance = limits
-    for j in range(len(Ht)):
-        values = data[indptr[j] : indptr[j + 1]]
-        Wt = np.empty((len(sizes), len(values)))
-        for i in range(len(values)):
-            for q in range(len(sizes)):
-                Wt[q, i] = W[indices[indptr[j] + i], q]
-        ratio = np.empty(len(values))
+    rounds, tolerance, tiny = limits
+    k = W.shape[1]
+    before = np.empty(k)
+    for j, h in enumerate(Ht):
+        count = indptr[j + 1] - indptr[j]
+        size = 0.0
+        for i in range(count):
+            weights = W[indices[indptr[j] + i]]
+            for q in range(k):
+                rows[q, i] = weights[q]
+            rows[k, i] = data[indptr[j] + i]
+            size += rows[k, i]
         for _ in range(rounds):
-            before = Ht[j].copy()
+            for q in range(k):
+                before[q] = h[q]
             for _ in range(_STEPS_A_ROUND):
-                _update(Ht[j], Wt, values, sizes, ratio)
-            if _has_settled(Ht[j], before, sizes, tolerance):
+                _ratios(h, rows, count, tiny, lanes)
+                _update(h, rows, count, _NEGLIGIBLE * size, lanes)
+            change = fitted = 0.0
+            for q in range(k):
+                change += abs(h[q] - before[q])
+                fitted += h[q]
+            if change <= tolerance * fitted:
                 break

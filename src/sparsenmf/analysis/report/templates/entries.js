@@ -44,7 +44,7 @@ function datasetEntries(data, { element, unpacked, listed, counted, link }) {
     const top = data.groupRows[highest[feature] - 1]?.group;
     if (!top) return "It is no marker, and does not differ between the groups.";
     if (!marked.length) return `It is no marker of any group. Its mean is highest in ${top}.`;
-    return `Yes, it is a marker of ${listed(marked)}.${marked.join() === top ? "" : ` Its mean is highest in ${top}.`}`;
+    return `It is a marker of ${listed(marked)}.${marked.join() === top ? "" : ` Its mean is highest in ${top}.`}`;
   }
 
   function inComponents(feature) {

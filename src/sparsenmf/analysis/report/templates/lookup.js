@@ -47,7 +47,7 @@
       .map((kind) => [kind, [...kind.names[0].keys()].filter((place) => kind.names.some((names) => fits(names[place].toLowerCase())))])
       .filter(([, places]) => places.length);
     const whole = among((name) => name === query);
-    return whole.length ? whole : among((name) => name.includes(query));
+    return [whole.length ? whole : among((name) => name.includes(query)), whole.length > 0];
   }
 
   function list(kind, places) {
@@ -63,22 +63,28 @@
   function show() {
     const query = address.get("q") || address.get("sample");
     const sample = samples.indexOf(address.get("sample"));
-    const found = sample >= 0 ? [[ofSamples, [sample]]] : query.trim() ? matches(query.trim().toLowerCase()) : [];
+    const typed = query.trim();
+    const [found, isWhole] = sample >= 0 ? [[[ofSamples, [sample]]], true] : typed ? matches(typed.toLowerCase()) : [[], true];
     if (part("query").value !== query) part("query").value = query;
     part("found").replaceChildren();
+    if (!isWhole) {
+      const sentences = [`Nothing here ${found.length ? "is called" : "matches"} “${typed}”.`, data.unlisted, found.length && "These other names contain it."];
+      element("p", sentences.filter(Boolean).join(" "), part("found"));
+    }
     for (const each of found) list(...each);
-    if (query.trim() && !found.length) element("p", `Nothing here matches “${query.trim()}”. ${data.unlisted ?? ""}`.trim(), part("found"));
     if (!drawMap) return;
     const [kind, places] = found[0] ?? [];
     const asked = [...part("colour").options].findIndex((option) => option.text === address.get("colour"));
-    part("colour").selectedIndex = asked >= 0 ? asked : (places?.length === 1 && kind.colour?.(places[0])) || 0;
+    // What was chosen last decides: the menu, or a component.
+    const ofQuery = !address.get("pinned") && places?.length === 1 && kind.colour?.(places[0]);
+    part("colour").selectedIndex = ofQuery || Math.max(asked, 0);
     drawMap(part("colour").selectedIndex, kind?.members ? places.slice(0, MOST_SHOWN).flatMap(kind.members) : []);
   }
 
   part("query").addEventListener("input", () => {
     const [earlier, typed] = [address.get("q"), part("query").value];
     const continues = Boolean(earlier) && (typed.startsWith(earlier) || earlier.startsWith(typed));
-    address.set({ q: typed, sample: "", at: "" }, continues);
+    address.set({ q: typed, sample: "", pinned: "", at: "" }, continues);
   });
   address.follow(show);
 })();

@@ -1,5 +1,5 @@
 // The map of the samples. It returns a function that draws it, with some samples picked out.
-function sampleMap({ samples, components, labels, colourings, points, shareOf, nouns, flags }, part, element) {
+function sampleMap({ samples, components, colourings, points, shareOf, nouns, flags }, part, element) {
   const canvas = part("map");
   const NO_VALUE = "#dddddd";
   const MOST_RINGED = 10;
@@ -23,9 +23,12 @@ function sampleMap({ samples, components, labels, colourings, points, shareOf, n
       if (codes.some((code, sample) => !code && isPlaced(sample))) legend.push(["no value", NO_VALUE]);
       return [[NO_VALUE, ...colours], legend, (sample) => codes[sample]];
     }
-    const colours = shades(11);
-    const legend = [0, 2, 4, 6, 8, 10].map((step) => [`${10 * step}%`, colours[step]]);
-    return [colours, legend, (sample) => Math.round(shareOf(sample, choice - colourings.length) / 10)];
+    // The shades end at the largest share, or a small component could not be seen.
+    const share = (sample) => shareOf(sample, choice - colourings.length);
+    const most = samples.reduce((largest, _, sample) => Math.max(largest, share(sample)), 1);
+    const colours = shades(most + 1);
+    const marks = new Set([0, 1, 2, 3, 4].map((quarter) => Math.round((quarter * most) / 4)));
+    return [colours, [...marks].map((mark) => [`${mark}%`, colours[mark]]), share];
   }
 
   function circle(pen, sample, size) {
@@ -33,7 +36,7 @@ function sampleMap({ samples, components, labels, colourings, points, shareOf, n
     pen.arc(...placeOf(sample), size, 0, 2 * Math.PI);
   }
 
-  function drawLabels(pen) {
+  function drawLabels(pen, labels) {
     Object.assign(pen, { font: "bold 42px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
     for (const [name, centre, place] of labels) {
       Object.assign(pen, { lineWidth: 2, strokeStyle: "#555" });
@@ -67,7 +70,7 @@ function sampleMap({ samples, components, labels, colourings, points, shareOf, n
       }
     }
     pen.globalAlpha = 1;
-    drawLabels(pen);
+    drawLabels(pen, colourings[choice]?.labels ?? colourings[0].labels);
     Object.assign(pen, { lineWidth: 5, strokeStyle: "black" });
     for (const sample of lit ? [] : picked.filter(isPlaced)) {
       circle(pen, sample, radius + 10);
@@ -76,6 +79,33 @@ function sampleMap({ samples, components, labels, colourings, points, shareOf, n
     part("legend-title").textContent = `Colours: ${part("colour").options[choice].text}`;
     part("legend").replaceChildren();
     for (const [name, colour] of legend) element("span", name, part("legend")).style.setProperty("--colour", colour);
+  }
+
+  // The picture is the map on the screen, over the legend on the screen.
+  function save() {
+    const [LINE, MARGIN] = [44, 30];
+    const entries = [part("legend-title"), ...part("legend").children];
+    const picture = document.createElement("canvas");
+    const pen = picture.getContext("2d");
+    const font = "30px system-ui, sans-serif";
+    pen.font = font;
+    let [x, y] = [Infinity, canvas.height];
+    const places = entries.map((entry, place) => {
+      const width = pen.measureText(entry.textContent).width + 2 * LINE;
+      if (place === 1 || x + width > canvas.width) [x, y] = [MARGIN, y + LINE];
+      x += width;
+      return [x - width, y];
+    });
+    Object.assign(picture, { width: canvas.width, height: y + MARGIN });
+    Object.assign(pen, { font, fillStyle: "white" }).fillRect(0, 0, picture.width, picture.height);
+    pen.drawImage(canvas, 0, 0);
+    entries.forEach((entry, place) => {
+      const [left, base] = places[place];
+      const colour = entry.style.getPropertyValue("--colour");
+      if (colour) Object.assign(pen, { fillStyle: colour }).fillRect(left, base - 24, 26, 26);
+      Object.assign(pen, { fillStyle: "black" }).fillText(entry.textContent, colour ? left + 34 : left, base);
+    });
+    download.file("map_as_shown.png", picture.toDataURL());
   }
 
   function pick(event) {
@@ -91,7 +121,8 @@ function sampleMap({ samples, components, labels, colourings, points, shareOf, n
 
   for (const each of colourings) part("colour").add(new Option(each.name));
   for (const name of components) part("colour").add(new Option(`share of ${nouns.component} ${name}`));
-  part("colour").addEventListener("change", () => address.set({ colour: part("colour").value }));
+  part("colour").addEventListener("change", () => address.set({ colour: part("colour").value, pinned: address.get("q") && "yes" }));
+  part("download").addEventListener("click", save);
   canvas.addEventListener("click", pick);
   return draw;
 }

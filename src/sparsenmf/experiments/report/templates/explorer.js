@@ -13,16 +13,10 @@
       x: points.map((each) => each.nonzero),
       y: points.map((each) => each.explained),
       mode: "markers",
-      hoverinfo: "skip",
       ...style,
     });
     const traces = [
-      trace(front.points, {
-        mode: "lines+markers",
-        marker: { color: "#0173b2", size: 7 },
-        hoverinfo: "all",
-        hovertemplate: "%{x:.1%} non-zero, %{y:.3f} explained<extra></extra>",
-      }),
+      trace(front.points, { mode: "lines+markers", marker: { color: "#0173b2", size: 7 } }),
       trace(front.points.filter((each) => each.knee), { marker: { symbol: "star", size: starSize, color: "#de8f05" } }),
       trace([point], { marker: { symbol: "circle-open", size: 20, color: "black", line: { width: 2 } } }),
     ];
@@ -35,11 +29,10 @@
     Plotly.react(part("front"), traces, {
       font,
       showlegend: false,
-      hovermode: "closest",
       margin: { t: 10, r: 10, b: 45, l: 50 },
-      xaxis: { title: { text: "Share of the scores that are not zero" }, fixedrange: true },
-      yaxis: { title: { text: "Explained share" }, fixedrange: true },
-    }, options);
+      xaxis: { title: { text: "Share of the scores that are not zero" } },
+      yaxis: { title: { text: "Explained share" } },
+    }, { ...options, staticPlot: true });
   }
 
   function drawMemberships(front, point) {
@@ -59,6 +52,7 @@
       showscale: false,
     }], {
       font,
+      dragmode: false, // or a finger on the plot could not scroll the page
       height: 110 + 26 * point.terms.length,
       margin: { t: 10, r: 10, b: 50, l: 50 },
       xaxis: {
@@ -76,10 +70,14 @@
   const chosenFront = () => fronts.find((each) => each.title === address.get("front")) ?? fronts[0];
   let drawn;
 
-  function show() {
-    const front = chosenFront();
+  function chosenNumber() {
+    const { points } = chosenFront();
     const asked = Number(address.get("point"));
-    const number = front.points[asked - 1] ? asked : 1 + front.points.findIndex((each) => each.knee);
+    return points[asked - 1] ? asked : 1 + points.findIndex((each) => each.knee);
+  }
+
+  function show(number) {
+    const front = chosenFront();
     const point = front.points[number - 1];
     part("choice").selectedIndex = fronts.indexOf(front);
     Object.assign(part("point"), { max: front.points.length, value: number });
@@ -104,29 +102,46 @@
   }
 
   // Plotly's own choice among points that overlap is not the nearest, and a finger is not exact.
-  function pick(event) {
-    const { points } = chosenFront();
+  function nearest(event) {
     const marks = part("front").querySelector(".trace").querySelectorAll(".point");
-    const distances = Array.from(marks, (mark, place) => {
-      const box = mark.getBoundingClientRect();
-      const distance = Math.hypot(box.x + box.width / 2 - event.clientX, box.y + box.height / 2 - event.clientY);
-      return points[place].knee && distance <= starSize / 2 ? -1 : distance;
+    const found = chosenFront().points.map((point, place) => {
+      const box = marks[place].getBoundingClientRect();
+      const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+      const distance = Math.hypot(x - event.clientX, y - event.clientY);
+      return { point, number: place + 1, x, y, distance: point.knee && distance <= starSize / 2 ? -1 : distance };
     });
-    address.set({ point: 1 + distances.indexOf(Math.min(...distances)), at: "cost" });
+    return found.reduce((best, each) => (each.distance < best.distance ? each : best));
   }
 
+  function showTip(event) {
+    const { point, number, x, y } = nearest(event);
+    const tip = Object.assign(part("tip"), { hidden: event.pointerType === "touch" });
+    tip.textContent = `Point ${number}: ${percent(point.nonzero)} non-zero, ${point.explained.toFixed(3)} explained`;
+    const half = tip.offsetWidth / 2;
+    Object.assign(tip.style, { left: `${Math.min(Math.max(x, half), innerWidth - half)}px`, top: `${y}px` });
+  }
+
+  const choose = (number) => number !== chosenNumber() && address.set({ point: number, at: "explorer-front" });
+  const listen = (name, event, act) => part(name).addEventListener(event, act);
+  const hideTip = () => (part("tip").hidden = true);
+
   fronts.forEach((front) => part("choice").add(new Option(front.title)));
-  part("choice").addEventListener("change", () => address.set({ front: part("choice").value, point: "", at: "cost" }));
-  // One drag of the slider is one step for Back.
-  let isDragged = false;
-  part("point").addEventListener("input", () => {
-    address.set({ point: part("point").value, at: "cost" }, isDragged);
-    isDragged = true;
-  });
-  part("point").addEventListener("change", () => (isDragged = false));
-  // The click that Plotly makes of a tap has no position.
-  let pressed;
-  part("front").addEventListener("pointerdown", (event) => (pressed = event));
-  part("front").addEventListener("click", () => pick(pressed));
-  address.follow(show);
+  listen("choice", "change", () => address.set({ front: part("choice").value, point: "", at: "explorer" }));
+  // The address changes only when a drag or a held key ends, so that each is one step for Back.
+  let isKeyHeld = false;
+  const settle = () => isKeyHeld || choose(part("point").valueAsNumber);
+  listen("point", "input", () => show(part("point").valueAsNumber));
+  listen("point", "keydown", () => (isKeyHeld = true));
+  listen("point", "change", settle);
+  for (const event of ["keyup", "blur"]) {
+    listen("point", event, () => {
+      isKeyHeld = false;
+      settle();
+    });
+  }
+  listen("front", "click", (event) => choose(nearest(event).number));
+  listen("front", "pointermove", showTip);
+  listen("front", "pointerleave", hideTip);
+  window.addEventListener("scroll", hideTip);
+  address.follow(() => show(chosenNumber()));
 })();
