@@ -89,7 +89,11 @@ def marker_scores(W: ndarray) -> ndarray:
 
 def leaders(scores: ndarray, count: int) -> list[ndarray]:
     """Return the places of each column's highest scores above zero."""
-    return [np.argsort(-each, kind="stable")[: min(count, (each > 0).sum())] for each in scores.T]
+    found = []
+    for each in scores.T:
+        places = np.flatnonzero((each > 0) & (each >= np.sort(each)[-count:][0]))
+        found.append(places[np.argsort(-each[places], kind="stable")[:count]])
+    return found
 
 
 def top_markers(W: ndarray, count: int) -> list[ndarray]:

@@ -9,7 +9,7 @@ from numpy import ndarray
 from sparsenmf.solvers.kernels import columns, dense
 from sparsenmf.solvers.kernels.simd import Lanes, lanes_of
 
-_CACHE_LINE = 64
+CACHE_LINE = 64
 
 
 @cache
@@ -25,8 +25,8 @@ def lanes(array: ndarray, registers: int) -> Lanes:
 def aligned_zeros(shape: tuple[int, ...], dtype: np.dtype | type) -> ndarray:
     """Return zeros that start on a cache line, since a vector across two lines costs two loads."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -raw.__array_interface__["data"][0] % _CACHE_LINE
+    raw = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -raw.__array_interface__["data"][0] % CACHE_LINE
     return raw[start : start + size].view(dtype).reshape(shape)
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.solvers.factors import aligned_zeros, inner, lanes
+from sparsenmf.solvers.factors import CACHE_LINE, aligned_zeros, inner, lanes
 from sparsenmf.solvers.kernels import columns, dense, dense_ratio, dense_ratio_thin, sparse
 from sparsenmf.solvers.kernels.jit import Kernel
 from sparsenmf.solvers.kernels.simd import Lanes
@@ -115,10 +115,11 @@ class SparseProducts(Products):
         """The matrix as the kernels take it."""
         return self.values.indptr, self.values.indices, self.entries[0]
 
-    @staticmethod
-    def _lanes(k: int) -> Lanes:
+    def _lanes(self, k: int) -> Lanes:
         """Return the padded width for rank k. Ranks that share it share a compiled kernel."""
-        return (0,) * (4 if k <= 4 else -(-k // 8) * 8)
+        # A row that ends within a cache line makes the next row's load wait for its store.
+        unit = 4 if k <= 4 else 8 if k <= 8 else CACHE_LINE // self.entries.itemsize
+        return (0,) * (-(-k // unit) * unit)
 
     def _blank(self, length: int, k: int) -> ndarray:
         return aligned_zeros((length, len(self._lanes(k))), self.entries.dtype)

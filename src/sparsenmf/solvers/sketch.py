@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.solvers.factors import lanes, model_total, scale_to_unit_length
+from sparsenmf.solvers.factors import aligned_zeros, lanes, model_total, scale_to_unit_length
 from sparsenmf.solvers.kernels import sketch_fit
 from sparsenmf.solvers.loop import Fit
 from sparsenmf.solvers.matrix import Matrix
@@ -52,7 +52,9 @@ class Sketch:
         scaled = start.W.T, start.H / self.norm
         factors = tuple(np.array(X, np.float32, order="C") for X in scaled)
         tol = max(tol, FINEST_TOLERANCE)
-        Wt, H, error, steps = sketch_fit.fit(sketch, factors, tol, max_iter, lanes(self.left, 8))
+        width = lanes(self.left, 8)
+        scratch = aligned_zeros((len(start.H), len(width)), np.float32)
+        Wt, H, error, steps = sketch_fit.fit(sketch, factors, tol, max_iter, scratch, width)
         Wt, H = Wt.astype(float), H.astype(float)
         H *= self.norm * scale_to_unit_length(Wt)[:, None]
         Wt[~H.any(axis=1)] = 0

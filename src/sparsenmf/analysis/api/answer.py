@@ -196,7 +196,8 @@ def answer_from(
     if settings.tracing.points:
         front = comparison.answers_own_front(store, fitting, result.solution.model.fitted_basis)
     compared = None
-    if design := Design.for_answer(settings.comparing, fitting, summary_of(result)):
+    asked = settings.comparing
+    if asked.comparison and (design := Design.for_answer(asked, fitting, summary_of(result))):
         experiments = [each for part in design.parts.values() for each in part]
         store.make_all(experiments)
         problems = (store.runs(each).problems_of_a_function() for each in experiments)

@@ -66,7 +66,7 @@ def _by_group(values: ndarray, codes: ndarray, names: pd.Index) -> tuple[float, 
 
 
 def _by_rank(values: ndarray, numbers: pd.Series) -> tuple[float, str]:
-    correlation = stats.spearmanr(values, numbers).statistic
+    correlation = np.corrcoef(stats.rankdata(values), stats.rankdata(numbers))[0, 1]
     return correlation**2, "high values" if correlation > 0 else "low values"
 
 

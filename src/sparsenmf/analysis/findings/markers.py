@@ -27,7 +27,10 @@ def _is_beyond_chance(correlation: ndarray, samples: int) -> ndarray:
     """Screen each column by a one-sided t-test, with a limit on the false discovery rate."""
     freedom = max(samples - 2, 1)
     t = correlation * np.sqrt(freedom / np.maximum(1 - correlation**2, 1e-12))
-    return stats.false_discovery_control(stats.t.sf(t, freedom), axis=0) < _FALSE_DISCOVERIES
+    p_values = np.ones_like(t)
+    could_pass = t > stats.t.isf(_FALSE_DISCOVERIES, freedom)  # the tails are slow to work out
+    p_values[could_pass] = stats.t.sf(t[could_pass], freedom)
+    return stats.false_discovery_control(p_values, axis=0) < _FALSE_DISCOVERIES
 
 
 @dataclass(frozen=True)
@@ -81,8 +84,10 @@ def effects(data: Prepared, shares: ndarray, groups: ndarray) -> tuple[ndarray, 
     return of_components, GroupContrast.from_sums(sums[:, k:], members, means, deviations)
 
 
-def _ranks(scores: ndarray) -> ndarray:
-    return np.argsort(np.argsort(-scores, axis=0, kind="stable"), axis=0) + 1
+def _ranks(scores: ndarray, lists: list[ndarray]) -> list[ndarray]:
+    """Return the ranks of each column's listed features. Equal scores share a rank."""
+    ordered = np.sort(-scores.T)
+    return [1 + ordered[q].searchsorted(-scores[places, q]) for q, places in enumerate(lists)]
 
 
 def _listing(data: Prepared, heading: str, owners: list[str], lists: list[ndarray]) -> pd.DataFrame:
@@ -103,19 +108,20 @@ def marker_table(data: Prepared, model: Model, effect: ndarray, count: int) -> p
     """Tabulate each component's leaders by score, and then any others that lead by effect."""
     W = model.W
     scores = marker_scores(W)
-    ranks = _ranks(scores)
     either = map(np.union1d, leaders(scores, count), leaders(effect, count))
-    lists = [places[np.argsort(ranks[places, q])] for q, places in enumerate(either)]
+    lists = [
+        places[np.argsort(-scores[places, q], kind="stable")] for q, places in enumerate(either)
+    ]
     cells = _cells(lists)
     table = _listing(data, "component", model.names, lists)
-    table["rank"] = ranks[cells]
+    table["rank"] = np.concatenate(_ranks(scores, lists))
     table["score"] = scores[cells]
     table["weight"] = W[cells]
     table["specificity"] = W[cells] * reciprocal(W[cells[0]].sum(axis=1))
     for name, column in data.names.feature_columns.items():
         table[f"annotation_{name}"] = [column[place] for place in cells[0]]
     table["effect"] = effect[cells]
-    table["effect_rank"] = _ranks(effect)[cells]
+    table["effect_rank"] = np.concatenate(_ranks(effect, lists))
     return table
 
 

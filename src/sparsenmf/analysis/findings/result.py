@@ -184,7 +184,7 @@ class Result:
             return self.rank_evidence
         if self.grouping.recommended.count == 1:
             return "none"
-        return "clear" if self.grouping.recommended.evidence.is_clear else "weak"
+        return "clear" if self.grouping.recommended.is_clear else "weak"
 
 
 def conclude(

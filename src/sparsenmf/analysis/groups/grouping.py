@@ -1,8 +1,10 @@
 """The stage that finds a data set's groups at several levels, judges them, and recommends one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Self
+from operator import call
+from typing import Any, Self
 
 import numpy as np
 from numpy import ndarray
@@ -76,32 +78,19 @@ def gap_from(samples: ndarray) -> ndarray:
 
 @dataclass(frozen=True)
 class Evidence:
-    """The evidence for one level: for the whole of it, for each sample, and for each group.
+    """The evidence for each sample and each group of one level.
 
-    `replication` is the resamples' mean adjusted Rand index against these groups, and `confidence`
-    the share of resamples in which a sample keeps its group.
-
+    `confidence` is the share of resamples in which a sample keeps its group.
     `recovery` is the share of resamples in which the group comes back. `separation` is from the
     nearest other group. `mixes_with` is the group that it is least distinct from, or -1 if the
     group is solid: it comes back, and a gap parts it from every other.
     """
 
-    replication: float
     confidence: ndarray
     recovery: ndarray
     separation: ndarray
     is_solid: ndarray
     mixes_with: ndarray
-
-    @property
-    def replicates(self) -> bool:
-        """Whether resamples agree with the groups well enough to support them."""
-        return self.replication >= SUPPORTED_FROM
-
-    @property
-    def is_clear(self) -> bool:
-        """Whether every group is solid, and resamples agree with them closely."""
-        return bool(self.is_solid.all() and self.replication >= CLEAR_FROM)
 
     @classmethod
     def measured(cls, values: Values, groups: ndarray, resampled: list[ndarray]) -> Self:
@@ -121,7 +110,6 @@ class Evidence:
         partner = np.where(recovery >= CLEAR_FROM, gaps.argmin(axis=1), most_joined)
         nearest = np.where(others, separation, np.inf).min(axis=1)
         return cls(
-            replication=float(np.mean([adjusted_rand(each) for each in tables])),
             confidence=np.mean([agreeing(groups, each) for each in resampled], axis=0),
             recovery=recovery,
             separation=np.where(others.any(), nearest, np.nan),
@@ -145,12 +133,37 @@ def group_columns(levels: dict[int, ndarray]) -> dict[str, ndarray]:
 
 @dataclass(frozen=True)
 class Level:
-    """One number of groups. `groups` has every sample's, and `surveyed` the surveyed samples'."""
+    """One number of groups. `groups` has every sample's, and `surveyed` the surveyed samples'.
+
+    `resampled` has the latter's groups in each resample, and `values` their values.
+    """
 
     groups: ndarray
     surveyed: ndarray
     silhouette: float
-    evidence: Evidence
+    resampled: list[ndarray]
+    values: Values
+
+    @cached_property
+    def replication(self) -> float:
+        """The resamples' mean adjusted Rand index against these groups."""
+        tables = (crossed(self.surveyed, each) for each in self.resampled)
+        return float(np.mean(list(map(adjusted_rand, tables))))
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """The evidence in detail, which only a level that is shown needs."""
+        return Evidence.measured(self.values, self.surveyed, self.resampled)
+
+    @property
+    def replicates(self) -> bool:
+        """Whether resamples agree with the groups well enough to support them."""
+        return self.replication >= SUPPORTED_FROM
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether every group is solid, and resamples agree with them closely."""
+        return bool(self.evidence.is_solid.all() and self.replication >= CLEAR_FROM)
 
     @property
     def count(self) -> int:
@@ -160,7 +173,7 @@ class Level:
     @property
     def is_supported(self) -> bool:
         """Whether the groups lie apart, and replicate."""
-        return self.silhouette > 0 and self.evidence.replicates
+        return self.silhouette > 0 and self.replicates
 
 
 class Resample:
@@ -211,7 +224,8 @@ class Levels:
             groups=self.neighbours.vote(by_size),
             surveyed=by_size,
             silhouette=silhouette(self.partitions.positions, by_size),
-            evidence=Evidence.measured(self.values, by_size, resampled),
+            resampled=resampled,
+            values=self.values,
         )
 
     def at(self, count: int, rare: list[ndarray] | None = None) -> Level:
@@ -308,13 +322,17 @@ def find_groups(
     seed = ladders.experiment.fitting.seed
     announce("Finding the groups")
     atlas, values = surveyed_atlas(data, ladders)
-    neighbours = Neighbours(**shards.end_to_end(atlas)) if shards else atlas.neighbours(data.values)
-    partitions = Partitions(atlas.surveyed, seed, threads)
-    resamples = in_order(partial(Resample, seed=seed), ladders.done[1:], threads)
+    placed = shards and Neighbours(**shards.end_to_end(atlas))
+    makers: list[Callable[[], Any]] = [
+        lambda: placed or atlas.neighbours(data.values),
+        partial(Partitions, atlas.surveyed, seed, threads),
+        *(partial(Resample, run, seed) for run in ladders.done[1:]),
+    ]
+    neighbours, partitions, *resamples = in_order(call, makers, threads)
     source = Levels(values, partitions, neighbours, resamples, threads)
     rare = partitions.rare_types() if data.selection.rare_kinds else []
     best = source.best(rare)
-    recommended = best if has_structure or best.evidence.replicates else source.at(1)
+    recommended = best if has_structure or best.replicates else source.at(1)
     counts = {*range(1, min(_LEVELS, partitions.most) + 1), *partitions.resolutions}
     others = sorted(counts - {recommended.count}, reverse=True)  # the slowest first
     found = in_order(replace(source, threads=1).at, others, threads)

@@ -90,10 +90,11 @@ class Ladder(Stored):
         values, features, statistics = stabilised(values, steps)
         bases = np.ones((1, len(features)))  # for samples that do not differ at all
         if ranks := [k for k in RANKS if k <= largest_rank(values.shape) and values.sum()]:
-            A = Matrix.quickest(Matrix.from_values(values).at_unit_norm().values)
+            A = Matrix.from_values(values)
             fitter = None
             # A sketch can blur faint groups in a small matrix, so there it only tests them.
             if number or (A.storage.entries.size > _SKETCHED_FROM and not exactly):
+                A = Matrix.quickest(A.at_unit_norm().values)
                 fitter = RoughFitter(lambda: A, number)
             bases = np.vstack([_basis(A, fitter, fitting, k, number) for k in ranks])
         return cls(bases.astype(np.float32), fitting.method, features, statistics)

@@ -101,15 +101,17 @@ def refitted_bases(
 ) -> ndarray:
     """Fit each part of the samples from Wᵀ on, and return their Wᵀ at the same lengths."""
 
+    rough = Matrix.from_values(values).at_unit_norm().values
+
     def refitted(unseen: ndarray) -> ndarray:
-        part = Matrix.from_values(values[:, ~unseen])
+        part = Matrix.from_values(rough[:, ~unseen])
         H = solver_class(fitting.method).loss.refit(part, Wt, rough=True)
         if len(Wt) > min(part.shape) or not H.any():
             return Wt
         return fit_once(part, fitting, len(Wt), init=(Wt.T, H))[0].W.T
 
     bases = in_order(refitted, is_unseen.reshape(-1, values.shape[1]), threads)
-    return unit_rows(np.array(bases)) * row_lengths(Wt)[:, None]
+    return unit_rows(np.array(bases, float)) * row_lengths(Wt)[:, None]
 
 
 def votes(A: Matrix, weights: ndarray, bases: ndarray, scorer: Scorer) -> ndarray:

@@ -26,6 +26,7 @@ from sparsenmf.data.labelled import LabelledMatrix, entries, some_of
 from sparsenmf.errors import InputError
 from sparsenmf.experiments.design import Fitting
 from sparsenmf.solvers.arrays import Values
+from sparsenmf.solvers.matrix import Matrix
 from sparsenmf.solvers.seeds import sample_of
 
 _MOST_PROFILES = 100
@@ -85,7 +86,9 @@ def _clusters(logarithms: Values, count: int) -> ndarray:
     """Return samples × clusters of memberships, by k-means on the leading singular vectors."""
     from sklearn.utils.extmath import randomized_svd
 
-    _, lengths, axes = randomized_svd(logarithms, _DIMENSIONS, random_state=0)
+    _, lengths, axes = randomized_svd(
+        Matrix.quickest(logarithms).values, _DIMENSIONS, random_state=0
+    )
     points = (axes.T * lengths).round(6)  # so that copies stay identical
     count = min(count, _MOST_PROFILES, len(np.unique(points, axis=0)))
     return membership(KMeans(points).afresh(count, starts=1, seed=0))
@@ -198,6 +201,8 @@ def adjusted(
     names, codes, sizes = np.unique(of_each, return_inverse=True, return_counts=True)
     _check_batches(names, sizes)
     unit_factors = Batches(codes, plain.features, np.ones((len(plain.features), len(names))))
+    learnt = plain.preparation.statistics
+    known = known | {"scale": learnt["scale"], "means": learnt["means"]}
     _, first = Preparation.learn(steps, matrix, unit_factors, known)
     values = first.cleaned.values
     scale = LogScale.measured(values, steps.log)

@@ -58,7 +58,7 @@ def level_table(grouping: Grouping) -> pd.DataFrame:
     """Tabulate the support for each number of groups."""
     rows = []
     for count, level in sorted(grouping.levels.items())[1:]:
-        measures = level.silhouette, level.evidence.replication
+        measures = level.silhouette, level.replication
         rows.append((count, *measures, level.is_supported, level is grouping.recommended))
     headings = ["groups", "silhouette", "replication", "supported", "recommended"]
     table = pd.DataFrame(rows, columns=headings)

@@ -24,7 +24,10 @@ _MOST_FEATURES = 48
 def _feature_table(data: Prepared, names: ndarray, contrast: GroupContrast) -> pd.DataFrame:
     """Tabulate every feature that was read, with the groups that it marks and is highest in."""
     kept = pd.DataFrame({"feature": data.features, "name": display_names(data.names), "kept": True})
-    kept["marker_of"] = [" ".join(names[row]) for row in contrast.is_marker]
+    marker_of = np.full(len(kept), "", object)
+    for place in np.flatnonzero(contrast.is_marker.any(axis=1)):
+        marker_of[place] = " ".join(names[contrast.is_marker[place]])
+    kept["marker_of"] = marker_of
     is_raised = contrast.effect.max(axis=1) > 0
     kept["highest"] = np.where(is_raised, names[contrast.means.argmax(axis=1)], "")
     rows = [(*pair, False, "", "") for pair in data.origin.filtered_out.items()]

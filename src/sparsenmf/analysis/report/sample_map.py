@@ -6,6 +6,7 @@ from numpy import ndarray
 
 from sparsenmf.analysis.groups.grouping import Grouping
 from sparsenmf.analysis.groups.positions import Neighbours
+from sparsenmf.analysis.report.tsne import tsne
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.data.matrices import reciprocal
 from sparsenmf.solvers.seeds import sample_of
@@ -13,8 +14,6 @@ from sparsenmf.solvers.seeds import sample_of
 EMBEDDED_FROM = 300  # samples
 _LANDMARKS = 500
 _LANDMARKS_A_GROUP = 15
-# Few points from a good start settle in the first phase, and need no exaggeration there.
-_QUICKLY = {"early_exaggeration": 1, "max_iter": 250, "angle": 0.8}
 
 
 def _principal(points: ndarray) -> ndarray:
@@ -35,16 +34,11 @@ def _among(neighbours: Neighbours, groups: ndarray, coordinates: ndarray) -> nda
 
 def _embedded(points: ndarray, groups: ndarray, seed: int) -> ndarray:
     """Place some samples by t-SNE, with a few of every group, and let them place the rest."""
-    from sklearn.manifold import TSNE
-
     chosen = [sample_of(len(points), _LANDMARKS, seed)]
     for members in (np.flatnonzero(groups == group) for group in range(groups.max() + 1)):
         chosen.append(members[sample_of(len(members), _LANDMARKS_A_GROUP, seed)])
     landmarks = np.unique(np.concatenate(chosen))
-    start = _principal(points[landmarks])
-    start *= 1e-4 / max(start.std(), 1e-12)
-    tsne = TSNE(init=start, random_state=seed % 2**32, **_QUICKLY)
-    placed = tsne.fit_transform(points[landmarks]).astype(float)
+    placed = tsne(points[landmarks], _principal(points[landmarks]))
     return _among(Neighbours.nearest(points, points[landmarks]), groups[landmarks], placed)
 
 

@@ -70,23 +70,23 @@ def group_reason(result: Result) -> str:
     if level.count == 1:
         return f"No division of the {nouns.samples} comes back when the analysis is repeated."
     profiles = profile_table(result.solution, result.found_groups)
-    return wording.group_support(profiles, level.evidence.replication, nouns)
+    return wording.group_support(profiles, level.replication, nouns)
 
 
 def _about_groups(result: Result) -> Finding:
     nouns = result.nouns
     shown, best = result.grouping.shown, result.grouping.recommended
-    of_best = profile_table(result.solution, result.found_groups), best.evidence.replication
+    of_best = profile_table(result.solution, result.found_groups), best.replication
     found = f"{best.count} groups of {nouns.samples}{wording.reliable(*of_best)}"
     if best.count == 1:
         found = f"no distinct groups of {nouns.samples}"
     if shown.count == best.count:
-        strength = "clear" if best.evidence.is_clear else "weak"
+        strength = "clear" if best.is_clear else "weak"
         return _finding("groups", strength, f"We found {found}.", group_reason(result))
     unasked = f"Left to ourselves, we find {found}."
     if shown.count == 1:
         return _finding("groups", "weak", "You asked for a single group.", unasked)
-    of_shown = result.tables["group_profiles"], shown.evidence.replication
+    of_shown = result.tables["group_profiles"], shown.replication
     support = wording.group_support(*of_shown, nouns)
     claim = f"You asked for {shown.count} groups of {nouns.samples}{wording.reliable(*of_shown)}."
     return _finding("groups", "weak", claim, support, unasked)

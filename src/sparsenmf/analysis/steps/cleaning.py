@@ -105,10 +105,8 @@ def gaps_by_feature(values: Values) -> np.ndarray:
 
 def feature_means(values: Values) -> np.ndarray:
     """Return each feature's mean over the values that are not missing."""
-    if is_sparse(values):
-        sums = np.bincount(values.indices, np.nan_to_num(values.data), values.shape[0])
-    else:
-        sums = np.nansum(values, axis=1)
+    numbers = entries(values)
+    sums = matrices.with_entries(values, np.where(np.isnan(numbers), 0, numbers)).sum(axis=1)
     return sums / np.maximum(values.shape[1] - gaps_by_feature(values), 1)
 
 

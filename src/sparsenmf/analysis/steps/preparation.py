@@ -360,7 +360,11 @@ def _limits(matrix: LabelledMatrix, deviations: float) -> ndarray:
 def small_value(values: Values) -> float:
     """Return a low quantile of the values above zero: about one count, in whatever units."""
     numbers = entries(values)
-    return float(np.quantile(numbers[numbers > 0], _SMALL_QUANTILE))
+    numbers = numbers[numbers > 0]
+    place, between = divmod(_SMALL_QUANTILE * (len(numbers) - 1), 1)
+    numbers.partition(int(place))  # several times quicker than `quantile`
+    low, higher = numbers[int(place)], numbers[int(place) + 1 :]
+    return float(low + between * (higher.min() - low) if between else low)
 
 
 def _fence(totals: ndarray, features: int) -> float:

@@ -35,7 +35,7 @@ def _some_numbers(values: Values) -> np.ndarray:
 def whole_share(values: Values) -> float:
     """Return the share of whole numbers among the values that are not zero."""
     numbers = _some_numbers(values)
-    return float((numbers % 1 == 0).mean()) if len(numbers) else 1.0
+    return float((numbers == np.rint(numbers)).mean()) if len(numbers) else 1.0
 
 
 @dataclass(frozen=True)

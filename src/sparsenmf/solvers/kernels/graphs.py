@@ -1,4 +1,4 @@
-"""The inner loops of the neighbour graph and of its communities, which threads can share."""
+"""The inner loops of the neighbour graph, of its communities and of its map."""
 
 import numpy as np
 from numpy import ndarray
@@ -59,3 +59,27 @@ def move_nodes(
         volumes[best] += degrees[i]
         gain += 2 * (most - staying)
     return gain
+
+
+@allocating_kernel
+def tsne_gradient(affinities: ndarray, x: ndarray, y: ndarray) -> ndarray:
+    """Return the exact gradient of t-SNE's loss at the points (x, y), as two rows."""
+    one = np.float32(1)
+    forces = np.empty((4, len(x)), np.float32)
+    total = 0.0
+    for i in range(len(x)):
+        near = pull_x = pull_y = push_x = push_y = np.float32(0)
+        for j in range(len(x)):
+            across, up = x[i] - x[j], y[i] - y[j]
+            weight = one / (one + across * across + up * up)
+            near += weight
+            pull_x += affinities[i, j] * weight * across
+            pull_y += affinities[i, j] * weight * up
+            push_x += weight * weight * across
+            push_y += weight * weight * up
+        forces[0, i], forces[1, i], forces[2, i], forces[3, i] = pull_x, pull_y, push_x, push_y
+        total += float(near) - 1  # less the point itself
+    for axis in range(2):
+        for i in range(len(x)):
+            forces[axis, i] = 4 * (forces[axis, i] - forces[2 + axis, i] / total)
+    return forces[:2]

@@ -14,9 +14,8 @@ _CYCLES = 2
 
 
 @helper
-def _improved(gram: ndarray, projected: ndarray, X: ndarray, lanes: Lanes) -> ndarray:
+def _improved(gram: ndarray, projected: ndarray, X: ndarray, scratch: ndarray, lanes: Lanes) -> ndarray:
     X = X.copy()
-    scratch = np.empty((len(X), len(lanes)), X.dtype)
     columns.descend((gram, projected, _CYCLES), X, scratch, (0, X.shape[1]), lanes)
     return X
 
@@ -43,6 +42,7 @@ def fit(
     start: tuple[ndarray, ndarray],
     tol: float,
     max_iter: int,
+    scratch: ndarray,
     lanes: Lanes,
 ) -> tuple[ndarray, ndarray, float, int]:
     """Return Wᵀ, H, the squared error and the number of iterations."""
@@ -54,11 +54,11 @@ def fit(
     iteration = settled = 0
     while iteration < max_iter and settled < 2:
         weight = momentum if iteration > 1 else 0.0
-        new_Wt = _improved(H_ahead @ H_ahead.T, H_ahead @ right.T @ left, Wt_ahead, lanes)
+        new_Wt = _improved(H_ahead @ H_ahead.T, H_ahead @ right.T @ left, Wt_ahead, scratch, lanes)
         Wt_ahead = _extrapolated(new_Wt, Wt, weight)
         gram = Wt_ahead @ Wt_ahead.T
         projected = Wt_ahead @ left.T @ right
-        new_H = _improved(gram, projected, H_ahead, lanes)
+        new_H = _improved(gram, projected, H_ahead, scratch, lanes)
         error = squared_norm - 2 * _inner(projected, new_H) + _inner(gram, new_H @ new_H.T)
         if error <= least:
             best, least = (Wt_ahead, new_H), error
