@@ -1,13 +1,12 @@
 """Write a data set's answer."""
 
 import json
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sparsenmf.analysis.components.overfit import Overfit
 from sparsenmf.analysis.findings.result import conclude
-from sparsenmf.analysis.plan.job import located, run_all
+from sparsenmf.analysis.plan.job import located
 from sparsenmf.analysis.read.sample_sheet import load_annotations
 from sparsenmf.analysis.report.dataset_files import write_result
 from sparsenmf.analysis.report.tables import tabulated
@@ -41,7 +40,7 @@ with running(snakemake):
     stages = fitting, survey, answering, Sheets(**params.sheets)
     result = tabulated(conclude(store, shards, overfit, *stages, params.digest))
     folder = Path(snakemake.output.summary).parent
-    write_result(folder, result, partial(run_all, cores=snakemake.threads))
+    write_result(folder, result, snakemake.threads)
     for declared in snakemake.output.folders:  # the ids may have shown that there are no genes
         Path(declared).mkdir(exist_ok=True)
     found = {"_answer": result.k, "_compared": rank_to_compare(read_json(snakemake.output.summary))}

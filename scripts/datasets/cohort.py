@@ -6,7 +6,7 @@ from typing import Any
 from sparsenmf.analysis.api.project import validated
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.plan.job import located
-from sparsenmf.analysis.report.cohort import write_cohort
+from sparsenmf.analysis.report.cohort_files import write_cohort
 from sparsenmf.pipeline.job import running
 from sparsenmf.solvers.parallel import same_bits_as_a_job
 

@@ -141,7 +141,7 @@ def _reproduce(arguments: Namespace) -> None:
 
 def _project(arguments: Namespace) -> None:
     from sparsenmf.analysis.api.project import project
-    from sparsenmf.analysis.report.cohort import check_folder
+    from sparsenmf.analysis.report.cohort_files import check_folder
     from sparsenmf.experiments.report.tsv import tsv_text, write_tsv
 
     if arguments.out and arguments.out.exists():

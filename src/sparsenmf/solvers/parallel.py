@@ -10,7 +10,7 @@ from itertools import pairwise
 from threading import Event, local
 from typing import TypeVar
 
-from threadpoolctl import ThreadpoolController, threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 Span = tuple[int, int]
 Item = TypeVar("Item")
@@ -18,6 +18,7 @@ Result = TypeVar("Result")
 
 _WORK_PER_BLOCK = 2_000_000  # multiply-adds: less does not repay waking a thread
 _MAX_BLOCKS = 8
+HELPER = "sparsenmf"  # how the names of our threads start
 
 
 @lru_cache(maxsize=256)
@@ -39,7 +40,7 @@ def usable_cores() -> int:
 @cache
 def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
     """Return this process's pool of threads, since a fork does not inherit threads."""
-    return ThreadPoolExecutor(threads)
+    return ThreadPoolExecutor(threads, HELPER)
 
 
 class _Abandoned(BaseException):
@@ -103,7 +104,7 @@ def one_blas_thread() -> AbstractContextManager[object]:
 @contextmanager
 def same_bits_as_a_job() -> Iterator[None]:
     """Limit libraries to one thread, as a job does, since more threads give other bits."""
-    import sklearn.cluster  # noqa: F401
+    import scipy.linalg  # noqa: F401 (its BLAS must be loaded to be limited)
 
-    with threadpool_limits(1):
+    with _loaded_libraries().limit(limits=1):
         yield

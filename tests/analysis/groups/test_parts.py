@@ -5,6 +5,7 @@ import pytest
 from sklearn import cluster
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
+from sklearn.neighbors import NearestNeighbors
 
 from sparsenmf.analysis.groups import graph
 from sparsenmf.analysis.groups.grouping import crossed
@@ -25,8 +26,10 @@ def modularity(weights, groups, resolution):
 
 def test_edges_weigh_the_overlap_of_the_neighbourhoods():
     points, _ = blobs(0)
-    places = graph.neighbourhoods(points, 12)
-    assert (places == graph.nearest(points, points, 12)[1]).all()
+    places = graph.nearest(points, points, 12)
+    distances, expected = NearestNeighbors(n_neighbors=12).fit(points).kneighbors(points)
+    assert (places == expected).all()
+    np.testing.assert_allclose(graph.squared_distances(points, points, places), distances**2)
     near = list(map(set, places))
     expected = [
         [len(a & b) / len(a | b) * (i != j and (j in a or i in b)) for j, b in enumerate(near)]
@@ -38,7 +41,7 @@ def test_edges_weigh_the_overlap_of_the_neighbourhoods():
 @pytest.mark.parametrize("resolution", [0.1, 1, 3])
 def test_communities_have_the_truths_modularity_and_no_merger_raises_it(resolution):
     points, truth = blobs(1)
-    joined = graph.neighbour_graph(graph.neighbourhoods(points, 17))
+    joined = graph.neighbour_graph(graph.nearest(points, points, 17))
     found = graph.communities(joined, resolution)
     weights = joined.toarray()
     reached = modularity(weights, found, resolution)

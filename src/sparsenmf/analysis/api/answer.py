@@ -13,9 +13,7 @@ import pandas as pd
 from sparsenmf.analysis.api.project import Scored, validated
 from sparsenmf.analysis.components.overfit import Overfit
 from sparsenmf.analysis.findings.result import Result, conclude
-from sparsenmf.analysis.report import comparison, dataset_files, exports
-from sparsenmf.analysis.report.cohort import write_cohort
-from sparsenmf.analysis.report.dataset_files import write_result
+from sparsenmf.analysis.report import comparison, exports
 from sparsenmf.analysis.report.dataset_report import AnswerFolder
 from sparsenmf.analysis.report.files import further_files, title_for
 from sparsenmf.analysis.report.names import marked, percentages, titles
@@ -32,12 +30,12 @@ from sparsenmf.data.atomic_files import require_free
 from sparsenmf.data.file_record import recorded
 from sparsenmf.errors import unknown
 from sparsenmf.experiments.fronts import Front
-from sparsenmf.experiments.report import drawing
 from sparsenmf.pipeline.events import headline_lines
 from sparsenmf.solvers.parallel import same_bits_as_a_job
 
 if TYPE_CHECKING:
     from anndata import AnnData
+    from matplotlib.figure import Figure
 
 _FEATURES_IN_A_REPR = 5
 
@@ -114,12 +112,14 @@ class Answer:
                 self._name, settings, self._store, self._shards, self._result.overfit, self._result
             )
 
-    def plot(self, figure: str = "groups") -> drawing.Figure:
+    def plot(self, figure: str = "groups") -> "Figure":
         """Draw a figure of the report by its file's name, such as "dot_plot" or "map".
 
         It is a matplotlib Figure, which shows itself as the last line of a notebook's cell.
         """
-        figures = dataset_files.figures_of(self._result)
+        from sparsenmf.analysis.report.dataset_files import figures_of  # which loads matplotlib
+
+        figures = figures_of(self._result)
         if figure not in figures:
             raise unknown("figure", figure, figures)
         return figures[figure](self._result)
@@ -140,10 +140,13 @@ class Answer:
         The folder must be new, empty, or hold an earlier answer, whose files are replaced. Any
         other file that is in the way is moved to its subfolder displaced/, with a warning.
         """
+        from sparsenmf.analysis.report.cohort_files import write_cohort
+        from sparsenmf.analysis.report.dataset_files import write_result
+
         folder = Path(folder)
         require_free(folder, "answer", "summary.json", "model.npz")
         with recorded(folder), same_bits_as_a_job():
-            write_result(folder, self._result)
+            write_result(folder, self._result, self._store.threads)
             for cohort, scored in self._cohorts.items():
                 write_cohort(
                     folder / "cohorts" / cohort, scored.title, scored.tables, scored.summary

@@ -17,7 +17,7 @@ from sparsenmf.analysis.read import inputs, sample_sheet, sources
 from sparsenmf.analysis.read.follow_up import time_title
 from sparsenmf.analysis.read.inputs import Data
 from sparsenmf.analysis.read.sources import ending
-from sparsenmf.analysis.report.cohort import check_folder, cohort_tables, write_cohort
+from sparsenmf.analysis.report.cohort import cohort_tables
 from sparsenmf.analysis.report.cohort_text import VERSION, CohortSummary, cohort_findings
 from sparsenmf.analysis.settings.config import checked_project_keys, listing_keys
 from sparsenmf.analysis.settings.dataset import (
@@ -84,6 +84,8 @@ class Scored:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the tables, the figures and report.html into a new folder, or a cohort's."""
+        from sparsenmf.analysis.report.cohort_files import check_folder, write_cohort
+
         check_folder(Path(folder))
         with recorded(Path(folder)):
             write_cohort(Path(folder), self.title, self.tables, self.summary)

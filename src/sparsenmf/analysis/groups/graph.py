@@ -14,31 +14,27 @@ LARGEST_RARE_SHARE = 0.03
 _ISOLATED_FROM = 0.95  # the share of a community's edge weight that stays inside it
 
 
-def nearest(queries: ndarray, points: ndarray, count: int) -> tuple[ndarray, ndarray]:
-    """Return each query's distances to its nearest points, and those points' places."""
-    from sklearn.neighbors import NearestNeighbors
+def nearest(queries: ndarray, points: ndarray, count: int) -> ndarray:
+    """Return the places of each query's nearest points, in order."""
+    centre = points.mean(axis=0)  # or distances would be lost in rounding
+    points = (points - centre).astype(np.float32)
+    halves = np.einsum("ij,ij->i", points, points) / 2
+    found = []
+    for first in range(0, len(queries), _ROWS_AT_ONCE):
+        some = (queries[first : first + _ROWS_AT_ONCE] - centre).astype(np.float32)
+        found.append(graphs.nearest(some @ points.T, halves, min(count, len(points))))
+    return np.vstack(found)
 
-    search = NearestNeighbors(n_neighbors=min(count, len(points)), algorithm="brute")
-    return search.fit(points).kneighbors(queries)
+
+def squared_distances(queries: ndarray, points: ndarray, places: ndarray) -> ndarray:
+    """Return each query's squared distances to the points at its row of `places`."""
+    differences = (queries - points[column] for column in places.T)
+    return np.array([np.einsum("ij,ij->i", each, each) for each in differences], float).T
 
 
 def membership(groups: ndarray) -> ndarray:
     """Return samples × groups, with a 1 where the sample is in the group."""
     return np.eye(groups.max() + 1)[groups]
-
-
-def neighbourhoods(points: ndarray, count: int) -> ndarray:
-    """Return the places of each point's nearest, in order. It is quicker than `nearest`."""
-    points = points - points.mean(axis=0)  # or distances would be lost in rounding
-    halves = np.einsum("ij,ij->i", points, points) / 2
-    count = min(count, len(points))
-    found = []
-    for first in range(0, len(points), _ROWS_AT_ONCE):
-        farness = halves - points[first : first + _ROWS_AT_ONCE] @ points.T
-        places = farness.argpartition(count - 1)[:, :count]
-        order = np.take_along_axis(farness, places, 1).argsort(kind="stable")
-        found.append(np.take_along_axis(places, order, 1))
-    return np.vstack(found)
 
 
 def neighbour_graph(places: ndarray) -> sparse.csr_matrix:

@@ -54,7 +54,7 @@ class Partitions:
         self._made: dict[tuple[Way, int], ndarray] = {}
         self._k_means = KMeans(positions)
         count = ceil(sqrt(len(positions)))
-        self._nearest = graph.neighbourhoods(positions, max(count, FEWEST_OF_A_RARE_TYPE))
+        self._nearest = graph.nearest(positions, positions, max(count, FEWEST_OF_A_RARE_TYPE))
         self._graph = graph.neighbour_graph(self._nearest[:, :count])
         self._communities = cache(partial(graph.communities, self._graph))
         self._merged = cache(partial(graph.merged, self._graph))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy import ndarray
 
 from sparsenmf.analysis.components.rough import RoughFitter, held_out, lifted
-from sparsenmf.analysis.groups.graph import nearest
+from sparsenmf.analysis.groups.graph import nearest, squared_distances
 from sparsenmf.analysis.settings.stages import Steps
 from sparsenmf.analysis.settings.thresholds import largest_rank
 from sparsenmf.analysis.shards.tasks import Shards
@@ -161,8 +161,8 @@ class Neighbours:
     def nearest(cls, positions: ndarray, voters: ndarray) -> Self:
         """Weigh by the inverse squared distance, so that a voter decides its own group."""
         count = min(_MOST_VOTERS, ceil(sqrt(len(voters))))
-        distances, places = nearest(positions, voters, count)
-        weights = 1 / (distances.T**2 + 1e-12)
+        places = nearest(positions, voters, count)
+        weights = 1 / (squared_distances(positions, voters, places).T + 1e-12)
         return cls(places.T.astype(np.int32), (weights / weights.sum(axis=0)).astype(np.float32))
 
     def vote(self, groups: ndarray) -> ndarray:

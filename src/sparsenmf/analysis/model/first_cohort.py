@@ -57,7 +57,7 @@ def _neighbour_means(values: Values, units: ndarray) -> sparse.csc_array:
     dimensions = min(_DIMENSIONS, *values.shape)
     _, lengths, directions = randomized_svd(scaled, dimensions, n_iter=2, random_state=0)
     points = unit_rows(directions.T * lengths)
-    _, places = nearest(points, points, 1 + _NEIGHBOURS)
+    places = nearest(points, points, 1 + _NEIGHBOURS)
     owners = np.arange(len(points)).repeat(places.shape[1])
     weights = (places.ravel() != owners) / _NEIGHBOURS
     return sparse.csc_array((weights, (places.ravel(), owners)), (len(points), len(points)))

@@ -100,7 +100,6 @@ def refitted_bases(
     values: Values, Wt: ndarray, fitting: Fitting, is_unseen: ndarray, threads: int
 ) -> ndarray:
     """Fit each part of the samples from Wᵀ on, and return their Wᵀ at the same lengths."""
-
     rough = Matrix.from_values(values).at_unit_norm().values
 
     def refitted(unseen: ndarray) -> ndarray:

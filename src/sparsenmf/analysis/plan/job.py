@@ -1,9 +1,5 @@
-"""What the jobs of a data set share: their part of the work, their files and their cores."""
+"""What the jobs of a data set share: their part of the work, and their files."""
 
-import sys
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from typing import Any
 
 from sparsenmf.data.keys import Plain
@@ -28,21 +24,3 @@ def located(keys: Plain, snakemake: Any) -> Plain:
             is_several = isinstance(value, list) or len(inputs[key]) > 1  # as a pattern may be
             found[key] = list(inputs[key]) if is_several else inputs[key][0]
     return found
-
-
-_tasks: list[Callable[[], None]] = []  # a forked process inherits them, with all their data
-
-
-def _run_task(place: int) -> None:
-    _tasks[place]()
-
-
-def run_all(tasks: list[Callable[[], None]], cores: int) -> None:
-    """Run tasks in forked processes, for work that holds Python's lock. Only Linux forks safely."""
-    if cores == 1 or sys.platform != "linux":
-        for task in tasks:
-            task()
-        return
-    _tasks[:] = tasks
-    with ProcessPoolExecutor(cores, get_context("fork")) as pool:
-        list(pool.map(_run_task, range(len(tasks))))

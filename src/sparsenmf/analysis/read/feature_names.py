@@ -89,7 +89,8 @@ def direction_of(name: str) -> str:
 
 def unsplit(named: Named) -> Names:
     """Return the names as they were before any `negatives: split`, each where it now stands."""
-    return Names([_DIRECTION.sub("", name) for name in named.features], named.feature_columns)
+    names = [_DIRECTION.sub("", name) if name[-1:] == ")" else name for name in named.features]
+    return Names(names, named.feature_columns)
 
 
 def symbols_of(named: Named) -> list[str]:

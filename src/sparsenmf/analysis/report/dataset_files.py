@@ -21,6 +21,7 @@ from sparsenmf.analysis.report.answer_figures import (
 )
 from sparsenmf.analysis.report.exports import write_enrichment
 from sparsenmf.analysis.report.finding_figures import donor_figure, forest_figure, survival_figure
+from sparsenmf.analysis.report.forked import Writer, write_all
 from sparsenmf.analysis.report.group_figures import dot_plot, groups_figure
 from sparsenmf.analysis.report.group_tables import consensus_by_rank
 from sparsenmf.analysis.report.names import component_colours, marked
@@ -37,8 +38,6 @@ from sparsenmf.experiments.report.palette import label_colours
 from sparsenmf.experiments.report.tsv import write_tables
 from sparsenmf.experiments.tables import component_names
 from sparsenmf.progress import announce
-
-Writer = Callable[[], None]
 
 
 @drawing.styled
@@ -139,29 +138,22 @@ def _drop_outdated(folder: Path) -> None:
 
 
 def _writers(folder: Path, result: Result) -> list[Writer]:
-    """Return functions that write every file. None needs another, so they may run at once."""
+    """Return functions that write every file. The slowest come first."""
     summary = summary_of(result)
     sheets = {
         name: table for name, table in result.tables.items() if name not in files.FOR_PROGRAMS
     }
     return [
         partial(exports.write_workbook, folder / "tables.xlsx", sheets),
-        *(partial(_write_figure, folder, result, name) for name in files.FIGURES),
-        partial(write_enrichment, folder / "enrichment", result),
-        partial(exports.write_h5ad, folder / "result.h5ad", result, summary),
         partial(_write_plain_files, folder, result, summary),
+        partial(exports.write_h5ad, folder / "result.h5ad", result, summary),
+        partial(write_enrichment, folder / "enrichment", result),
+        *(partial(_write_figure, folder, result, name) for name in files.FIGURES),
     ]
 
 
-def _in_turn(writers: list[Writer]) -> None:
-    for write in writers:
-        write()
-
-
-def write_result(
-    folder: Path, result: Result, run_all: Callable[[list[Writer]], None] = _in_turn
-) -> None:
-    """Write the result's tables, figures and model. `run_all` may call the writers at once."""
+def write_result(folder: Path, result: Result, cores: int) -> None:
+    """Write the result's tables, figures and model."""
     announce("Writing the tables and figures")
     _drop_outdated(folder)
-    run_all(_writers(folder, result))
+    write_all(_writers(folder, result), cores)

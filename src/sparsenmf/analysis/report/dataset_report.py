@@ -257,6 +257,7 @@ class AnswerFolder:
 
     def _write_comparison(self, part: str) -> None:
         from sparsenmf.analysis.report.comparison import Compared
+        from sparsenmf.analysis.report.comparison_files import write_part
 
         summary = read_json(self.path / "summary.json")
         design = Design.for_answer(self.settings.comparing, self.settings.fitting, summary)
@@ -264,7 +265,9 @@ class AnswerFolder:
         store = self.open_store()
         data = store.data.for_experiments(self.settings.fitting)
         title = files.title_for(self.name, self.settings)
-        Compared(self.name, title, data, store.runs, design).write(self.path / "compare", part)
+        write_part(
+            Compared(self.name, title, data, store.runs, design), self.path / "compare", part
+        )
 
     def _write_report(self) -> None:
         explored = []

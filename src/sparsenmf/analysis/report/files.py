@@ -97,14 +97,14 @@ OTHERS = {
     "summary.json": "this page's findings, for scripts.",
 }
 FIGURES = [
-    "groups",
-    "dot_plot",
     "components",
     "heatmap",
+    "groups",
     "rank_survey",
-    "consensus",
-    "map",
     "exposures",
+    "dot_plot",
+    "map",
+    "consensus",
 ]
 # What an earlier answer may have left, and a later one may lack.
 OPTIONAL_FILES = [

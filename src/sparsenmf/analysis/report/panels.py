@@ -31,16 +31,12 @@ def highlight(axes: Axes, x: float) -> None:
     axes.axvline(x, color="#f0e442", alpha=0.5, lw=10, zorder=0)
 
 
-def bars(
-    axes: Axes, low: np.ndarray, high: np.ndarray, colours: str | list[str], width: float = 0.8
-) -> None:
+def bars(axes: Axes, heights: np.ndarray, colours: list[str]) -> None:
     """Draw bars as one collection, since a patch for each bar takes a millisecond."""
-    left = np.arange(len(low)) - width / 2
-    right = left + width
-    corners = np.array([[left, low], [left, high], [right, high], [right, low]]).transpose(2, 0, 1)
-    axes.add_collection(
-        PolyCollection(list(corners), facecolors=colours, lw=0, antialiased=width < 1)
-    )
+    corners = [
+        [(x - 0.4, 0), (x - 0.4, y), (x + 0.4, y), (x + 0.4, 0)] for x, y in enumerate(heights)
+    ]
+    axes.add_collection(PolyCollection(corners, facecolors=colours, lw=0))
     axes.autoscale_view()
 
 

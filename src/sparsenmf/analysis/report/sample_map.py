@@ -17,12 +17,11 @@ _LANDMARKS_A_GROUP = 15
 
 
 def _principal(points: ndarray) -> ndarray:
-    from sklearn.decomposition import PCA
-
-    if not np.ptp(points, axis=0).any():
-        return np.zeros((len(points), 2))
-    found = PCA(min(2, *points.shape), svd_solver="covariance_eigh").fit_transform(points)
-    return np.pad(found, ((0, 0), (0, 2 - found.shape[1])))
+    """Return the first two principal components, each with its largest weight positive."""
+    centred = points - points.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
+    axes *= np.sign(axes[abs(axes).argmax(axis=0), range(axes.shape[1])])
+    return np.pad(centred @ axes, ((0, 0), (0, 2 - axes.shape[1])))
 
 
 def _among(neighbours: Neighbours, groups: ndarray, coordinates: ndarray) -> ndarray:

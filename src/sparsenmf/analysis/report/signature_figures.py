@@ -53,7 +53,7 @@ def profiles_figure(tables: dict[str, pd.DataFrame], titles: list[str]) -> Figur
     figure, panels = new_panels(W.shape[1], 1, (10, 1.3), (0, 1))
     described = tables["components"].set_index("component")
     for axes, title, (name, weights) in zip(panels, titles, W.iloc[order].items(), strict=True):
-        bars(axes, np.zeros(len(W)), weights.to_numpy(), colours)
+        bars(axes, weights.to_numpy(), colours)
         if "reference_nearest" in tables:
             _draw_matches(axes, tables, described.loc[name], weights.index)
         axes.set_title(title, loc="left", pad=2)
@@ -84,10 +84,12 @@ def exposures_figure(H: pd.DataFrame, nouns: Nouns) -> Figure:
     figure = drawing.new_figure(10, 5.6)
     amounts, parts = figure.subplots(2, sharex=True)
     below = np.zeros(len(shown))
+    edges = np.arange(len(shown) + 1).repeat(2)[1:-1] - 0.5
     for name, column in stacked.iloc[shown].items():
         above = below + column.to_numpy()
-        bars(amounts, below * totals[shown], above * totals[shown], colours[name], 1)
-        bars(parts, below, above, colours[name], 1)
+        for axes, heights in ((amounts, totals[shown]), (parts, 1)):
+            ends = ((each * heights).repeat(2) for each in (below, above))
+            axes.fill_between(edges, *ends, color=colours[name], lw=0, antialiased=False)
         below = above
     highest = min(totals[shown].max(), 4 * np.quantile(totals[shown], 0.9)) or 1
     is_cut = highest < totals[shown].max()

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.analysis.groups.graph import nearest
+from sparsenmf.analysis.groups.graph import nearest, squared_distances
 from sparsenmf.solvers.kernels.graphs import tsne_gradient
 
 _PERPLEXITY = 30
@@ -13,8 +13,9 @@ _STEPS = 250  # few points from a good start settle in these, and need no early 
 
 def _affinities(points: ndarray) -> ndarray:
     """Weigh each point's neighbours by a Gaussian, whose width gives them the perplexity."""
-    distances, places = (each[:, 1:] for each in nearest(points, points, 1 + 3 * _PERPLEXITY))
-    squares = distances**2 - distances[:, :1] ** 2
+    places = nearest(points, points, 1 + 3 * _PERPLEXITY)[:, 1:]
+    squares = squared_distances(points, points, places)
+    squares -= squares.min(axis=1, keepdims=True)
     log_precisions = np.zeros((len(points), 1))
     for step in 16 / 2 ** np.arange(_HALVINGS):
         exponents = -np.exp(log_precisions) * squares

@@ -45,7 +45,12 @@ _GROUPS_AT_A_LEVEL = re.compile(r"level_\d+")
 def tsv_text(table: pd.DataFrame) -> str:
     """Return a table as text, with ten significant digits."""
     has_names = table.index.name is not None
-    return table.to_csv(sep="\t", index=has_names, float_format="%.10g", lineterminator="\n")
+    cells = table.to_numpy(object, copy=True)
+    for place, dtype in enumerate(table.dtypes):
+        if dtype.kind == "f":  # pandas' own `float_format` takes three times as long
+            cells[:, place] = [f"{each:.10g}" if each == each else "" for each in cells[:, place]]
+    written = pd.DataFrame(cells, table.index, table.columns, object)
+    return written.to_csv(sep="\t", index=has_names, lineterminator="\n")
 
 
 def write_tsv(path: PathLike, table: pd.DataFrame) -> None:

@@ -7,6 +7,26 @@ from sparsenmf.solvers.kernels.jit import allocating_kernel, inlined
 
 
 @allocating_kernel
+def nearest(products: ndarray, halves: ndarray, count: int) -> ndarray:
+    """Return each query's nearest points, in order, from its `products` with all of them.
+
+    `halves` are half the points' squared lengths.
+    """
+    places = np.zeros((len(products), count), np.intp)
+    for i, found in enumerate(places):
+        least = np.full(count, np.inf, np.float32)
+        for j in range(len(halves)):
+            farness = halves[j] - products[i, j]
+            if farness < least[count - 1]:
+                place = count - 1
+                while place and least[place - 1] > farness:
+                    least[place], found[place] = least[place - 1], found[place - 1]
+                    place -= 1
+                least[place], found[place] = farness, j
+    return places
+
+
+@allocating_kernel
 def shared_neighbours(places: ndarray) -> ndarray:
     """Count the neighbours that each sample shares with each of its own, which are at `places`."""
     shared = np.zeros(places.shape)

@@ -14,7 +14,9 @@ _CYCLES = 2
 
 
 @helper
-def _improved(gram: ndarray, projected: ndarray, X: ndarray, scratch: ndarray, lanes: Lanes) -> ndarray:
+def _improved(
+    gram: ndarray, projected: ndarray, X: ndarray, scratch: ndarray, lanes: Lanes
+) -> ndarray:
     X = X.copy()
     columns.descend((gram, projected, _CYCLES), X, scratch, (0, X.shape[1]), lanes)
     return X
