@@ -7,6 +7,7 @@ from scipy import sparse
 from sparsenmf.solvers.kernels import graphs
 
 _ROWS_AT_ONCE = 256
+_MINIMA_A_NEIGHBOUR = 4
 _LEAST_GAIN = 1e-3  # in modularity
 _FINE_RESOLUTION = 3
 FEWEST_OF_A_RARE_TYPE = 10
@@ -17,13 +18,22 @@ _ISOLATED_FROM = 0.95  # the share of a community's edge weight that stays insid
 def nearest(queries: ndarray, points: ndarray, count: int) -> ndarray:
     """Return the places of each query's nearest points, in order."""
     centre = points.mean(axis=0)  # or distances would be lost in rounding
-    points = (points - centre).astype(np.float32)
-    halves = np.einsum("ij,ij->i", points, points) / 2
-    found = []
+    points = points - centre
+    # One product gives half of each squared distance, less a term that is the query's own.
+    columns = np.vstack([-points.T, (points**2).sum(axis=1) / 2], dtype=np.float32)
+    count = min(count, len(points))
+    blocks = max(1, len(points) // (_MINIMA_A_NEIGHBOUR * count))
+    places = np.zeros((len(queries), count), np.intp)
     for first in range(0, len(queries), _ROWS_AT_ONCE):
-        some = (queries[first : first + _ROWS_AT_ONCE] - centre).astype(np.float32)
-        found.append(graphs.nearest(some @ points.T, halves, min(count, len(points))))
-    return np.vstack(found)
+        rows = slice(first, first + _ROWS_AT_ONCE)
+        some = np.insert(queries[rows] - centre, len(centre), 1, axis=1)
+        farness = some.astype(np.float32) @ columns
+        # Minima over disjoint sets of points give a bound that few others are under.
+        whole = farness[:, : len(points) - len(points) % blocks]
+        minima = whole.reshape(len(some), blocks, -1).min(axis=1)
+        bounds = np.partition(minima, count - 1)[:, count - 1].copy()
+        graphs.smallest(farness, bounds, np.empty(count, np.float32), places[rows])
+    return places
 
 
 def squared_distances(queries: ndarray, points: ndarray, places: ndarray) -> ndarray:

@@ -39,5 +39,7 @@ class KMeans:
         fits = []
         for _ in range(starts):
             draws = np.vstack([rng.rand(1).repeat(candidates), rng.rand(count - 1, candidates)])
-            fits.append(self._fit(k_means.starts(self._X, self._squares, draws, self._lanes)))
+            centres = np.empty((count, len(self._X)), np.float32)
+            k_means.starts(self._X, self._squares, draws, centres, self._lanes)
+            fits.append(self._fit(centres))
         return min(fits, key=lambda fit: fit[1])[0]

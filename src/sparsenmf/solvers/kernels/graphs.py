@@ -3,27 +3,27 @@
 import numpy as np
 from numpy import ndarray
 
-from sparsenmf.solvers.kernels.jit import allocating_kernel, inlined
+from sparsenmf.solvers.kernels.jit import allocating_kernel, inlined, kernel
 
 
-@allocating_kernel
-def nearest(products: ndarray, halves: ndarray, count: int) -> ndarray:
-    """Return each query's nearest points, in order, from its `products` with all of them.
+@kernel
+def smallest(values: ndarray, bounds: ndarray, least: ndarray, places: ndarray) -> None:
+    """Write the places of each row's smallest values, in order. None is above the row's bound.
 
-    `halves` are half the points' squared lengths.
+    `least` is scratch space for one row of them.
     """
-    places = np.zeros((len(products), count), np.intp)
-    for i, found in enumerate(places):
-        least = np.full(count, np.inf, np.float32)
-        for j in range(len(halves)):
-            farness = halves[j] - products[i, j]
-            if farness < least[count - 1]:
-                place = count - 1
-                while place and least[place - 1] > farness:
-                    least[place], found[place] = least[place - 1], found[place - 1]
+    last = len(least) - 1
+    for i in range(len(values)):
+        least[:] = np.inf
+        bound = bounds[i]
+        for j in range(values.shape[1]):
+            value = values[i, j]
+            if value <= bound and value < least[last]:
+                place = last
+                while place and least[place - 1] > value:
+                    least[place], places[i, place] = least[place - 1], places[i, place - 1]
                     place -= 1
-                least[place], found[place] = farness, j
-    return places
+                least[place], places[i, place] = value, j
 
 
 @allocating_kernel

@@ -1,6 +1,7 @@
 """Lloyd's k-means, on centred points that are the columns of X.
 
 An analysis makes hundreds of small fits, in which scikit-learn's checks take most of the time.
+These are plain loops, since each of NumPy's functions would take a while to compile.
 """
 
 import numpy as np
@@ -16,53 +17,69 @@ _MOST_STEPS = 300
 @helper
 def _distances(centres: ndarray, X: ndarray, squares: ndarray, lanes: Lanes) -> ndarray:
     """Return centres × points, of squared distances. `squares` are the points' squared lengths."""
-    found = np.zeros((len(centres), len(squares)), X.dtype)
-    dense.combine(centres, X, found, 0, len(X), lanes)
-    for q, centre in enumerate(centres):
-        own = np.sum(centre * centre)
+    found = np.zeros((len(centres), len(squares)), np.float32)
+    dense.combine(centres, X, found, np.intp(0), len(X), lanes)
+    for q in range(len(centres)):
+        own = np.float32(0)
+        for i in range(len(X)):
+            own += centres[q, i] ** 2
         for j in range(len(squares)):
             found[q, j] = max(squares[j] + own - 2 * found[q, j], 0)
     return found
 
 
+@helper
+def _drawn(chances: ndarray, target: float) -> int:
+    for j in range(len(chances)):
+        target -= chances[j]
+        if target <= 0:
+            break
+    return j
+
+
 @allocating_kernel
-def starts(X: ndarray, squares: ndarray, draws: ndarray, lanes: Lanes) -> ndarray:
-    """Choose centres by greedy k-means++ (Arthur and Vassilvitskii 2007).
+def starts(X: ndarray, squares: ndarray, draws: ndarray, centres: ndarray, lanes: Lanes) -> None:
+    """Choose the `centres` by greedy k-means++ (Arthur and Vassilvitskii 2007).
 
     Each row of `draws` has the uniform numbers that pick one centre's candidates.
     """
-    centres = np.empty((len(draws), len(X)), X.dtype)
-    candidates = np.empty((draws.shape[1], len(X)), X.dtype)
-    nearest = np.full(len(squares), np.inf)
+    candidates = np.zeros((draws.shape[1], len(X)), np.float32)
+    nearest = np.zeros((1, len(squares)), np.float32)[0]
+    nearest[:] = 1  # every point is as likely to be the first
+    least = float(len(squares))
     for q in range(len(draws)):
-        chances = np.cumsum(nearest if q else np.ones(len(squares)))
-        for c, draw in enumerate(draws[q]):
-            place = min(np.searchsorted(chances, draw * chances[-1]), len(squares) - 1)
+        for c in range(len(candidates)):
+            place = _drawn(nearest, draws[q, c] * least)
             for i in range(len(X)):
                 candidates[c, i] = X[i, place]
-        trials = np.minimum(_distances(candidates, X, squares, lanes), nearest)
-        best = trials.sum(axis=1).argmin()
+        trials = _distances(candidates, X, squares, lanes)
+        best, least = 0, np.inf
+        for c in range(len(candidates)):
+            error = 0.0
+            for j in range(len(squares)):
+                trials[c, j] = min(trials[c, j], nearest[j]) if q else trials[c, j]
+                error += trials[c, j]
+            if error < least:
+                best, least = c, error
         nearest = trials[best]
         for i in range(len(X)):
             centres[q, i] = candidates[best, i]
-    return centres
 
 
 @helper
-def _assigned(distances: ndarray) -> tuple[ndarray, ndarray]:
-    """Return each point's centre and its distance. A centre without points takes the farthest."""
-    groups = np.zeros(distances.shape[1], np.intp)
-    nearest = distances[0].copy()
+def _assign(distances: ndarray, groups: ndarray) -> float:
+    """Give each point its nearest centre, and return the sum of their squared distances."""
+    nearest = distances[0]
+    groups[:] = 0
     for q in range(1, len(distances)):
         for j in range(len(groups)):
             groups[j] = q if distances[q, j] < nearest[j] else groups[j]
             nearest[j] = min(nearest[j], distances[q, j])
-    for q, size in enumerate(np.bincount(groups, minlength=len(distances))):
-        if not size:
+    for q in range(len(distances)):
+        if q not in groups:  # a centre without points takes the farthest
             farthest = nearest.argmax()
-            groups[farthest] = q
-            nearest[farthest] = 0
-    return groups, nearest
+            groups[farthest], nearest[farthest] = q, 0
+    return nearest.sum()
 
 
 @allocating_kernel
@@ -73,26 +90,26 @@ def fit(
 
     Return each point's group, and the sum of the squared distances.
     """
-    sums = np.zeros(centres.shape)
-    sizes = np.zeros(len(centres))
-    before = np.full(len(squares), -1)
+    k, dimensions = centres.shape
+    sums = np.zeros((k + 1, dimensions + 1))  # the last column counts the points
+    groups, before = np.zeros(len(squares), np.intp), np.zeros(len(squares), np.intp)
+    before[:] = k  # a spare row
     shift = np.inf
     for _ in range(_MOST_STEPS):
-        groups, nearest = _assigned(_distances(centres, X, squares, lanes))
+        error = _assign(_distances(centres, X, squares, lanes), groups)
         if shift <= tolerance:
             break
         for j in range(len(groups)):
             if groups[j] != before[j]:  # after the first steps, few points move
-                for group, sign in ((groups[j], 1), (before[j], -1)):
-                    if group >= 0:
-                        sizes[group] += sign
-                        for i in range(len(X)):
-                            sums[group, i] += sign * X[i, j]
-        before = groups
+                for i in range(dimensions + 1):
+                    value = X[i, j] if i < dimensions else 1
+                    sums[groups[j], i] += value
+                    sums[before[j], i] -= value
+                before[j] = groups[j]
         shift = 0.0
-        for q in range(len(centres)):
-            for i in range(len(X)):
-                mean = sums[q, i] / max(sizes[q], 1)
+        for q in range(k):
+            for i in range(dimensions):
+                mean = sums[q, i] / max(sums[q, dimensions], 1)
                 shift += (mean - centres[q, i]) ** 2
                 centres[q, i] = mean
-    return groups, nearest.astype(np.float64).sum()
+    return groups, error
