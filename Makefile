@@ -71,6 +71,7 @@ bench: .venv/peers/ready
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.job_memory
 	$(BIN)/python -m benchmarks.whole_job
+	$(BIN)/python -m benchmarks.interfaces
 
 bench-quality: .venv/peers/ready
 	$(BIN)/python -m benchmarks.quality --aside

@@ -273,8 +273,8 @@ def test_the_explorer_follows_the_keyboard_and_the_mouse(papers, opened):
     last.scroll_into_view_if_needed()
     box = last.bounding_box()
     page.mouse.move(box["x"] + 3, box["y"] + 3)
-    page.wait_for_selector("#explorer-front .hovertext")
     page.mouse.click(box["x"] + 3, box["y"] + 3)
+    assert page.inner_text("#explorer-tip").split(":")[0] == facts.inner_text().split(" has")[0]
     assert all(part in facts.inner_text() for part in ("share of 1.000", "purity is 0.9"))
     page.select_option("#explorer-choice", index=3)
     assert page.locator("#explorer-terms tr").count() == 3

@@ -10,6 +10,7 @@ from scipy import stats
 
 from sparsenmf import InputError, example, read_matrix
 from sparsenmf.analysis.findings import associations, donors
+from sparsenmf.data.planted import programs
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 shares_a_fit = pytest.mark.xdist_group("glioblastoma")
@@ -127,7 +128,9 @@ def test_the_page_draws_each_donor_and_holds_no_unnamed_value(treated, tmp_path)
     ]
     treated.save(tmp_path)
     page = (tmp_path / "report.html").read_text()
-    assert "Tests by donor" in page and "secret_" not in page + "".join(labels)
+    assert "Tests by donor" in page and "are only numbered here" in page
+    assert "false discovery rate" in panel.get_title() and "p =" not in panel.get_title()
+    assert "secret_" not in page + "".join(labels)
 
 
 def test_cells_without_a_donor_get_effects_and_no_p_values(tmp_path):
@@ -141,3 +144,23 @@ def test_cells_without_a_donor_get_effects_and_no_p_values(tmp_path):
     assert "<code>donor: file</code>" in (tmp_path / "report.html").read_text()
     with pytest.raises(InputError, match="Did you mean 'file'"):
         analysed(matrix, donor="files")
+
+
+@pytest.mark.parametrize("show", [["arm"], []])
+def test_the_headline_names_the_clearest_difference_between_donors(rng, show):
+    is_treated = np.arange(400) % 2 == 1
+    H = rng.gamma(2, size=(3, 400)) * [1 + 2 * is_treated, np.ones(400), np.ones(400)]
+    counts = pd.DataFrame(rng.poisson(2000 * programs(80, 3, rng) @ H)).add_prefix("cell")
+    sheet = pd.DataFrame({"arm": np.where(is_treated, "drug", "control")}, counts.columns)
+    sheet["donor"] = [f"donor{place // 50}" for place in range(400)]
+    answer = analysed(
+        counts.add_prefix("gene", axis=0), k=3, sample_sheet=sheet, donor="donor", show=show
+    )
+    [finding] = [each for each in answer.summary["headline"] if each["about"] == "donors"]
+    best = answer.tables["donor_tests"].nsmallest(1, "p_value").iloc[0]
+    way = "higher" if best.effect > 0 else "lower"
+    level, against = ("drug", "control") if show else ("value 2", "value 1")
+    assert finding["claim"] == (
+        f"The share of {best.component} is {abs(100 * best.effect):.3g} percentage points {way} "
+        f"where “arm” is “{level}” than where it is “{against}”."
+    )

@@ -7,7 +7,7 @@ from helpers import analysed, planted
 from scipy import sparse
 
 from benchmarks.evidence import FAMILIES, verdict
-from sparsenmf.analysis.groups.grouping import Evidence, gap_from, separations
+from sparsenmf.analysis.groups.grouping import Evidence, Level, gap_from, separations
 from sparsenmf.data.planted import programs
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -40,7 +40,8 @@ def test_each_group_is_judged_on_its_own(rng):
     resampled = [groups] * 3 + [np.minimum(groups, 1)]
     found = Evidence.measured(values, groups, resampled)
     assert list(found.recovery) == [1, 0.75, 0.75] and list(found.mixes_with) == [-1, 2, 1]
-    assert list(found.is_solid) == [True, False, False] and not found.is_clear
+    assert list(found.is_solid) == [True, False, False]
+    assert not Level(groups, groups, 1.0, resampled, values).is_clear
 
 
 def test_the_headline_names_the_solid_groups(rng):

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from benchmarks import cases
 from sparsenmf.analysis.findings import associations, flags
-from sparsenmf.analysis.model.projection import absence, project
+from sparsenmf.analysis.model.projection import absence, measured, project
 from sparsenmf.analysis.model.saved_model import Model
 from sparsenmf.analysis.settings.stages import DEPTH, Answering, Sheets
 from sparsenmf.analysis.signatures import naming
@@ -74,7 +74,9 @@ def test_projection_repeats_the_preparation_and_matches_by_name(tmp_path, rng, p
 def test_projection_says_what_is_lacking(three_groups):
     model, A = three_groups.solution.model, planted()[0]
     scored = project(model, unnamed(A[:90]))
-    assert f"C1 {model.W[90:, 0].sum():.1%}" in absence(model, model.features[:90])[0]
+    assert (
+        f"C1 {model.W[90:, 0].sum():.1%}" in absence(model, measured(model, model.features[:90]))[0]
+    )
     np.testing.assert_array_equal(model.clusters(scored.H), three_groups.solution.clusters)
     with pytest.raises(ValueError, match="none of its features"):
         project(model, replace(unnamed(A[:1]), features=["other"]))

@@ -8,9 +8,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from helpers import analysed, shared, table
 
 from sparsenmf import InputError, example, project, read_matrix
+from sparsenmf.analysis.read.feature_names import display_names
 from sparsenmf.cli.main import main
 
 pytestmark = [
@@ -136,7 +138,48 @@ def test_a_cohort_has_a_page_and_the_report_links_it(saved):
     for part in ("2 of the model's 2 groups", "similar mix", "Your labels", "Hazard ratios"):
         assert part in page
     assert "We left out 4 more, which lack a time" in page and "NKI_123" not in page
-    assert json.loads((saved / "cohorts/nki/projection.json").read_text())["version"] == 1
+    assert json.loads((saved / "cohorts/nki/projection.json").read_text())["version"] == 2
+
+
+def test_both_headlines_say_how_many_genes_a_cohort_lacks(vdx, saved):
+    theirs = read_matrix(breast("nki.csv.gz"))
+    symbols = vdx.tables["features"].set_index("feature")["name"]
+    lacking = symbols.index[~symbols.isin(display_names(theirs))]
+    said = f"no values for {len(lacking):,} of the model's {len(symbols):,} genes"
+    for path in ("report.html", "cohorts/nki/report.html"):
+        assert (
+            said
+            in BeautifulSoup((saved / path).read_text(), "html.parser").find(class_="lead").text
+        )
+    unmeasured = vdx.tables["cohorts/nki/components"].unmeasured
+    np.testing.assert_allclose(unmeasured, vdx.W.loc[lacking].sum())
+
+
+def test_a_cohorts_hazard_ratios_have_the_models_reference_and_stand_beside_its_own(tmp_path, rng):
+    matrix = example(0, 60, 120)
+    groups = analysed(matrix).groups.to_numpy()
+
+    def with_events_in(group):
+        events = rng.random(120) < np.where(groups == group, 1, 0.3)
+        sheet = pd.DataFrame({"t": rng.random(120), "e": 1 * events}, matrix.samples)
+        sheet["site"] = rng.choice(["secret", "other"], 120, p=[0.2, 0.8])
+        return {
+            "sample_sheet": sheet,
+            "survival": {"time": "t", "event": "e", "covariates": ["site"]},
+        }
+
+    first = analysed(matrix, **with_events_in("G3"))
+    first.save(tmp_path)
+    own = first.tables["cox"].set_index("term")
+    cox = (
+        project(tmp_path / "model.npz", matrix, **with_events_in("G2"))
+        .tables["cox"]
+        .set_index("term")
+    )
+    assert list(cox.against[["G1", "G2"]]) == list(own.against[["G1", "G2"]]) == ["G3", "G3"]
+    shared_terms = own.index.drop("site: secret")
+    np.testing.assert_allclose(cox.model_hazard_ratio[shared_terms], own.hazard_ratio[shared_terms])
+    assert b"secret" not in (tmp_path / "model.npz").read_bytes()
 
 
 def test_the_command_gives_what_python_does(vdx, saved, tmp_path, capsys):

@@ -11,6 +11,7 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 from sparsenmf import factorize
 from sparsenmf.analysis.report.comparison import Compared
+from sparsenmf.analysis.report.comparison_files import write_part
 from sparsenmf.analysis.report.comparison_text import compared_layout, conclusion
 from sparsenmf.analysis.report.studies import differences_figure, tally, tally_conclusion
 from sparsenmf.analysis.settings.comparison import Comparison, Design
@@ -243,5 +244,5 @@ def test_on_real_data_every_settings_median_run_finds_the_classes(name, preset, 
     assert len(purities) == 9 and purities.min() > least
     for part in ("consensus_snmf_r", "fronts"):
         with real_figures():
-            compared.write(tmp_path, part)
+            write_part(compared, tmp_path, part)
         assert (tmp_path / f"{part}.pdf").stat().st_size > 1000

@@ -3,8 +3,12 @@
 import numpy as np
 import pytest
 from helpers import analysed, shared
+from sklearn.datasets import load_digits
+from sklearn.decomposition import PCA
+from sklearn.manifold import TSNE, trustworthiness
 
 from sparsenmf import InputError
+from sparsenmf.analysis.report.tsne import tsne
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -26,3 +30,11 @@ def test_a_stack_of_images_gives_basis_images(tmp_path, rng):
     assert answer.summary["kind"] == "images" and answer.plot("components").axes[0].images
     with pytest.raises(InputError, match="has 25 pixels"):
         analysed(tmp_path / "images.npy", ranks=[2], image_shape=[5, 5])
+
+
+def test_the_map_keeps_neighbours_as_well_as_scikit_learns():
+    points = load_digits().data[:400] / 16
+    start = PCA(2).fit_transform(points)
+    theirs = TSNE(init="pca", random_state=0).fit_transform(points)
+    assert trustworthiness(points, tsne(points, start)) > trustworthiness(points, theirs) - 0.005
+    assert np.isfinite(tsne(points[:2].repeat(100, axis=0), start[:2].repeat(100, axis=0))).all()

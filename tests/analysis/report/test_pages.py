@@ -1,10 +1,13 @@
 """A data set's report in a browser."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
 from firefox import running_firefox
-from helpers import analysed, program, real_figures
+from helpers import analysed, program, real_figures, table
+from PIL import Image
 from playwright.sync_api import expect
 from workflow_helpers import ODD_NAMES
 
@@ -84,13 +87,13 @@ def test_search_shows_a_flag_with_its_owner_its_samples_and_its_genes(tmp_path_f
     assert page.locator("#lookup-legend > *").all_inner_texts() == ["G1 ⚠", "G2", "G3"]
 
 
-def test_search_says_yes_only_for_a_marker(crowded, opened):
+def test_search_says_which_features_are_markers(crowded, opened):
     answer, path = crowded
     page = opened(path)
     features = answer.tables["features"]
     marker = features[features.marker_of != ""].iloc[0]
     other = features[features.kept & (features.marker_of == "")].iloc[0]
-    assert f"Yes, it is a marker of {marker.marker_of}." in found(page, marker.feature)
+    assert f"It is a marker of {marker.marker_of}." in found(page, marker.feature)
     assert f"no marker of any group. Its mean is highest in {other.highest}." in found(
         page, other.feature
     )
@@ -265,3 +268,119 @@ def test_a_topics_name_finds_no_document_and_its_words_are_on_the_screen(topics,
     found(page, "C1")
     assert page.locator("#lookup-found h3").all_inner_texts() == ["Topics"]
     assert is_within_the_width(page, "#component-table a")
+
+
+def test_a_word_that_was_left_out_is_not_taken_for_a_longer_one(topics, opened):
+    page = opened(topics)
+    assert found(page, "goa").startswith("Nothing here is called “goa”. If it is a word,")
+    assert "Nothing" not in found(page, "goal")
+
+
+def test_the_maps_labels_are_those_of_its_legend(crowded, opened):
+    page = opened(crowded[1])
+    page.evaluate("void (CanvasRenderingContext2D.prototype.fillText = (t) => labels.push(t))")
+    levels = page.locator("#lookup-colour option", has_text="group").all_inner_texts()
+    assert len(levels) > 1
+    for level in levels[::-1]:
+        page.evaluate("window.labels = []")
+        page.select_option("#lookup-colour", label=level)
+        assert set(page.evaluate("labels")) == set(
+            page.locator("#lookup-legend > *").all_inner_texts()
+        )
+
+
+def test_a_click_on_a_component_recolours_the_map_up_to_its_largest_share(crowded, opened):
+    answer, path = crowded
+    page = opened(path)
+    for _ in range(2):
+        page.select_option("#lookup-colour", label="depth")
+        assert page.inner_text("#lookup-legend-title") == "Colours: depth"
+        page.click("#component-table a:text-is('C4')")
+        assert "share of component C4" in page.inner_text("#lookup-legend-title")
+    largest = 100 * (answer.H.C4 / answer.H.sum(axis=1)).max()
+    assert abs(int(page.locator("#lookup-legend > *").last.inner_text()[:-1]) - largest) <= 1
+
+
+def downloaded(page, selector):
+    with page.expect_download() as started:
+        page.locator(selector).first.click()
+    return started.value.path()
+
+
+def test_a_page_that_is_passed_on_alone_offers_only_what_it_holds(crowded, opened, tmp_path):
+    answer, path = crowded
+    to_files = "a:not([href^='#'])"
+    assert opened(path).locator(to_files).count() and opened(path).is_hidden("#alone")
+    page = opened(shutil.copy(path, tmp_path / "report.html"))
+    expect(page.locator("#alone")).to_be_visible()
+    assert not page.locator(to_files).count()
+    groups = table(downloaded(page, "[data-table=group-table]"))
+    assert (
+        groups.set_index("Group").Samples.to_dict()
+        == answer.groups.value_counts().drop("").to_dict()
+    )
+    assert list(table(downloaded(page, "[data-table=component-table]")).Component) == list(answer.W)
+    assert (
+        downloaded(page, "[data-picture]").read_bytes()
+        == path.with_name("dot_plot.png").read_bytes()
+    )
+    page.select_option("#lookup-colour", label="depth")
+    pixels = np.array(Image.open(downloaded(page, "#lookup-download")))[:1000, :, :3].astype(int)
+    assert (abs(pixels - [13, 26, 89]).max(axis=2) <= 1).any()  # a shade that no group has
+
+
+def test_a_downloaded_name_is_no_formula(crowded, opened):
+    page = opened(crowded[1])
+    with page.expect_download() as started:
+        page.evaluate("""download.table("t.tsv", [["=1+1", "-0.5", 'a\\t"b"']])""")
+    assert started.value.path().read_text() == '''\'=1+1\t-0.5\t"a\t""b"""\n'''
+
+
+@pytest.mark.parametrize("opened", [390], indirect=True)
+def test_on_a_phone_a_table_that_scrolls_says_so(crowded, opened):
+    page = opened(crowded[1])
+    page.evaluate("for (const each of document.querySelectorAll('details')) each.open = true")
+    expect(page.locator("[data-scrolls*=sideways]").first).to_be_attached()
+    page.wait_for_function(
+        """[...document.querySelectorAll(".scroll")].every(
+            (box) => box.scrollWidth <= box.clientWidth + 1 || box.dataset.scrolls)"""
+    )
+
+
+def test_each_gesture_on_the_slider_is_one_step_for_back(with_a_front, opened):
+    page = opened(with_a_front[1])
+    slider = page.locator("#explorer-point")
+    slider.press("Home")
+    steps = page.evaluate("history.length")
+    box = slider.bounding_box()
+    start = box["x"] + 5, box["y"] + box["height"] / 2
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(start[0] + 400, start[1])
+    assert not page.inner_text("#explorer-facts").startswith("Point 1 ")
+    page.mouse.move(*start)
+    page.mouse.up()
+    for _ in range(3):
+        page.keyboard.down("ArrowRight")
+    page.keyboard.up("ArrowRight")
+    assert page.evaluate("history.length") == steps + 1 and slider.input_value() == "4"
+    link = page.url
+    page.go_back()
+    expect(slider).to_have_value("1")
+    page.goto("about:blank")
+    page.goto(link)
+    expect(page.locator("#explorer-front")).to_be_in_viewport(ratio=0.99)
+
+
+@pytest.mark.parametrize("plot", ["front", "memberships"])
+def test_a_finger_on_a_plot_scrolls_the_page(with_a_front, browser, plot):
+    page = browser.new_page(viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True)
+    page.goto(with_a_front[1].as_uri())
+    page.locator(f"#explorer-{plot}").evaluate("plot => plot.scrollIntoView({block: 'center'})")
+    box, before = page.locator(f"#explorer-{plot}").bounding_box(), page.evaluate("scrollY")
+    touch = page.context.new_cdp_session(page)
+    for step, kind in enumerate(["touchStart", *["touchMove"] * 8]):
+        finger = {"x": 200, "y": box["y"] + 40 + 20 * step}
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+    page.wait_for_function(f"scrollY < {before - 50}")
+    page.close()

@@ -254,3 +254,24 @@ def test_the_page_answers_for_a_signature_and_for_a_tumour(cosmic, rng, tmp_path
     fitted = cosmic.loc["C[C>A]A"].to_numpy() @ found.H.loc[name].to_numpy()
     about = f"C[C>A]A: {counts[name]['C[C>A]A']} observed, {fitted:.1f} fitted"
     assert page.locator(".profile title").all_text_contents().count(about) == 2
+
+
+@pytest.mark.layout
+def test_the_firm_carriers_stand_alone(cosmic, rng, tmp_path, opened):
+    groups = [(5, {"SBS1": 500, "SBS2": 900}), (25, {"SBS1": 200, "SBS5": 200, "SBS2": 8})]
+    counts = pd.concat([tumours(rng, cosmic, n, **own) for n, own in groups], axis=1)
+    found = assign(counts, cosmic, regions="same")
+    found.save(tmp_path)
+    is_firm = found.low.SBS2 > 0
+    assert 0 < is_firm.sum() < (found.H.SBS2 > 0).sum()
+    shares = found.H.SBS2 / found.H.sum(axis=1)
+    page = opened(tmp_path / "report.html")
+    cells = page.locator("#signatures tr:has(a:text-is('SBS2')) td").all_inner_texts()
+    assert cells[2::2] == [f"{shares[rows].median():.0%}" for rows in (shares > 0, is_firm)]
+    page.click("#signatures a:text-is('SBS2')")
+    with page.expect_download() as firm:
+        page.locator("#lookup-found button").first.click()
+    assert set(table(firm.value.path())["sample"]) == set(is_firm.index[is_firm])
+    page.locator("#lookup-found td a").first.click()
+    assert page.inner_text("#lookup-found dt") == shares.idxmax()
+    assert page.locator(".profile text").first.bounding_box()["height"] >= 12

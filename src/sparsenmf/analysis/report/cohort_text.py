@@ -80,7 +80,8 @@ def cohort_findings(tables: Tables, summary: CohortSummary) -> list[str]:
     placed = f"We placed {sizes}."
     if unexplained := summary["unexplained"]:
         placed += (
-            f" We left {unexplained:,} without a group, as unexplained: they have "
+            f" We left {unexplained:,} without a group, as unexplained: "
+            f"{'it has' if unexplained == 1 else 'they have'} "
             f"{nouns.features} that the model does not account for, as a new type would."
         )
     return [presence(tables, summary), placed, fit]

@@ -7,22 +7,21 @@ from sparsenmf.analysis.report.summary_format import Finding
 from sparsenmf.analysis.settings.thresholds import SIGNIFICANT_BELOW
 
 
-def conditions_first(tests: pd.DataFrame) -> pd.DataFrame:
+def _conditions_first(tests: pd.DataFrame) -> pd.DataFrame:
     """Sort by the p-value, after the columns with the fewest levels, which are conditions."""
-    levels = tests.groupby("column").level.transform("nunique")
+    levels = tests.groupby("column")["level"].transform("nunique")
     keys = pd.DataFrame({"levels": levels, "p": tests.p_value, "size": -tests.effect.abs()})
     return tests.loc[keys.sort_values(list(keys)).index]
 
 
-def _claim(test: pd.Series, name: str) -> str:
+def _difference(test: pd.Series, names: dict[str, str]) -> str:
+    [name] = titles([test.component], names)
     if not test.against:
-        return (
-            f"The share of {name} {'rises' if test.effect > 0 else 'falls'} with “{test.column}”."
-        )
+        return f"share of {name} {'rises' if test.effect > 0 else 'falls'} with “{test.column}”"
     change = f"{abs(100 * test.effect):.3g} percentage points"
     return (
-        f"The share of {name} is {change} {'higher' if test.effect > 0 else 'lower'} where "
-        f"“{test.column}” is “{test.level}” than where it is “{test.against}”."
+        f"share of {name} is {change} {'higher' if test.effect > 0 else 'lower'} where "
+        f"“{test.column}” is “{test.level}” than where it is “{test.against}”"
     )
 
 
@@ -38,7 +37,7 @@ def _likewise(others: pd.DataFrame) -> str:
 
 def about_donors(tests: pd.DataFrame, names: dict[str, str]) -> list[Finding]:
     """Return the clearest difference between conditions, or nothing if none could be tested."""
-    tests = conditions_first(tests.dropna(subset=["p_value", "effect"]))
+    tests = _conditions_first(tests.dropna(subset=["p_value", "effect"]))
     if tests.empty:
         return []
     found = tests[tests.fdr < SIGNIFICANT_BELOW]
@@ -48,12 +47,12 @@ def about_donors(tests: pd.DataFrame, names: dict[str, str]) -> list[Finding]:
         f"{SIGNIFICANT_BELOW:.0%}."
     )
     if found.empty:
-        columns = listed([f"“{name}”" for name in tests.column.unique()], "or")
-        claim = f"No share differs significantly with {columns}."
-        return [{"claim": claim, "reason": reason, "about": "donors", "evidence": "none"}]
-    first, rest = found.iloc[0], found[1:]
-    reason += _likewise(rest[(rest.column == first.column) & (rest.level == first.level)])
-    [name] = titles([first.component], names)
-    return [
-        {"claim": _claim(first, name), "reason": reason, "about": "donors", "evidence": "clear"}
-    ]
+        claim = "No share differs significantly between the donors' conditions."
+        first = tests.iloc[0]
+        reason += f" The {_difference(first, names)}, but that has a rate of {first.fdr:.0%}."
+    else:
+        first, rest = found.iloc[0], found[1:]
+        claim = f"The {_difference(first, names)}."
+        reason += _likewise(rest[(rest.column == first.column) & (rest.level == first.level)])
+    evidence = "none" if found.empty else "clear"
+    return [{"claim": claim, "reason": reason, "about": "donors", "evidence": evidence}]

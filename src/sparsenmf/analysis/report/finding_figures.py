@@ -6,7 +6,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
 
-from sparsenmf.analysis.report.donor_text import conditions_first
 from sparsenmf.analysis.report.names import group_colours, titles, without_hidden_levels
 from sparsenmf.analysis.report.panels import new_panels
 from sparsenmf.experiments.report import drawing
@@ -20,10 +19,13 @@ _INCHES_A_ROW = 0.22
 
 def _strongest(tests: pd.DataFrame) -> pd.DataFrame:
     """Pick the smallest p-values of the columns with the fewest levels, which are conditions."""
-    tests = conditions_first(tests[(tests.against != "") & tests.effect.notna()])
-    columns = tests.column.unique()[:_MOST_COLUMNS]
+    tests = tests[(tests.against != "") & tests.effect.notna()]
+    columns = tests.groupby("column", sort=False)["level"].nunique().nsmallest(_MOST_COLUMNS).index
     each = _MOST_PANELS // max(len(columns), 1)
-    return pd.concat([tests[:0], *(tests[tests.column == name][:each] for name in columns)])
+    best = [
+        tests[tests.column == name].sort_values("p_value", kind="stable")[:each] for name in columns
+    ]
+    return pd.concat(best) if best else tests
 
 
 def _draw_test(axes: Axes, test: pd.Series, points: pd.DataFrame, title: str) -> None:
@@ -126,7 +128,7 @@ def forest_figure(tables: dict[str, pd.DataFrame], names: dict[str, str]) -> Fig
     axes = figure.subplots()
     rows = np.arange(len(cox))
     axes.hlines(rows, cox.low, cox.high, color=BLUE)
-    axes.plot(cox.hazard_ratio, rows, "s", ms=4, color=BLUE, label="This cohort")
+    axes.plot(cox.hazard_ratio, rows, "s", ms=4, color=BLUE, label="The new cohort")
     if has_both:
         axes.hlines(rows + 0.3, cox.model_low, cox.model_high, color=GREY)
         axes.plot(

@@ -38,7 +38,7 @@ _VALUES = {
 EXCERPT = "(excerpt)"  # the samples' column that holds the start of each text
 DEPTH = "(library size)"  # what the tables of associations call the sum of a sample
 MOST_GROUPS = 100
-REFINEMENTS = 5  # each improves W by one pass over the shards
+REFINEMENTS = 2  # passes over the shards that improve W; docs/methods.md says why so few
 
 
 def rank_list(ranks: list[int] | str) -> list[int]:
