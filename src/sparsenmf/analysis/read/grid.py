@@ -8,6 +8,7 @@ import zipfile
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 
 from sparsenmf.analysis.read.cells import IDS, is_missing, looks_numeric
@@ -65,11 +66,12 @@ def is_word(cell: str) -> bool:
 
 def word_columns(rows: list[Row]) -> set[int]:
     """Return the columns whose cells are mostly words, judged on rows from the whole file."""
+    judged = spread(rows, max(20, _CELLS_TO_JUDGE_BY // rows[-1].length)) if rows else []
     balance = Counter[int]()
-    for row in spread(rows, max(20, _CELLS_TO_JUDGE_BY // rows[-1].length)) if rows else []:
-        for place, cell in enumerate(row.cells):
+    for place, cells in enumerate(zip_longest(*(row.cells for row in judged), fillvalue="")):
+        for cell, count in Counter(cells).items():  # counts repeat, and a test is slow
             if not is_missing(cell):
-                balance[place] += -1 if looks_numeric(cell) else 1
+                balance[place] += -count if looks_numeric(cell) else count
     return {place for place, surplus in balance.items() if surplus > 0}
 
 
