@@ -50,7 +50,7 @@ def measure(name: str, cohort: str, folder: Path) -> dict[str, float]:
     timed("SparseNMF.fit", lambda: sparsenmf.SparseNMF(RANK, random_state=0).fit(values.T))
     timed("consensus", lambda: sparsenmf.consensus(values, RANK))
     timed("pareto_front", lambda: sparsenmf.pareto_front(values, RANK))
-    commands = {
+    commands: dict[str, list[object]] = {
         "run": [real.path, f"--preset={real.keys['preset']}", f"--out={folder}/run"],
         "project": [folder / "answer/model.npz", real.path],
         "assign": [catalogue, f"--reference={REFERENCE}", f"--set=regions={regions}"],

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from functools import partial
 
 import pytest
@@ -21,12 +22,15 @@ print(len(forks))
 
 
 def write_own_id(path):
-    write_all([lambda: path.write_text(str(os.getpid()))], cores=2)
+    def write():
+        path.write_text(str(os.getpid()))
+
+    write_all([write, partial(time.sleep, 0.2)], cores=2)  # so that another process could start
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 def test_two_processes_save_the_files_that_one_does(tmp_path):
-    for threads, forks in (("1", "0"), ("2", "2")):
+    for threads, forks in (("1", "0"), ("2", "1")):
         command = [sys.executable, "-c", SAVING, tmp_path / threads, threads]
         assert subprocess.check_output(command, text=True).strip() == forks
     for path in (tmp_path / "1").rglob("*.*"):

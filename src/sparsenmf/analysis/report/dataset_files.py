@@ -138,17 +138,17 @@ def _drop_outdated(folder: Path) -> None:
 
 
 def _writers(folder: Path, result: Result) -> list[Writer]:
-    """Return functions that write every file. The slowest come first."""
+    """Return functions that write every file. The quickest are in the middle, to be done last."""
     summary = summary_of(result)
     sheets = {
         name: table for name, table in result.tables.items() if name not in files.FOR_PROGRAMS
     }
     return [
-        partial(exports.write_workbook, folder / "tables.xlsx", sheets),
-        partial(_write_plain_files, folder, result, summary),
-        partial(exports.write_h5ad, folder / "result.h5ad", result, summary),
-        partial(write_enrichment, folder / "enrichment", result),
         *(partial(_write_figure, folder, result, name) for name in files.FIGURES),
+        partial(write_enrichment, folder / "enrichment", result),
+        partial(exports.write_h5ad, folder / "result.h5ad", result, summary),
+        partial(_write_plain_files, folder, result, summary),
+        partial(exports.write_workbook, folder / "tables.xlsx", sheets),
     ]
 
 
