@@ -72,7 +72,7 @@ def in_order(task: Callable[[Item], Result], items: Iterable[Item], threads: int
 
     def help_out() -> None:
         _helper.stop = stop
-        with _loaded_libraries().limit(limits=1, user_api="openmp"):  # a limit for each thread
+        with one_openmp_thread():
             work()
 
     try:
@@ -99,6 +99,11 @@ def _loaded_libraries() -> ThreadpoolController:
 def one_blas_thread() -> AbstractContextManager[object]:
     """Limit BLAS to one thread in a `with` block, since other counts give other bits."""
     return _loaded_libraries().limit(limits=1, user_api="blas")
+
+
+def one_openmp_thread() -> AbstractContextManager[object]:
+    """Limit OpenMP to one thread in a `with` block, which each of our threads must do."""
+    return _loaded_libraries().limit(limits=1, user_api="openmp")
 
 
 @contextmanager

@@ -22,6 +22,7 @@ def test_the_text_is_that_of_pandas(rng):
         table,
         table.iloc[:, :3],
         table[:0],
+        pd.concat([table] * 1300),
         table.assign(name='a "b"\t').rename_axis("id"),
     ):
         expected = each.to_csv(sep="\t", index=bool(each.index.name), float_format="%.10g")

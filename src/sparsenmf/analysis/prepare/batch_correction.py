@@ -13,7 +13,6 @@ from numpy import ndarray
 
 from sparsenmf.analysis.groups.graph import membership
 from sparsenmf.analysis.groups.grouping import crossed
-from sparsenmf.analysis.groups.k_means import KMeans
 from sparsenmf.analysis.groups.partitions import Partitions
 from sparsenmf.analysis.groups.positions import Ladder
 from sparsenmf.analysis.settings.nouns import SLOT
@@ -27,6 +26,7 @@ from sparsenmf.errors import InputError
 from sparsenmf.experiments.design import Fitting
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.matrix import Matrix
+from sparsenmf.solvers.parallel import one_openmp_thread
 from sparsenmf.solvers.seeds import sample_of
 
 _MOST_PROFILES = 100
@@ -84,6 +84,7 @@ def _one_count(logarithms: Values) -> float:
 
 def _clusters(logarithms: Values, count: int) -> ndarray:
     """Return samples × clusters of memberships, by k-means on the leading singular vectors."""
+    from sklearn.cluster import KMeans
     from sklearn.utils.extmath import randomized_svd
 
     _, lengths, axes = randomized_svd(
@@ -91,7 +92,10 @@ def _clusters(logarithms: Values, count: int) -> ndarray:
     )
     points = (axes.T * lengths).round(6)  # so that copies stay identical
     count = min(count, _MOST_PROFILES, len(np.unique(points, axis=0)))
-    return membership(KMeans(points).afresh(count, starts=1, seed=0))
+    # Not our own k-means, whose single precision would move a saved model's scores for a new batch.
+    with one_openmp_thread():
+        members = membership(KMeans(count, n_init=1, random_state=0).fit_predict(points))
+    return members[:, members.any(axis=0)]
 
 
 def _pairs(ours: Profiles, theirs: Profiles, is_fitted: ndarray) -> ndarray:

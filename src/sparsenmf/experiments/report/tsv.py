@@ -39,18 +39,24 @@ _TEXT_COLUMNS = {
     "gene_set",
     "genes",
 }
+_ROWS_AT_ONCE = 10_000  # a cell takes ten times its memory while it is formatted
 _GROUPS_AT_A_LEVEL = re.compile(r"level_\d+")
+
+
+def _lines(rows: pd.DataFrame, has_header: bool) -> str:
+    cells = rows.to_numpy(object, copy=True)
+    for place, dtype in enumerate(rows.dtypes):
+        if dtype.kind == "f":  # pandas' own `float_format` takes three times as long
+            cells[:, place] = [f"{each:.10g}" if each == each else "" for each in cells[:, place]]
+    written = pd.DataFrame(cells, rows.index, rows.columns, object)
+    has_names = rows.index.name is not None
+    return written.to_csv(sep="\t", header=has_header, index=has_names, lineterminator="\n")
 
 
 def tsv_text(table: pd.DataFrame) -> str:
     """Return a table as text, with ten significant digits."""
-    has_names = table.index.name is not None
-    cells = table.to_numpy(object, copy=True)
-    for place, dtype in enumerate(table.dtypes):
-        if dtype.kind == "f":  # pandas' own `float_format` takes three times as long
-            cells[:, place] = [f"{each:.10g}" if each == each else "" for each in cells[:, place]]
-    written = pd.DataFrame(cells, table.index, table.columns, object)
-    return written.to_csv(sep="\t", index=has_names, lineterminator="\n")
+    starts = range(0, max(len(table), 1), _ROWS_AT_ONCE)
+    return "".join(_lines(table.iloc[start : start + _ROWS_AT_ONCE], not start) for start in starts)
 
 
 def write_tsv(path: PathLike, table: pd.DataFrame) -> None:
