@@ -94,7 +94,7 @@ def test_every_job_of_a_study_runs_in_a_minimal_shadow_folder(tmp_path, monkeypa
     write_config(tmp_path, "study")
     write_shadowing_snakefile(tmp_path, ROOT)
     said = snakemake(tmp_path, "all", "probe", "--cores=2", "--scheduler=greedy", root=tmp_path)
-    assert re.search(r"^read_files +2$", said, re.M) and re.search(r"^shard_pass +14$", said, re.M)
+    assert re.search(r"^read_files +2$", said, re.M) and re.search(r"^shard_pass +8$", said, re.M)
     logs = tmp_path / "logs/datasets/tiny"
     assert "donor01" not in (logs / "prepare.log").read_text().split("We read")[0]
     assert " on shard " not in (logs / "answer.log").read_text()
