@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import threading
-import time
 from functools import partial
 
 import pytest
@@ -22,15 +21,12 @@ print(len(forks))
 
 
 def write_own_id(path):
-    def write():
-        path.write_text(str(os.getpid()))
-
-    write_all([write, partial(time.sleep, 0.2)], cores=2)  # so that another process could start
+    write_all([lambda: path.write_text(str(os.getpid()))], cores=2)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 def test_two_processes_save_the_files_that_one_does(tmp_path):
-    for threads, forks in (("1", "0"), ("2", "1")):
+    for threads, forks in (("1", "0"), ("2", "2")):
         command = [sys.executable, "-c", SAVING, tmp_path / threads, threads]
         assert subprocess.check_output(command, text=True).strip() == forks
     for path in (tmp_path / "1").rglob("*.*"):

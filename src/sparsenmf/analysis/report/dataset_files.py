@@ -138,22 +138,24 @@ def _drop_outdated(folder: Path) -> None:
 
 
 def _writers(folder: Path, result: Result) -> list[Writer]:
-    """Return functions that write every file. The quickest are in the middle, to be done last."""
+    """Return functions that write every file. The slowest come first."""
     summary = summary_of(result)
     sheets = {
         name: table for name, table in result.tables.items() if name not in files.FOR_PROGRAMS
     }
     return [
-        *(partial(_write_figure, folder, result, name) for name in files.FIGURES),
-        partial(write_enrichment, folder / "enrichment", result),
-        partial(exports.write_h5ad, folder / "result.h5ad", result, summary),
-        partial(_write_plain_files, folder, result, summary),
         partial(exports.write_workbook, folder / "tables.xlsx", sheets),
+        partial(_write_plain_files, folder, result, summary),
+        partial(exports.write_h5ad, folder / "result.h5ad", result, summary),
+        partial(write_enrichment, folder / "enrichment", result),
+        *(partial(_write_figure, folder, result, name) for name in files.FIGURES),
     ]
 
 
 def write_result(folder: Path, result: Result, cores: int) -> None:
     """Write the result's tables, figures and model."""
+    import matplotlib.backends.backend_pdf  # noqa: F401 (or every process would load it anew)
+
     announce("Writing the tables and figures")
     _drop_outdated(folder)
     write_all(_writers(folder, result), cores)

@@ -28,22 +28,18 @@ def _write(place: int) -> None:
 
 
 def write_all(writers: list[Writer], cores: int) -> None:
-    """Call every writer. Other processes start from the first, and this one from the last."""
+    """Call every writer. None may need another."""
     if cores == 1 or not _can_fork():
         for write in writers:
             write()
         return
     _writers[:] = writers
     forking = multiprocessing.get_context("fork")
-    pool = ProcessPoolExecutor(min(cores, _MOST_PROCESSES) - 1, forking)
     try:
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of threads
-            handed_over = [pool.submit(_write, place) for place in range(len(writers))]
-        for write, task in zip(writers[::-1], handed_over[::-1], strict=True):
-            if task.cancel():
-                write()
-            else:
-                task.result()
+        with (
+            warnings.catch_warnings(action="ignore", category=DeprecationWarning),  # about threads
+            ProcessPoolExecutor(min(cores, _MOST_PROCESSES), forking) as pool,
+        ):
+            list(pool.map(_write, range(len(writers))))
     finally:
-        pool.shutdown(cancel_futures=True)
         _writers.clear()
