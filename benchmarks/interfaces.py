@@ -15,7 +15,6 @@ from benchmarks.real import SHARED, real_sets
 from benchmarks.versions import PROGRAM, seconds_of
 from sparsenmf.experiments.report.tsv import write_tsv
 
-# No speed was tuned on these.
 SMALL = "bottomly", "exomes_bladder"
 LARGE = "mouse-bladder", "pcawg_breast"
 REFERENCE = SHARED / "real/cosmic_reference/cosmic_v3.4_sbs_grch37.tsv"
