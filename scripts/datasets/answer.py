@@ -38,7 +38,7 @@ with running(snakemake):
         shards = shards.annotated(annotations)
     overfit = Overfit.load(inputs.overfit)
     stages = fitting, survey, answering, Sheets(**params.sheets)
-    result = tabulated(conclude(store, shards, overfit, *stages, params.digest))
+    result = tabulated(conclude(store, shards, overfit, *stages, params.digest), snakemake.threads)
     folder = Path(snakemake.output.summary).parent
     write_result(folder, result, snakemake.threads)
     for declared in snakemake.output.folders:  # the ids may have shown that there are no genes

@@ -13,9 +13,9 @@ snakemake: Any
 
 with running(snakemake) as log:
     keys = located(snakemake.params.settings, snakemake)
-    preparing = Preparing.from_plain(keys)
+    preparing = Preparing.from_plain(keys, snakemake.threads)
     folders = StudyFolders(snakemake.output.shards, snakemake.input.passes)
-    data = preparing.prepared(keys["matrix"], folders, snakemake.threads)
+    data = preparing.prepared(keys["matrix"], folders)
     if not snakemake.input.passes and (shards := Shards.if_stored(data, folders)):
         shards.write_prepared()  # the files were small, so no other job is planned for this
     log.info(NOUNS["plain"].filled("\n".join(data.names.notes)))

@@ -2,9 +2,11 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import copy_context
 from functools import cache, lru_cache
 from itertools import pairwise
 from threading import Event, local
@@ -15,6 +17,7 @@ from threadpoolctl import ThreadpoolController
 Span = tuple[int, int]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Other = TypeVar("Other")
 
 _WORK_PER_BLOCK = 2_000_000  # multiply-adds: less does not repay waking a thread
 _MAX_BLOCKS = 8
@@ -50,8 +53,29 @@ class _Abandoned(BaseException):
 _helper = local()
 
 
+def _submitted(task: Callable[[], Result], stop: Event, threads: int) -> Future[Result]:
+    """Give a task to the next idle helper. Setting `stop` abandons it."""
+
+    def help_out() -> Result:
+        _helper.stop = stop
+        with one_openmp_thread():
+            return task()
+
+    return _pool(threads, os.getpid()).submit(copy_context().run, help_out)
+
+
+@contextmanager
+def _stop_on_failure() -> Iterator[Event]:
+    stop = Event()
+    try:
+        yield stop
+    except BaseException:
+        stop.set()
+        raise
+
+
 def in_order(task: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:
-    """Apply `task` to every item. The task itself must use one thread."""
+    """Apply `task` to every item, with the help of any threads that are or become idle."""
     # Only the main thread hears Ctrl-C. Every product of a fit comes by here, so helpers look now.
     stop = getattr(_helper, "stop", None)
     if stop and stop.is_set():
@@ -61,7 +85,6 @@ def in_order(task: Callable[[Item], Result], items: Iterable[Item], threads: int
         return [task(item) for item in items]
     waiting = iter(range(len(items)))
     results: dict[int, Result] = {}
-    stop = Event()
 
     def work() -> None:
         try:
@@ -70,20 +93,28 @@ def in_order(task: Callable[[Item], Result], items: Iterable[Item], threads: int
         finally:
             list(waiting)  # after a failure, the others take nothing new
 
-    def help_out() -> None:
-        _helper.stop = stop
-        with one_openmp_thread():
-            work()
-
-    try:
-        helpers = [_pool(threads - 1, os.getpid()).submit(help_out) for _ in range(threads - 1)]
+    with _stop_on_failure() as stop:
+        helpers = [_submitted(work, stop, threads) for _ in range(threads - 1)]
         work()  # putting the caller to sleep and waking another costs a short task's time
         for helper in helpers:
-            helper.result()
-    except BaseException:
-        stop.set()
-        raise
+            if not helper.cancel():  # one that has not begun is waiting behind other work
+                helper.result()
     return [results[place] for place in range(len(items))]
+
+
+def together(
+    first: Callable[[], Result], second: Callable[[], Other], threads: int
+) -> tuple[Result, Other]:
+    """Run two stages side by side, so that each uses the threads that the other leaves idle.
+
+    The caller only waits, and must not be a helper itself. If both fail, it gets the first's error.
+    """
+    if threads == 1:
+        return first(), second()
+    # Libraries change the filters of warnings for a moment, which two threads can make lasting.
+    with warnings.catch_warnings(), _stop_on_failure() as stop:
+        futures = _submitted(first, stop, threads), _submitted(second, stop, threads)
+        return futures[0].result(), futures[1].result()
 
 
 @lru_cache(maxsize=1)

@@ -74,18 +74,28 @@ def test_under_random_labels_of_donors_a_twentieth_of_the_p_values_are_small(rng
 def test_a_random_group_of_5_in_200_is_not_significant(rng, sizes):
     codes = np.arange(len(sizes)).repeat(sizes)
     groups = [rng.permutation(1.0 * (np.arange(200) < 5)) for _ in range(300)]
-    p_values = np.array([associations.by_levels(group, codes) for group in groups])
+    p_values = associations.by_levels(np.array(groups), codes)
     assert (p_values < 0.001).mean() <= 0.01 and (p_values < 0.05).mean() <= 0.08
-    assert associations.by_levels(1.0 * (np.arange(200) >= 195), codes) < 0.001
+    assert associations.by_levels(1.0 * (np.arange(200) >= 195)[None], codes) < 0.001
 
 
 def test_the_exact_test_is_fishers_for_two_levels():
     codes = np.repeat([0, 1], [190, 10])
-    members = 1.0 * np.isin(np.arange(200), [0, 1, 2, 198, 199])
+    members = 1.0 * np.isin(np.arange(200), [0, 1, 2, 198, 199])[None]
     expected = stats.hypergeom.sf(1, 200, 10, 5)
-    assert associations.by_levels(members, codes) == pytest.approx(expected)
+    assert associations.by_levels(members, codes) == pytest.approx([expected])
     mostly_zero = codes * np.arange(200.0)
-    assert associations.by_numbers(members, mostly_zero) == pytest.approx(expected)
+    assert associations.by_numbers(members, mostly_zero)[1] == pytest.approx([expected])
+
+
+def test_all_rows_at_once_get_what_scipy_gives_each(rng):
+    subjects = rng.poisson(4, (5, 60)) * 1.0
+    numbers = subjects[0] + rng.poisson(9, 60)
+    codes = np.arange(60) % 3
+    expected = [tuple(stats.spearmanr(row, numbers)) for row in subjects]
+    np.testing.assert_allclose(np.transpose(associations.by_numbers(subjects, numbers)), expected)
+    expected = [stats.kruskal(row[::3], row[1::3], row[2::3]).pvalue for row in subjects]
+    np.testing.assert_allclose(associations.by_levels(subjects, codes), expected)
 
 
 @pytest.fixture(scope="module")

@@ -102,7 +102,7 @@ def test_a_batch_is_compared_with_a_reference_of_bounded_size(rng, monkeypatch):
     )
     values = 1.0 * rng.poisson(20, (30, 400))
     scale = batch_correction.LogScale.measured(values, log=True)
-    batch_correction.batch_factors(values, np.arange(400) // 10, scale, np.ones(30, bool))
+    batch_correction.batch_factors(values, np.arange(400) // 10, scale, np.ones(30, bool), 1)
     assert len(sizes) == 39 and max(sizes) == 8
 
 

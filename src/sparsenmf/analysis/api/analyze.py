@@ -19,6 +19,7 @@ from sparsenmf.analysis.read.inputs import Data
 from sparsenmf.analysis.report.files import name_for
 from sparsenmf.analysis.settings.config import checked_settings, listing_keys
 from sparsenmf.analysis.settings.dataset import Settings
+from sparsenmf.analysis.settings.design import ladders_for
 from sparsenmf.analysis.settings.typed_keys import Keys, Preset
 from sparsenmf.analysis.shards.files import StudyFolders
 from sparsenmf.analysis.shards.tasks import Shards
@@ -28,7 +29,7 @@ from sparsenmf.analysis.survey.store import Store
 from sparsenmf.errors import InputError
 from sparsenmf.progress import shown
 from sparsenmf.solvers.own import OwnMethod
-from sparsenmf.solvers.parallel import same_bits_as_a_job, usable_cores
+from sparsenmf.solvers.parallel import same_bits_as_a_job, together, usable_cores
 from sparsenmf.solvers.validation import whole_number
 
 
@@ -108,9 +109,9 @@ def answer_for(
     """Run the stages of `analyze`. `new_store` may give a store that already holds some runs."""
     with same_bits_as_a_job():
         scratch = tempfile.TemporaryDirectory(prefix="sparsenmf-")
-        preparing = Preparing.from_plain(settings.preparing)
+        preparing = Preparing.from_plain(settings.preparing, threads)
         folders = StudyFolders(scratch.name)
-        prepared = preparing.prepared(data, folders, threads)
+        prepared = preparing.prepared(data, folders)
         if shards := Shards.if_stored(prepared, folders, threads):
             shards.write_prepared()
         known = annotations_of(prepared, folders, settings.sheets)
@@ -120,5 +121,12 @@ def answer_for(
             aligned_reference(prepared, settings.answering)
         store = new_store(prepared.annotated(known), threads)
         weakref.finalize(store, scratch.cleanup)  # the shards last as long as some answer does
-        overfit = overfit_for(prepared, settings.fitting, settings.survey.min_gain, threads)
+        ladders = ladders_for(
+            settings.fitting, settings.survey, settings.answering, prepared.preparation.steps.tfidf
+        )
+        overfit, _ = together(
+            lambda: overfit_for(prepared, settings.fitting, settings.survey.min_gain, threads),
+            lambda: store.runs(ladders),
+            threads,
+        )
         return answer_from(name, settings, store, shards and shards.annotated(known), overfit)

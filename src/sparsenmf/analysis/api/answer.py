@@ -192,7 +192,8 @@ def answer_from(
     """Make the result, and add any front, comparison and cohorts that the settings ask for."""
     fitting = settings.fitting
     stages = fitting, settings.survey, settings.answering, settings.sheets
-    result = tabulated(conclude(store, shards, overfit, *stages, settings.digest, earlier))
+    result = conclude(store, shards, overfit, *stages, settings.digest, earlier)
+    result = tabulated(result, store.threads)
     for problem in result.warnings:
         warnings.warn(problem, RuntimeWarning, stacklevel=3)
     front = None

@@ -32,14 +32,15 @@ def nearest_larger(shares: ndarray) -> ndarray:
     is_candidate = variances > variances[:, None]
     is_candidate[~is_candidate.any(axis=1)] = True
     np.fill_diagonal(is_candidate, False)
-    return np.where(is_candidate, _standardised(shares) @ _standardised(shares).T, -2).argmax(1)
+    rows = _standardised(shares)
+    return np.where(is_candidate, rows @ rows.T, -2).argmax(axis=1)
 
 
-def _contrasts(shares: ndarray, nearest: ndarray) -> ndarray:
-    """Return each share, less its regression on the sum of it and its `nearest`."""
+def _with_contrasts(shares: ndarray, nearest: ndarray) -> tuple[ndarray, ndarray]:
+    """Standardise each share, also less its regression on the sum of it and its `nearest`."""
     own = _standardised(shares)
     pairs = _standardised((shares + shares[nearest]).round(12))  # the only two sum to exactly 1
-    return unit_rows(own - (own * pairs).sum(axis=1, keepdims=True) * pairs)
+    return own, unit_rows(own - (own * pairs).sum(axis=1, keepdims=True) * pairs)
 
 
 def agreement(shares: ndarray, of_parts: ndarray, is_unseen: ndarray) -> ndarray:
@@ -51,8 +52,9 @@ def agreement(shares: ndarray, of_parts: ndarray, is_unseen: ndarray) -> ndarray
     if len(shares) == 1:
         return np.ones(1)
     nearest = nearest_larger(shares)
-    is_largest = shares.var(axis=1) == shares.var(axis=1).max()
-    ours, our_contrasts = _standardised(shares), _contrasts(shares, nearest)
+    variances = shares.var(axis=1)
+    is_largest = variances == variances.max()
+    ours, our_contrasts = _with_contrasts(shares, nearest)
     found = []
     for split in zip(of_parts, is_unseen, strict=True):
         theirs = np.zeros_like(shares)
@@ -60,8 +62,9 @@ def agreement(shares: ndarray, of_parts: ndarray, is_unseen: ndarray) -> ndarray
             # Each of the part's components joins the one of ours that it correlates with best.
             joins = (ours @ of_part.T).argmax(axis=0) == np.arange(len(shares))[:, None]
             theirs += joins @ of_part * unseen
-        in_share = (ours * _standardised(theirs)).sum(axis=1)
-        in_contrast = (our_contrasts * _contrasts(theirs, nearest)).sum(axis=1)
+        theirs, their_contrasts = _with_contrasts(theirs, nearest)
+        in_share = (ours * theirs).sum(axis=1)
+        in_contrast = (our_contrasts * their_contrasts).sum(axis=1)
         found += [in_share, np.where(is_largest, in_share, in_contrast)]
     return np.mean(found, axis=0).clip(-1, 1)
 

@@ -43,19 +43,23 @@ def _exact(values: ndarray, codes: ndarray) -> float | None:
     return (1 + as_uneven.sum()) / (1 + _DRAWS)
 
 
-def by_levels(values: ndarray, codes: ndarray) -> float:
-    """Return Kruskal and Wallis's p-value, or an exact one for a small group."""
-    if (exact := _exact(values, codes)) is not None:
-        return exact
-    return stats.kruskal(*(values[codes == code] for code in range(codes.max() + 1))).pvalue
+def _exact_where_needed(p_values: ndarray, subjects: ndarray, codes: ndarray) -> ndarray:
+    exact = (_exact(values, codes) for values in subjects)
+    return np.array([p if own is None else own for p, own in zip(p_values, exact, strict=True)])
 
 
-def by_numbers(values: ndarray, numbers: ndarray) -> float:
-    """Return Spearman's p-value, or an exact one if both sides are mostly ties."""
-    unusual = _untied(numbers)
-    if unusual is not None and (exact := _exact(values, unusual.astype(int))) is not None:
-        return exact
-    return stats.spearmanr(values, numbers).pvalue
+def by_levels(subjects: ndarray, codes: ndarray) -> ndarray:
+    """Return Kruskal and Wallis's p-value for each row, or an exact one for a small group."""
+    levels = [subjects[:, codes == code] for code in range(codes.max() + 1)]
+    return _exact_where_needed(stats.kruskal(*levels, axis=1).pvalue, subjects, codes)
+
+
+def by_numbers(subjects: ndarray, numbers: ndarray) -> tuple[ndarray, ndarray]:
+    """Return each row's rank correlation and its p-value, which is exact if ties abound."""
+    found = stats.pearsonr(stats.rankdata(subjects, axis=1), stats.rankdata(numbers), axis=1)
+    if (unusual := _untied(numbers)) is None:
+        return found.statistic, found.pvalue
+    return found.statistic, _exact_where_needed(found.pvalue, subjects, unusual.astype(int))
 
 
 def _by_group(values: ndarray, codes: ndarray, names: pd.Index) -> tuple[float, str]:
@@ -63,11 +67,6 @@ def _by_group(values: ndarray, codes: ndarray, names: pd.Index) -> tuple[float, 
     means = np.bincount(codes, values) / np.bincount(codes)
     within = ((values - means[codes]) ** 2).sum() / (len(values) - len(names))
     return max(0.0, 1 - within / values.var(ddof=1)), names[means.argmax()]
-
-
-def _by_rank(values: ndarray, numbers: pd.Series) -> tuple[float, str]:
-    correlation = np.corrcoef(stats.rankdata(values), stats.rankdata(numbers))[0, 1]
-    return correlation**2, "high values" if correlation > 0 else "low values"
 
 
 def testable_columns(data: Prepared, sheets: Sheets, assigned: ndarray) -> dict[str, pd.Series]:
@@ -88,20 +87,30 @@ def testable_columns(data: Prepared, sheets: Sheets, assigned: ndarray) -> dict[
     return {name: each for name, each in columns.items() if len(each) > 2 and each.nunique() > 1}
 
 
-def _p_values(shares: pd.DataFrame, column: pd.Series, data: Prepared, sheets: Sheets) -> ndarray:
+def _measures(
+    shares: pd.DataFrame, column: pd.Series, data: Prepared, sheets: Sheets
+) -> Iterator[tuple[str, float, float, str]]:
     """Test with the donors as replicates, or else the samples. Cells alone get no p-value."""
+    subjects = np.ascontiguousarray(shares.to_numpy().T)
+    are_replicates = not (sheets.donor or sheets.single_cells)
+    if pd.api.types.is_numeric_dtype(column):
+        kind = "numeric"
+        correlations, p_values = by_numbers(subjects, column.to_numpy())
+        effects = [(r**2, "high values" if r > 0 else "low values") for r in correlations]
+    else:
+        kind = "groups"
+        codes, names = pd.factorize(column, sort=True)
+        effects = [_by_group(values, codes, names) for values in subjects]
+        if are_replicates:
+            p_values = by_levels(subjects, codes)
     if sheets.donor:
         donors = pd.Series(data.names.sample_columns[sheets.donor])
         column = column[donors[column.index] != ""]
-        return by_donor.of_column(shares, donors, column).results().p_value.to_numpy()
-    if sheets.single_cells:
-        return np.full(shares.shape[1], np.nan)
-    each_subject = shares.to_numpy().T
-    if pd.api.types.is_numeric_dtype(column):
-        numbers = column.to_numpy()
-        return np.array([by_numbers(each, numbers) for each in each_subject])
-    codes, _ = pd.factorize(column, sort=True)
-    return np.array([by_levels(each, codes) for each in each_subject])
+        p_values = by_donor.of_column(shares, donors, column).results().p_value.to_numpy()
+    elif sheets.single_cells:
+        p_values = np.full(len(subjects), np.nan)
+    for (r2, highest), p_value in zip(effects, p_values, strict=True):
+        yield kind, r2, p_value, highest
 
 
 def _tested(
@@ -114,13 +123,9 @@ def _tested(
     for name, column in testable_columns(data, sheets, assigned).items():
         shares = all_shares.loc[column.index]
         shares = shares.loc[:, shares.max() > shares.min()]
-        is_numeric = pd.api.types.is_numeric_dtype(column)
-        levels = pd.factorize(column, sort=True)
-        for place, p_value in zip(shares, _p_values(shares, column, data, sheets), strict=True):
-            values = shares[place].to_numpy()
-            r2, highest = _by_rank(values, column) if is_numeric else _by_group(values, *levels)
-            kind = "numeric" if is_numeric else "groups"
-            rows.append((*keys[place], name, kind, r2, p_value, highest))
+        if shares.shape[1]:
+            measures = zip(shares, _measures(shares, column, data, sheets), strict=True)
+            rows += [(*keys[place], name, *each) for place, each in measures]
     return rows
 
 

@@ -29,6 +29,7 @@ from sparsenmf.analysis.survey.store import Store
 from sparsenmf.errors import InputError
 from sparsenmf.experiments.design import Fitting
 from sparsenmf.progress import announce
+from sparsenmf.solvers.parallel import together
 
 Kind = Literal["genes", "topics", "signatures", "spectra", "images"]
 _SHORTEST_SPECTRUM = 10
@@ -202,26 +203,27 @@ def conclude(
 
     `earlier` is a result that differs only in `k` or `groups`, whose work is used again.
     """
-    data = store.data
-    kind = kind_of(data, image_shape_of(data, answering.image_shape))
+    kind = kind_of(store.data, image_shape_of(store.data, answering.image_shape))
     usual = usual_rank(overfit, survey)
     k = answering.k or usual
-    if earlier and earlier.k == k:
-        data = earlier.data
-        solution = earlier.solution
-    else:
-        announce(f"Making the final fit, at k = {k}")
-        in_memory = FitInMemory.from_overfit(data, overfit, k, fitting, answering, store.threads)
-        solution = solve(in_memory, shards, fitting, answering)
-        if shards:
-            data, solution = scored_study(shards, data, solution)
     recommendation = recommend(overfit, survey)
-    has_structure = recommendation.grounds not in ("no structure", "unstable")
-    ladders = ladders_for(fitting, survey, answering, data.preparation.steps.tfidf)
-    if earlier:
-        found = earlier.found_groups
-    else:
-        found = find_groups(store.data, shards, store.runs(ladders), has_structure, store.threads)
+
+    def solved() -> tuple[Prepared, Solution]:
+        if earlier and earlier.k == k:
+            return earlier.data, earlier.solution
+        announce(f"Making the final fit, at k = {k}")
+        fit = FitInMemory.from_overfit(store.data, overfit, k, fitting, answering, store.threads)
+        solution = solve(fit, shards, fitting, answering)
+        return scored_study(shards, store.data, solution) if shards else (store.data, solution)
+
+    def grouped() -> Grouping:
+        if earlier:
+            return earlier.found_groups
+        has_structure = recommendation.grounds not in ("no structure", "unstable")
+        ladders = ladders_for(fitting, survey, answering, store.data.preparation.steps.tfidf)
+        return find_groups(store.data, shards, store.runs(ladders), has_structure, store.threads)
+
+    (data, solution), found = together(solved, grouped, store.threads)
     surveyed = survey_ranks(store, fitting, survey, [usual, k])
     return Result(
         data=data,

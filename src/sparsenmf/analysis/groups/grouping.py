@@ -323,8 +323,9 @@ def find_groups(
     announce("Finding the groups")
     atlas, values = surveyed_atlas(data, ladders)
     placed = shards and Neighbours(**shards.end_to_end(atlas))
+    are_all_surveyed = len(atlas.surveyed) == data.values.shape[1]
     makers: list[Callable[[], Any]] = [
-        lambda: placed or atlas.neighbours(data.values),
+        lambda: placed or atlas.neighbours(data.values, are_surveyed=are_all_surveyed),
         partial(Partitions, atlas.surveyed, seed, threads),
         *(partial(Resample, run, seed) for run in ladders.done[1:]),
     ]

@@ -191,9 +191,12 @@ class Atlas(Ladder):
 
     surveyed: ndarray
 
-    def neighbours(self, values: Values, present: ndarray | None = None) -> Neighbours:
+    def neighbours(
+        self, values: Values, present: ndarray | None = None, are_surveyed: bool = False
+    ) -> Neighbours:
         """Place the columns of fitted values. `present` is as for `positions`."""
-        found = Neighbours.nearest(self.positions(values, present), self.surveyed)
+        positions = self.surveyed if are_surveyed else self.positions(values, present)
+        found = Neighbours.nearest(positions, self.surveyed)
         return Neighbours(found.places, np.where(values.sum(axis=0) > 0, found.weights, 0))
 
     def of_shard(self, shards: Shards, number: int) -> dict[str, ndarray]:

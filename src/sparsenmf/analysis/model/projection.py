@@ -10,7 +10,7 @@ from scipy import sparse
 from sparsenmf.analysis.groups.positions import Neighbours
 from sparsenmf.analysis.model import first_cohort, old_formats
 from sparsenmf.analysis.model.saved_model import Model
-from sparsenmf.analysis.prepare.batch_correction import LogScale, aligned
+from sparsenmf.analysis.prepare.batch_correction import LogScale, aligned, clustered
 from sparsenmf.analysis.read import channels, feature_names
 from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.analysis.steps.batches import Batches, batch_of_each
@@ -139,12 +139,12 @@ def _new_factors(model: Model, plain: Transformed, members: ndarray) -> ndarray:
     reference = model.adjustment.reference
     places = model.places(plain)
     factors = np.ones(len(model.features))
-    factors[places], _ = aligned(
-        plain.cleaned.values[:, members],
-        replace(reference, means=reference.means[:, places]),
-        LogScale(**model.preparation.statistics["batch_scale"]),
-        plain.feature_scale > 0,
-    )
+    values = plain.cleaned.values[:, members]
+    scale = LogScale(**model.preparation.statistics["batch_scale"])
+    is_fitted = plain.feature_scale > 0
+    clusters = clustered(values, scale, is_fitted)
+    reference = replace(reference, means=reference.means[:, places])
+    factors[places], _ = aligned(values, clusters, reference, scale, is_fitted)
     return factors
 
 

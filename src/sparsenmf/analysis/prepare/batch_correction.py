@@ -16,6 +16,7 @@ from sparsenmf.analysis.groups.grouping import crossed
 from sparsenmf.analysis.groups.partitions import Partitions
 from sparsenmf.analysis.groups.positions import Ladder
 from sparsenmf.analysis.settings.nouns import SLOT
+from sparsenmf.analysis.settings.stages import Steps
 from sparsenmf.analysis.settings.thresholds import CLEAR_FROM
 from sparsenmf.analysis.steps.batches import Adjustment, Batches, Profiles
 from sparsenmf.analysis.steps.preparation import Preparation, Statistics, small_value
@@ -26,7 +27,7 @@ from sparsenmf.errors import InputError
 from sparsenmf.experiments.design import Fitting
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.matrix import Matrix
-from sparsenmf.solvers.parallel import one_openmp_thread
+from sparsenmf.solvers.parallel import in_order, one_openmp_thread
 from sparsenmf.solvers.seeds import sample_of
 
 _MOST_PROFILES = 100
@@ -119,13 +120,22 @@ def _pairs(ours: Profiles, theirs: Profiles, is_fitted: ndarray) -> ndarray:
     return weights
 
 
+def clustered(values: Values, scale: LogScale, is_fitted: ndarray) -> ndarray:
+    """Return samples × clusters of memberships, for the profiles of one batch."""
+    logarithms = scale.logarithms(values, np.ones(values.shape[0]))
+    return _clusters(logarithms[is_fitted], ceil(sqrt(values.shape[1])))
+
+
 def aligned(
-    values: Values, reference: Profiles | None, scale: LogScale, is_fitted: ndarray
+    values: Values,
+    members: ndarray,
+    reference: Profiles | None,
+    scale: LogScale,
+    is_fitted: ndarray,
 ) -> tuple[ndarray, Profiles]:
     """Return one batch's factors, and its profiles once it is divided by them."""
     factors = np.ones(values.shape[0])
     logarithms = scale.logarithms(values, factors)
-    members = _clusters(logarithms[is_fitted], ceil(sqrt(values.shape[1])))
     if reference:
         pairs = _pairs(Profiles.from_clusters(logarithms, members, is_fitted), reference, is_fitted)
         weights = (members / members.sum(axis=0)) @ pairs.sum(axis=1)
@@ -156,7 +166,7 @@ def _joined(reference: Profiles, more: Profiles, is_fitted: ndarray) -> Profiles
 
 
 def batch_factors(
-    values: Values, codes: ndarray, scale: LogScale, is_fitted: ndarray
+    values: Values, codes: ndarray, scale: LogScale, is_fitted: ndarray, threads: int
 ) -> tuple[ndarray, Profiles]:
     """Return features × batches of factors, and the reference that a new batch is moved onto.
 
@@ -164,16 +174,22 @@ def batch_factors(
     """
     sizes = np.bincount(codes)
     factors = np.ones((values.shape[0], len(sizes)))
+    order = np.argsort(-sizes, kind="stable")
+    clusters = in_order(
+        lambda code: clustered(values[:, codes == code], scale, is_fitted), order, threads
+    )
     reference = None
-    for code in np.argsort(-sizes, kind="stable"):
-        factors[:, code], profiles = aligned(values[:, codes == code], reference, scale, is_fitted)
+    for code, members in zip(order, clusters, strict=True):
+        batch = values[:, codes == code]
+        factors[:, code], profiles = aligned(batch, members, reference, scale, is_fitted)
         reference = _joined(reference, profiles, is_fitted) if reference else profiles
     assert reference
     return factors, replace(reference, means=reference.means.astype(np.float32))
 
 
-def _groups_are_batches(plain: Prepared, codes: ndarray, fitting: Fitting) -> bool:
+def groups_are_batches(plain: Prepared, of_each: list[str], fitting: Fitting) -> bool:
     """Return whether the unadjusted groups part the batches, and leave each of them whole."""
+    _, codes = np.unique(of_each, return_inverse=True)
     places = sample_of(len(codes), _SAMPLES_TO_TELL, fitting.seed)
     values = plain.values[:, places]
     positions = Ladder.fit(values, plain.preparation.steps, fitting, number=1).positions(values)
@@ -194,35 +210,30 @@ def _check_batches(names: ndarray, sizes: ndarray) -> None:
 
 def adjusted(
     matrix: LabelledMatrix,
-    plain: Prepared,
+    steps: Steps,
     of_each: list[str],
     adjust: list[str],
     known: Statistics,
-    fitting: Fitting,
+    threads: int,
 ) -> Prepared:
-    """Prepare `matrix` again, with a factor for the batch `of_each` sample. `plain` has none."""
-    steps = plain.preparation.steps
+    """Prepare `matrix`, with a factor for the batch `of_each` sample."""
     names, codes, sizes = np.unique(of_each, return_inverse=True, return_counts=True)
     _check_batches(names, sizes)
-    unit_factors = Batches(codes, plain.features, np.ones((len(plain.features), len(names))))
-    learnt = plain.preparation.statistics
-    known = known | {"scale": learnt["scale"], "means": learnt["means"]}
-    _, first = Preparation.learn(steps, matrix, unit_factors, known)
+    unadjusted, first = Preparation.learn(steps, matrix, Batches(codes), known)
     values = first.cleaned.values
     scale = LogScale.measured(values, steps.log)
-    factors, reference = batch_factors(values, codes, scale, first.feature_scale > 0)
-    known = known | {"batch_scale": vars(scale)}
-    preparation, done = Preparation.learn(
-        steps, matrix, replace(unit_factors, factors=factors), known
-    )
+    factors, reference = batch_factors(values, codes, scale, first.feature_scale > 0, threads)
+    learnt = unadjusted.statistics
+    known = known | {"scale": learnt["scale"], "means": learnt["means"], "batch_scale": vars(scale)}
+    batches = Batches(codes, first.cleaned.features, factors)
+    preparation, done = Preparation.learn(steps, matrix, batches, known)
     done.matrix.notes.insert(
         len(done.cleaned.notes),
         f"Each {SLOT.feature} was adjusted for the {len(names)} batches of {some_of(adjust)} "
         "(`adjust`).",
     )
     return replace(
-        prepared_from(preparation, done, plain.origin.digest),
+        prepared_from(preparation, done),
         adjustment=Adjustment(adjust, names.tolist(), factors, reference),
         batch_codes=codes,
-        groups_were_batches=_groups_are_batches(plain, codes, fitting),
     )

@@ -23,13 +23,16 @@ from sparsenmf.analysis.shards.joining import Joining
 from sparsenmf.analysis.shards.study import Study, census, opened
 from sparsenmf.analysis.shards.tasks import Shards
 from sparsenmf.analysis.steps.batches import batch_of_each
+from sparsenmf.analysis.steps.cleaning import unique_ids
 from sparsenmf.analysis.steps.preparation import Preparation, Statistics
 from sparsenmf.analysis.steps.prepared import Origin, Prepared, prepare, prepared_from
 from sparsenmf.analysis.steps.suitability import check_orientation, check_values, check_words
 from sparsenmf.data.keys import Plain
-from sparsenmf.data.labelled import LabelledMatrix
+from sparsenmf.data.labelled import LabelledMatrix, entries
+from sparsenmf.data.limits import require_memory
 from sparsenmf.progress import announce
 from sparsenmf.solvers.arrays import Values
+from sparsenmf.solvers.parallel import together
 from sparsenmf.solvers.seeds import sample_of
 
 if TYPE_CHECKING:
@@ -37,6 +40,7 @@ if TYPE_CHECKING:
 
 _FIRST_SAMPLE = 2  # times `survey_samples`
 _FEWEST_OF_A_BATCH = 20
+_COPIES = 3  # of the matrix, while it is prepared
 
 
 def _with_filtered_out(data: Prepared, as_read: LabelledMatrix) -> Prepared:
@@ -58,13 +62,14 @@ class Preparing:
     shards_from: int
     rare_kinds: bool
     is_checked: bool
+    threads: int = 1
 
     @classmethod
-    def from_plain(cls, plain: Plain) -> Self:
+    def from_plain(cls, plain: Plain, threads: int = 1) -> Self:
         """Rebuild the stage from `Settings.preparing`."""
         stages = Reading(**plain["reading"]), Steps(**plain["steps"]), Sheets(**plain["sheets"])
         keys = ("seed", "survey_samples", "shards_from", "rare_kinds", "is_checked")
-        return cls(*stages, *(plain[key] for key in keys))
+        return cls(*stages, *(plain[key] for key in keys), threads=threads)
 
     def open(self, data: Data, folders: StudyFolders) -> tuple[LabelledMatrix | Study, str | None]:
         """Read a matrix into memory, or a large one into shards, and digest its files."""
@@ -75,6 +80,21 @@ class Preparing:
         is_at_hand = bool(self.sheets.keep_samples)
         columns = names.sample_columns if is_at_hand else all_columns(names, self.sheets)
         return batch_of_each(columns, self.sheets.adjust, names.samples)
+
+    def _adjusted(
+        self, matrix: LabelledMatrix, known: Statistics, batches: list[str] | None
+    ) -> Prepared:
+        from sparsenmf.analysis.prepare.batch_correction import adjusted, groups_are_batches
+
+        named = unique_ids(replace(matrix, notes=[]), self.steps.duplicates)
+        of_each = batches or self._batch_of_each(named)
+        fitting = ladder_fitting(self.seed, self.survey_samples)
+        data, were_batches = together(
+            lambda: adjusted(matrix, self.steps, of_each, self.sheets.adjust, known, self.threads),
+            lambda: groups_are_batches(prepare(matrix, self.steps, known), of_each, fitting),
+            self.threads,
+        )
+        return replace(data, groups_were_batches=were_batches)
 
     def whole(
         self,
@@ -89,13 +109,11 @@ class Preparing:
         if matrix.are_words and self.is_checked:
             check_words(matrix)
         warnings = matrix.warnings + check_values(matrix, reading, self.steps)
-        data = prepare(matrix, self.steps, digest, known)
-        if adjust := self.sheets.adjust:
-            from sparsenmf.analysis.prepare.batch_correction import adjusted
-
-            batches = batches or self._batch_of_each(data.names)
-            fitting = ladder_fitting(self.seed, self.survey_samples)
-            data = adjusted(matrix, data, batches, adjust, known or {}, fitting)
+        require_memory(_COPIES * entries(matrix.values).nbytes, f"Preparing {matrix.source}")
+        if self.sheets.adjust:
+            data = self._adjusted(matrix, known or {}, batches)
+        else:
+            data = prepare(matrix, self.steps, known)
         given = {key: value for key, value in vars(reading).items() if value is not None}
         if reading.stop_words:  # a model must not need the file
             given["stop_words"] = stop_words(reading.stop_words)
@@ -124,7 +142,7 @@ class Preparing:
         sample = self.whole(study.matrix(places), digest, known, names[codes[places]].tolist())
         return study, replace(sample, batch_codes=codes.astype(np.int32))
 
-    def prepared(self, data: Data, folders: StudyFolders, threads: int = 1) -> Prepared:
+    def prepared(self, data: Data, folders: StudyFolders) -> Prepared:
         """Return the matrix, or its surveyed samples with the rest as shards in the folders."""
         announce("Reading and preparing the matrix")
         found, digest = self.open(data, folders)
@@ -133,7 +151,7 @@ class Preparing:
             found = found.or_matrix(self.shards_from) if isinstance(found, Study) else found
         if isinstance(found, LabelledMatrix):
             return _with_filtered_out(self._in_memory(found, digest), found)
-        shards = Shards(*self._first_sample(found, digest), threads)
+        shards = Shards(*self._first_sample(found, digest), self.threads)
         shards.study.save()
         return _with_filtered_out(self._surveyed_part(shards), found.names)
 
@@ -144,7 +162,7 @@ class Preparing:
         from sparsenmf.analysis.prepare.survey_sample import CommonClusters
 
         places = sample_of(len(data.samples), _FIRST_SAMPLE * self.survey_samples, self.seed)
-        return CommonClusters.fitted_to(data, places, self.seed)
+        return CommonClusters.fitted_to(data, places, self.seed, self.threads)
 
     def _in_memory(self, matrix: LabelledMatrix, digest: str | None) -> Prepared:
         data = self.whole(matrix, digest)
@@ -188,7 +206,7 @@ class Preparing:
         from sparsenmf.analysis.prepare.survey_sample import enriched_sample, worst_fitted
 
         suspects = worst_fitted(misfits, _FIRST_SAMPLE * self.survey_samples)
-        found = list(fit.types_among(values_at(suspects), self.seed))
+        found = list(fit.types_among(values_at(suspects), self.seed, self.threads))
         types = [suspects[members] for members, _ in found]
         places = enriched_sample(len(misfits["totals"]), self.survey_samples, types, self.seed)
         return places, [marker for _, markers in found for marker in markers]
@@ -203,7 +221,7 @@ class Preparing:
         if "chosen" in known:
             known["chosen"] = known["chosen"] | {first.features[place]: 1 for place in markers}
         learnt = Preparation.learn(self.steps, matrix, first.batches(places), known)
-        again = prepared_from(*learnt, None)
+        again = prepared_from(*learnt)
         columns = again.names.sample_columns
         return replace(
             again,

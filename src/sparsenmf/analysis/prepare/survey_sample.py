@@ -37,8 +37,8 @@ _STANDS_OUT = 5  # standard deviations
 _MARKERS = 50
 
 
-def _basis(values: Values, seed: int) -> ndarray:
-    A = Matrix.from_values(values.astype(float, copy=False))
+def _basis(values: Values, seed: int, threads: int) -> ndarray:
+    A = Matrix.from_values(values.astype(float, copy=False), threads)
     k = min(_COMPONENTS, largest_rank(A.shape))
     return fit_once(A, Fitting("hals", tol=1e-5, seed=seed), k, init="nndsvd")[0].W.T
 
@@ -67,10 +67,10 @@ class CommonClusters:
     deviations: ndarray
 
     @classmethod
-    def fitted_to(cls, data: Prepared, places: ndarray, seed: int) -> Self:
+    def fitted_to(cls, data: Prepared, places: ndarray, seed: int, threads: int) -> Self:
         """Fit the samples at `places`."""
         fitted = data.values[:, places]
-        Wt = _basis(fitted, seed)
+        Wt = _basis(fitted, seed, threads)
         sizes = cluster_sizes(_clusters(fitted, Wt), len(Wt))
         Wt = Wt[sizes >= LARGEST_RARE_SHARE * len(places)]  # what is rare must stay unexplained
         members = _clusters(fitted, Wt)[:, None] == np.arange(len(Wt))
@@ -100,7 +100,9 @@ class CommonClusters:
         done = shards.transformed(shards.study.shard(number), shards.study.spans[number])
         return self.misfits(done.matrix.values, done.totals)
 
-    def types_among(self, values: Values, seed: int) -> Iterator[tuple[ndarray, ndarray]]:
+    def types_among(
+        self, values: Values, seed: int, threads: int
+    ) -> Iterator[tuple[ndarray, ndarray]]:
         """Yield the members and the raised features of each set of samples with like residuals.
 
         One sample's residual hardly shows above the noise, but a direction that many share does.
@@ -114,7 +116,7 @@ class CommonClusters:
             return
         residuals *= matrices.reciprocal(np.sqrt((residuals**2).mean(axis=1)))[:, None]
         residuals.clip(-_MOST_A_FEATURE, _MOST_A_FEATURE, out=residuals)
-        Wt = _basis(residuals.clip(0), seed)
+        Wt = _basis(residuals.clip(0), seed, threads)
         for direction in unit_rows((Wt - Wt.mean(axis=1, keepdims=True)).clip(0)):
             along = direction @ residuals
             members = np.flatnonzero(along > np.median(along) + _STANDS_OUT)

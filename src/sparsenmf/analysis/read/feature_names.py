@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from sparsenmf.analysis.read import channels
-from sparsenmf.analysis.read.cells import is_missing
+from sparsenmf.analysis.read.cells import MISSING
 from sparsenmf.analysis.settings.nouns import SLOT
 from sparsenmf.data.labelled import Columns, LabelledMatrix
 
@@ -52,7 +52,8 @@ def _headed(pattern: re.Pattern[str], columns: Columns) -> list[str]:
 
 
 def _marks_of_gaps(cells: list[str]) -> Counter[str]:
-    return Counter(cell for cell in cells if is_missing(cell) or cell == "---")  # Affymetrix's
+    marks = MISSING | {"---"}  # Affymetrix's
+    return Counter(cell for cell in cells if cell.strip().lower() in marks)
 
 
 def _blanked(cells: list[str]) -> list[str]:
@@ -83,7 +84,7 @@ def naming_columns(named: Named) -> Columns:
 
 def direction_of(name: str) -> str:
     """Return the " (up)" or " (down)" at the end of a split feature's name, or else nothing."""
-    found = _DIRECTION.search(name)
+    found = name.endswith(")") and _DIRECTION.search(name)
     return found[0] if found else ""
 
 

@@ -24,6 +24,7 @@ from sparsenmf.data.labelled import some_of
 from sparsenmf.experiments import scores
 from sparsenmf.experiments.tables import cluster_names, factor_tables
 from sparsenmf.progress import announce
+from sparsenmf.solvers.parallel import together
 
 Tables = dict[str, pd.DataFrame]
 _OWNERS = {"components": "component", "group_profiles": "group"}
@@ -150,7 +151,7 @@ def _group_tables(data: Prepared, solution: Solution, grouping: Grouping, sheets
     return tables
 
 
-def _tables(result: Result, notes: list[str]) -> Tables:
+def _tables(result: Result, notes: list[str], threads: int) -> Tables:
     """Return every table, with its flags still blank. `notes` is added to."""
     data = result.data
     sheets = result.sheets
@@ -159,7 +160,11 @@ def _tables(result: Result, notes: list[str]) -> Tables:
     surveyed = data.surveyed(result.fitting)
     times = censored_times(data.names.sample_columns, sheets.survival)
 
-    of_markers, priorities = marker_tables(result)
+    (of_markers, priorities), sample_map = together(
+        lambda: marker_tables(result),
+        lambda: map_table(data, result.grouping, result.fitting.seed),
+        threads,
+    )
     tables = _component_tables(data, solution, sheets) | of_markers
     tables["heatmap"] = heat_table(result, tables["leading_features"])
     tables["rank_survey"] = group_tables.rank_table(result)
@@ -171,7 +176,7 @@ def _tables(result: Result, notes: list[str]) -> Tables:
     )
     tables["shares_by_column"] = group_tables.shares_by_column(data, solution, times)
     tables["samples"] = group_tables.sheet_table(data)
-    tables["map"] = map_table(data, result.grouping, result.fitting.seed)
+    tables["map"] = sample_map
     if result.kind == "topics":
         _add_topics(tables, data, solution, result.ranks)
     if answering.reference is not None:
@@ -230,13 +235,13 @@ def _warnings(result: Result) -> list[str]:
     return warnings
 
 
-def tabulated(result: Result) -> Result:
+def tabulated(result: Result, threads: int) -> Result:
     """Return the result with its tables, flags, notes, warnings and problems."""
     announce("Making the tables")
     solution = result.solution
     nouns = result.nouns
     notes = list(result.data.names.notes)
-    tables = _tables(result, notes)
+    tables = _tables(result, notes, threads)
     found, about_batches = _flags(result, tables)
     texts = artefacts.flag_texts(found, nouns, result.sheets)
     for table in (tables["components"], tables["group_profiles"]):

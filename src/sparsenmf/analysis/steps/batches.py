@@ -1,6 +1,6 @@
 """A factor for each feature in each batch, by which the data is divided."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -46,22 +46,27 @@ class Profiles:
 
 @dataclass(frozen=True)
 class Batches:
-    """The batches' `factors`, as `features` × batches. `codes` has each sample's column in them."""
+    """The batches' `factors`, as `features` × batches. `codes` has each sample's column in them.
+
+    Until the factors are learnt, there are none, and nothing is divided.
+    """
 
     codes: ndarray
-    features: list[str]
-    factors: ndarray
+    features: list[str] = field(default_factory=list)
+    factors: ndarray | None = None
 
     @property
     def members(self) -> list[ndarray]:
         """The places of each batch's samples."""
-        return [np.flatnonzero(self.codes == code) for code in range(self.factors.shape[1])]
+        return [np.flatnonzero(self.codes == code) for code in np.unique(self.codes)]
 
     def divide(self, matrix: LabelledMatrix, are_logarithms: bool) -> LabelledMatrix:
         """Divide each sample by its batch's factors.
 
         Sparse data stays so, unless it is logarithms.
         """
+        if self.factors is None:
+            return matrix
         known = {name: place for place, name in enumerate(self.features)}
         factors = self.factors[[known[name] for name in matrix.features]]
         values = matrix.values

@@ -15,14 +15,12 @@ from sparsenmf.analysis.steps.selection import without_copies
 from sparsenmf.data import matrices, storage
 from sparsenmf.data.keys import Plain
 from sparsenmf.data.labelled import Annotations, LabelledMatrix, entries
-from sparsenmf.data.limits import require_memory
 from sparsenmf.errors import InputError
 from sparsenmf.experiments.design import Fitting
 from sparsenmf.experiments.runs import FittedMatrix
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.seeds import sample_of
 
-_COPIES_WHILE_PREPARING = 3
 UNFITTED = ["all_values", "before_baseline"]  # the large fields that no fit reads
 
 
@@ -201,17 +199,13 @@ class Prepared(storage.Stored):
         )
 
 
-def prepare(
-    matrix: LabelledMatrix, steps: Steps, digest: str | None = None, known: Statistics | None = None
-) -> Prepared:
-    """Apply the steps to a matrix, if the memory allows it."""
-    needed = _COPIES_WHILE_PREPARING * entries(matrix.values).nbytes
-    require_memory(needed, f"Preparing {matrix.source}")
-    return prepared_from(*Preparation.learn(steps, matrix, known=known), digest)
+def prepare(matrix: LabelledMatrix, steps: Steps, known: Statistics | None = None) -> Prepared:
+    """Apply the steps to a matrix."""
+    return prepared_from(*Preparation.learn(steps, matrix, known=known))
 
 
-def prepared_from(preparation: Preparation, done: Transformed, digest: str | None) -> Prepared:
-    """Gather what the steps made of a matrix. `digest` is that of its files."""
+def prepared_from(preparation: Preparation, done: Transformed) -> Prepared:
+    """Gather what the steps made of a matrix."""
     steps = preparation.steps
     matrix = done.matrix
     values = fitted_part(matrix.values, done.feature_scale)
@@ -236,7 +230,7 @@ def prepared_from(preparation: Preparation, done: Transformed, digest: str | Non
         sample_scale=done.sample_scale,
         feature_scale=done.feature_scale,
         preparation=preparation,
-        origin=Origin(digest),
+        origin=Origin(None),
         selection=Selection(matrices.copy_codes(done.cleaned.values)),
         label_column="label" if "label" in matrix.sample_columns else None,
     )
