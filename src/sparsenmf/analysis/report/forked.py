@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 
+from sparsenmf.pipeline.job import OBJECTS_A_COLLECTION
 from sparsenmf.solvers.parallel import HELPER
 
 Writer = Callable[[], None]
@@ -24,6 +25,7 @@ def _can_fork() -> bool:
 
 def _write(place: int) -> None:
     gc.freeze()  # or each collection would visit, and so copy, all that was inherited
+    gc.set_threshold(OBJECTS_A_COLLECTION)
     _writers[place]()
 
 

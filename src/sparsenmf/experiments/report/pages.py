@@ -2,6 +2,7 @@
 
 import base64
 import platform
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -32,22 +33,30 @@ def _shown(value: object) -> str:
     return str(value)
 
 
-def write_page(path: PathLike, template: Path, filters: Plain, **context: object) -> None:
-    """Fill in a template, with all text escaped, and write the page. `filters` join our own."""
+@cache
+def _environment(folder: Path) -> jinja2.Environment:
+    """Return the templates of a folder, which take longer to compile than to fill in."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([template.parent, Path(__file__).with_name("templates")]),
+        loader=jinja2.FileSystemLoader([folder, Path(__file__).with_name("templates")]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= filters | {
+    environment.filters |= {
         "embedded": _embedded,
         "shown": _shown,
         "thousands": "{:,}".format,
         "percent": "{:.0%}".format,
         "spaced": lambda table: table.rename(columns=lambda heading: heading.replace("_", " ")),
     }
+    return environment
+
+
+def write_page(path: PathLike, template: Path, filters: Plain, **context: object) -> None:
+    """Fill in a template, with all text escaped, and write the page. `filters` join our own."""
+    environment = _environment(template.parent)
+    environment.filters |= filters
     versions = {"sparsenmf": __version__, "Python": platform.python_version()} | {
         name: version(name) for name in _LIBRARIES
     }
