@@ -72,13 +72,13 @@ def _each_donors_values(data: Prepared, donor: str, k: int, seed: int) -> list[V
     members = sorted(donors.groupby(donors.where(donors != "")).indices.values(), key=len)
     members = [own for own in members[-_MOST_DONORS:] if len(own) >= max(_FEWEST_SAMPLES, 2 * k)]
     chosen = [own[sample_of(len(own), _MOST_SAMPLES, seed)] for own in members]
-    parts: list[list[Values]] = [[] for _ in chosen]
-    for span, values in data.pieces() if chosen else ():
-        for own, places in zip(parts, chosen, strict=True):
-            inside = places[(span.start <= places) & (places < span.stop)]
-            if len(inside):
-                own.append(fitted_part(values[:, inside - span.start], data.feature_scale))
-    return list(map(matrices.side_by_side, parts))
+
+    def of_each(span: slice, values: Values) -> list[Values]:
+        inside = (own[(span.start <= own) & (own < span.stop)] - span.start for own in chosen)
+        return [fitted_part(values[:, places], data.feature_scale) for places in inside]
+
+    pieces = data.by_piece(of_each) if chosen else ()
+    return [matrices.side_by_side(list(parts)) for parts in zip(*pieces, strict=True)]
 
 
 def _own_basis(values: Values, k: int, has_unit_variance: bool, seed: int) -> ndarray:

@@ -223,7 +223,8 @@ def conclude(
         ladders = ladders_for(fitting, survey, answering, store.data.preparation.steps.tfidf)
         return find_groups(store.data, shards, store.runs(ladders), has_structure, store.threads)
 
-    (data, solution), found = together(solved, grouped, store.threads)
+    of_components, found = together(solved, grouped, store.threads)
+    data, solution = of_components
     surveyed = survey_ranks(store, fitting, survey, [usual, k])
     return Result(
         data=data,

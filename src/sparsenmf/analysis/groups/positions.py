@@ -13,7 +13,7 @@ from sparsenmf.analysis.groups.graph import nearest, squared_distances
 from sparsenmf.analysis.settings.stages import Steps
 from sparsenmf.analysis.settings.thresholds import largest_rank
 from sparsenmf.analysis.shards.tasks import Shards
-from sparsenmf.analysis.steps.preparation import Preparation, Statistics, fitted_part
+from sparsenmf.analysis.steps.preparation import Preparation, Statistics
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.data import matrices
 from sparsenmf.data.labelled import LabelledMatrix, numbered
@@ -201,5 +201,4 @@ class Atlas(Ladder):
 
     def of_shard(self, shards: Shards, number: int) -> dict[str, ndarray]:
         """Find the neighbours of one shard's samples."""
-        values, _, _ = shards.prepared(number)
-        return vars(self.neighbours(fitted_part(values, shards.sample.feature_scale)))
+        return vars(self.neighbours(shards.fitted(number)[0]))

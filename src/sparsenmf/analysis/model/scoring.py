@@ -1,6 +1,6 @@
 """Give an answer that was found on a sample to every sample of the study."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -9,8 +9,7 @@ from numpy import ndarray
 
 from sparsenmf.analysis.model.solution import Solution, confidence, votes
 from sparsenmf.analysis.shards.tasks import Shards
-from sparsenmf.analysis.steps.preparation import fitted_part
-from sparsenmf.analysis.steps.prepared import Prepared
+from sparsenmf.analysis.steps.prepared import Found, Prepared
 from sparsenmf.data.keys import Plain
 from sparsenmf.data.storage import Stored
 from sparsenmf.experiments.design import Fitting
@@ -26,10 +25,10 @@ class PreparedStudy(Prepared):
 
     shards: Shards = field(kw_only=True, repr=False)
 
-    def pieces(self) -> Iterator[tuple[slice, Values]]:
-        """Yield each shard's range of samples, with its unscaled values."""
-        for number, span in enumerate(self.shards.study.spans):
-            yield span, self.shards.prepared(number)[0]
+    def by_piece(self, work: Callable[[slice, Values], Found]) -> Iterator[Found]:
+        """Yield what `work` makes of each shard's range of samples and its unscaled values."""
+        spans = self.shards.study.spans
+        return self.shards.each(lambda number: work(spans[number], self.shards.prepared(number)[0]))
 
     def surveyed(self, fitting: Fitting) -> ndarray:
         """Return the places of the surveyed samples in the study."""
@@ -66,8 +65,7 @@ class Scoring(Stored):
 
     def of_shard(self, shards: Shards, number: int) -> dict[str, ndarray]:
         """Score one shard's samples."""
-        values, totals, scale = shards.prepared(number)
-        values = fitted_part(values, shards.sample.feature_scale)
+        values, totals, scale = shards.fitted(number)
         A = Matrix.from_values(values)
         H = Scorer(**self.scorer).scores(A, self.Wt)
         clusters = largest_component(H, self.cluster_weights)

@@ -72,12 +72,15 @@ class Refining(Stored):
 
     def of_shard(self, shards: Shards, number: int) -> dict[str, ndarray]:
         """Return what one shard adds to the next W."""
-        values = shards.sample.as_fitted(shards.prepared(number)[0])
         scale = shards.sample.feature_scale
         Wt = np.ascontiguousarray(fitted_part(self.Wt.T, scale).T)
-        H = self.scorer.scores(Matrix.from_values(fitted_part(values, scale)), Wt, rough=True)
+        # Copies of a text are told by all their words.
+        only_fitted = self.number < REFINEMENTS and not shards.sample.names.are_words
+        values = shards.sample.as_fitted(shards.prepared(number, only_fitted)[0])
+        fitted = fitted_part(values, scale[scale > 0] if only_fitted else scale)
+        H = self.scorer.scores(Matrix.from_values(fitted), Wt, rough=True)
         moving = self._moving(shards)
-        A = Matrix.from_values(values if len(moving) == len(scale) else values[moving])
+        A = Matrix.from_values(values if len(moving) == values.shape[0] else values[moving])
         sums = self.scorer.loss.sums_for_basis(A, np.ascontiguousarray(self.Wt[:, moving]), H)
         return {"sums": sums, "gram": H @ H.T, "totals": H.sum(axis=1)}
 

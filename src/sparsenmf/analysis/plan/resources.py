@@ -36,7 +36,7 @@ JOBS_OF_A_SURVEY = 2  # up to so much work, one job with several threads makes a
 _USUAL_RANK = 4
 _MOST_JOBS = 200
 _SPREAD_FROM_MB = 500
-_MB_A_PART = 4000
+_MB_A_PART = 8000  # a pass over that much takes about ten times as long as a job's start
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,8 @@ def part_count(paths: list[Path], shards_from: int) -> int:
     megabytes = size.matrix_mb + size.streamed_mb
     if megabytes < _SPREAD_FROM_MB and shards_from >= Sampling().shards_from:
         return 0
-    return min(max(2, math.ceil(megabytes / _MB_A_PART)), _MOST_JOBS)
+    pairs = max(1, math.ceil(megabytes / (2 * _MB_A_PART)))  # an odd job would run alone
+    return min(2 * pairs, _MOST_JOBS)
 
 
 def _rank(experiment: Experiment) -> int:

@@ -69,7 +69,7 @@ class Preparing:
         """Rebuild the stage from `Settings.preparing`."""
         stages = Reading(**plain["reading"]), Steps(**plain["steps"]), Sheets(**plain["sheets"])
         keys = ("seed", "survey_samples", "shards_from", "rare_kinds", "is_checked")
-        return cls(*stages, *(plain[key] for key in keys), threads=threads)
+        return cls(*stages, threads=threads, **{key: plain[key] for key in keys})
 
     def open(self, data: Data, folders: StudyFolders) -> tuple[LabelledMatrix | Study, str | None]:
         """Read a matrix into memory, or a large one into shards, and digest its files."""
@@ -133,13 +133,15 @@ class Preparing:
         size = _FIRST_SAMPLE * self.survey_samples
         places = sample_of(len(study.names.samples), size, self.seed)
         if not self.sheets.adjust:
-            return study, self.whole(study.matrix(places), digest, known)
+            return study, self.whole(study.matrix(places, self.threads), digest, known)
         names, codes = np.unique(self._batch_of_each(study.names), return_inverse=True)
         least = max(_FEWEST_OF_A_BATCH, size // (2 * len(names)))
         for code in np.flatnonzero(np.bincount(codes[places], minlength=len(names)) < least):
             members = np.flatnonzero(codes == code)
             places = np.union1d(places, members[sample_of(len(members), least, self.seed)])
-        sample = self.whole(study.matrix(places), digest, known, names[codes[places]].tolist())
+        sample = self.whole(
+            study.matrix(places, self.threads), digest, known, names[codes[places]].tolist()
+        )
         return study, replace(sample, batch_codes=codes.astype(np.int32))
 
     def prepared(self, data: Data, folders: StudyFolders) -> Prepared:
@@ -183,9 +185,13 @@ class Preparing:
             places, markers = self._enriched(
                 fit,
                 shards.end_to_end(fit),
-                lambda some: shards.transformed(study.matrix(some), some).matrix.values,
+                lambda some: (
+                    shards.transformed(study.matrix(some, self.threads), some).matrix.values
+                ),
             )
-        sample = self._prepared_like(shards.sample, study.matrix(places), places, markers)
+        sample = self._prepared_like(
+            shards.sample, study.matrix(places, self.threads), places, markers
+        )
         note = (
             f"The groups and the number of {SLOT.components} were found on {len(places):,} "
             f"{SLOT.samples}, and then applied to all (see `shards_from`)."

@@ -118,8 +118,7 @@ def _write_figure(folder: Path, result: Result, name: str) -> None:
     drawing.save_as(figures_of(result)[name](result), folder / name)
 
 
-def _write_plain_files(folder: Path, result: Result, summary: Summary) -> None:
-    write_tables(folder, result.tables)
+def _write_model_and_summary(folder: Path, result: Result, summary: Summary) -> None:
     result.model.save(folder / "model.npz")
     write_text(folder / "summary.json", json.dumps(summary, indent=2, ensure_ascii=False) + "\n")
 
@@ -145,7 +144,8 @@ def _writers(folder: Path, result: Result) -> list[Writer]:
     }
     return [
         partial(exports.write_workbook, folder / "tables.xlsx", sheets),
-        partial(_write_plain_files, folder, result, summary),
+        partial(write_tables, folder, result.tables),
+        partial(_write_model_and_summary, folder, result, summary),
         partial(exports.write_h5ad, folder / "result.h5ad", result, summary),
         partial(write_enrichment, folder / "enrichment", result),
         *(partial(_write_figure, folder, result, name) for name in files.FIGURES),

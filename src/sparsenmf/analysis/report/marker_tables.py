@@ -43,7 +43,7 @@ def _dot_table(
     drawn = of_groups[of_groups.is_marker].groupby("group").head(each).drop_duplicates("feature")
     rows = pd.Index(data.features).get_indexer(drawn.feature)
     members = (groups[:, None] == np.arange(len(names))).astype(float)
-    counts = sum((values[rows] > 0) @ members[span] for span, values in data.pieces())
+    counts = sum(data.by_piece(lambda span, values: (values[rows] > 0) @ members[span]))
     table = drawn[["feature", "name", "group"]].rename(columns={"group": "marker_of"})
     table = table.merge(pd.DataFrame({"group": names}), how="cross")
     table["mean"] = contrast.means[rows].ravel()

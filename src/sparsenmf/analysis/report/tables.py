@@ -160,11 +160,12 @@ def _tables(result: Result, notes: list[str], threads: int) -> Tables:
     surveyed = data.surveyed(result.fitting)
     times = censored_times(data.names.sample_columns, sheets.survival)
 
-    (of_markers, priorities), sample_map = together(
+    about_features, sample_map = together(
         lambda: marker_tables(result),
         lambda: map_table(data, result.grouping, result.fitting.seed),
         threads,
     )
+    of_markers, priorities = about_features
     tables = _component_tables(data, solution, sheets) | of_markers
     tables["heatmap"] = heat_table(result, tables["leading_features"])
     tables["rank_survey"] = group_tables.rank_table(result)

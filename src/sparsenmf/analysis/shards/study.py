@@ -23,6 +23,7 @@ from sparsenmf.data.labelled import LabelledMatrix
 from sparsenmf.data.limits import MAX_SIDE
 from sparsenmf.errors import InputError
 from sparsenmf.solvers.arrays import Values, is_sparse
+from sparsenmf.solvers.parallel import in_order
 
 _NAMES = "study.npz"
 _FIELDS = ("sources", "shards", "rows", "columns")
@@ -82,13 +83,14 @@ class Study:
         """Read the shards one at a time."""
         return map(self.shard, range(len(self.shards)))
 
-    def matrix(self, places: ndarray) -> LabelledMatrix:
+    def matrix(self, places: ndarray, threads: int = 1) -> LabelledMatrix:
         """Read the samples at these sorted places."""
-        parts = []
+        wanted = {}
         for number, span in enumerate(self.spans):
             own = places[slice(*np.searchsorted(places, [span.start, span.stop]))]
             if len(own):
-                parts.append(self._values(number, own - span.start))
+                wanted[number] = own - span.start
+        parts = in_order(lambda number: self._values(number, wanted[number]), wanted, threads)
         return replace(self.names.with_samples(places), values=matrices.side_by_side(parts))
 
     def with_features(self, kept: ndarray) -> "Study":

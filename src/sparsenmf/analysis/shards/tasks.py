@@ -1,7 +1,7 @@
 """Run a task on each of a study's shards."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol, Self
@@ -11,8 +11,8 @@ from numpy import ndarray
 
 from sparsenmf.analysis.shards.files import StudyFolders, read_shard, write_shard
 from sparsenmf.analysis.shards.study import Study
-from sparsenmf.analysis.steps.preparation import Transformed
-from sparsenmf.analysis.steps.prepared import Prepared
+from sparsenmf.analysis.steps.preparation import Transformed, fitted_part
+from sparsenmf.analysis.steps.prepared import Found, Prepared
 from sparsenmf.data import storage
 from sparsenmf.data.labelled import Annotations, LabelledMatrix
 from sparsenmf.solvers.arrays import Values
@@ -71,19 +71,36 @@ class Shards:
 
     def write_prepared(self, share: slice = slice(None)) -> None:
         """Prepare a share of the shards, and put them in the folders."""
+        is_fitted = self.sample.feature_scale > 0
 
         def write(number: int) -> None:
             done = self.transformed(self.study.shard(number), self.study.spans[number])
-            path = self.study.folders.new(f"prepared/{number}.h5")
-            write_shard(path, done.matrix.values, totals=done.totals, scale=done.sample_scale)
+            parts = {"prepared": done.matrix.values}
+            if not is_fitted.all():  # most passes need no others, and so read far less
+                parts["fitted"] = done.matrix.values[np.flatnonzero(is_fitted)]
+            for name, values in parts.items():
+                path = self.study.folders.new(f"{name}/{number}.h5")
+                write_shard(path, values, totals=done.totals, scale=done.sample_scale)
 
         in_order(write, self._numbers[share], self.threads)
 
-    def prepared(self, number: int) -> tuple[Values, ndarray, ndarray]:
-        """Return a shard's values for every feature, its samples' totals, and their scale."""
-        path = self.study.folders.path(f"prepared/{number}.h5")
+    def prepared(self, number: int, only_fitted: bool = False) -> tuple[Values, ndarray, ndarray]:
+        """Return a shard's unscaled values, its samples' totals, and their scale."""
+        name = "fitted" if only_fitted and not self.sample.feature_scale.all() else "prepared"
+        path = self.study.folders.path(f"{name}/{number}.h5")
         values, (totals, scale) = read_shard(path, "totals", "scale")
         return values, totals, scale
+
+    def fitted(self, number: int) -> tuple[Values, ndarray, ndarray]:
+        """Return the same for the fitted features alone, scaled as they are fitted."""
+        values, totals, scale = self.prepared(number, only_fitted=True)
+        by_feature = self.sample.feature_scale
+        return fitted_part(values, by_feature[by_feature > 0]), totals, scale
+
+    def each(self, work: Callable[[int], Found]) -> Iterator[Found]:
+        """Yield what `work` makes of each shard's number, in order."""
+        for start in self._numbers[:: self.threads]:  # a few at a time, to bound the memory
+            yield from in_order(work, self._numbers[start : start + self.threads], self.threads)
 
     def _run(self, task: ShardTask, number: int) -> dict[str, ndarray]:
         log.info("running %s on shard %d", task.name, number)
@@ -98,12 +115,9 @@ class Shards:
     def results(self, task: ShardTask) -> Iterator[dict[str, ndarray]]:
         """Yield a task's results in the shards' order, so that their sum has the same bits."""
         if self.is_spread:
-            for number in self._numbers:
-                yield storage.load(self.study.folders.path(f"{task.name}/{number}.npz"), _RESULT)
-            return
-        for start in self._numbers[:: self.threads]:  # a few at a time, to bound the memory
-            numbers = self._numbers[start : start + self.threads]
-            yield from in_order(partial(self._run, task), numbers, self.threads)
+            paths = (self.study.folders.path(f"{task.name}/{n}.npz") for n in self._numbers)
+            return (storage.load(path, _RESULT) for path in paths)
+        return self.each(partial(self._run, task))
 
     def end_to_end(self, task: ShardTask) -> dict[str, ndarray]:
         """Join a task's results along their last axis, which is the samples."""

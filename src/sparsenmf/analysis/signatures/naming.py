@@ -21,6 +21,7 @@ from sparsenmf.analysis.signatures.reference import (
 )
 from sparsenmf.analysis.steps.prepared import Prepared
 from sparsenmf.data import matrices
+from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.factors import unit_rows
 
 NEW = "new"
@@ -159,11 +160,13 @@ def match(
     steps = data.preparation.steps
     is_linear = not (steps.log or steps.tfidf or steps.baseline)
     are_counts = is_linear and _is_catalogue(data)
-    found = []
-    for span, values in data.pieces():
+
+    def exposures_of(span: slice, values: Values) -> pd.DataFrame:
         values = reference.rows_of(values).astype(float)
         values = matrices.scaled(values, columns=1 / data.sample_scale[span])
-        found.append(exposures(values, theirs, data.samples[span], are_counts, seed=seed))
+        return exposures(values, theirs, data.samples[span], are_counts, seed=seed)
+
+    found = list(data.by_piece(exposures_of))
     mixes = _mixes(ours, theirs)
     known = mixes[mixes.reference.isin(theirs.columns)]
     profiles = {

@@ -1,7 +1,9 @@
 """A data set as every later stage reads it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from typing import TypeVar
 
 import numpy as np
 from numpy import ndarray
@@ -21,6 +23,7 @@ from sparsenmf.experiments.runs import FittedMatrix
 from sparsenmf.solvers.arrays import Values
 from sparsenmf.solvers.seeds import sample_of
 
+Found = TypeVar("Found")
 UNFITTED = ["all_values", "before_baseline"]  # the large fields that no fit reads
 
 
@@ -127,26 +130,31 @@ class Prepared(storage.Stored):
             return None
         return Batches(self.batch_codes[places], self.features, self.adjustment.factors)
 
-    def pieces(self) -> Iterator[tuple[slice, Values]]:
-        """Yield ranges of the samples, each with its unscaled values."""
-        yield slice(0, len(self.samples)), self.unscaled.astype(float, copy=False)
+    def by_piece(self, work: Callable[[slice, Values], Found]) -> Iterator[Found]:
+        """Yield what `work` makes of ranges of the samples, each with its unscaled values."""
+        yield work(slice(0, len(self.samples)), self.unscaled.astype(float, copy=False))
 
     def moments(self, weights: ndarray) -> tuple[ndarray, ndarray, ndarray]:
         """Return each feature's sums under rows of samples' weights, its mean and deviation."""
-        weighed = np.zeros((len(self.features), len(weights)))
-        sums = np.zeros((2, len(self.features)))
-        for span, values in self.pieces():
-            weighed += values @ weights[:, span].T
-            sums += [matrices.sums(values, 1, power) for power in (1, 2)]
-        means, variances = matrices.from_sums(sums[0], sums[1], len(self.samples))
-        return weighed, means, np.sqrt(variances)
+
+        def sums_of(span: slice, values: Values) -> ndarray:
+            powers = (matrices.sums(values, 1, power) for power in (1, 2))
+            return np.column_stack([*powers, values @ weights[:, span].T])
+
+        sums = reduce(np.add, self.by_piece(sums_of))
+        means, variances = matrices.from_sums(sums[:, 0], sums[:, 1], len(self.samples))
+        return sums[:, 2:], means, np.sqrt(variances)
 
     def part(self, features: ndarray, samples: ndarray) -> ndarray:
         """Return the unscaled values at these features and samples, as a dense array."""
+
+        def inside(span: slice, values: Values) -> tuple[ndarray, ndarray]:
+            is_inside = (span.start <= samples) & (samples < span.stop)
+            return is_inside, matrices.dense(values[:, samples[is_inside] - span.start][features])
+
         found = np.zeros((len(features), len(samples)))
-        for span, values in self.pieces():
-            inside = (span.start <= samples) & (samples < span.stop)
-            found[:, inside] = matrices.dense(values[:, samples[inside] - span.start][features])
+        for is_inside, values in self.by_piece(inside):
+            found[:, is_inside] = values
         return found
 
     def surveyed(self, fitting: Fitting) -> ndarray:
