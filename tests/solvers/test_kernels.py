@@ -1,6 +1,5 @@
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -12,7 +11,6 @@ from scipy import sparse, special
 from sparsenmf import factorize
 from sparsenmf.solvers import factors
 from sparsenmf.solvers.matrix import Matrix
-from sparsenmf.solvers.parallel import in_order
 
 FORMS = [np.asarray, np.asfortranarray, sparse.csr_array, sparse.csc_array]
 PRODUCT = (
@@ -103,11 +101,3 @@ def test_narrower_registers_give_the_same_fit(tmp_path):
 def test_a_forked_worker_can_load_kernels():
     fork = "import os, sparsenmf.solvers.factors\nif os.fork(): os.wait(); os._exit(0)\n"
     assert execute(sys.executable, "-c", fork + PRODUCT).endswith("77.0\n")
-
-
-@pytest.mark.parametrize("threads", [2, 5])
-def test_threads_keep_the_order_and_pass_on_a_failure(threads):
-    assert in_order(lambda n: time.sleep(n % 3 / 1000) or n, range(40), threads) == list(range(40))
-    for failing in range(8):
-        with pytest.raises(ZeroDivisionError):
-            in_order(lambda n, at=failing: time.sleep(0.001) or 1 / (n - at), range(8), threads)

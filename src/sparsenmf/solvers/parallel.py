@@ -6,10 +6,10 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from functools import cache, lru_cache
 from itertools import pairwise
-from threading import Event, local
+from threading import Event
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -50,14 +50,14 @@ class _Abandoned(BaseException):
     """The signal that ends a helper's task once the caller has failed, or has been interrupted."""
 
 
-_helper = local()
+_stops: ContextVar[tuple[Event, ...]] = ContextVar("stops", default=())  # of a helper's callers
 
 
 def _submitted(task: Callable[[], Result], stop: Event, threads: int) -> Future[Result]:
     """Give a task to the next idle helper. Setting `stop` abandons it."""
 
     def help_out() -> Result:
-        _helper.stop = stop
+        _stops.set((*_stops.get(), stop))
         with one_openmp_thread():
             return task()
 
@@ -77,8 +77,7 @@ def _stop_on_failure() -> Iterator[Event]:
 def in_order(task: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:
     """Apply `task` to every item, with the help of any threads that are or become idle."""
     # Only the main thread hears Ctrl-C. Every product of a fit comes by here, so helpers look now.
-    stop = getattr(_helper, "stop", None)
-    if stop and stop.is_set():
+    if any(map(Event.is_set, _stops.get())):
         raise _Abandoned
     items = list(items)
     if threads == 1 or len(items) <= 1:
