@@ -56,7 +56,7 @@ def by_levels(subjects: ndarray, codes: ndarray) -> ndarray:
 
 def by_numbers(subjects: ndarray, numbers: ndarray) -> tuple[ndarray, ndarray]:
     """Return each row's rank correlation and its p-value, which is exact if ties abound."""
-    found = stats.pearsonr(stats.rankdata(subjects, axis=1), stats.rankdata(numbers), axis=1)
+    found = stats.pearsonr(stats.rankdata(subjects, axis=1), stats.rankdata(numbers), axis=-1)
     if (unusual := _untied(numbers)) is None:
         return found.statistic, found.pvalue
     return found.statistic, _exact_where_needed(found.pvalue, subjects, unusual.astype(int))
