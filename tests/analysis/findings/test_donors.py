@@ -1,5 +1,6 @@
 """Tests whose unit is the donor, and p-values that hold for small groups."""
 
+import tracemalloc
 from itertools import combinations
 
 import numpy as np
@@ -88,7 +89,9 @@ def test_the_exact_test_is_fishers_for_two_levels():
     assert associations.by_numbers(members, mostly_zero)[1] == pytest.approx([expected])
 
 
-def test_all_rows_at_once_get_what_scipy_gives_each(rng):
+@pytest.mark.parametrize("at_once", [10, 120, 1000])
+def test_blocks_of_rows_get_what_scipy_gives_each(rng, monkeypatch, at_once):
+    monkeypatch.setattr(associations, "_RANKED_AT_ONCE", at_once)
     subjects = rng.poisson(4, (5, 60)) * 1.0
     numbers = subjects[0] + rng.poisson(9, 60)
     codes = np.arange(60) % 3
@@ -96,6 +99,17 @@ def test_all_rows_at_once_get_what_scipy_gives_each(rng):
     np.testing.assert_allclose(np.transpose(associations.by_numbers(subjects, numbers)), expected)
     expected = [stats.kruskal(row[::3], row[1::3], row[2::3]).pvalue for row in subjects]
     np.testing.assert_allclose(associations.by_levels(subjects, codes), expected)
+
+
+@pytest.mark.parametrize("test", [associations.by_levels, associations.by_numbers])
+def test_a_large_study_is_ranked_in_less_than_its_own_memory(rng, monkeypatch, test):
+    monkeypatch.setattr(associations, "_RANKED_AT_ONCE", 10_000)
+    subjects = rng.random((40, 10_000))
+    tracemalloc.start()
+    test(subjects, np.arange(10_000) % 3)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < subjects.nbytes
 
 
 @pytest.fixture(scope="module")

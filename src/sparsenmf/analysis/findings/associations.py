@@ -19,6 +19,7 @@ _DRAWS = 9999
 _FEW_LEVELS = 6  # a column of numbers with no more levels than this holds codes
 _MEASURES = ["column", "kind", "r2", "p_value", "highest"]
 _MOST_LEVELS = 40
+_RANKED_AT_ONCE = 1_000_000  # values, which take about ten times their memory meanwhile
 _HEADINGS = ["column", "level", "against", "component", "effect", "low", "high", "p_value"]
 
 
@@ -48,18 +49,31 @@ def _exact_where_needed(p_values: ndarray, subjects: ndarray, codes: ndarray) ->
     return np.array([p if own is None else own for p, own in zip(p_values, exact, strict=True)])
 
 
+def _blocks(subjects: ndarray) -> list[ndarray]:
+    rows = max(1, _RANKED_AT_ONCE // subjects.shape[1])
+    return [subjects[start : start + rows] for start in range(0, len(subjects), rows)]
+
+
 def by_levels(subjects: ndarray, codes: ndarray) -> ndarray:
     """Return Kruskal and Wallis's p-value for each row, or an exact one for a small group."""
-    levels = [subjects[:, codes == code] for code in range(codes.max() + 1)]
-    return _exact_where_needed(stats.kruskal(*levels, axis=1).pvalue, subjects, codes)
+    levels = [codes == code for code in range(codes.max() + 1)]
+    p_values = [
+        stats.kruskal(*(block[:, level] for level in levels), axis=1).pvalue
+        for block in _blocks(subjects)
+    ]
+    return _exact_where_needed(np.concatenate(p_values), subjects, codes)
 
 
 def by_numbers(subjects: ndarray, numbers: ndarray) -> tuple[ndarray, ndarray]:
     """Return each row's rank correlation and its p-value, which is exact if ties abound."""
-    found = stats.pearsonr(stats.rankdata(subjects, axis=1), stats.rankdata(numbers), axis=-1)
-    if (unusual := _untied(numbers)) is None:
-        return found.statistic, found.pvalue
-    return found.statistic, _exact_where_needed(found.pvalue, subjects, unusual.astype(int))
+    ranks = stats.rankdata(numbers)
+    ranked = (stats.rankdata(block, axis=1) for block in _blocks(subjects))
+    # SciPy's own result would keep the ranks.
+    found = [tuple(stats.pearsonr(block, ranks, axis=-1)) for block in ranked]
+    correlations, p_values = np.hstack(found)
+    if (unusual := _untied(numbers)) is not None:
+        p_values = _exact_where_needed(p_values, subjects, unusual.astype(int))
+    return correlations, p_values
 
 
 def _by_group(values: ndarray, codes: ndarray, names: pd.Index) -> tuple[float, str]:
@@ -88,10 +102,9 @@ def testable_columns(data: Prepared, sheets: Sheets, assigned: ndarray) -> dict[
 
 
 def _measures(
-    shares: pd.DataFrame, column: pd.Series, data: Prepared, sheets: Sheets
+    subjects: ndarray, column: pd.Series, data: Prepared, sheets: Sheets
 ) -> Iterator[tuple[str, float, float, str]]:
     """Test with the donors as replicates, or else the samples. Cells alone get no p-value."""
-    subjects = np.ascontiguousarray(shares.to_numpy().T)
     are_replicates = not (sheets.donor or sheets.single_cells)
     if pd.api.types.is_numeric_dtype(column):
         kind = "numeric"
@@ -104,6 +117,7 @@ def _measures(
         if are_replicates:
             p_values = by_levels(subjects, codes)
     if sheets.donor:
+        shares = pd.DataFrame(subjects.T, column.index)
         donors = pd.Series(data.names.sample_columns[sheets.donor])
         column = column[donors[column.index] != ""]
         p_values = by_donor.of_column(shares, donors, column).results().p_value.to_numpy()
@@ -117,15 +131,14 @@ def _tested(
     data: Prepared, subjects: dict[tuple[str, ...], ndarray], assigned: ndarray, sheets: Sheets
 ) -> list[tuple[str | float, ...]]:
     """Test each column against each subject. A row starts with the subject's key."""
-    rows = []
-    keys = list(subjects)
-    all_shares = pd.DataFrame(dict(enumerate(subjects.values())))
+    rows: list[tuple[str | float, ...]] = []
     for name, column in testable_columns(data, sheets, assigned).items():
-        shares = all_shares.loc[column.index]
-        shares = shares.loc[:, shares.max() > shares.min()]
-        if shares.shape[1]:
-            measures = zip(shares, _measures(shares, column, data, sheets), strict=True)
-            rows += [(*keys[place], name, *each) for place, each in measures]
+        places = column.index.to_numpy()
+        varying = [key for key, each in subjects.items() if (each[places] != each[places[0]]).any()]
+        if varying:
+            values = np.array([subjects[key][places] for key in varying], float)
+            measures = zip(varying, _measures(values, column, data, sheets), strict=True)
+            rows += [(*key, name, *each) for key, each in measures]
     return rows
 
 
@@ -140,7 +153,7 @@ def of_components(data: Prepared, solution: Solution, sheets: Sheets) -> pd.Data
     subjects: dict[tuple[str, ...], ndarray] = {}
     for q, (name, shares) in enumerate(zip(solution.model.names, solution.shares, strict=True)):
         subjects[name, "component"] = shares
-        subjects[name, "cluster"] = (solution.clusters == q).astype(float)
+        subjects[name, "cluster"] = solution.clusters == q
     rows = _tested(data, subjects, solution.clusters >= 0, sheets)
     return with_fdr(pd.DataFrame(rows, columns=["component", "of", *_MEASURES]))
 
@@ -148,7 +161,7 @@ def of_components(data: Prepared, solution: Solution, sheets: Sheets) -> pd.Data
 def of_groups(data: Prepared, groups: ndarray, sheets: Sheets) -> pd.DataFrame:
     """Test each column against each group's membership."""
     subjects: dict[tuple[str, ...], ndarray] = {
-        (f"G{group + 1}",): (groups == group).astype(float) for group in range(groups.max() + 1)
+        (f"G{group + 1}",): groups == group for group in range(groups.max() + 1)
     }
     rows = _tested(data, subjects, groups >= 0, sheets)
     return with_fdr(pd.DataFrame(rows, columns=["group", *_MEASURES]))
